@@ -1,0 +1,35 @@
+// Bundles the executable and the reporters into dist/, so that an installation has no dependencies.
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ensureDependencies, repository } from "./dependencies.mjs";
+
+ensureDependencies();
+const { build } = await import("esbuild");
+process.chdir(repository);
+rmSync("dist", { recursive: true, force: true });
+
+const { metafile } = await build({
+  entryPoints: { assay: "src/main.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  minify: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  metafile: true,
+  // Bundled CommonJS packages require Node's own modules.
+  banner: { js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);' },
+});
+chmodSync("dist/assay.js", 0o755);
+cpSync("reporters/pytest", "dist/reporters/pytest", { recursive: true, filter: (path) => !path.includes("__pycache__") });
+
+const bundledPackages = new Set(
+  Object.keys(metafile.inputs).flatMap((file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+);
+const notices = [...bundledPackages].sort().map((folder) => {
+  const { name, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const file = join(folder, readdirSync(folder).find((entry) => /^licen[sc]e/i.test(entry)) ?? "LICENSE");
+  return `${name} (${license})\n\n${existsSync(file) ? readFileSync(file, "utf8") : ""}`;
+});
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join(`\n${"-".repeat(80)}\n`));
