@@ -1,0 +1,55 @@
+// Runs every `.case` file under cases/.
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { expect, inject, test } from "vitest";
+import { type Expectation, holds, readCase } from "./support/case-file.ts";
+import { connect, expectMentions, expectOmits, Project, type Reply } from "./support/index.ts";
+import { isAtLeast, type ToolchainName, toolchains, type Versions } from "./support/toolchains.ts";
+
+/** The cases' time limits suit an idle machine. */
+const TIME_SLACK = 2;
+
+const folder = join(import.meta.dirname, "cases");
+const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".case"));
+
+for (const name of names.sort()) {
+  const { needs = {}, setup, serverArgs, steps, files } = readCase(join(folder, name));
+  const supported = Object.entries(needs).every(([tool, minimum]) =>
+    isAtLeast(inject("versions")[tool as keyof Versions], minimum),
+  );
+  const linked = Object.entries(toolchains).filter(([, { cases }]) => cases.test(basename(name)));
+
+  test.runIf(supported)(name, async () => {
+    const project = new Project(
+      files,
+      linked.map(([key]) => key as ToolchainName),
+    );
+    const shell = (command?: string) => command && project.run("bash", "-c", command);
+    shell(setup);
+    const server = await connect(project, { args: serverArgs });
+    for (const [index, step] of steps.entries()) {
+      shell(step.before);
+      const started = performance.now();
+      const reply = await server.call(step.tool, step.arguments);
+      try {
+        check(reply, (performance.now() - started) / 1000, step.expect ?? {});
+        shell(step.expect?.after);
+      } catch (cause) {
+        throw new Error(`Step ${index + 1} (${step.tool}) replied:\n${reply.text}`, { cause });
+      }
+    }
+  });
+}
+
+function check(reply: Reply, seconds: number, wanted: Expectation): void {
+  const { isError, result = {}, mentions = [], omits = [], maxChars = Infinity, withinSeconds = Infinity } = wanted;
+  if (isError !== undefined) expect(reply.isError, "isError").toBe(isError);
+  for (const [key, want] of Object.entries(result)) {
+    const got = reply.data[key];
+    expect(holds(got, want), `${key}: wanted ${JSON.stringify(want)}, got ${JSON.stringify(got)}`).toBe(true);
+  }
+  expectMentions(reply, ...mentions);
+  expectOmits(reply, ...omits);
+  expect(Math.max(reply.text.length, JSON.stringify(reply.data).length), "characters").toBeLessThanOrEqual(maxChars);
+  expect(seconds, "seconds").toBeLessThanOrEqual(withinSeconds * TIME_SLACK);
+}

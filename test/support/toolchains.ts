@@ -1,0 +1,58 @@
+// The third-party tools that test projects link to. A new runner or checker adds its pins here.
+import { execFileSync } from "node:child_process";
+import { programIn, pythonEnvironment, systemPython } from "../../scripts/toolchains.mjs";
+
+const PYTEST = [
+  "pytest==9.1.1",
+  "pytest-asyncio==1.4.0",
+  "pytest-cov==7.1.0",
+  "pytest-rerunfailures==16.6.1",
+  "pytest-timeout==2.4.0",
+  "pytest-xdist==3.8.0",
+];
+/** Python 3.9, which macOS ships, cannot install pytest 9. */
+const PYTEST_FOR_OLD_PYTHON = [
+  "pytest==8.4.2",
+  "pytest-cov==7.1.0",
+  "pytest-rerunfailures==16.0.1",
+  "pytest-timeout==2.4.0",
+  "pytest-xdist==3.8.0",
+];
+
+export interface Toolchain {
+  /** Its name in a project. */
+  link: string;
+  /** Installs it if need be, and gives its folder. */
+  install(): string;
+  /** The `.case` files that get it, by file name. */
+  cases: RegExp;
+}
+
+export const toolchains = {
+  python: { link: ".venv", install: installPython, cases: /^(?!js-)/ },
+} satisfies Record<string, Toolchain>;
+
+export type ToolchainName = keyof typeof toolchains;
+
+/** `PYTHON` picks another interpreter, and `ASSAY_TEST_REQUIREMENTS` (separated by spaces) other packages. */
+function installPython(): string {
+  const old = !isAtLeast(pythonOutput(systemPython(), "import platform; print(platform.python_version())"), "3.10");
+  const requirements = process.env.ASSAY_TEST_REQUIREMENTS?.split(" ") ?? (old ? PYTEST_FOR_OLD_PYTHON : PYTEST);
+  return pythonEnvironment("pytest", requirements);
+}
+
+export function installedVersions(folders: Record<ToolchainName, string>) {
+  const python = programIn(folders.python, "python");
+  return {
+    python: pythonOutput(python, "import platform; print(platform.python_version())"),
+    pytest: pythonOutput(python, "import pytest; print(pytest.__version__)"),
+  };
+}
+
+export type Versions = ReturnType<typeof installedVersions>;
+
+export const isAtLeast = (version: string, minimum: string) =>
+  version.localeCompare(minimum, "en", { numeric: true }) >= 0;
+
+export const pythonOutput = (python: string, code: string) =>
+  execFileSync(python, ["-c", code], { encoding: "utf8" }).trim();
