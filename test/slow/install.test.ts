@@ -1,0 +1,36 @@
+// Installs the last commit, not the working tree, since that is what a git URL gives.
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { repository } from "../../scripts/dependencies.mjs";
+import { connect, expectMentions, Project } from "../support/index.ts";
+import { BASKET } from "../support/samples.ts";
+
+function cloneBeside(project: Project): string {
+  const clone = join(project.scratch, "clone");
+  project.run("git", "clone", "--quiet", repository, clone);
+  return clone;
+}
+
+async function expectMainJob(project: Project, assay: string): Promise<void> {
+  const server = await connect(project, { command: [assay] });
+  expect((await server.call("discover_tests")).data).toMatchObject({ status: "ok", total: 4 });
+  const run = await server.call("execute_tests");
+  expect(run.data).toMatchObject({ status: "failed", passed: 2, failed: 1, skipped: 1 });
+  expectMentions(run, "tests/test_basket.py::test_discount", "90 == 85");
+}
+
+test("the tarball from npm pack installs globally and runs the main job", async () => {
+  const project = new Project(BASKET);
+  const prefix = join(project.scratch, "global");
+  project.run("bash", "-c", 'cd "$0" && npm pack --pack-destination .. && rm -rf "$0"', cloneBeside(project));
+  project.run("bash", "-c", 'npm install --global --prefix "$0" ../assay-mcp-*.tgz', prefix);
+  await expectMainJob(project, join(prefix, "bin", "assay"));
+});
+
+test("a git URL installs into a project and runs the main job", async () => {
+  const project = new Project({ ...BASKET, "../tools/package.json": '{ "private": true }\n' });
+  const tools = join(project.scratch, "tools");
+  project.run("bash", "-c", 'cd "$0" && npm install "$1"', tools, `git+${pathToFileURL(cloneBeside(project))}`);
+  await expectMainJob(project, join(tools, "node_modules", ".bin", "assay"));
+});

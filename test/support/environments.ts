@@ -1,0 +1,25 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { inject } from "vitest";
+import { programIn } from "../../scripts/toolchains.mjs";
+import type { Project } from "./project.ts";
+import { pythonOutput } from "./toolchains.ts";
+
+const toolchainPython = () => programIn(inject("toolchains").python, "python");
+const sitePackages = (python: string) => pythonOutput(python, "import sysconfig; print(sysconfig.get_path('purelib'))");
+
+/** A test that writes the folder of the environment that ran it to `prefix.txt`. */
+export const RECORDS_PREFIX =
+  'import sys\ndef test_prefix():\n    with open("prefix.txt", "w") as f: f.write(sys.prefix)\n';
+
+/** Makes a virtual environment with nothing in it, and gives its folder. */
+export function emptyEnvironment(project: Project, folder: string): string {
+  project.run(toolchainPython(), "-m", "venv", "--without-pip", folder);
+  return project.path(folder);
+}
+
+/** Lets an environment import the toolchain's pytest, which is much quicker than installing it. */
+export function lendPytest(environment: string): string {
+  writeFileSync(join(sitePackages(programIn(environment, "python")), "lent.pth"), sitePackages(toolchainPython()));
+  return environment;
+}
