@@ -1,0 +1,44 @@
+"""Assay's pytest plugin, loaded with `-p assay_plugin`. PYTEST_DONT_REWRITE
+
+It needs only pytest and the standard library, and records facts: Assay decides what they mean.
+"""
+
+from __future__ import annotations
+
+import pytest
+from assay_reporter import settings, stacks
+from assay_reporter.problems import ProblemRecorder
+from assay_reporter.reporter import Reporter
+from assay_reporter.selection import Selection
+
+# Taken at import, before any conftest can hang or start a child that would inherit them.
+_taken = settings.take_from_environment()
+if _taken:
+    stacks.dump_on_request(_taken["scratch"])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    global _taken
+    given, _taken = _taken, None
+    from_controller = getattr(config, "workerinput", {}).get("assay")
+    wanted = given or from_controller
+    if not wanted:
+        return
+    selection = Selection(wanted["names"], wanted["lenient"])
+    config.pluginmanager.register(selection, "assay-selection")
+    config.pluginmanager.register(ProblemRecorder(), "assay-problems")
+    _skip_unread_tracebacks(config)
+    if from_controller:
+        stacks.dump_on_request(wanted["scratch"])
+        return
+    if wanted["targets"]:
+        config.args = wanted["targets"]
+    config.pluginmanager.register(Reporter(config, wanted, selection), "assay-reporter")
+
+
+def _skip_unread_tracebacks(config: pytest.Config) -> None:
+    """Rendering pytest's long tracebacks dominates a run with many failures, and only report files would show them."""
+    report_files = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir")
+    if config.getoption("tbstyle", None) == "auto" and not any(config.getoption(name, None) for name in report_files):
+        config.option.tbstyle = "native"

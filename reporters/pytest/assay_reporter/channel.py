@@ -1,0 +1,30 @@
+"""The private file that events go to, one JSON object a line."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+
+class Channel:
+    def __init__(self, path: str) -> None:
+        # Bound now, because tests patch os and json.
+        self._open, self._write, self._getpid = os.open, os.write, os.getpid
+        self._encode = json.JSONEncoder(separators=(",", ":"), default=str).encode
+        self._path = path
+        self._flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
+        self._owner = os.getpid()
+        self._descriptor = os.open(path, self._flags)
+
+    def send(self, event: dict[str, Any]) -> None:
+        if self._getpid() != self._owner:
+            return  # a child that a test forked has fallen back into pytest
+        line = (self._encode(event) + "\n").encode("ascii")
+        try:
+            written = self._write(self._descriptor, line)
+        except OSError:  # a test closed every descriptor
+            self._descriptor = self._open(self._path, self._flags)
+            written = 0
+        while written < len(line):
+            written += self._write(self._descriptor, line[written:])

@@ -1,0 +1,110 @@
+"""Attaches the facts of each failure to its report, in the process that ran the test.
+
+xdist carries a report's attributes to the controller, where the exception itself is out of reach.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+from _pytest._code.code import ExceptionRepr
+
+from assay_reporter import exceptions
+
+_ADVICE = re.compile(r"[Uu]se -vv? to (show|get (more|the full) diff)")
+
+
+def problem_in(report: Any) -> dict[str, Any]:
+    """What went wrong in a failed report, also one that another plugin made."""
+    problem = dict(getattr(report, "assay_problem", None) or {"message": str(report.longrepr)[: exceptions.MOST_TEXT]})
+    streams = [text.rstrip("\n")[-exceptions.MOST_TEXT :] for _, text in report.sections]
+    problem["output"] = "\n".join(streams)[-exceptions.MOST_TEXT :]
+    return problem
+
+
+class ProblemRecorder:
+    def __init__(self) -> None:
+        self._comparison: list[str] = []
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_assertrepr_compare(self) -> Generator[None, Any, None]:
+        """Keeps the explanation of a comparison before pytest cuts it to eight lines."""
+        outcome = yield
+        if not outcome.excinfo:
+            self._comparison = next((list(lines) for lines in outcome.get_result() if lines), [])
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+        outcome = yield
+        if outcome.excinfo:
+            return
+        report = outcome.get_result()
+        if report.failed:
+            with contextlib.suppress(Exception):  # the report's own text is the fallback
+                report.assay_problem = self._describe(item, call, report)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self) -> Generator[None, Any, None]:
+        outcome = yield
+        report = None if outcome.excinfo else outcome.get_result()
+        if report is None or not report.failed:
+            return
+        with contextlib.suppress(Exception):
+            error = report.call.excinfo.value
+            if isinstance(error, pytest.Collector.CollectError) or type(error).__name__ == "ConftestImportFailure":
+                error = error.__cause__ if isinstance(error.__cause__, Exception) else None
+            if error is not None and type(error).__name__ != "ImportPathMismatchError":
+                report.assay_problem = exceptions.describe(error)
+
+    def _describe(self, item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestReport) -> dict[str, Any]:
+        if call.excinfo is None:  # a strict xfail that passed
+            return {"message": str(report.longrepr), "frames": _definition_of(item)}
+        error = call.excinfo.value
+        if isinstance(error, pytest.FixtureLookupError):
+            return {"message": _lookup_message(report.longrepr), "frames": _definition_of(item)}
+        if hasattr(report.longrepr, "reprlocation_lines"):
+            return _doctest_problem(item, error, report.longrepr)
+        problem = exceptions.describe(error, getattr(item, "originalname", None))
+        if not isinstance(report.longrepr, ExceptionRepr):  # a custom item words its own failures
+            return {"message": str(report.longrepr)[: exceptions.MOST_TEXT]}
+        self._separate_comparison(problem)
+        return problem
+
+    def _separate_comparison(self, problem: dict[str, Any]) -> None:
+        if len(self._comparison) < 2:
+            return
+        lead, found, rest = problem["message"].partition("assert " + self._comparison[0])
+        if found:
+            where = [line for line in rest.splitlines() if line.startswith(" +")]
+            problem["message"] = "\n".join([lead + found, *where])
+            lines = [line for line in self._comparison[1:] if line and not _ADVICE.search(line)]
+            problem["diff"] = "\n".join(lines)[: exceptions.MOST_TEXT]
+
+
+def _definition_of(item: pytest.Item) -> list[dict[str, Any]]:
+    file, line, _ = item.reportinfo()
+    return [] if line is None else [{"file": str(file), "line": line + 1, "source": ""}]
+
+
+def _lookup_message(longrepr: Any) -> str:
+    return "\n".join(line.strip() for line in longrepr.errorstring.splitlines() if "pytest --fixtures" not in line)
+
+
+def _doctest_problem(item: pytest.Item, error: BaseException, longrepr: Any) -> dict[str, Any]:
+    failures: list[Any] = getattr(error, "failures", [error])
+    first = failures[0]
+    line = longrepr.reprlocation_lines[0][0].lineno
+    frames = [{"file": str(item.path), "line": line}] if line else []
+    if hasattr(first, "exc_info"):
+        problem = exceptions.describe(first.exc_info[1])
+        return {**problem, "frames": frames + problem["frames"]}
+    messages = [
+        f"{each.example.source.strip()}\nExpected: {each.example.want.strip()}\nGot: {each.got.strip()}"
+        for each in failures
+        if hasattr(each, "got")
+    ]
+    return {"message": "Doctest failed: " + "\n".join(messages), "frames": frames}

@@ -1,0 +1,63 @@
+"""The statement that failed, and the variables it names."""
+
+from __future__ import annotations
+
+import linecache
+import re
+import reprlib
+import types
+from collections.abc import Iterator
+from typing import Any
+
+_PLAIN_STRING = re.compile(r"""(?<![fF])("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
+_NAME = re.compile(r"(?<![\w.])([^\W\d]\w*)(?:\.(\w+))?(?!\w|=[^=])")
+_DEFAULT_REPR = re.compile(r"<[\w.<>]+ (object|instance) at 0x|<[\w.]+ testMethod=")
+_NOT_DATA = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType, types.MethodType)
+_MOST_LINES = 8
+
+_short = reprlib.Repr()
+_short.maxlevel = 3
+_short.maxdict = _short.maxlist = _short.maxtuple = _short.maxset = _short.maxfrozenset = 10
+_short.maxstring = _short.maxother = 400
+
+
+def statement_at(file: str, line: int) -> str:
+    """The line, joined with those after it until its brackets close."""
+    lines: list[str] = []
+    depth = 0
+    while len(lines) < _MOST_LINES:
+        text = linecache.getline(file, line + len(lines)).strip()
+        lines.append(text)
+        code = _PLAIN_STRING.sub("", text)
+        depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+        if depth <= 0:
+            break
+    return " ".join(lines)
+
+
+def attributes_of(value: object) -> dict[str, Any]:
+    """Stored attributes only: a property would run the project's code."""
+    try:
+        return dict(object.__getattribute__(value, "__dict__"))
+    except (AttributeError, TypeError):
+        return {}
+
+
+def named_in(statement: str, frame: types.FrameType) -> Iterator[tuple[str, object]]:
+    for name, attribute in _NAME.findall(_PLAIN_STRING.sub("", statement)):
+        for scope in (frame.f_locals, frame.f_globals):
+            if name in scope:
+                stored = attributes_of(scope[name]) if attribute else {}
+                yield (f"{name}.{attribute}", stored[attribute]) if attribute in stored else (name, scope[name])
+                break
+
+
+def shown_values(statement: str, frame: types.FrameType) -> dict[str, str]:
+    shown = {}
+    for name, value in named_in(statement, frame):
+        if issubclass(type(value), _NOT_DATA):
+            continue
+        text = _short.repr(value)
+        if not _DEFAULT_REPR.match(text):
+            shown[name] = text
+    return shown
