@@ -19,10 +19,15 @@ const { metafile } = await build({
   target: "node20",
   metafile: true,
   // Bundled CommonJS packages require Node's own modules.
-  banner: { js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);' },
+  banner: {
+    js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);',
+  },
 });
 chmodSync("dist/assay.js", 0o755);
-cpSync("reporters/pytest", "dist/reporters/pytest", { recursive: true, filter: (path) => !path.includes("__pycache__") });
+cpSync("reporters/pytest", "dist/reporters/pytest", {
+  recursive: true,
+  filter: (path) => !path.includes("__pycache__"),
+});
 
 const bundledPackages = new Set(
   Object.keys(metafile.inputs).flatMap((file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),

@@ -1,0 +1,67 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { Refusal } from "../model/refusal.ts";
+import { Workspace } from "../project/workspace.ts";
+import { selectTools } from "../tools/catalogue.ts";
+import { details } from "../tools/details.ts";
+import { discoverTests } from "../tools/discover-tests.ts";
+import { executeTests } from "../tools/execute-tests.ts";
+import { errorReply } from "../tools/tool.ts";
+import { addToolCommand, collect, print, type ToolCommand } from "./tool-command.ts";
+
+const COMMANDS: ToolCommand[] = [
+  { name: "discover", tool: discoverTests, positional: "path" },
+  {
+    name: "test",
+    tool: executeTests,
+    positional: "node_ids",
+    shortFlags: { keywords: "-k", markers: "-m", failfast: "-x", workers: "-n" },
+    junit: true,
+  },
+  { name: "details", tool: details, positional: "id" },
+];
+
+export async function main(argv: string[]): Promise<void> {
+  const dashes = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  const own = argv.slice(0, dashes);
+  const program = new Command("assay")
+    .description(manifest.description)
+    .version(manifest.version)
+    .option("--root <dir>", "The project; default: $ASSAY_PROJECT_DIR or the working folder")
+    .option("--allow <dir>", "A folder outside the root that calls may name; repeatable", collect)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  addServeCommand(program);
+  for (const spec of COMMANDS) addToolCommand(program, spec, argv.slice(dashes + 1));
+
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", () => {});
+  try {
+    await program.parseAsync(own, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    if (!(error instanceof CommanderError || error instanceof Refusal)) throw error;
+    const reply = errorReply(error.message.replace(/^error: /, ""));
+    if (own.includes("--json")) return print(reply, true);
+    console.error(reply.text);
+    process.exitCode = 2;
+  }
+}
+
+function addServeCommand(program: Command): void {
+  const command = program
+    .command("serve", { isDefault: true })
+    .description("Serve the tools over MCP on standard input and output (the default)")
+    .option("--tools <names...>", "Tools or presets to offer, separated by commas or spaces")
+    .allowExcessArguments()
+    .action(async () => {
+      if (command.args[0]) throw new Refusal(`Unknown command "${command.args[0]}". See assay --help.`);
+      const flags = command.optsWithGlobals<{ tools?: string[]; root?: string; allow?: string[] }>();
+      const tools = selectTools((flags.tools ?? []).flatMap((names) => names.split(/[\s,]+/)).filter(Boolean));
+      const workspace = new Workspace(flags);
+      // Loaded late: the other commands start faster without the MCP SDK.
+      const { serve } = await import("../mcp/server.ts");
+      serve(tools, workspace);
+    });
+}

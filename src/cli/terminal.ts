@@ -1,0 +1,39 @@
+import { styleText } from "node:util";
+import type { Progress } from "../model/results.ts";
+import type { Status } from "../model/status.ts";
+import { progressText } from "../render/progress.ts";
+
+const CLEAR_LINE = "\r\x1b[2K";
+const BAR_WIDTH = 20;
+
+export const hasColour = (): boolean => process.stdout.isTTY === true && process.stdout.hasColors();
+
+const paint = (style: Parameters<typeof styleText>[0], text: string): string =>
+  styleText(style, text, { validateStream: false });
+
+export function coloured(text: string, status: Status): string {
+  const tone = status === "passed" || status === "ok" ? "green" : status === "no_tests" ? "yellow" : "red";
+  const lines = text.split("\n").map((line, index) => {
+    if (index === 0) return paint(["bold", tone], line);
+    if (/^ {2}[-+] /.test(line)) return paint(line[2] === "-" ? "green" : "red", line);
+    return line
+      .replace(/^\s+\S+:\d+/, (place) => paint("cyan", place))
+      .replace(/^\S+::.*|^\d+x .*/, (title) => paint("bold", title));
+  });
+  return lines.join("\n");
+}
+
+/** One line on standard error that is redrawn while a run goes on, on a terminal only. */
+export class ProgressLine {
+  private readonly live = process.stderr.isTTY === true && process.env.TERM !== "dumb";
+
+  show = (progress: Progress): void => {
+    if (!this.live) return;
+    const filled = Math.round((BAR_WIDTH * progress.done) / Math.max(progress.total, 1));
+    process.stderr.write(`${CLEAR_LINE}${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${progressText(progress)}`);
+  };
+
+  clear(): void {
+    if (this.live) process.stderr.write(CLEAR_LINE);
+  }
+}

@@ -1,0 +1,96 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Command, Option } from "commander";
+import { messageOf, Refusal } from "../model/refusal.ts";
+import { exitCodeFor } from "../model/status.ts";
+import { Workspace } from "../project/workspace.ts";
+import { shutdownSignal } from "../system/shutdown.ts";
+import { inputSchemaOf } from "../tools/input-schema.ts";
+import { callTool, type Reply, type Tool } from "../tools/tool.ts";
+import { coloured, hasColour, ProgressLine } from "./terminal.ts";
+
+export interface ToolCommand {
+  name: string;
+  tool: Tool;
+  /** The argument that bare words go to. */
+  positional: string;
+  shortFlags?: Record<string, string>;
+  junit?: boolean;
+}
+
+interface Property {
+  type?: string;
+  description?: string;
+  enum?: string[];
+}
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** Adds a command whose flags are the tool's arguments, so that the two fronts cannot drift apart. */
+export function addToolCommand(program: Command, spec: ToolCommand, afterDashes: string[]): void {
+  const properties = inputSchemaOf(spec.tool).properties as Record<string, Property>;
+  const takesMany = properties[spec.positional]?.type === "array";
+  const command = program.command(spec.name).description(spec.tool.description);
+  command.argument(
+    takesMany ? `[${spec.positional}...]` : `[${spec.positional}]`,
+    properties[spec.positional]?.description,
+  );
+
+  const attributes = new Map<string, string>();
+  for (const [name, property] of Object.entries(properties)) {
+    const option = optionFor(name, property, spec.shortFlags?.[name]);
+    command.addOption(option);
+    if (property.type === "boolean") command.addOption(new Option(`--no-${option.name()}`).hideHelp());
+    attributes.set(name, option.attributeName());
+  }
+  command.option("--json", "Print the result's fields, with nothing grouped or cut");
+  if (spec.junit) command.option("--junit <file>", "Also write JUnit XML");
+
+  command.action(async (words: string | string[] | undefined) => {
+    const flags = command.optsWithGlobals();
+    const given = Object.fromEntries([...attributes].map(([name, attribute]) => [name, flags[attribute]]));
+    // What follows `--` is for the runner, where there is one.
+    const bare = [words ?? [], "args" in properties ? [] : afterDashes].flat();
+    if ("args" in properties) given.args = [...(given.args ?? []), ...afterDashes];
+    const all = [given[spec.positional] ?? [], bare].flat();
+    if (!takesMany && all.length > 1) throw new Refusal(`${spec.name} takes one ${spec.positional}.`);
+    if (all.length > 0) given[spec.positional] = takesMany ? all : all[0];
+
+    const progress = new ProgressLine();
+    const workspace = new Workspace(flags);
+    const caller = {
+      workspace,
+      signal: shutdownSignal(),
+      unabridged: flags.json || flags.junit,
+      onProgress: progress.show,
+    };
+    const reply = await callTool(spec.tool, given, caller);
+    progress.clear();
+    print(reply, flags.json);
+    if (flags.junit && reply.junit) writeReport(flags.junit, reply.junit());
+  });
+}
+
+function optionFor(name: string, { type, description = "", enum: choices }: Property, short?: string): Option {
+  const long = `--${name.replace(/_|(?=[A-Z])/g, "-").toLowerCase()}`;
+  const value =
+    type === "boolean" ? "" : ` <${choices?.join("|") ?? (type === "string" || type === "array" ? "text" : "n")}>`;
+  const option = new Option(`${short ? `${short}, ` : ""}${long}${value}`, description);
+  return type === "array" ? option.argParser(collect) : option;
+}
+
+export function print(reply: Reply, json: boolean): void {
+  const text = hasColour() ? coloured(reply.text, reply.data.status) : reply.text;
+  process.stdout.write(`${json ? JSON.stringify(reply.whole?.() ?? reply.data) : text}\n`);
+  process.exitCode = exitCodeFor(reply.data.status);
+}
+
+function writeReport(file: string, xml: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, xml);
+  } catch (error) {
+    console.error(`error: --junit: ${messageOf(error)}`);
+    process.exitCode = exitCodeFor("error");
+  }
+}

@@ -1,0 +1,69 @@
+import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import manifest from "../../package.json" with { type: "json" };
+import type { Progress } from "../model/results.ts";
+import { isError } from "../model/status.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { progressText } from "../render/progress.ts";
+import { shutdownSignal } from "../system/shutdown.ts";
+import { inputSchemaOf } from "../tools/input-schema.ts";
+import { callTool, errorReply, type Reply, type Tool } from "../tools/tool.ts";
+
+const INSTRUCTIONS =
+  "Use these tools instead of running tests in a shell: replies are short and never falsely green. " +
+  "Only status passed means the tests passed. After a fix, rerun with last_failed, then run everything.";
+const PROGRESS_EVERY_MS = 500;
+
+export function serve(tools: readonly Tool[], workspace: Workspace): void {
+  const connection = serveStdio(() => createServer(tools, workspace));
+  // Closing aborts the calls in flight. The process ends once they have cleaned up.
+  const close = (): void => void connection.close().finally(() => process.stdin.destroy());
+  shutdownSignal().addEventListener("abort", close);
+  process.stdout.on("error", close);
+}
+
+/** The low-level server, because the high-level one refuses bad arguments without `structuredContent`. */
+function createServer(tools: readonly Tool[], workspace: Workspace): Server {
+  const server = new Server(
+    { name: "assay", version: manifest.version },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
+  server.setRequestHandler("tools/list", () => ({
+    tools: tools.map((tool) => ({
+      name: tool.name,
+      description: tool.description,
+      inputSchema: inputSchemaOf(tool) as { type: "object" },
+      outputSchema: tool.output,
+      annotations: tool.annotations,
+    })),
+  }));
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    const tool = tools.find(({ name }) => name === params.name);
+    const caller = { workspace, signal: context.mcpReq.signal, onProgress: progressSender(context) };
+    const reply = tool
+      ? await callTool(tool, params.arguments, caller)
+      : errorReply(`Unknown tool ${params.name}. Use: ${tools.map(({ name }) => name).join(", ")}.`);
+    return server.projectCallToolResult(encode(reply), tool?.output);
+  });
+  return server;
+}
+
+function encode({ text, data }: Reply): CallToolResult {
+  return { content: [{ type: "text", text }], structuredContent: data, isError: isError(data.status) };
+}
+
+function progressSender({ mcpReq }: ServerContext): ((progress: Progress) => void) | undefined {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let sentAt = -Infinity;
+  let idle = 0;
+  return (progress) => {
+    if (performance.now() - sentAt < PROGRESS_EVERY_MS) return;
+    sentAt = performance.now();
+    // Progress has to rise with every notification, also while one slow test keeps the client waiting.
+    const value = progress.done + idle / (++idle + 1000);
+    const total = progress.total > progress.done ? progress.total : undefined;
+    const params = { progressToken, progress: value, total, message: progressText(progress) };
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+  };
+}

@@ -1,0 +1,38 @@
+import { type Counts, noCounts, type TestRun } from "./results.ts";
+import { worstStatus } from "./status.ts";
+
+/** The runs of several suites as one. */
+export function combineRuns(runs: readonly TestRun[]): TestRun {
+  if (runs.length === 1 && runs[0]) return runs[0];
+  const status = worstStatus(runs.map((run) => run.status));
+  const counts = noCounts();
+  let failuresBefore = 0;
+  const tests = runs.flatMap((run) => {
+    for (const name of Object.keys(counts) as (keyof Counts)[]) counts[name] += run.counts[name];
+    const offset = failuresBefore;
+    failuresBefore += run.failures.length;
+    return run.tests.map((test) => (test.failure === undefined ? test : { ...test, failure: test.failure + offset }));
+  });
+  const suites = runs.flatMap((run) => run.suites);
+  const messages = suites.flatMap(({ folder, framework, message }) =>
+    message ? [`${folder} (${framework}): ${message}`] : [],
+  );
+  return {
+    status,
+    framework: [...new Set(runs.map((run) => run.framework))].join(", "),
+    counts,
+    exitCode: runs.find((run) => run.status === status)?.exitCode,
+    message: messages.join("\n") || undefined,
+    seconds: runs.reduce((sum, run) => sum + run.seconds, 0),
+    suites,
+    tests,
+    failures: runs.flatMap((run) => run.failures),
+    flaky: runs.flatMap((run) => run.flaky),
+    listed: runs.flatMap((run) => run.listed),
+    warnings: runs.flatMap((run) => run.warnings),
+    output: runs
+      .map((run) => run.output)
+      .join("\n")
+      .trim(),
+  };
+}

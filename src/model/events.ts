@@ -1,0 +1,73 @@
+/** What a reporter inside a runner tells Assay, one JSON object a line. Paths are absolute. */
+
+export type Outcome = "passed" | "failed" | "error" | "skipped" | "xfailed" | "xpassed";
+
+export interface Frame {
+  file: string;
+  line: number;
+  name?: string;
+  source?: string;
+  /** The variables that `source` names, as the language prints them. */
+  values?: Record<string, string>;
+  /** Installed or built-in code, even if it lies inside the project's folder. */
+  library?: boolean;
+  /** An assertion helper that asked to be left out of tracebacks. */
+  hidden?: boolean;
+}
+
+export interface Cause {
+  relation: string;
+  message: string;
+  frames?: Frame[];
+  /** Caught by a harness and handed to the test, which then failed on the consequences. */
+  swallowed?: boolean;
+}
+
+export interface Problem {
+  message: string;
+  /** Outermost first. */
+  frames?: Frame[];
+  causes?: Cause[];
+  diff?: string;
+  output?: string;
+}
+
+export interface TestRef {
+  file: string;
+  /** The part of the id after `file::`; absent for the file as a whole. */
+  name?: string;
+  /** The runner's project, when one file runs in several. */
+  project?: string;
+  /** Tells apart tests that share a name. */
+  key?: string;
+}
+
+export interface ResultEvent extends TestRef {
+  type: "result";
+  outcome: Outcome;
+  seconds?: number;
+  /** Where it happened, unless in the test's body: `load`, `setup`, a hook, a subtest. */
+  phase?: string;
+  problem?: Problem;
+  /** The test is still running, and a `finish` will follow. */
+  goesOn?: boolean;
+}
+
+export type RunEvent =
+  | { type: "loading"; file: string }
+  | { type: "loaded"; file?: string }
+  /** So many more tests are due an outcome. */
+  | { type: "selected"; count: number }
+  | { type: "deselected"; count: number }
+  /** A test was asked for by id and does not exist. */
+  | { type: "missing"; file: string; name: string; similar?: string[] }
+  | ({ type: "listed"; suite: string; leaf: string } & TestRef)
+  | ({ type: "start" | "finish" } & TestRef)
+  | ({ type: "retry"; problem?: Problem } & TestRef)
+  | ResultEvent
+  | { type: "warning"; message: string; file?: string; line?: number }
+  /** The runner chose to stop early. */
+  | { type: "stopped"; reason: string }
+  /** The run cannot be done. */
+  | { type: "fatal"; message: string; problem?: Problem }
+  | { type: "end" };

@@ -1,0 +1,99 @@
+import type { Cause, Frame, Outcome } from "./events.ts";
+import type { RunStatus } from "./status.ts";
+
+/** Paths in results are relative to the root. */
+
+export interface Counts {
+  passed: number;
+  failed: number;
+  skipped: number;
+  errors: number;
+  total: number;
+  xfailed: number;
+  xpassed: number;
+  flaky: number;
+  deselected: number;
+}
+
+export const noCounts = (): Counts => ({
+  passed: 0,
+  failed: 0,
+  skipped: 0,
+  errors: 0,
+  total: 0,
+  xfailed: 0,
+  xpassed: 0,
+  flaky: 0,
+  deselected: 0,
+});
+
+export interface Failure {
+  id: string;
+  file: string;
+  project?: string;
+  phase?: string;
+  message: string;
+  /** The failing line in the test's file. */
+  at?: Frame;
+  /** The deepest project frame, when that is elsewhere. */
+  origin?: Frame;
+  frames?: Frame[];
+  causes?: Cause[];
+  diff?: string;
+  output?: string;
+  /** Equal for failures with one cause. */
+  causeKey: string;
+  /** The run had too many failures to keep this one whole. */
+  abridged?: boolean;
+}
+
+export interface TestRecord {
+  id: string;
+  outcome: Outcome;
+  seconds: number;
+  project?: string;
+  /** Index into the run's failures. */
+  failure?: number;
+}
+
+export interface ListedTest {
+  id: string;
+  file: string;
+  suite: string;
+  leaf: string;
+}
+
+export interface Warning {
+  message: string;
+  place?: string;
+  count: number;
+}
+
+export interface SuiteSummary {
+  folder: string;
+  framework: string;
+  status: RunStatus;
+  counts: Counts;
+  exitCode?: number;
+  /** Why a run that is not green ended as it did. */
+  message?: string;
+}
+
+export interface TestRun extends Omit<SuiteSummary, "folder"> {
+  seconds: number;
+  suites: SuiteSummary[];
+  tests: TestRecord[];
+  failures: Failure[];
+  /** The first failure of each test that passed on a later try. */
+  flaky: Failure[];
+  listed: ListedTest[];
+  warnings: Warning[];
+  /** The end of what the runners printed. */
+  output: string;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+  failing: number;
+}

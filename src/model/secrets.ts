@@ -1,0 +1,42 @@
+/** Keeps credentials in a failing test's variables out of replies. It goes by names and well-known shapes. */
+
+const MASK = "***";
+const SECRET_WORD = "pass(?:word|wd|phrase)|secret|credential|authorization|(?:api|access|private|signing)[_-]?key";
+const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|[._])pwd?$`, "i");
+// Parsers have tokens too, and theirs are short.
+const TOKEN_NAME = /token/i;
+const LONG_WORD = /^\S{8,}$/;
+const QUOTED = /^b?(['"])(.*?)\1?$/s;
+const NAMED_ENTRY = new RegExp(`(${SECRET_WORD}|token)[\\w-]*['"]?\\s*[:=]\\s*b?(['"])((?:(?!\\2).)+)`, "gi");
+const KNOWN_SHAPE =
+  /(?<=:\/\/[^\s:/@]{1,64}:)[^\s@/]+(?=@)|(?<=Bearer )[\w.~+/=-]{8,}|\b(?:sk-|[sr]k_live_|gh[pousr]_|xox[abp]-|AKIA)[\w-]{12,}/g;
+const SHORTEST_TRACED = 6;
+
+const looksSecret = (name: string, value: string): boolean =>
+  SECRET_NAME.test(name) || (TOKEN_NAME.test(name) && LONG_WORD.test(value));
+
+/** Masks variables, then the same secrets wherever else a failure's text repeats them. */
+export class SecretMask {
+  private readonly found = new Set<string>();
+
+  value(name: string, printed: string): string {
+    const text = QUOTED.exec(printed)?.[2];
+    if (text && looksSecret(name, text)) return `'${this.hide(text)}'`;
+    return printed
+      .replace(NAMED_ENTRY, (entry, word: string, _quote, secret: string) =>
+        looksSecret(word, secret) ? entry.slice(0, -secret.length) + this.hide(secret) : entry,
+      )
+      .replace(KNOWN_SHAPE, (secret) => this.hide(secret));
+  }
+
+  text(text: string): string {
+    let masked = text;
+    for (const secret of this.found) masked = masked.replaceAll(secret, MASK);
+    return masked;
+  }
+
+  private hide(secret: string): string {
+    if (secret.length >= SHORTEST_TRACED) this.found.add(secret);
+    return MASK;
+  }
+}

@@ -1,0 +1,190 @@
+import type { Outcome, ResultEvent, RunEvent, TestRef } from "./events.ts";
+import { abridge, type ProjectFiles, placeOf, projectFrames, toFailure } from "./failures.ts";
+import { joinId } from "./ids.ts";
+import {
+  type Counts,
+  type Failure,
+  type ListedTest,
+  noCounts,
+  type Progress,
+  type TestRecord,
+  type Warning,
+} from "./results.ts";
+import type { Ending, ExitMeaning, RunFacts } from "./status.ts";
+
+const COUNTED_AS: Record<Outcome, keyof Counts> = {
+  passed: "passed",
+  failed: "failed",
+  error: "errors",
+  skipped: "skipped",
+  xfailed: "xfailed",
+  xpassed: "xpassed",
+};
+
+/** Folds one runner's events into counts and failures. */
+export class Tally {
+  readonly counts = noCounts();
+  readonly tests: TestRecord[] = [];
+  readonly failures: Failure[] = [];
+  readonly flaky: Failure[] = [];
+  readonly listed: ListedTest[] = [];
+  readonly warnings = new Map<string, Warning>();
+  /** Ids of the tests that have started and not finished, by their keys. */
+  readonly running = new Map<string, string>();
+  readonly loading = new Set<string>();
+  readonly missing: { id: string; similar?: string }[] = [];
+  readonly fatal: string[] = [];
+  stopReason?: string;
+  finished = false;
+
+  private began = false;
+  private selected = 0;
+  private loadErrors = 0;
+  private readonly settled = new Set<string>();
+  private readonly retried = new Map<string, Failure>();
+  private readonly causesKept = new Set<string>();
+
+  /** Failures are kept whole until they fill `room` characters; the first of each cause may overdraw it as much again. */
+  constructor(
+    private readonly files: ProjectFiles,
+    private readonly room: number,
+  ) {}
+  private used = 0;
+
+  add(event: RunEvent): void {
+    switch (event.type) {
+      case "loading":
+        this.began = true;
+        this.loading.add(this.files.relative(event.file));
+        break;
+      case "loaded":
+        if (event.file) this.loading.delete(this.files.relative(event.file));
+        else this.loading.clear();
+        break;
+      case "selected":
+        this.selected += event.count;
+        break;
+      case "deselected":
+        this.counts.deselected += event.count;
+        break;
+      case "missing":
+        this.missing.push({ id: this.idOf(event), similar: event.similar?.[0] });
+        break;
+      case "listed":
+        this.listed.push({
+          id: this.idOf(event),
+          file: this.files.relative(event.file),
+          suite: event.suite,
+          leaf: event.leaf,
+        });
+        break;
+      case "start":
+        this.began = true;
+        this.running.set(this.keyOf(event), this.idOf(event));
+        break;
+      case "finish":
+        this.running.delete(this.keyOf(event));
+        break;
+      case "retry":
+        if (!this.retried.has(this.keyOf(event))) this.retried.set(this.keyOf(event), this.failureOf(event));
+        break;
+      case "result":
+        this.addResult(event);
+        break;
+      case "warning":
+        this.addWarning(event);
+        break;
+      case "stopped":
+        this.stopReason ??= this.files.tidy(event.reason);
+        break;
+      case "fatal":
+        this.addFatal(event);
+        break;
+      case "end":
+        this.finished = true;
+        break;
+    }
+  }
+
+  get unrun(): number {
+    return Math.max(this.selected - this.settled.size, this.running.size);
+  }
+
+  get progress(): Progress {
+    return {
+      done: this.settled.size,
+      total: Math.max(this.selected, this.settled.size),
+      failing: this.failures.length,
+    };
+  }
+
+  facts(ending: Ending, exit: ExitMeaning): RunFacts {
+    return {
+      ending,
+      exit,
+      finished: this.finished,
+      began: this.began,
+      fatal: this.fatal.length > 0,
+      outcomes: this.counts.total + this.listed.length,
+      failures: this.failures.length,
+      loadErrors: this.loadErrors,
+      unrun: this.unrun,
+    };
+  }
+
+  private addResult(event: ResultEvent): void {
+    const key = this.keyOf(event);
+    const { outcome, project } = event;
+    const record: TestRecord = { id: this.idOf(event), outcome, seconds: event.seconds ?? 0, project };
+    this.tests.push(record);
+    this.counts[COUNTED_AS[outcome]]++;
+    this.counts.total++;
+    if (event.phase !== "load") this.settled.add(key);
+    if (!event.goesOn) this.running.delete(key);
+
+    const firstTry = this.retried.get(key);
+    if (outcome === "failed" || outcome === "error") {
+      if (event.phase === "load") this.loadErrors++;
+      record.failure = this.failures.push(this.failureOf(event)) - 1;
+    } else if (outcome === "passed" && firstTry) {
+      this.counts.flaky++;
+      this.flaky.push(firstTry);
+      this.retried.delete(key);
+    }
+  }
+
+  private failureOf(event: TestRef & Pick<ResultEvent, "phase" | "problem">): Failure {
+    const failure = toFailure(event, event.problem ?? { message: "The runner gave no reason." }, this.files);
+    const allowed = this.causesKept.has(failure.causeKey) ? this.room : this.room * 2;
+    if (this.used > allowed) return abridge(failure);
+    this.used += JSON.stringify(failure).length;
+    this.causesKept.add(failure.causeKey);
+    return failure;
+  }
+
+  private addWarning({ message, file, line }: Extract<RunEvent, { type: "warning" }>): void {
+    const place = file ? placeOf(this.files.locate({ file, line: line ?? 0, source: "" })) : undefined;
+    const key = `${place} ${message}`;
+    const warning = this.warnings.get(key) ?? { message: this.files.tidy(message), place, count: 0 };
+    warning.count++;
+    this.warnings.set(key, warning);
+  }
+
+  private addFatal({ message, problem }: Extract<RunEvent, { type: "fatal" }>): void {
+    const frame = projectFrames(problem?.frames?.map((each) => this.files.locate(each))).at(-1);
+    const lines = [
+      problem ? `${message}: ${problem.message}` : message,
+      frame && `${placeOf(frame)} ${frame.source ?? ""}`,
+    ];
+    this.fatal.push(this.files.tidy(lines.filter(Boolean).join("\n")));
+  }
+
+  private idOf(test: TestRef): string {
+    return joinId(this.files.relative(test.file), test.name);
+  }
+
+  private keyOf(test: TestRef): string {
+    const id = this.idOf(test);
+    return test.key || test.project ? `${id}\0${test.project ?? ""}\0${test.key ?? ""}` : id;
+  }
+}

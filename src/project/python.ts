@@ -1,0 +1,141 @@
+import { existsSync } from "node:fs";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { Refusal } from "../model/refusal.ts";
+import { capture, type Limits } from "../system/capture.ts";
+import { findOnPath, isFile, isFolder, readText, realPath, upwards } from "../system/files.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Python {
+  path: string;
+  /** Why this one. */
+  reason: string;
+}
+
+interface Manager {
+  program: string;
+  manages(folder: string): boolean;
+  /** Arguments that make it print the project's interpreter or environment, and create nothing. */
+  ask?: string[];
+  addPackage: string;
+}
+
+const has = (folder: string, name: string): boolean => existsSync(join(folder, name));
+const hasTable = (folder: string, table: string): boolean =>
+  new RegExp(`^\\[tool\\.${table}[\\].]`, "m").test(readText(join(folder, "pyproject.toml")) ?? "");
+
+const MANAGERS: Manager[] = [
+  { program: "uv", manages: (folder) => has(folder, "uv.lock"), addPackage: "uv add --dev" },
+  {
+    program: "poetry",
+    manages: (folder) => has(folder, "poetry.lock") || hasTable(folder, "poetry"),
+    ask: ["env", "info", "--path"],
+    addPackage: "poetry add --group dev",
+  },
+  {
+    program: "pdm",
+    manages: (folder) => has(folder, "pdm.lock") || has(folder, ".pdm-python"),
+    addPackage: "pdm add -d",
+  },
+  { program: "pipenv", manages: (folder) => has(folder, "Pipfile"), ask: ["--py"], addPackage: "pipenv install --dev" },
+];
+
+/** Asking a manager or probing an interpreter can take longer than the tests. */
+const remembered = new Map<string, Python>();
+
+export async function findPython(
+  folder: string,
+  given: string | undefined,
+  workspace: Workspace,
+  limits: Limits,
+): Promise<Python> {
+  if (given) return givenPython(given, workspace);
+  const folders = upwards(folder, workspace.topOf(folder));
+  for (const each of folders) {
+    const found = localEnvironment(each) ?? (await managedEnvironment(each, limits));
+    if (found) return found;
+  }
+  for (const variable of ["VIRTUAL_ENV", "CONDA_PREFIX"]) {
+    const path = pythonIn(process.env[variable]);
+    if (path) return { path, reason: `$${variable}` };
+  }
+  return pythonOnPath(folder, limits);
+}
+
+function pythonIn(environment: string | undefined): string | undefined {
+  if (!environment) return undefined;
+  return ["bin/python", "Scripts/python.exe", "python.exe"].map((name) => join(environment, name)).find(isFile);
+}
+
+const pythonAt = (path: string): string | undefined =>
+  isFolder(path) ? pythonIn(path) : isFile(path) ? path : undefined;
+
+function givenPython(given: string, workspace: Workspace): Python {
+  const path = pythonAt(resolve(workspace.root, given)) ?? (basename(given) === given ? findOnPath(given) : undefined);
+  if (path) return { path, reason: "the interpreter argument" };
+  throw new Refusal(`interpreter: "${given}" was not found. Give a Python executable or an environment's folder.`);
+}
+
+function localEnvironment(folder: string): Python | undefined {
+  const path = [".venv", "venv", "env"].map((name) => pythonIn(join(folder, name))).find(Boolean);
+  return path ? { path, reason: "the project's environment" } : undefined;
+}
+
+async function managedEnvironment(folder: string, limits: Limits): Promise<Python | undefined> {
+  const manager = MANAGERS.find((each) => each.manages(folder));
+  if (!manager) return undefined;
+  const known = remembered.get(folder);
+  if (known && isFile(known.path)) return known;
+
+  const program = manager.ask && findOnPath(manager.program);
+  const command = program && manager.ask && { program, args: manager.ask, cwd: folder, env: process.env };
+  const recorded =
+    manager.program === "uv" ? process.env.UV_PROJECT_ENVIRONMENT : readText(join(folder, ".pdm-python"));
+  const answer = (command ? (await capture(command, limits)).stdout : recorded)?.trim().split("\n").at(-1);
+  const path = answer && pythonAt(resolve(folder, answer));
+  if (!path) return undefined;
+  const python = { path, reason: `${manager.program}'s environment` };
+  if (command) remembered.set(folder, python);
+  return python;
+}
+
+/** `python`, unless only `python3` has pytest. */
+async function pythonOnPath(cwd: string, limits: Limits): Promise<Python> {
+  const [first, second] = ["python", "python3"].flatMap((name) => findOnPath(name) ?? []);
+  if (!first) throw new Refusal("No Python was found. Create .venv in the project, or pass interpreter.");
+  const reason = "first on PATH; the project has no environment";
+  const sameProgram = !second || realPath(first) === realPath(second);
+  if (sameProgram) return { path: first, reason };
+  const known = remembered.get(`PATH ${cwd}`);
+  if (known) return known;
+  const probe = ["-c", "import importlib.util as u, sys; sys.exit(not u.find_spec('pytest'))"];
+  for (const path of [first, second]) {
+    if ((await capture({ program: path, args: probe, cwd, env: process.env }, limits)).exitCode !== 0) continue;
+    remembered.set(`PATH ${cwd}`, { path, reason });
+    return { path, reason };
+  }
+  return { path: second, reason };
+}
+
+/** The environment with this Python's own activated, so that tests find its console scripts. */
+export function activated({ path }: Python): NodeJS.ProcessEnv {
+  const scripts = dirname(path);
+  const environment = dirname(scripts);
+  const isVirtual = has(environment, "pyvenv.cfg");
+  if (!isVirtual && !has(environment, "conda-meta")) return { ...process.env };
+  const pathName = Object.keys(process.env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
+  return {
+    ...process.env,
+    ...(isVirtual && { VIRTUAL_ENV: environment }),
+    [pathName]: [scripts, process.env.PATH].filter(Boolean).join(delimiter),
+  };
+}
+
+/** The command that installs a package the way this project does. */
+export function installCommand(name: string, python: Python, folder: string, workspace: Workspace): string {
+  const folders = upwards(folder, workspace.topOf(folder));
+  const manager = MANAGERS.find((each) => folders.some(each.manages));
+  return manager ? `${manager.addPackage} ${name}` : `${shownPython(python, workspace)} -m pip install ${name}`;
+}
+
+export const shownPython = ({ path }: Python, workspace: Workspace): string =>
+  workspace.areaOf(path) ? workspace.relative(path) : path;

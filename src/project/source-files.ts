@@ -1,0 +1,56 @@
+import { isAbsolute, resolve } from "node:path";
+import type { Frame } from "../model/events.ts";
+import type { ProjectFiles } from "../model/failures.ts";
+import { cut, plain } from "../model/text.ts";
+import { isInside, readText } from "../system/files.ts";
+import type { Workspace } from "./workspace.ts";
+
+const INSTALLED = /^.*[\\/](?:node_modules|(?:site|dist)-packages|lib[\\/]python[\d.]+t?)[\\/]/;
+
+/** The project's files as one run sees them. Sources are read when a failure arrives, before they can be edited. */
+export class SourceFiles implements ProjectFiles {
+  private readonly relativePaths = new Map<string, string>();
+  private readonly lines = new Map<string, string[] | undefined>();
+  private readonly top: string;
+  private readonly rootPrefix: RegExp;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly cwd: string,
+  ) {
+    this.top = workspace.topOf(cwd);
+    const root = workspace.root.replace(/[^\w]/g, (character) => (character < "\x7f" ? `\\${character}` : character));
+    this.rootPrefix = new RegExp(`(?<![\\w./-])(?:file://)?${root}[\\\\/]`, "g");
+  }
+
+  relative(path: string): string {
+    let known = this.relativePaths.get(path);
+    if (known === undefined) {
+      known = this.workspace.relative(resolve(this.cwd, path));
+      this.relativePaths.set(path, known);
+    }
+    return known;
+  }
+
+  locate(frame: Frame): Frame {
+    const path = resolve(this.cwd, frame.file);
+    const lines = this.linesOf(path);
+    const source = cut(plain(frame.source ?? lines?.[frame.line - 1] ?? "").trim(), 1000) || undefined;
+    const installed = INSTALLED.test(path);
+    if (lines && !frame.library && !installed && isInside(path, this.top)) {
+      return { ...frame, file: this.relative(path), source };
+    }
+    const file = installed || !isAbsolute(frame.file) ? frame.file.replace(INSTALLED, "") : this.tidy(frame.file);
+    return { ...frame, file, source, library: true };
+  }
+
+  /** The root becomes `./` and not nothing, so that a comparison of an absolute and a relative path still differs. */
+  tidy(text: string): string {
+    return plain(text).replace(this.rootPrefix, "./").trimEnd();
+  }
+
+  private linesOf(path: string): string[] | undefined {
+    if (!this.lines.has(path)) this.lines.set(path, readText(path)?.split(/\r\n?|\n/));
+    return this.lines.get(path);
+  }
+}

@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
+import { Refusal } from "../model/refusal.ts";
+import type { Limits } from "../system/capture.ts";
+import { isFolder, isInside, realPath } from "../system/files.ts";
+import { repositoryOf, workTreesOf } from "../system/git.ts";
+
+/** The root, and the folders outside it that calls may name. This guards against mistakes; it is no sandbox. */
+export class Workspace {
+  readonly root: string;
+  private readonly allowed: string[];
+  private workTrees: string[] = [];
+
+  constructor({ root, allow = [] }: { root?: string; allow?: string[] }) {
+    const { ASSAY_PROJECT_DIR, PYTHON_MCP_PROJECT_DIR } = process.env;
+    this.root = existingFolder(root || ASSAY_PROJECT_DIR || PYTHON_MCP_PROJECT_DIR || ".", "The root");
+    this.allowed = allow.map((folder) => existingFolder(folder, "--allow"));
+  }
+
+  /** A path as replies give it. */
+  relative(path: string): string {
+    return relative(this.root, path).replaceAll(sep, "/") || ".";
+  }
+
+  /** The absolute form of an existing path that a call names in `argument`. */
+  async resolve(given: string, argument: string, limits: Limits): Promise<string> {
+    const path = resolve(this.root, given);
+    if (!existsSync(path)) {
+      const hint = given.startsWith("-") ? "Runner options go in args." : `Paths start from the root, ${this.root}.`;
+      throw new Refusal(`${argument}: "${given}" does not exist. ${hint}`);
+    }
+    const real = realPath(path);
+    if (!this.areaOf(real)) this.workTrees = (await workTreesOf(this.root, limits)).map(realPath);
+    if (!this.areaOf(real)) {
+      throw new Refusal(
+        `${argument}: "${given}" is outside the root, ${this.root}. Start Assay with --allow DIR to permit it.`,
+      );
+    }
+    // A link inside the project keeps its own place, where its configuration applies.
+    return this.areaOf(path) ? path : real;
+  }
+
+  /** The root, allowed folder or linked work tree that holds `path`. */
+  areaOf(path: string): string | undefined {
+    // The root's own work tree may reach above the root.
+    const linked = this.workTrees.filter((tree) => !isInside(this.root, tree));
+    return [this.root, ...this.allowed, ...linked].find((area) => isInside(path, area));
+  }
+
+  /** How far up from `path` its project reaches: to the top of its repository, if it is in one. */
+  topOf(path: string): string {
+    const area = this.areaOf(path) ?? this.root;
+    return repositoryOf(area) ?? area;
+  }
+}
+
+function existingFolder(given: string, what: string): string {
+  const folder = resolve(given);
+  if (!isFolder(folder)) throw new Refusal(`${what}: ${folder} is not a folder.`);
+  return realPath(folder);
+}

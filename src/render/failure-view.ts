@@ -1,0 +1,178 @@
+import type { Cause, Frame } from "../model/events.ts";
+import { placeOf, projectFrames } from "../model/failures.ts";
+import { abbreviateId } from "../model/ids.ts";
+import type { Failure } from "../model/results.ts";
+import { cut, head, indent, plural, type Size, tail } from "../model/text.ts";
+import { compact } from "./budget.ts";
+import { differingPart } from "./diff.ts";
+import { type Group, swallowedIn } from "./groups.ts";
+
+export interface FailureView {
+  id: string;
+  file: string;
+  line?: number;
+  project?: string;
+  phase?: string;
+  /** For a group: how many failures, in how many files. The other fields are those of one of them. */
+  count?: number;
+  files?: number;
+  message?: string;
+  source?: string;
+  values?: Record<string, string>;
+  origin?: string;
+  origin_source?: string;
+  origin_values?: Record<string, string>;
+  stack?: string[];
+  causes?: string[];
+  diff?: string;
+  output?: string;
+}
+
+/** How much of a failure to show. A zero leaves the part out. */
+export interface Detail {
+  message: Size;
+  diff: Size;
+  output: Size;
+  /** Characters of a source line, and of a value. */
+  source: number;
+  value: number;
+  originValues?: boolean;
+  frames: number;
+  causes: number;
+}
+
+const size = (characters: number, lines: number): Size => ({ characters, lines });
+const NOTHING = size(0, 0);
+const ALL = size(Infinity, Infinity);
+
+export const DETAIL = {
+  whole: {
+    message: ALL,
+    diff: ALL,
+    output: ALL,
+    source: Infinity,
+    value: Infinity,
+    originValues: true,
+    frames: Infinity,
+    causes: Infinity,
+  },
+  roomy: {
+    message: size(2500, 40),
+    diff: size(4000, 80),
+    output: size(2000, 30),
+    source: 500,
+    value: 400,
+    originValues: true,
+    frames: 10,
+    causes: 12,
+  },
+  usual: {
+    message: size(600, 10),
+    diff: size(900, 20),
+    output: size(300, 5),
+    source: 200,
+    value: 120,
+    frames: 3,
+    causes: 6,
+  },
+  tight: { message: size(240, 4), diff: size(240, 6), output: NOTHING, source: 120, value: 0, frames: 0, causes: 3 },
+  brief: { message: size(140, 1), diff: NOTHING, output: NOTHING, source: 0, value: 0, frames: 0, causes: 0 },
+  bare: { message: NOTHING, diff: NOTHING, output: NOTHING, source: 0, value: 0, frames: 0, causes: 0 },
+} satisfies Record<string, Detail>;
+
+export function viewFailure({ example: failure, members }: Group, detail: Detail): FailureView {
+  const { at, origin } = failure;
+  const isGroup = members.length > 1;
+  // What the members of a group share is the origin, not the example's own lines.
+  const shared = isGroup && origin !== undefined;
+  const fullMessage = (shared && swallowedIn(failure)) || failure.message;
+  const message = detail.message.lines > 0 ? head(fullMessage, detail.message) : "";
+  const source = (frame?: Frame): string => (detail.source > 0 ? cut(frame?.source ?? "", detail.source) : "");
+  const files = isGroup ? new Set(members.map(({ file }) => file)).size : 1;
+  const whole = detail === DETAIL.whole;
+  return compact({
+    id: whole ? failure.id : abbreviateId(failure.id),
+    file: failure.file,
+    line: at?.line,
+    project: failure.project,
+    phase: failure.phase && cut(failure.phase, 120),
+    count: isGroup ? members.length : undefined,
+    files: files > 1 ? files : undefined,
+    message,
+    source: shared || message.includes(source(at)) ? undefined : source(at),
+    values: shared ? undefined : viewValues(at, message, detail),
+    origin: origin && placeOf(origin),
+    origin_source: source(origin),
+    origin_values: detail.originValues ? viewValues(origin, message, detail) : undefined,
+    stack: shared ? undefined : viewStack(failure, detail),
+    causes: failure.causes
+      ?.filter((cause) => cause.message !== fullMessage)
+      .slice(0, detail.causes)
+      .map((cause) => viewCause(cause, detail)),
+    diff:
+      failure.diff && detail.diff.lines > 0
+        ? whole
+          ? failure.diff
+          : differingPart(failure.diff, detail.diff)
+        : undefined,
+    output: failure.output && detail.output.lines > 0 ? tail(failure.output, detail.output) : undefined,
+  });
+}
+
+const MOST_VALUES = 6;
+
+/** Values that the message already shows add nothing. */
+function viewValues(frame: Frame | undefined, message: string, detail: Detail): Record<string, string> | undefined {
+  if (detail.value === 0) return undefined;
+  const entries = Object.entries(frame?.values ?? {});
+  if (detail === DETAIL.whole) return Object.fromEntries(entries);
+  const isShown = (value: string): boolean =>
+    message
+      .split(value)
+      .slice(0, -1)
+      .some((before) => /(^|[\s(])$/.test(before)) && /^assert |\nassert /.test(message);
+  const novel = entries.filter(([, value]) => !isShown(value)).slice(0, MOST_VALUES);
+  return Object.fromEntries(novel.map(([name, value]) => [cut(name, 60), cut(value, detail.value)]));
+}
+
+/** The project frames between the test's line and the origin. */
+function viewStack({ frames, at, origin }: Failure, detail: Detail): string[] {
+  if (detail.frames === 0) return [];
+  const ends = [at, origin].flatMap((frame) => (frame ? placeOf(frame) : []));
+  const between = projectFrames(frames).filter((frame) => !ends.includes(placeOf(frame)));
+  const lines = between.map((frame) => (frame.name ? `${placeOf(frame)} in ${cut(frame.name, 60)}` : placeOf(frame)));
+  return [...new Set(lines)].slice(-detail.frames);
+}
+
+function viewCause({ relation, message, frames }: Cause, detail: Detail): string {
+  const frame = projectFrames(frames).at(-1);
+  const shown = detail === DETAIL.whole ? message : head(message, size(detail.message.characters / 2, 3));
+  return `${cut(relation, 60)}: ${shown}${frame ? ` (${placeOf(frame)})` : ""}`;
+}
+
+export function failureText(view: FailureView): string {
+  const where = [view.project && `[${view.project}]`, view.phase && `(${view.phase})`].filter(Boolean).join(" ");
+  const name = where ? `${view.id} ${where}` : view.id;
+  const values = (each: Record<string, string> = {}): string[] =>
+    Object.entries(each).map(([key, value]) => `${key} = ${value}`);
+  const place = (at: string, source?: string): string => (source ? `${at} ${source}` : at);
+  const testLine = view.line !== undefined && place(`${view.file}:${view.line}`, view.source);
+  const body = [
+    view.diff,
+    ...(view.causes ?? []),
+    !(view.count && view.origin) && testLine,
+    ...values(view.values),
+    ...(view.stack ?? []),
+    view.origin && place(view.origin, view.origin_source),
+    ...values(view.origin_values),
+    view.output && `output: ${view.output}`,
+  ];
+  const lines = view.count
+    ? [
+        `${view.count}x ${view.message ?? ""}`,
+        ...body,
+        `e.g. ${name}${view.files ? ` (${plural(view.files, "file")})` : ""}`,
+      ]
+    : [name, view.message, ...body];
+  return indent(lines.filter(Boolean).join("\n")).trimStart();
+}

@@ -1,0 +1,40 @@
+import type { Failure } from "../model/results.ts";
+
+/** More failures than this are grouped by cause. */
+export const MOST_LISTED = 10;
+
+export interface Group {
+  /** The failure that stands for the rest. */
+  example: Failure;
+  members: Failure[];
+}
+
+/** Those with an origin first, since that line is the likely fault; then the larger. */
+export function groupByCause(failures: readonly Failure[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const failure of failures) {
+    const group = groups.get(failure.causeKey);
+    if (!group) groups.set(failure.causeKey, { example: failure, members: [failure] });
+    else {
+      group.members.push(failure);
+      if (swallowedIn(group.example) && !failure.abridged && !swallowedIn(failure)) group.example = failure;
+    }
+  }
+  const hasOrigin = (group: Group): number => Number(group.example.origin !== undefined);
+  return [...groups.values()].sort((a, b) => hasOrigin(b) - hasOrigin(a) || b.members.length - a.members.length);
+}
+
+export const swallowedIn = (failure: Failure): string | undefined =>
+  failure.causes?.find((cause) => cause.swallowed)?.message;
+
+export const eachAlone = (failures: readonly Failure[]): Group[] =>
+  failures.map((failure) => ({ example: failure, members: [failure] }));
+
+/** `count` of the ranked groups. Up to half the places go to the rarest, so that common causes cannot crowd them out. */
+export function choose(groups: readonly Group[], count: number): Group[] {
+  if (groups.length <= count) return [...groups];
+  const leading = groups.slice(0, Math.ceil(count / 2));
+  const rarest = groups.slice(leading.length).sort((a, b) => a.members.length - b.members.length);
+  const chosen = new Set([...leading, ...rarest.slice(0, count - leading.length)]);
+  return groups.filter((group) => chosen.has(group));
+}

@@ -1,0 +1,119 @@
+import type { ListedTest, TestRun } from "../model/results.ts";
+import type { Status } from "../model/status.ts";
+import { cut, indent, plain, plural } from "../model/text.ts";
+import { budgetFor, compact, firstThatFits, type Rendered, shrinking } from "./budget.ts";
+import { DETAIL, type Detail, type FailureView, failureText, viewFailure } from "./failure-view.ts";
+import { eachAlone, groupByCause, MOST_LISTED } from "./groups.ts";
+
+const MOST_NAMED = 200;
+
+interface FileView {
+  file: string;
+  tests?: string[];
+  suites?: { name: string; tests: string[] }[];
+}
+
+export interface ListingView {
+  status: Status;
+  framework?: string;
+  total: number;
+  errors: number;
+  run?: string;
+  message?: string;
+  failures?: FailureView[];
+  files?: FileView[];
+  /** Tests per file, or per folder when the files are too many. */
+  counts?: Record<string, number>;
+  next?: string;
+}
+
+type Contents = Pick<ListingView, "files" | "counts" | "next">;
+
+export function listingStatus(run: TestRun): Status {
+  if (run.status === "passed") return "ok";
+  return run.status === "no_tests" && run.listed.length === 0 ? "no_tests" : "error";
+}
+
+export function renderListing(run: TestRun, runId?: string): Rendered<ListingView> {
+  const groups = run.failures.length > MOST_LISTED ? groupByCause(run.failures) : eachAlone(run.failures);
+  const render = (contents: Contents, detail: Detail, most = MOST_LISTED): Rendered<ListingView> => {
+    const failures = groups.slice(0, most).map((group) => viewFailure(group, detail));
+    const data = compact({ ...summary(run, runId, 1000), failures, ...contents });
+    return { data, text: listingText(data) };
+  };
+  function* candidates(): Generator<Rendered<ListingView>> {
+    for (const contents of contentsFromFullToBrief(run.listed)) {
+      yield render(contents, DETAIL.usual);
+      yield render(contents, DETAIL.brief);
+    }
+    for (const most of shrinking(MOST_LISTED)) yield render({ next: PAGE_HINT }, DETAIL.brief, most);
+  }
+  return firstThatFits(candidates(), budgetFor());
+}
+
+export function wholeListing(run: TestRun, runId?: string): ListingView {
+  const failures = eachAlone(run.failures).map((group) => viewFailure(group, DETAIL.whole));
+  return compact({ ...summary(run, runId, Infinity), failures, files: tree(run.listed) });
+}
+
+const summary = (run: TestRun, runId: string | undefined, messageRoom: number): ListingView => ({
+  status: listingStatus(run),
+  framework: run.framework,
+  total: run.listed.length,
+  errors: run.counts.errors,
+  run: runId,
+  message: run.message && cut(run.message, messageRoom),
+});
+
+const PAGE_HINT = "Ids: details {id: FILE}, or narrow path.";
+
+function* contentsFromFullToBrief(listed: readonly ListedTest[]): Generator<Contents> {
+  if (listed.length <= MOST_NAMED) {
+    const example = listed.find(({ suite }) => suite) ?? listed[0];
+    yield { files: tree(listed), next: example && `An id for node_ids: ${example.id}` };
+  }
+  const deepest = listed.reduce((most, { file }) => Math.max(most, file.split("/").length), 1);
+  for (let depth = deepest; depth > 0; depth--) {
+    const counts = new Map<string, number>();
+    for (const { file } of listed) {
+      const parts = file.split("/");
+      const name = parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : file;
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+    }
+    yield { counts: Object.fromEntries(counts), next: PAGE_HINT };
+  }
+}
+
+function tree(listed: readonly ListedTest[]): FileView[] {
+  const files = new Map<string, Map<string, string[]>>();
+  for (const { file, suite, leaf } of listed) {
+    const suites = files.get(file) ?? new Map<string, string[]>();
+    const leaves = suites.get(suite) ?? [];
+    leaves.push(leaf);
+    files.set(file, suites.set(suite, leaves));
+  }
+  return [...files].map(([file, suites]) =>
+    compact({
+      file,
+      tests: suites.get(""),
+      suites: [...suites].flatMap(([name, tests]) => (name ? { name, tests } : [])),
+    }),
+  );
+}
+
+function listingText(view: ListingView): string {
+  const errors = view.errors > 0 ? `, ${plural(view.errors, "error")}` : "";
+  const fileText = ({ file, tests = [], suites = [] }: FileView): string => {
+    const inSuites = suites.map(({ name, tests }) => `${name}\n${indent(tests.join("\n"))}`);
+    return `${file}\n${indent([...tests, ...inSuites].join("\n"))}`;
+  };
+  const lines = [
+    `${view.status}: ${plural(view.total, "test")}${errors} (${view.framework})`,
+    view.message,
+    ...(view.failures ?? []).map(failureText),
+    ...(view.files ?? []).map(fileText),
+    ...Object.entries(view.counts ?? {}).map(([name, count]) => `${name} ${count}`),
+    view.next,
+  ];
+  return plain(lines.filter(Boolean).join("\n"));
+}

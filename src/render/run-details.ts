@@ -1,0 +1,86 @@
+import type { Frame } from "../model/events.ts";
+import { placeOf } from "../model/failures.ts";
+import { abbreviateId, isWithin } from "../model/ids.ts";
+import type { Failure, TestRecord, TestRun } from "../model/results.ts";
+import { cut, firstLine, indent, plural } from "../model/text.ts";
+import { groupByCause } from "./groups.ts";
+import { countsText } from "./run-view.ts";
+
+/** The long texts that `details` pages through, for a stored run or listing. */
+
+const named = ({ id, project, phase }: Pick<Failure, "id" | "project" | "phase">): string =>
+  [id, project && `[${project}]`, phase && `(${phase})`].filter(Boolean).join(" ");
+
+const testLine = (test: TestRecord): string => `${test.seconds.toFixed(2)}s ${test.outcome} ${named(test)}`;
+
+const lines = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n");
+
+export function overview(run: TestRun): string {
+  const causes = groupByCause(run.failures).map(({ example, members }) => {
+    const origin = example.origin ? ` (${placeOf(example.origin)})` : "";
+    return `${members.length}x ${cut(firstLine(example.message), 200)}${origin}\n  ${abbreviateId(example.id)}`;
+  });
+  return lines([
+    run.listed.length === 0 && `${run.status}: ${countsText(run.counts)} (${run.framework})`,
+    run.message,
+    ...causes,
+    ...run.listed.map(({ id }) => id),
+    run.listed.length === 0 && run.failures.length === 0 && run.output && `runner output:\n${run.output}`,
+  ]);
+}
+
+/** All that a run knows of a test, or of the tests in a suite, file or folder. Nothing if it has no such id. */
+export function aboutId(run: TestRun, wanted: string): string | undefined {
+  const matches = ({ id }: { id: string }): boolean => isWithin(id, wanted) || abbreviateId(id) === wanted;
+  const failures = run.failures.filter(matches);
+  const shown = new Set(failures);
+  const keys = new Set(failures.map(({ causeKey }) => causeKey));
+  const siblings = run.failures.filter((failure) => keys.has(failure.causeKey) && !shown.has(failure));
+  const text = lines([
+    ...failures.map(inFull),
+    ...run.flaky.filter(matches).map((failure) => `flaky, first try: ${inFull(failure)}`),
+    siblings.length > 0 && `Same cause, ${plural(siblings.length, "more failure")}:`,
+    ...siblings.map((failure) => `  ${named(failure)}`),
+    ...run.tests.filter((test) => test.failure === undefined && matches(test)).map(testLine),
+    ...run.listed.filter(matches).map(({ id }) => id),
+  ]);
+  return text || undefined;
+}
+
+export function slowest({ tests }: TestRun): string {
+  return lines(tests.toSorted((a, b) => b.seconds - a.seconds).map(testLine)) || "No test ran.";
+}
+
+export function warnings(run: TestRun): string {
+  const ranked = run.warnings.toSorted((a, b) => b.count - a.count);
+  return (
+    lines(ranked.map(({ count, message, place }) => `${count}x ${message}${place ? `\n  ${place}` : ""}`)) ||
+    "No warnings."
+  );
+}
+
+export function failureBody(failure: Failure): string {
+  return lines([
+    failure.message,
+    failure.diff,
+    traceback(failure.frames ?? (failure.at ? [failure.at] : [])),
+    ...(failure.causes ?? []).flatMap(({ relation, message, frames }) => [
+      `${relation}: ${message}`,
+      indent(traceback(frames)),
+    ]),
+    failure.abridged && "The run had too many failures to keep this one whole. Rerun it alone for more.",
+  ]);
+}
+
+function inFull(failure: Failure): string {
+  return `${named(failure)}\n${indent(lines([failureBody(failure), failure.output && `output:\n${indent(failure.output)}`]))}`;
+}
+
+function traceback(frames: readonly Frame[] = []): string {
+  return lines(
+    frames.flatMap((frame) => [
+      placeOf(frame) + (frame.name ? ` in ${frame.name}` : "") + (frame.source ? `: ${frame.source}` : ""),
+      ...Object.entries(frame.values ?? {}).map(([name, value]) => `  ${name} = ${value}`),
+    ]),
+  );
+}

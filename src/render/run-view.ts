@@ -1,0 +1,166 @@
+import { abbreviateId } from "../model/ids.ts";
+import type { Counts, SuiteSummary, TestRun } from "../model/results.ts";
+import type { RunStatus } from "../model/status.ts";
+import { cut, firstLine, plain, plural, tail } from "../model/text.ts";
+import { budgetFor, compact, firstThatFits, type Rendered, shrinking } from "./budget.ts";
+import { DETAIL, type Detail, type FailureView, failureText, viewFailure } from "./failure-view.ts";
+import { choose, eachAlone, type Group, groupByCause, MOST_LISTED } from "./groups.ts";
+
+type ShownCounts = Pick<Counts, "passed" | "failed" | "skipped" | "errors" | "total"> & Partial<Counts>;
+
+export interface RunView extends ShownCounts {
+  status: RunStatus;
+  framework?: string;
+  exit_code?: number;
+  run?: string;
+  message?: string;
+  suites?: ({ path: string; framework: string; status: RunStatus } & Partial<Counts>)[];
+  failures?: FailureView[];
+  flaky_tests?: { id: string; message: string }[];
+  /** Every test's outcome, at verbosity 2. */
+  outcomes?: string[];
+  output?: string;
+  next?: string;
+}
+
+export interface RunViewOptions {
+  runId?: string;
+  verbosity?: number;
+  showCapture?: boolean;
+  /** Characters, when the reply has other things to hold too. */
+  budget?: number;
+}
+
+/** Of many groups, this many get more than a line. */
+const EXPLAINED_GROUPS = 3;
+const MOST_GROUPS = 30;
+const LADDER: Detail[] = [DETAIL.roomy, DETAIL.usual, DETAIL.tight, DETAIL.brief];
+const CAPTURE_CHARACTERS = [5000, 2500, 1200, 500, 200];
+
+export function renderRun(run: TestRun, options: RunViewOptions = {}): Rendered<RunView> {
+  return firstThatFits(candidates(run, options), options.budget ?? budgetFor(options.verbosity));
+}
+
+/** The result's fields with nothing grouped or cut. */
+export function wholeRun(run: TestRun, options: RunViewOptions): RunView & { seconds: number } {
+  const failures = eachAlone(run.failures).map((group) => viewFailure(group, DETAIL.whole));
+  if (options.showCapture === false) for (const failure of failures) failure.output = undefined;
+  const outcomes = (options.verbosity ?? 0) >= 2 ? outcomeLines(run, Infinity) : undefined;
+  return compact({
+    ...summary(run, options, Infinity, Infinity),
+    failures,
+    outcomes,
+    seconds: Number(run.seconds.toFixed(2)),
+  });
+}
+
+function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<RunView>> {
+  const { verbosity = 0, showCapture } = options;
+  const grouped = run.failures.length > MOST_LISTED;
+  const groups = grouped ? groupByCause(run.failures) : eachAlone(run.failures);
+
+  const attempt = (detail: Detail, most: number, { outcomes = 0, room = 2000 } = {}): Rendered<RunView> => {
+    const shown = choose(groups, most);
+    const failures = shown.map((group, rank) => {
+      const isMinor = grouped && rank >= EXPLAINED_GROUPS && verbosity <= 0 && detail !== DETAIL.bare;
+      return viewFailure(group, isMinor ? DETAIL.brief : detail);
+    });
+    const uncaptured = showCapture && run.failures.length > 0 && run.failures.every(({ output }) => !output);
+    const data = compact({
+      ...summary(run, options, room, room / 200),
+      failures,
+      outcomes: outcomeLines(run, outcomes),
+      output: uncaptured && detail.output.lines > 0 ? tail(run.output, detail.output) : undefined,
+      next: nextCall(run, groups, shown, options.runId),
+    });
+    return { data, text: runText(data, run.seconds) };
+  };
+
+  const most = verbosity > 0 ? groups.length : Math.min(groups.length, MOST_GROUPS);
+  const ladder = verbosity <= -2 ? [DETAIL.bare] : LADDER.slice(verbosity > 0 ? 0 : verbosity < 0 ? 3 : 1);
+  const withCapture = (detail: Detail, characters: number): Detail => ({
+    ...detail,
+    output: { characters, lines: characters / 10 },
+  });
+  const details = ladder.flatMap((detail) => {
+    if (showCapture === undefined) return detail;
+    return (showCapture ? CAPTURE_CHARACTERS : [0]).map((characters) => withCapture(detail, characters));
+  });
+  const manageable = Math.min(most, 200);
+  if (verbosity >= 2 && details[0]) {
+    for (const outcomes of shrinking(Math.min(run.tests.length, 600)))
+      yield attempt(details[0], manageable, { outcomes });
+  }
+  for (const detail of details) yield attempt(detail, manageable);
+  for (const count of shrinking(manageable)) yield attempt(ladder.at(-1) ?? DETAIL.brief, count, { room: 1000 });
+  yield attempt(DETAIL.bare, 0, { room: 200 });
+}
+
+function summary(run: TestRun, { runId }: RunViewOptions, messageRoom: number, most: number): RunView {
+  const { passed, failed, skipped, errors, total } = run.counts;
+  const flaky = run.flaky
+    .slice(0, most)
+    .map(({ id, message }) => ({ id: abbreviateId(id), message: cut(firstLine(message), 140) }));
+  const notGreenFirst = run.suites.toSorted((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
+  return {
+    status: run.status,
+    framework: run.framework,
+    ...{ passed, failed, skipped, errors, total },
+    ...nonZero(run.counts),
+    exit_code: run.exitCode,
+    run: runId,
+    message: run.message && cut(run.message, messageRoom),
+    suites: run.suites.length > 1 ? notGreenFirst.slice(0, most * 3).map(viewSuite) : undefined,
+    flaky_tests: flaky,
+  };
+}
+
+const nonZero = (counts: Counts): Partial<Counts> =>
+  Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
+
+const viewSuite = ({ folder, framework, status, counts }: SuiteSummary): NonNullable<RunView["suites"]>[number] => ({
+  path: folder,
+  framework,
+  status,
+  ...nonZero(counts),
+});
+
+function outcomeLines({ tests }: TestRun, most: number): string[] {
+  const lines = tests.slice(0, most).map(({ id, outcome }) => `${outcome} ${abbreviateId(id)}`);
+  return most > 0 && tests.length > most ? [...lines, `and ${tests.length - most} more: details {id: FILE}`] : lines;
+}
+
+function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string | undefined): string | undefined {
+  if (run.status === "passed" || run.status === "no_tests") return undefined;
+  const hidden = run.failures.length - shown.reduce((sum, group) => sum + group.members.length, 0);
+  const leftOut =
+    hidden > 0 && `Not shown: ${plural(hidden, "failure")} of ${plural(groups.length - shown.length, "more cause")}.`;
+  const more = runId && (run.failures.length > 0 ? "More: details {id}." : run.output && "Runner output: details.");
+  const rerun = run.failures.length > 0 && run.status === "failed" && "Rerun: last_failed.";
+  const longer = run.status === "timeout" && "If it is only slow, raise timeout.";
+  return [leftOut, more, rerun, longer].filter(Boolean).join(" ");
+}
+
+export function countsText(counts: Partial<Counts>): string {
+  const order = ["failed", "errors", "passed", "flaky", "skipped", "xfailed", "xpassed", "deselected"] as const;
+  const parts = order.flatMap((name) => {
+    const count = counts[name];
+    return count ? (name === "errors" ? plural(count, "error") : `${count} ${name}`) : [];
+  });
+  return parts.join(", ") || "no tests ran";
+}
+
+export function runText(view: RunView, seconds: number): string {
+  const about = [view.framework, `${seconds.toFixed(1)}s`, view.status !== "passed" && view.run && `run ${view.run}`];
+  const lines = [
+    `${view.status}: ${countsText(view)} (${about.filter(Boolean).join(", ")})`,
+    ...(view.suites ?? []).map((suite) => `  ${suite.path} (${suite.framework}) ${suite.status}: ${countsText(suite)}`),
+    view.message,
+    ...(view.failures ?? []).map(failureText),
+    ...(view.flaky_tests ?? []).map(({ id, message }) => `flaky: ${id}\n  ${message}`),
+    ...(view.outcomes ?? []),
+    view.output && `output: ${view.output}`,
+    view.next,
+  ];
+  return plain(lines.filter(Boolean).join("\n"));
+}

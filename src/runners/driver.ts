@@ -1,0 +1,131 @@
+import { join } from "node:path";
+import type { Frame, RunEvent } from "../model/events.ts";
+import { projectFrames } from "../model/failures.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { Progress, TestRun } from "../model/results.ts";
+import { decideStatus, type Ending, type RunStatus } from "../model/status.ts";
+import { Tally } from "../model/tally.ts";
+import { SourceFiles } from "../project/source-files.ts";
+import { EventFile } from "../system/event-file.ts";
+import { OutputFile } from "../system/output-file.ts";
+import { withScratch } from "../system/scratch.ts";
+import { supervise } from "../system/supervisor.ts";
+import { explain } from "./explain.ts";
+import type { Job, Launch, Suite } from "./runner.ts";
+
+/** Characters of whole failures that a run keeps in memory and stores. */
+const FAILURE_ROOM = 4_000_000;
+
+export interface Drive extends Pick<Job, "options" | "listing" | "verbosity" | "lenient" | "workspace" | "limits"> {
+  timeoutSeconds: number;
+  /** Keep every failure whole, whatever memory that takes. */
+  unabridged?: boolean;
+  onProgress?(progress: Progress): void;
+}
+
+export interface SuiteRun {
+  run: TestRun;
+  /** Ids of the tests that were cut off, and of those asked for that do not exist. */
+  interrupted: string[];
+  missing: string[];
+  /** The runner got to the end of all that was selected. */
+  complete: boolean;
+}
+
+interface Observed {
+  ending: Ending;
+  stacks: Frame[][];
+  output: string;
+}
+
+/** Starts a suite's runner and turns its events and its ending into a result. Every runner goes through here. */
+export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Promise<SuiteRun> {
+  const started = performance.now();
+  const files = new SourceFiles(drive.workspace, home);
+  const tally = new Tally(files, drive.unabridged ? Number.POSITIVE_INFINITY : FAILURE_ROOM);
+
+  const finish = (status: RunStatus, message?: string, exitCode?: number, output = ""): SuiteRun => {
+    const summary = { framework: runner.name, status, counts: tally.counts, exitCode, message };
+    const { tests, failures, flaky, listed } = tally;
+    const seconds = (performance.now() - started) / 1000;
+    const suites = [{ ...summary, folder: drive.workspace.relative(home) }];
+    return {
+      run: {
+        ...summary,
+        seconds,
+        suites,
+        tests,
+        failures,
+        flaky,
+        listed,
+        warnings: [...tally.warnings.values()],
+        output,
+      },
+      interrupted: [...tally.running.values()],
+      missing: tally.missing.map(({ id }) => id),
+      complete: tally.finished && tally.unrun === 0 && (status === "passed" || status === "failed"),
+    };
+  };
+
+  return withScratch(async (scratch) => {
+    const job: Job = { ...drive, home, targets, scratch, events: join(scratch, "events") };
+    const launch = await runner.prepare(job);
+    const { ending, stacks, output: printed } = await observe(launch, job, tally, drive.onProgress);
+    const output = files.tidy(printed).trim();
+    const facts = tally.facts(ending, launch.exitMeaning(ending.exitCode ?? -1));
+    const status = decideStatus({ ...facts, fatal: facts.fatal || (tally.missing.length > 0 && !drive.lenient) });
+    const message = explain({
+      runner: runner.name,
+      status,
+      ending,
+      tally,
+      output,
+      stacks: stacks
+        .map((stack) => projectFrames(stack.map((frame) => files.locate(frame))))
+        .filter((stack) => stack.length > 0),
+      diagnosis: launch.diagnose?.(output),
+      timeoutSeconds: drive.timeoutSeconds,
+    });
+    return finish(status, message, ending.exitCode, output);
+  }).catch((error) => {
+    // One suite that cannot start does not take the results of the others with it.
+    if (error instanceof Refusal) return finish("error", error.message);
+    throw error;
+  });
+}
+
+async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive["onProgress"]): Promise<Observed> {
+  const events = new EventFile<RunEvent>(job.events);
+  const output = new OutputFile(join(job.scratch, "output"));
+  const takeEvents = (): void => {
+    for (const raw of events.read()) for (const event of launch.translate?.(raw) ?? [raw]) tally.add(event);
+  };
+  try {
+    let atStop: Omit<Observed, "ending"> | undefined;
+    const ending = await supervise(launch.command, {
+      ...job.limits,
+      stdout: output.descriptor,
+      stderr: output.descriptor,
+      onTick() {
+        takeEvents();
+        output.trim();
+        onProgress?.(tally.progress);
+      },
+      // What the runner says while it is being stopped is an effect of the stop, and is not read.
+      async beforeStop(tree, why) {
+        takeEvents();
+        const printed = output.end();
+        atStop = { output: printed, stacks: why === "timeout" ? ((await launch.stuckStacks?.(tree)) ?? []) : [] };
+      },
+    });
+    if (atStop) return { ending, ...atStop };
+    takeEvents();
+    if (events.damaged > 0)
+      tally.add({ type: "fatal", message: "Some results were lost: Assay's event file was damaged." });
+    const printed = output.end();
+    return { ending, output: printed, stacks: ending.signal ? (launch.crashStacks?.(printed) ?? []) : [] };
+  } finally {
+    events.close();
+    output.close();
+  }
+}

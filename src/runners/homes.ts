@@ -1,0 +1,114 @@
+import { basename, dirname, join } from "node:path";
+import type { Workspace } from "../project/workspace.ts";
+import { entriesOf, isFolder, isInside, upwards } from "../system/files.ts";
+import { Claim, type Runner } from "./runner.ts";
+
+const DEEPEST_PACKAGE = 4;
+const DEEPEST_TEST = 6;
+const NOT_SOURCE = /^(\..*|__pycache__|node_modules|site-packages|v?env|build|dist|target|vendor|third[_-]party)$/;
+/** Folders whose packages are not the project's own suites. They still run when a path names them. */
+const SIDE_FOLDER = /^(__.*__|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?)$/;
+const TEST_FOLDER = /^tests?$/;
+
+export interface Home {
+  runner: Runner;
+  home: string;
+  claim: Claim;
+}
+
+/** Finds the packages whose runners cover a path: for each language, the one around it or the ones inside it. */
+export class HomeFinder {
+  private readonly claims = new Map<string, Home[]>();
+  private readonly languages: string[];
+
+  constructor(
+    private readonly runners: readonly Runner[],
+    private readonly workspace: Workspace,
+  ) {
+    this.languages = [...new Set(runners.map((runner) => runner.language))];
+  }
+
+  /** `insist`: the caller chose the runner, so it is tried even where nothing speaks for it. */
+  homesOf(path: string, insist: boolean): Home[] {
+    const homes = isFolder(path) ? this.homesOfFolder(path) : this.homesOfFile(path);
+    return homes.length > 0 || !insist ? homes : this.runners.slice(0, 1).map((runner) => this.unclaimed(runner, path));
+  }
+
+  private homesOfFile(file: string): Home[] {
+    const reader = this.runners.find((runner) => runner.reads(file));
+    // A file in no runner's language may be a doctest, or belong to a custom collector.
+    const homes = (reader ? [reader.language] : this.languages).flatMap(
+      (each) => this.enclosing(dirname(file), each) ?? [],
+    );
+    if (homes.length > 0) return homes.slice(0, 1);
+    return reader && !reader.needsPackage ? [this.unclaimed(reader, file)] : [];
+  }
+
+  private homesOfFolder(folder: string): Home[] {
+    const homes = this.languages.flatMap((language) => this.homesInLanguage(folder, language));
+    if (homes.length < 2) return homes;
+    const promising = homes.filter(({ runner, home, claim }) =>
+      isInside(home, folder) ? claim >= Claim.configured || holdsTests(runner, home) : holdsTests(runner, folder),
+    );
+    return promising.length > 0 ? promising : homes;
+  }
+
+  private homesInLanguage(folder: string, language: string): Home[] {
+    const enclosing = this.enclosing(folder, language);
+    if (enclosing && enclosing.claim >= Claim.configured) return [enclosing];
+    const nested = this.nested(folder, language, DEEPEST_PACKAGE);
+    const loose = this.runners.find((runner) => runner.language === language && !runner.needsPackage);
+    const outer = enclosing ?? (loose && this.unclaimed(loose, folder));
+    const nestedHomes = nested.map(({ home }) => home);
+    if (!outer) return nested;
+    if (enclosing && nested.length === 0) return [enclosing];
+    // Tests that lie in no inner package make the folder one suite, as the bare command there would.
+    return holdsTests(outer.runner, folder, nestedHomes) ? [outer] : nested;
+  }
+
+  private unclaimed(runner: Runner, path: string): Home {
+    return { runner, home: this.workspace.areaOf(path) ?? this.workspace.root, claim: Claim.none };
+  }
+
+  private enclosing(folder: string, language: string): Home | undefined {
+    for (const each of upwards(folder, this.workspace.topOf(folder))) {
+      const home = this.homeAt(each, language);
+      if (home) return home;
+    }
+    return undefined;
+  }
+
+  private nested(folder: string, language: string, depth: number): Home[] {
+    if (depth === 0) return [];
+    return subfolders(folder)
+      .filter((child) => !TEST_FOLDER.test(basename(child)))
+      .flatMap((child) => this.homeAt(child, language) ?? this.nested(child, language, depth - 1));
+  }
+
+  private homeAt(home: string, language: string): Home | undefined {
+    let homes = this.claims.get(home);
+    if (!homes) {
+      homes = this.runners
+        .map((runner) => ({ runner, home, claim: runner.claim(home) }))
+        .filter(({ claim }) => claim > Claim.none)
+        .sort((a, b) => b.claim - a.claim);
+      this.claims.set(home, homes);
+    }
+    return homes.find(({ runner }) => runner.language === language);
+  }
+}
+
+function subfolders(folder: string): string[] {
+  const entries = entriesOf(folder);
+  if (entries.some(({ name }) => name === "pyvenv.cfg" || name === "conda-meta")) return [];
+  return entries
+    .filter((entry) => entry.isDirectory() && !NOT_SOURCE.test(entry.name))
+    .filter(({ name }) => name === "__tests__" || !SIDE_FOLDER.test(name))
+    .map(({ name }) => join(folder, name));
+}
+
+function holdsTests(runner: Runner, folder: string, except: readonly string[] = [], depth = DEEPEST_TEST): boolean {
+  if (except.includes(folder)) return false;
+  if (entriesOf(folder).some(({ name }) => runner.testFile.test(`${basename(folder)}/${name}`))) return true;
+  return depth > 0 && subfolders(folder).some((child) => holdsTests(runner, child, except, depth - 1));
+}

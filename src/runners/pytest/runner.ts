@@ -1,0 +1,88 @@
+import { writeFileSync } from "node:fs";
+import { delimiter, join, relative, sep } from "node:path";
+import type { ExitMeaning } from "../../model/status.ts";
+import { activated, findPython, installCommand, shownPython } from "../../project/python.ts";
+import { realPath } from "../../system/files.ts";
+import { reporterPath } from "../../system/installation.ts";
+import type { Job, Launch, Runner } from "../runner.ts";
+import { claimFolder } from "./detect.ts";
+import { parseDump, requestStacks } from "./stacks.ts";
+import { removeStaleBytecode } from "./stale-bytecode.ts";
+
+const EXIT_MEANINGS: Record<number, ExitMeaning> = {
+  0: "success",
+  2: "interrupted",
+  3: "error",
+  4: "error",
+  5: "no_tests",
+};
+/** Windows allows a command line 32,767 characters. */
+const MOST_TARGET_CHARACTERS = 20_000;
+
+export const pytest: Runner = {
+  name: "pytest",
+  language: "python",
+  options: ["markers", "keywords", "pattern", "maxfail", "workers", "interpreter", "args"],
+  claim: claimFolder,
+  reads: (file) => file.endsWith(".py"),
+  testFile: /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/,
+  needsPackage: false,
+  prepare,
+};
+
+async function prepare(job: Job): Promise<Launch> {
+  const { home, workspace } = job;
+  const python = await findPython(home, job.options.interpreter, workspace, job.limits);
+  removeStaleBytecode(workspace.topOf(home));
+
+  // The prefix keeps a name such as `-old` or `@list` from being read as an option.
+  const targets = job.targets.map(({ path }) => `.${sep}${relative(home, path)}`);
+  const fit = targets.join(" ").length <= MOST_TARGET_CHARACTERS;
+  const env = activated(python);
+  const settings = join(job.scratch, "settings.json");
+  writeFileSync(
+    settings,
+    JSON.stringify({
+      events: job.events,
+      scratch: job.scratch,
+      listing: job.listing,
+      names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
+      lenient: job.lenient,
+      targets: fit ? null : targets,
+      pythonpath: env.PYTHONPATH ?? null,
+    }),
+  );
+  env.ASSAY_PYTEST_SETTINGS = settings;
+  env.PYTHONPATH = [env.PYTHONPATH, reporterPath("pytest")].filter(Boolean).join(delimiter);
+
+  const shownTargets = fit ? targets : [...targets.slice(0, 1), ...targets.slice(-1)];
+  const args = ["-m", "pytest", "-p", "assay_plugin", ...shownTargets, ...flags(job), ...(job.options.args ?? [])];
+  const lacking = (name: string): string =>
+    `${name} is not installed for ${shownPython(python, workspace)} (${python.reason}). ` +
+    `Install it with: ${installCommand(name, python, home, workspace)}`;
+  return {
+    command: { program: python.path, args, cwd: home, env },
+    exitMeaning: (code) => EXIT_MEANINGS[code] ?? "failure",
+    stuckStacks: (tree) => requestStacks(tree, job.scratch),
+    crashStacks: (output) => parseDump(output.split("Fatal Python error").slice(1).at(-1) ?? ""),
+    diagnose(output) {
+      if (/No module named pytest$/.test(output)) return `${lacking("pytest")}, or pass interpreter.`;
+      if (/unrecognized arguments:.* --numprocesses=/.test(output)) return `workers: ${lacking("pytest-xdist")}`;
+      return undefined;
+    },
+  };
+}
+
+function flags({ options, listing, verbosity }: Job): string[] {
+  const { markers, keywords, pattern, maxfail, workers } = options;
+  return [
+    listing && ["--collect-only", "-qq"],
+    markers && `-m=${markers}`,
+    keywords && `-k=${keywords}`,
+    // pytest splits this setting as a shell would.
+    pattern && `--override-ini=python_files=${pattern.replace(/['"\\]/g, "\\$&")}`,
+    maxfail && `--maxfail=${maxfail}`,
+    workers && `--numprocesses=${workers}`,
+    verbosity && `-${(verbosity > 0 ? "v" : "q").repeat(Math.abs(verbosity))}`,
+  ].flatMap((flag) => flag || []);
+}

@@ -1,0 +1,5 @@
+import { pytest } from "./pytest/runner.ts";
+import type { Runner } from "./runner.ts";
+
+/** Of two runners with equal claims to a folder, the earlier wins. */
+export const RUNNERS: readonly Runner[] = [pytest];

@@ -1,0 +1,78 @@
+import { combineRuns } from "../model/combine.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { Progress, TestRun } from "../model/results.ts";
+import { plural } from "../model/text.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { driveSuite } from "./driver.ts";
+import { FailedTests } from "./failed-tests.ts";
+import type { RunOptions, Suite } from "./runner.ts";
+import { type Selection, selectSuites } from "./selection.ts";
+
+export const DEFAULT_TIMEOUT_SECONDS = 300;
+
+export interface TestRequest extends Selection {
+  options: RunOptions;
+  listing?: boolean;
+  verbosity?: number;
+  timeoutSeconds?: number;
+}
+
+export interface Caller {
+  workspace: Workspace;
+  signal: AbortSignal;
+  unabridged?: boolean;
+  onProgress?(progress: Progress): void;
+}
+
+/** Runs, or lists, every suite that the request reaches, one after another within one time limit. */
+export async function runTests(request: TestRequest, caller: Caller): Promise<TestRun> {
+  const { workspace, signal, unabridged } = caller;
+  const { options, listing = false, verbosity = 0, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
+  const limits = { signal, deadline: performance.now() + timeoutSeconds * 1000 };
+  const suites = await selectSuites(request, workspace, limits);
+  const failedTests = new FailedTests(workspace);
+  if (suites.length === 0) {
+    const message = failedTests.read() ? "No failures are left to rerun." : "No run is on record.";
+    return { ...combineRuns([]), message: `${message} Run without last_failed.` };
+  }
+  refuseUnsupported(options, suites);
+
+  const runs: TestRun[] = [];
+  const before: Progress = { done: 0, total: 0, failing: 0 };
+  for (const suite of suites) {
+    const maxfail = options.maxfail && options.maxfail - before.failing;
+    const outcome = await driveSuite(suite, {
+      options: { ...options, maxfail },
+      lenient: request.lastFailed ?? false,
+      onProgress: ({ done, total, failing }) =>
+        caller.onProgress?.({
+          done: before.done + done,
+          total: before.done + total,
+          failing: before.failing + failing,
+        }),
+      ...{ listing, verbosity, workspace, limits, timeoutSeconds, unabridged },
+    });
+    runs.push(outcome.run);
+    if (!listing)
+      failedTests.update(suite, outcome, Boolean(options.markers || options.keywords || options.args?.length));
+    before.done += outcome.run.counts.total;
+    before.failing += outcome.run.failures.length;
+    if (signal.aborted || outcome.run.status === "timeout" || before.failing >= (options.maxfail ?? Infinity)) break;
+  }
+
+  const run = combineRuns(runs);
+  if (runs.length === suites.length) return run;
+  const notRun = `${plural(suites.length - runs.length, "more suite")} did not run.`;
+  // Only a cancellation between two suites can leave a green run unfinished.
+  const status = run.status === "passed" || run.status === "no_tests" ? "error" : run.status;
+  return { ...run, status, message: [run.message, notRun].filter(Boolean).join("\n") };
+}
+
+function refuseUnsupported(options: RunOptions, suites: readonly Suite[]): void {
+  for (const name of Object.keys(options) as (keyof RunOptions)[]) {
+    if (options[name] === undefined) continue;
+    const unable = suites.filter(({ runner }) => !runner.options.includes(name));
+    if (unable[0])
+      throw new Refusal(`${name} does not work with ${unable[0].runner.name}. Leave it out, or narrow path.`);
+  }
+}

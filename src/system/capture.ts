@@ -1,0 +1,34 @@
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Ending } from "../model/status.ts";
+import { OutputFile } from "./output-file.ts";
+import { withScratch } from "./scratch.ts";
+import { type Command, supervise } from "./supervisor.ts";
+
+export interface Limits {
+  /** On the clock of `performance.now()`. */
+  deadline: number;
+  signal: AbortSignal;
+}
+
+export interface Captured extends Ending {
+  stdout: string;
+  /** Its end only. */
+  stderr: string;
+}
+
+/** Runs a helper program under supervision, for what it prints. */
+export function capture(command: Command, { deadline, signal }: Limits): Promise<Captured> {
+  return withScratch(async (scratch) => {
+    const path = join(scratch, "stdout");
+    const stdout = openSync(path, "w");
+    const stderr = new OutputFile(join(scratch, "stderr"));
+    try {
+      const ending = await supervise(command, { stdout, stderr: stderr.descriptor, deadline, signal });
+      return { ...ending, stdout: readFileSync(path, "utf8"), stderr: stderr.end() };
+    } finally {
+      closeSync(stdout);
+      stderr.close();
+    }
+  });
+}

@@ -1,0 +1,24 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Refusal } from "../model/refusal.ts";
+import { firstLine } from "../model/text.ts";
+import { capture, type Limits } from "./capture.ts";
+import { upwards } from "./files.ts";
+
+export const repositoryOf = (folder: string): string | undefined =>
+  upwards(folder).find((each) => existsSync(join(each, ".git")));
+
+/** What a git command prints. It takes no locks, so it never rewrites the index. */
+export async function git(args: string[], cwd: string, limits: Limits): Promise<string> {
+  const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0" };
+  const result = await capture({ program: "git", args, cwd, env }, limits);
+  if (result.exitCode === 0) return result.stdout;
+  const reason = result.startError ?? result.stoppedFor ?? firstLine(result.stderr.trim());
+  throw new Refusal(`git ${args[0]} failed: ${reason}`);
+}
+
+export async function workTreesOf(folder: string, limits: Limits): Promise<string[]> {
+  if (!repositoryOf(folder)) return [];
+  const listing = await git(["worktree", "list", "--porcelain"], folder, limits).catch(() => "");
+  return [...listing.matchAll(/^worktree (.+)$/gm)].map((match) => resolve(match[1] ?? ""));
+}

@@ -1,0 +1,52 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+
+export interface ProcessRow {
+  pid: number;
+  parent: number;
+  /** The session on Linux, the process group elsewhere. */
+  family: number;
+  /** With the pid, this identifies a process even after the pid has been reused. */
+  started: string;
+  hasVariable(name: string): boolean;
+}
+
+/** The live processes of a POSIX system. */
+export const processTable = (): ProcessRow[] => (process.platform === "linux" ? fromProc() : fromPs());
+
+function readProc(pid: string, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "latin1");
+  } catch {
+    return ""; // it has just ended, or is another user's
+  }
+}
+
+function fromProc(): ProcessRow[] {
+  return readdirSync("/proc").flatMap((pid) => {
+    const stat = /^\d+$/.test(pid) ? readProc(pid, "stat") : "";
+    // The command's name, in brackets, may hold spaces and brackets itself.
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    if (!stat || fields[0] === "Z") return [];
+    return {
+      pid: Number(pid),
+      parent: Number(fields[1]),
+      family: Number(fields[3]),
+      started: fields[19] ?? "",
+      hasVariable: (name: string) => readProc(pid, "environ").includes(`${name}=`),
+    };
+  });
+}
+
+function fromPs(): ProcessRow[] {
+  const withEnvironment = process.platform === "darwin" ? "-E" : "-e";
+  const args = ["-axww", withEnvironment, "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="];
+  const table = execFileSync("/bin/ps", args, { encoding: "latin1", maxBuffer: 1 << 28, env: { LC_ALL: "C" } });
+  return table.split("\n").flatMap((line) => {
+    const [, pid, parent, group, state, started, command] =
+      /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})(.*)/.exec(line) ?? [];
+    if (!started || state?.startsWith("Z")) return [];
+    const hasVariable = (name: string): boolean => command?.includes(`${name}=`) ?? false;
+    return { pid: Number(pid), parent: Number(parent), family: Number(group), started, hasVariable };
+  });
+}

@@ -1,0 +1,95 @@
+import { randomInt } from "node:crypto";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { cacheFolder, digest, writeAtomically } from "./cache.ts";
+import { attempt, entriesOf, statOf } from "./files.ts";
+
+const RUNS_PER_ROOT = 20;
+const RUNS_IN_ALL = 200;
+const BYTES_IN_ALL = 256 * 1024 * 1024;
+const ITEMS_PER_WRITE = 500;
+
+export interface StoredRun {
+  id: string;
+  kind: string;
+}
+
+/** The recent results of one root, for `details`. Several servers may share it. */
+export class RunStore {
+  private readonly folder = cacheFolder("runs");
+  private readonly prefix: string;
+
+  constructor(root: string) {
+    this.prefix = `${digest(root)}-`;
+  }
+
+  /** Returns the run's id, or nothing if the cache cannot be written: the answer matters more than its copy. */
+  save(kind: string, result: object): string | undefined {
+    return attempt(() => {
+      const taken = new Set(this.list().map((run) => run.id));
+      let id: string;
+      // Digits cost fewer tokens than letters.
+      do id = String(randomInt(100_000, 1_000_000));
+      while (taken.has(id));
+      writeAtomically(this.pathOf({ id, kind }), jsonPieces(result));
+      this.prune();
+      return id;
+    });
+  }
+
+  /** Newest first. */
+  list(): StoredRun[] {
+    return this.files().flatMap(({ name }) => {
+      const [, id, kind] = (name.startsWith(this.prefix) && /-(\d+)\.(\w+)\.json$/.exec(name)) || [];
+      return id && kind ? [{ id, kind }] : [];
+    });
+  }
+
+  load<Result>(run: StoredRun): Result | undefined {
+    return attempt(() => JSON.parse(readFileSync(this.pathOf(run), "utf8")));
+  }
+
+  private pathOf({ id, kind }: StoredRun): string {
+    return join(this.folder, `${this.prefix}${id}.${kind}.json`);
+  }
+
+  private files(): { name: string; size: number; written: number }[] {
+    return entriesOf(this.folder)
+      .map(({ name }) => {
+        const stats = statOf(join(this.folder, name));
+        return { name, size: stats?.size ?? 0, written: stats?.mtimeMs ?? 0 };
+      })
+      .sort((a, b) => b.written - a.written);
+  }
+
+  private prune(): void {
+    let bytes = 0;
+    let own = 0;
+    for (const [index, { name, size }] of this.files().entries()) {
+      bytes += size;
+      const tooManyHere = name.startsWith(this.prefix) && ++own > RUNS_PER_ROOT;
+      if (index > 0 && (tooManyHere || index >= RUNS_IN_ALL || bytes > BYTES_IN_ALL)) {
+        rmSync(join(this.folder, name), { force: true });
+      }
+    }
+  }
+}
+
+/** An object's JSON in pieces, so that a large run is never in memory twice. */
+function* jsonPieces(object: object): Generator<string> {
+  let lead = "{";
+  for (const [key, value] of Object.entries(object)) {
+    if (value === undefined) continue;
+    yield `${lead}${JSON.stringify(key)}:`;
+    lead = ",";
+    if (!Array.isArray(value) || value.length <= ITEMS_PER_WRITE) {
+      yield JSON.stringify(value);
+      continue;
+    }
+    for (let at = 0; at < value.length; at += ITEMS_PER_WRITE) {
+      yield (at === 0 ? "[" : ",") + JSON.stringify(value.slice(at, at + ITEMS_PER_WRITE)).slice(1, -1);
+    }
+    yield "]";
+  }
+  yield "}";
+}

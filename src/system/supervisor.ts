@@ -1,0 +1,103 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Ending } from "../model/status.ts";
+import { ProcessTree } from "./process-tree.ts";
+
+export interface Command {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Supervision {
+  /** Descriptors of files. A pipe would let a stray child stall the reply. */
+  stdout: number;
+  stderr: number;
+  /** On the clock of `performance.now()`. */
+  deadline: number;
+  signal: AbortSignal;
+  /** Called about ten times a second, until the process ends or is to be stopped. */
+  onTick?(): void;
+  /** The last look at a run that is about to be stopped. */
+  beforeStop?(tree: ProcessTree, why: "timeout" | "cancelled"): Promise<void>;
+}
+
+const TICK_MS = 100;
+const TICKS_PER_SURVEY = 3;
+const TEARDOWN_MS = 1000;
+const POSIX = process.platform !== "win32";
+
+/** Runs a command without a shell or a standard input. When this returns, nothing that the command started is left. */
+export async function supervise(command: Command, supervision: Supervision): Promise<Ending> {
+  if (supervision.signal.aborted) return { stoppedFor: "cancelled" };
+  // A name of its own, so that a run inside a run belongs to both.
+  const marker = `ASSAY_RUN_${randomBytes(8).toString("hex")}`;
+  const child = spawn(command.program, command.args, {
+    cwd: command.cwd,
+    env: { ...command.env, [marker]: "1" },
+    stdio: ["ignore", supervision.stdout, supervision.stderr],
+    detached: POSIX,
+    windowsHide: true,
+  });
+  const exited = new Promise<Ending>((resolve) => {
+    child.once("error", (error) => resolve({ startError: error.message }));
+    child.once("exit", (code, signal) => resolve(signal ? { signal } : { exitCode: code ?? undefined }));
+  });
+  if (child.pid === undefined) return exited;
+
+  const tree = new ProcessTree(child.pid, marker);
+  child.once("exit", () => tree.noteLeaderEnded());
+  const watchdog = POSIX ? startWatchdog(child.pid) : undefined;
+  try {
+    const ending = await watch(exited, tree, supervision);
+    if (ending.stoppedFor) {
+      await supervision.beforeStop?.(tree, ending.stoppedFor);
+      tree.survey();
+      // An interrupt lets the runner tear down its fixtures, which may hold more than processes.
+      if (POSIX && child.kill("SIGINT")) await Promise.race([exited, sleep(TEARDOWN_MS, null, { ref: false })]);
+    }
+    return ending;
+  } finally {
+    await tree.end();
+    watchdog?.kill("SIGKILL");
+  }
+}
+
+function watch(exited: Promise<Ending>, tree: ProcessTree, { deadline, signal, onTick }: Supervision): Promise<Ending> {
+  const { promise, resolve, reject } = withResolvers<Ending>();
+  const cancel = (): void => resolve({ stoppedFor: "cancelled" });
+  let ticks = 0;
+  const timer = setInterval(() => {
+    try {
+      onTick?.();
+      if (++ticks % TICKS_PER_SURVEY === 0) tree.survey();
+      if (performance.now() >= deadline) resolve({ stoppedFor: "timeout" });
+    } catch (error) {
+      reject(error);
+    }
+  }, TICK_MS);
+  signal.addEventListener("abort", cancel);
+  exited.then(resolve);
+  return promise.finally(() => {
+    clearInterval(timer);
+    signal.removeEventListener("abort", cancel);
+  });
+}
+
+/** `Promise.withResolvers` needs Node 22. */
+function withResolvers<T>(): PromiseWithResolvers<T> {
+  const resolvers = {} as PromiseWithResolvers<T>;
+  resolvers.promise = new Promise<T>((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
+  return resolvers;
+}
+
+/** Ends the run's process group if Assay is killed outright, which closes the pipe that this waits on. */
+function startWatchdog(group: number): ChildProcess {
+  const watchdog = spawn("/bin/sh", ["-c", 'read _; kill -s KILL -- "-$1"', "assay-watchdog", String(group)], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  });
+  return watchdog.on("error", () => {}); // a system without a shell goes without this last resort
+}

@@ -1,0 +1,74 @@
+import * as z from "zod";
+import { Refusal } from "../model/refusal.ts";
+import { cut } from "../model/text.ts";
+
+/** The kinds of argument. Clients send arrays, numbers and booleans as strings at times, so each accepts that too. */
+
+const LONGEST_TEXT = 20_000;
+const MOST_ITEMS = 50_000;
+const LONGEST_TIMEOUT_SECONDS = 86_400;
+
+// Refinements, unlike `max`, stay out of the advertised schema, where they would cost tokens in every conversation.
+export const text = () =>
+  z
+    .string()
+    .refine((value) => value.length <= LONGEST_TEXT, `must be at most ${LONGEST_TEXT} characters`)
+    .refine((value) => !value.includes("\0"), "must not hold a NUL character");
+
+function listFromText(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  try {
+    return /^\s*\[/.test(value) ? JSON.parse(value) : [value];
+  } catch {
+    return [value]; // a name such as [id].py
+  }
+}
+
+export const list = (most = MOST_ITEMS) =>
+  z.preprocess(
+    listFromText,
+    z.array(text()).refine((items) => items.length <= most, `must have at most ${most} items`),
+  );
+
+const numberFromText = (value: unknown): unknown =>
+  typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+
+export const integer = (least: number, most: number) =>
+  z.preprocess(
+    numberFromText,
+    z.int().refine((value) => value >= least && value <= most, `must be from ${least} to ${most}`),
+  );
+
+export const seconds = () =>
+  z.preprocess(
+    numberFromText,
+    z
+      .number()
+      .refine(
+        (value) => value > 0 && value <= LONGEST_TIMEOUT_SECONDS,
+        `must be above 0 and at most ${LONGEST_TIMEOUT_SECONDS} seconds`,
+      ),
+  );
+
+export const flag = () =>
+  z.preprocess(
+    (value) => (typeof value === "string" && /^(true|false)$/i.test(value) ? /^t/i.test(value) : value),
+    z.boolean(),
+  );
+
+export function parseArguments<Input extends z.ZodObject>(input: Input, given: unknown): z.output<Input> {
+  // Clients fill in null, or an empty string, for an argument that they mean to leave out.
+  const entries = Object.entries(given ?? {}).filter(
+    ([, value]) => value !== null && value !== "" && value !== undefined,
+  );
+  const known = Object.keys(input.shape);
+  const unknown = entries.map(([name]) => name).filter((name) => !known.includes(name));
+  if (unknown.length > 0)
+    throw new Refusal(`Unknown argument ${cut(unknown.join(", "), 200)}. Use: ${known.join(", ")}.`);
+  const parsed = input.safeParse(Object.fromEntries(entries));
+  if (parsed.success) return parsed.data;
+  const issues = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${path.join(".")}: ${message.replace(/^Invalid \w+: /, "")}`);
+  throw new Refusal(issues.join("; "));
+}

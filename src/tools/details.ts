@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { Refusal } from "../model/refusal.ts";
+import type { TestRun } from "../model/results.ts";
+import { cut } from "../model/text.ts";
+import { renderPage } from "../render/pages.ts";
+import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
+import { RunStore, type StoredRun } from "../system/run-store.ts";
+import { integer, text } from "./arguments.ts";
+import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
+import { defineTool, ONLY_READS } from "./tool.ts";
+
+const VIEWS = { slowest, warnings };
+
+interface Question {
+  id?: string;
+  view?: keyof typeof VIEWS;
+}
+
+export const details = defineTool({
+  name: "details",
+  description: "Read a stored run in full, with no rerun: a failure's traceback, output and group, or a file's tests.",
+  annotations: ONLY_READS,
+  input: z.object({
+    run: z
+      .preprocess((id) => (typeof id === "number" ? String(id) : id), text())
+      .optional()
+      .describe("Default: the latest"),
+    id: text().optional().describe("A test id or a file"),
+    view: z.enum(["slowest", "warnings"]).optional(),
+    page: integer(1, 1_000_000).optional(),
+  }),
+  output: replySchema({ text: STRING, page: INTEGER, pages: INTEGER }),
+  async run({ run, id, view, page }, { workspace }) {
+    if (id && view) throw new Refusal("Give id or view, not both.");
+    const store = new RunStore(workspace.root);
+    const candidates = chooseRuns(store.list(), run);
+    for (const stored of candidates) {
+      const whole = answer(store, stored, { id: id?.replace(/^\.\/|\/$/g, ""), view });
+      if (whole === undefined) continue;
+      return { ...renderPage(stored.id, whole, page), whole: () => ({ status: "ok", run: stored.id, text: whole }) };
+    }
+    const asked = id ? `"${cut(id, 300)}"` : (view ?? "anything");
+    throw new Refusal(`Run ${candidates[0]?.id} has nothing on ${asked}. Call details with no id for what it holds.`);
+  },
+});
+
+/** The run asked for, or else the latest of each kind: listing tests does not hide the last failures. */
+function chooseRuns(stored: StoredRun[], wanted: string | undefined): StoredRun[] {
+  if (stored.length === 0) throw new Refusal("No run is stored for this project. Run the tests first.");
+  const chosen = stored.filter((run, index) =>
+    wanted ? run.id === wanted : stored.findIndex(({ kind }) => kind === run.kind) === index,
+  );
+  if (chosen.length > 0) return chosen;
+  throw new Refusal(
+    `run: "${cut(wanted ?? "", 100)}" is not stored. The latest are ${stored
+      .slice(0, 3)
+      .map(({ id }) => id)
+      .join(", ")}.`,
+  );
+}
+
+function answer(store: RunStore, stored: StoredRun, { id, view }: Question): string | undefined {
+  const run = store.load<TestRun>(stored);
+  if (!run) return undefined;
+  if (view) return stored.kind === "listing" && view === "slowest" ? undefined : VIEWS[view](run);
+  return id ? aboutId(run, id) : overview(run);
+}

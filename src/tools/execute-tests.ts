@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { Refusal } from "../model/refusal.ts";
+import type { TestRun } from "../model/results.ts";
+import { junitXml } from "../render/junit.ts";
+import { type RunViewOptions, renderRun, wholeRun } from "../render/run-view.ts";
+import { runTests } from "../runners/run-tests.ts";
+import { RunStore } from "../system/run-store.ts";
+import { flag, integer, list, seconds, text } from "./arguments.ts";
+import { RUN_FIELDS, replySchema } from "./output-schemas.ts";
+import { suiteArguments } from "./suite-arguments.ts";
+import { type Caller, defineTool, type Reply, RUNS_PROJECT_CODE } from "./tool.ts";
+
+export const executeTests = defineTool({
+  name: "execute_tests",
+  description: "Run the project's tests. Gives the counts and, for each failure, its message, line and values.",
+  annotations: RUNS_PROJECT_CODE,
+  input: z.object({
+    ...suiteArguments,
+    node_ids: list().optional().describe('Test ids, files or folders, e.g. ["tests/test_a.py::test_b"]'),
+    markers: text().optional().describe('Marker expression, e.g. "not slow"'),
+    keywords: text().optional().describe("Name filter: an expression for pytest"),
+    last_failed: flag().optional().describe("Only the tests that failed when they last ran"),
+    failfast: flag().optional().describe("Stop at the first failure"),
+    maxfail: integer(1, 1_000_000).optional().describe("Stop after this many failures"),
+    verbosity: integer(-2, 2).optional().describe("-2 (ids only) to 2 (long reply, every test)"),
+    show_capture: flag().optional().describe("Output of failed tests: more, or none; default: a short tail"),
+    timeout: seconds().optional().describe("Seconds for the whole run; default 300"),
+    workers: integer(1, 256).optional().describe("Parallel processes"),
+    args: list(1000).optional().describe("More arguments for the runner"),
+  }),
+  output: replySchema(RUN_FIELDS),
+  async run(given, caller) {
+    const { path, framework, interpreter, markers, keywords, workers, verbosity, failfast } = given;
+    if (failfast && (given.maxfail ?? 1) !== 1)
+      throw new Refusal("failfast and maxfail contradict each other. Give one.");
+    const maxfail = failfast ? 1 : given.maxfail;
+    const args = given.args?.length ? given.args : undefined;
+    const options = { markers, keywords, maxfail, workers, interpreter, args };
+    const selection = { path, framework, nodeIds: given.node_ids, lastFailed: given.last_failed };
+    const run = await runTests({ ...selection, options, verbosity, timeoutSeconds: given.timeout }, caller);
+    return replyWithRun(run, { verbosity, showCapture: given.show_capture }, caller);
+  },
+});
+
+function replyWithRun(run: TestRun, view: RunViewOptions, { workspace, signal }: Caller): Reply {
+  // Neither a cancelled call nor one that started no runner should displace the latest run.
+  const worthKeeping = run.suites.length > 0 && !signal.aborted;
+  const options = { ...view, runId: worthKeeping ? new RunStore(workspace.root).save("tests", run) : undefined };
+  return { ...renderRun(run, options), whole: () => wholeRun(run, options), junit: () => junitXml(run) };
+}

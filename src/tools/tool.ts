@@ -1,0 +1,47 @@
+import type * as z from "zod";
+import { messageOf, Refusal } from "../model/refusal.ts";
+import type { Status } from "../model/status.ts";
+import { cut, plain } from "../model/text.ts";
+import type { Rendered } from "../render/budget.ts";
+import type { Caller } from "../runners/run-tests.ts";
+import { parseArguments } from "./arguments.ts";
+import type { ObjectSchema } from "./output-schemas.ts";
+
+export type { Caller };
+
+export interface Reply extends Rendered<{ status: Status }> {
+  /** The result's fields with nothing grouped or cut, where that is more than `data`. */
+  whole?(): object;
+  junit?(): string;
+}
+
+export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+  name: string;
+  description: string;
+  input: Input;
+  output: ObjectSchema;
+  annotations: { readOnlyHint: boolean; destructiveHint?: boolean; openWorldHint: boolean };
+  run(args: z.output<Input>, caller: Caller): Promise<Reply>;
+}
+
+export const defineTool = <Input extends z.ZodObject>(tool: Tool<Input>): Tool<Input> => tool;
+
+/** A project's tests can do whatever its user can. */
+export const RUNS_PROJECT_CODE = { readOnlyHint: false, destructiveHint: true, openWorldHint: true };
+export const ONLY_READS = { readOnlyHint: true, openWorldHint: false };
+
+/** Serves both fronts. Whatever goes wrong, the answer is a reply with a status. */
+export async function callTool(tool: Tool, given: unknown, caller: Caller): Promise<Reply> {
+  try {
+    return await tool.run(parseArguments(tool.input, given), caller);
+  } catch (error) {
+    if (error instanceof Refusal) return errorReply(error.message);
+    console.error(error);
+    return errorReply(`Assay itself failed: ${messageOf(error)}`);
+  }
+}
+
+export function errorReply(reason: string): Reply {
+  const data = { status: "error" as const, message: cut(plain(reason), 2000) };
+  return { data, text: `error: ${data.message}` };
+}
