@@ -87,6 +87,7 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
   const shared = isGroup && origin !== undefined;
   const fullMessage = (shared && swallowedIn(failure)) || failure.message;
   const message = detail.message.lines > 0 ? head(fullMessage, detail.message) : "";
+  const diff = failure.diff && !repeats(failure.diff, message) ? failure.diff : "";
   const source = (frame?: Frame): string => (detail.source > 0 ? cut(frame?.source ?? "", detail.source) : "");
   const files = isGroup ? new Set(members.map(({ file }) => file)).size : 1;
   const whole = detail === DETAIL.whole;
@@ -117,6 +118,12 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
         : undefined,
     output: failure.output && detail.output.lines > 0 ? tail(failure.output, detail.output) : undefined,
   });
+}
+
+/** A diff of two short values says nothing that a message with both does not. */
+function repeats(diff: string, message: string): boolean {
+  const sides = diff.split("\n").filter((line) => line && !/^\? |^[-+] (Expected|Received)/.test(line));
+  return sides.length <= 2 && sides.every((line) => /^[-+] .{1,40}$/.test(line) && message.includes(line.slice(2)));
 }
 
 const MOST_VALUES = 6;

@@ -135,10 +135,14 @@ function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string |
   const hidden = run.failures.length - shown.reduce((sum, group) => sum + group.members.length, 0);
   const leftOut =
     hidden > 0 && `Not shown: ${plural(hidden, "failure")} of ${plural(groups.length - shown.length, "more cause")}.`;
-  const more = runId && (run.failures.length > 0 ? "More: details {id}." : run.output && "Runner output: details.");
+  const more =
+    runId &&
+    (run.failures.length > 0
+      ? "More: details {id}."
+      : !(run.message ?? "").includes(run.output) && "Runner output: details.");
   const rerun = run.failures.length > 0 && run.status === "failed" && "Rerun: last_failed.";
-  const longer = run.status === "timeout" && "If it is only slow, raise timeout.";
-  return [leftOut, more, rerun, longer].filter(Boolean).join(" ");
+
+  return [leftOut, more, rerun].filter(Boolean).join(" ");
 }
 
 export function countsText(counts: Partial<Counts>): string {

@@ -71,7 +71,7 @@ export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Prom
     const job: Job = { ...drive, home, targets, scratch, events: join(scratch, "events") };
     const launch = await runner.prepare(job);
     const { ending, stacks, output: printed } = await observe(launch, job, tally, drive.onProgress);
-    const output = files.tidy(printed).trim();
+    const output = (launch.quieten?.(files.tidy(printed)) ?? files.tidy(printed)).trim();
     const facts = tally.facts(ending, launch.exitMeaning(ending.exitCode ?? -1));
     const status = decideStatus({ ...facts, fatal: facts.fatal || (tally.missing.length > 0 && !drive.lenient) });
     const message = explain({

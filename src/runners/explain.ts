@@ -37,7 +37,8 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
       return [tally.counts.deselected > 0 ? "The filters leave out every test." : "No tests were found."];
     case "timeout": {
       const limit = `Stopped at the ${aftermath.timeoutSeconds} s timeout`;
-      if (!tally.finished || tally.running.size > 0) return [`${limit}${whereabouts(aftermath)}`, unrun];
+      if (!tally.finished || tally.running.size > 0)
+        return [`${limit}${whereabouts(aftermath)}`, unrun, "If it is only slow, raise timeout."];
       return [
         `${limit}. The tests had finished, but an open handle or thread kept ${runner} alive${whereabouts(aftermath)}`,
       ];
@@ -49,7 +50,7 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
     }
     case "failed":
       if (tally.failures.length === 0) return [`No test failed, but ${exit}:`, complaints(output)];
-      return [unrun && tally.stopReason && `Stopped early: ${tally.stopReason}`, unrun];
+      return [unrun && tally.stopReason, unrun];
     case "error":
       if (ending.stoppedFor) return ["The call was cancelled."];
       if (ending.startError) return [`${runner} could not be started: ${ending.startError}`];

@@ -54,6 +54,8 @@ export interface Launch {
   stuckStacks?(tree: ProcessTree): Promise<Frame[][]>;
   /** The stacks that a dying runner printed. */
   crashStacks?(output: string): Frame[][];
+  /** The terminal text without what the runner prints on every run. */
+  quieten?(output: string): string;
   /** Better words than the runner's for a failure to start. */
   diagnose?(output: string): string | undefined;
 }

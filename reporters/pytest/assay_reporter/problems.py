@@ -16,6 +16,9 @@ from _pytest._code.code import ExceptionRepr
 from assay_reporter import exceptions
 
 _ADVICE = re.compile(r"[Uu]se -vv? to (show|get (more|the full) diff)")
+# Pytest explains `os.path.exists(name)` down to which function and module those are.
+_ONLY_CODE = re.compile(r"\n \+ +(?:where|and) +<(?:function|module|class|bound method|built-in) .*")
+_NAMES_CODE = re.compile(r"<(?:function|built-in (?:method|function)) ([\w.<>]+?)(?: [^<>]*)?>(?=\()")
 
 
 def problem_in(report: Any) -> dict[str, Any]:
@@ -71,7 +74,9 @@ class ProblemRecorder:
         problem = exceptions.describe(error, getattr(item, "originalname", None))
         if not isinstance(report.longrepr, ExceptionRepr):  # a custom item words its own failures
             return {"message": str(report.longrepr)[: exceptions.MOST_TEXT]}
-        self._separate_comparison(problem)
+        if isinstance(error, AssertionError):
+            problem["message"] = _NAMES_CODE.sub(r"\1", _ONLY_CODE.sub("", problem["message"]))
+            self._separate_comparison(problem)
         return problem
 
     def _separate_comparison(self, problem: dict[str, Any]) -> None:

@@ -16,6 +16,16 @@ const EXIT_MEANINGS: Record<number, ExitMeaning> = {
   4: "error",
   5: "no_tests",
 };
+const BOILERPLATE = new RegExp(
+  [
+    /^=+ test session starts =+\n(?:[\w -]+(?::| --) .*\n)*(?:collected .*\n?)?/,
+    /^=+ (?:FAILURES|ERRORS) =+\n[^]*?(?=^===)/,
+    /^(?:ERROR: usage: | {2}(?:inifile|rootdir): |=+ no tests ran ).*\n?/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gm",
+);
 /** Windows allows a command line 32,767 characters. */
 const MOST_TARGET_CHARACTERS = 20_000;
 
@@ -65,6 +75,7 @@ async function prepare(job: Job): Promise<Launch> {
     exitMeaning: (code) => EXIT_MEANINGS[code] ?? "failure",
     stuckStacks: (tree) => requestStacks(tree, job.scratch),
     crashStacks: (output) => parseDump(output.split("Fatal Python error").slice(1).at(-1) ?? ""),
+    quieten: (output) => output.replace(BOILERPLATE, ""),
     diagnose(output) {
       if (/No module named pytest$/.test(output)) return `${lacking("pytest")}, or pass interpreter.`;
       if (/unrecognized arguments:.* --numprocesses=/.test(output)) return `workers: ${lacking("pytest-xdist")}`;
