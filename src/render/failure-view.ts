@@ -110,12 +110,7 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
       ?.filter((cause) => cause.message !== fullMessage)
       .slice(0, detail.causes)
       .map((cause) => viewCause(cause, detail)),
-    diff:
-      failure.diff && detail.diff.lines > 0
-        ? whole
-          ? failure.diff
-          : differingPart(failure.diff, detail.diff)
-        : undefined,
+    diff: whole ? failure.diff : detail.diff.lines > 0 ? differingPart(diff, detail.diff) : undefined,
     output: failure.output && detail.output.lines > 0 ? tail(failure.output, detail.output) : undefined,
   });
 }

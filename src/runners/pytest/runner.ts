@@ -19,7 +19,7 @@ const EXIT_MEANINGS: Record<number, ExitMeaning> = {
 const BOILERPLATE = new RegExp(
   [
     /^=+ test session starts =+\n(?:[\w -]+(?::| --) .*\n)*(?:collected .*\n?)?/,
-    /^=+ (?:FAILURES|ERRORS) =+\n[^]*?(?=^===)/,
+    /^=+ (?:FAILURES|ERRORS) =+\n[\s\S]*?(?=^===)/,
     /^(?:ERROR: usage: | {2}(?:inifile|rootdir): |=+ no tests ran ).*\n?/,
   ]
     .map(({ source }) => source)
