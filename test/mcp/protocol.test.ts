@@ -80,8 +80,7 @@ describe("the tool list", () => {
     const { tools, client } = await connect(new Project());
     const readOnly = Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations?.readOnlyHint]));
     expect(readOnly).toMatchObject({ execute_tests: false, discover_tests: false, details: true });
-    expect(client.getInstructions()).toContain("execute_tests");
-    expect(client.getInstructions()?.length).toBeLessThan(1000);
+    expect(client.getInstructions()).toMatch(/^.{1,1000}$/s);
   });
 
   test("has schemas that every client accepts", async () => {

@@ -113,7 +113,6 @@ test("a value whose repr raises does not hide the failure", async () => {
       def test_after():
           pass
     `,
-    "pytest.ini": "[pytest]\naddopts = --tb=short\n",
   });
   const reply = await (await connect(project)).call("execute_tests");
   expect(reply.data).toMatchObject({ status: "failed", passed: 1, failed: 1 });

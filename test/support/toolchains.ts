@@ -4,7 +4,6 @@ import { programIn, pythonEnvironment, systemPython } from "../../scripts/toolch
 
 const PYTEST = [
   "pytest==9.1.1",
-  "pytest-asyncio==1.4.0",
   "pytest-cov==7.1.0",
   "pytest-rerunfailures==16.6.1",
   "pytest-timeout==2.4.0",

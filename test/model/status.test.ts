@@ -1,0 +1,89 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decideStatus, type ExitMeaning, type RunFacts, worstStatus } from "../../src/model/status.ts";
+import { holdsForAll } from "../support/properties.ts";
+
+const PYTEST_EXITS: ExitMeaning[] = ["success", "failure", "interrupted", "error", "error", "no_tests"];
+const exiting = (exitCode: number) => ({ ending: { exitCode }, exit: PYTEST_EXITS[exitCode] ?? "error" });
+
+const GREEN: RunFacts = {
+  ...exiting(0),
+  finished: true,
+  began: true,
+  fatal: false,
+  outcomes: 3,
+  failures: 0,
+  loadErrors: 0,
+  unrun: 0,
+};
+
+type Fault = (facts: RunFacts) => RunFacts;
+const set =
+  (change: Partial<RunFacts>): Fault =>
+  (facts) => ({ ...facts, ...change });
+const end =
+  (change: RunFacts["ending"]): Fault =>
+  (facts) => ({ ...facts, ending: { ...facts.ending, ...change } });
+const some = fc.integer({ min: 1, max: 50_000 });
+
+/** Each is a reason that a run is not green. */
+const fault: fc.Arbitrary<Fault> = fc.oneof(
+  fc.constantFrom(set({ finished: false }), set({ fatal: true }), set({ outcomes: 0 })),
+  fc.constantFrom(end({ stoppedFor: "timeout" }), end({ stoppedFor: "cancelled" }), end({ startError: "" })),
+  fc.constantFrom(end({ signal: "SIGSEGV" }), end({ exitCode: undefined })),
+  fc.integer({ min: 1, max: 6 }).map(
+    (code): Fault =>
+      (facts) =>
+        end({ exitCode: code })({ ...facts, exit: exiting(code).exit }),
+  ),
+  // A runner's own idea of its exit code does not excuse it.
+  fc.integer({ min: 1, max: 255 }).map((exitCode) => end({ exitCode })),
+  some.map((failures) => set({ failures })),
+  some.map((count) => set({ failures: count, loadErrors: count })),
+  some.map((unrun) => set({ unrun })),
+);
+const green = some.map((outcomes) => ({ ...GREEN, outcomes }));
+const faulty = fc
+  .tuple(green, fc.array(fault, { minLength: 1, maxLength: 4 }))
+  .map(([facts, faults]) => faults.reduce((result, apply) => apply(result), facts));
+
+test("a finished run with every outcome, no failure and exit 0 passes", () => {
+  holdsForAll(green, (facts) => expect(decideStatus(facts)).toBe("passed"), 50);
+});
+
+test("no combination of faults passes", () => {
+  holdsForAll(faulty, (facts) => expect(decideStatus(facts)).not.toBe("passed"), 10_000);
+});
+
+test("a failure, a signal or an unrun test is never no_tests", () => {
+  const serious = faulty.filter(({ failures, unrun, ending }) => failures > 0 || unrun > 0 || "signal" in ending);
+  holdsForAll(serious, (facts) => expect(decideStatus(facts)).not.toBe("no_tests"));
+});
+
+test("a run stopped at the limit is a timeout, whatever else happened", () => {
+  holdsForAll(faulty, (facts) => expect(decideStatus(end({ stoppedFor: "timeout" })(facts))).toBe("timeout"));
+});
+
+test.for<[string, Partial<RunFacts>, string]>([
+  ["a failure with exit 0", { failures: 1 }, "failed"],
+  ["a coverage floor", exiting(1), "failed"],
+  ["failfast", { ...exiting(1), failures: 1, unrun: 5 }, "failed"],
+  ["failfast under xdist", { ...exiting(2), failures: 1, unrun: 5 }, "failed"],
+  ["a file that does not load", { ...exiting(2), failures: 1, loadErrors: 1 }, "error"],
+  ["bad usage", { ...exiting(4), finished: false, began: false, outcomes: 0 }, "error"],
+  ["nothing selected", { ...exiting(5), outcomes: 0 }, "no_tests"],
+  ["exit 0 with tests unrun", { unrun: 1 }, "crashed"],
+  ["exit 0 with no word from the runner", { finished: false, began: false, outcomes: 0 }, "crashed"],
+  ["a signal after the last test", { ending: { signal: "SIGSEGV" } }, "crashed"],
+])("%s", ([, change, status]) => {
+  expect(decideStatus({ ...GREEN, ...change })).toBe(status);
+});
+
+test("suites pass together only if one passes and the rest pass or are empty", () => {
+  const status = fc.constantFrom("passed", "passed", "no_tests", "failed", "error", "timeout", "crashed");
+  holdsForAll(fc.array(status, { maxLength: 4 }), (statuses) => {
+    const green = statuses.includes("passed") && statuses.every((each) => each === "passed" || each === "no_tests");
+    expect(worstStatus(statuses) === "passed").toBe(green);
+    expect(worstStatus(statuses.toReversed())).toBe(worstStatus(statuses));
+  });
+});
