@@ -9,7 +9,7 @@ import pytest
 from assay_reporter import settings, stacks
 from assay_reporter.problems import ProblemRecorder
 from assay_reporter.reporter import Reporter
-from assay_reporter.selection import Selection
+from assay_reporter.selection import FolderCache, Selection, widened
 
 # Taken at import, before any conftest can hang or start a child that would inherit them.
 _taken = settings.take_from_environment()
@@ -25,15 +25,18 @@ def pytest_configure(config: pytest.Config) -> None:
     wanted = given or from_controller
     if not wanted:
         return
-    selection = Selection(wanted["names"], wanted["lenient"])
+    from_project = [arg for arg in config.args if arg not in wanted["targets"]]
+    if wanted["targets"]:
+        config.args = [*wanted["targets"], *from_project]
+    selection = Selection(widened(wanted["names"], from_project), wanted["lenient"])
+    if len(wanted["targets"]) > 10:
+        config.pluginmanager.register(FolderCache(), "assay-folders")
     config.pluginmanager.register(selection, "assay-selection")
     config.pluginmanager.register(ProblemRecorder(), "assay-problems")
     _skip_unread_tracebacks(config)
     if from_controller:
         stacks.dump_on_request(wanted["scratch"])
         return
-    if wanted["targets"]:
-        config.args = wanted["targets"]
     config.pluginmanager.register(Reporter(config, wanted, selection), "assay-reporter")
 
 

@@ -3,13 +3,15 @@
 const MASK = "***";
 const SECRET_WORD = "pass(?:word|wd|phrase)|secret|credential|authorization|(?:api|access|private|signing)[_-]?key";
 const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|[._])pwd?$`, "i");
-// Parsers have tokens too, and theirs are short.
+// Parsers have tokens too, and theirs are words.
 const TOKEN_NAME = /token/i;
-const LONG_WORD = /^\S{8,}$/;
+const LONG_WORD = /^(?=.*[\d.-])\S{8,}$/;
 const QUOTED = /^b?(['"])(.*?)\1?$/s;
 const NAMED_ENTRY = new RegExp(`(${SECRET_WORD}|token)[\\w-]*['"]?\\s*[:=]\\s*b?(['"])((?:(?!\\2).)+)`, "gi");
 const KNOWN_SHAPE =
   /(?<=:\/\/[^\s:/@]{1,64}:)[^\s@/]+(?=@)|(?<=Bearer )[\w.~+/=-]{8,}|\b(?:sk-|[sr]k_live_|gh[pousr]_|xox[abp]-|AKIA)[\w-]{12,}/g;
+/** How pytest cuts a long string. */
+const SHORTENED = /(?<=['"])([^'"\s]{4,200}?)\.\.\.[^'"\s]*/g;
 const SHORTEST_TRACED = 6;
 
 const looksSecret = (name: string, value: string): boolean =>
@@ -31,7 +33,13 @@ export class SecretMask {
 
   text(text: string): string {
     let masked = text;
-    for (const secret of this.found) masked = masked.replaceAll(secret, MASK);
+    for (const secret of this.found) {
+      // A plain word such as "secret" is masked only where it is a whole string.
+      masked = /^[a-z]+$/i.test(secret)
+        ? masked.replace(new RegExp(`(?<=['"])${secret}(?=['"])`, "g"), MASK)
+        : masked.replaceAll(secret, MASK);
+      masked = masked.replace(SHORTENED, (whole, start: string) => (secret.startsWith(start) ? MASK : whole));
+    }
     return masked;
   }
 

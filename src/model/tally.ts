@@ -86,7 +86,7 @@ export class Tally {
         this.running.delete(this.keyOf(event));
         break;
       case "retry":
-        if (!this.retried.has(this.keyOf(event))) this.retried.set(this.keyOf(event), this.failureOf(event));
+        this.addRetry(event);
         break;
       case "result":
         this.addResult(event);
@@ -130,6 +130,24 @@ export class Tally {
       loadErrors: this.loadErrors,
       unrun: this.unrun,
     };
+  }
+
+  /** A new try withdraws the subtest failures of the last. */
+  private addRetry(event: Extract<RunEvent, { type: "retry" }>): void {
+    const id = this.idOf(event);
+    let withdrawn: Failure | undefined;
+    while (
+      this.tests.at(-1)?.id === id &&
+      this.tests.at(-1)?.outcome === "failed" &&
+      this.failures.at(-1)?.phase?.startsWith("subtest")
+    ) {
+      this.tests.pop();
+      withdrawn = this.failures.pop();
+      this.counts.failed--;
+      this.counts.total--;
+    }
+    const key = this.keyOf(event);
+    if (!this.retried.has(key)) this.retried.set(key, withdrawn ?? this.failureOf(event));
   }
 
   private addResult(event: ResultEvent): void {

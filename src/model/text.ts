@@ -19,7 +19,7 @@ export function cut(text: string, characters: number): string {
 
 /** The start of `text`; an ellipsis marks a cut. */
 export function head(text: string, { characters, lines }: Size): string {
-  const kept = text.slice(0, characters).split("\n", lines).join("\n");
+  const kept = text.slice(0, characters).split("\n").slice(0, lines).join("\n");
   return kept.length < text.length ? `${kept.trimEnd().toWellFormed()}…` : text;
 }
 

@@ -104,7 +104,7 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
     values: shared ? undefined : viewValues(at, message, detail),
     origin: origin && placeOf(origin),
     origin_source: source(origin),
-    origin_values: detail.originValues ? viewValues(origin, message, detail) : undefined,
+    origin_values: detail.originValues || (!at?.source && !shared) ? viewValues(origin, message, detail) : undefined,
     stack: shared ? undefined : viewStack(failure, detail),
     causes: failure.causes
       ?.filter((cause) => cause.message !== fullMessage)

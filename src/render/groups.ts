@@ -21,7 +21,23 @@ export function groupByCause(failures: readonly Failure[]): Group[] {
     }
   }
   const hasOrigin = (group: Group): number => Number(group.example.origin !== undefined);
-  return [...groups.values()].sort((a, b) => hasOrigin(b) - hasOrigin(a) || b.members.length - a.members.length);
+  return [...groups.values()]
+    .flatMap(setOddOnesApart)
+    .sort((a, b) => hasOrigin(b) - hasOrigin(a) || b.members.length - a.members.length);
+}
+
+const MOST_ODD_ONES = 3;
+
+/** Many failures on one line and a stray one elsewhere have two causes, even if `assert 1 == 2` words both. */
+function setOddOnesApart(group: Group): Group[] {
+  if (group.example.origin || group.members.length <= MOST_LISTED) return [group];
+  const lineOf = ({ file, at }: Failure): string => `${file}:${at?.line}`;
+  const sizes = new Map<string, number>();
+  for (const member of group.members) sizes.set(lineOf(member), (sizes.get(lineOf(member)) ?? 0) + 1);
+  const odd = group.members.filter((member) => sizes.get(lineOf(member)) === 1);
+  const members = group.members.filter((member) => sizes.get(lineOf(member)) !== 1);
+  if (odd.length === 0 || odd.length > MOST_ODD_ONES || !members[0]) return [group];
+  return [{ example: members[0], members }, ...eachAlone(odd)];
 }
 
 export const swallowedIn = (failure: Failure): string | undefined =>

@@ -23,7 +23,7 @@ export interface ListingView {
   failures?: FailureView[];
   files?: FileView[];
   /** Tests per file, or per folder when the files are too many. */
-  counts?: Record<string, number>;
+  counts?: string[];
   next?: string;
 }
 
@@ -80,7 +80,7 @@ function* contentsFromFullToBrief(listed: readonly ListedTest[]): Generator<Cont
       const name = parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : file;
       counts.set(name, (counts.get(name) ?? 0) + 1);
     }
-    yield { counts: Object.fromEntries(counts), next: PAGE_HINT };
+    yield { counts: [...counts].map(([name, count]) => `${name} ${count}`), next: PAGE_HINT };
   }
 }
 
@@ -112,7 +112,7 @@ function listingText(view: ListingView): string {
     view.message,
     ...(view.failures ?? []).map(failureText),
     ...(view.files ?? []).map(fileText),
-    ...Object.entries(view.counts ?? {}).map(([name, count]) => `${name} ${count}`),
+    ...(view.counts ?? []),
     view.next,
   ];
   return plain(lines.filter(Boolean).join("\n"));

@@ -123,7 +123,7 @@ async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive
     if (events.damaged > 0)
       tally.add({ type: "fatal", message: "Some results were lost: Assay's event file was damaged." });
     const printed = output.end();
-    return { ending, output: printed, stacks: ending.signal ? (launch.crashStacks?.(printed) ?? []) : [] };
+    return { ending, output: printed, stacks: launch.crashStacks?.(printed) ?? [] };
   } finally {
     events.close();
     output.close();

@@ -34,6 +34,7 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
     case "passed":
       return [];
     case "no_tests":
+      if (tally.counts.skipped > 0) return ["Every selected file skipped itself as it loaded."];
       return [tally.counts.deselected > 0 ? "The filters leave out every test." : "No tests were found."];
     case "timeout": {
       const limit = `Stopped at the ${aftermath.timeoutSeconds} s timeout`;
@@ -46,9 +47,18 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
     case "crashed": {
       const how = ending.signal ? `${runner} was killed by ${ending.signal}` : `${exit} early`;
       const unexplained = !tally.stopReason && tally.running.size === 0 && aftermath.stacks.length === 0;
-      return [`${how}${whereabouts(aftermath)}`, tally.stopReason, unrun, unexplained && tail(output, OUTPUT_SHOWN)];
+      return [
+        `${how}${whereabouts(aftermath)}`,
+        tally.stopReason,
+        aftermath.diagnosis,
+        unrun,
+        unexplained && tail(output, OUTPUT_SHOWN),
+      ];
     }
     case "failed":
+      if (aftermath.stacks[0] && tally.failures.some(({ phase }) => phase === "crash")) {
+        return [`A worker died${whereabouts(aftermath)}`, unrun];
+      }
       if (tally.failures.length === 0) return [`No test failed, but ${exit}:`, complaints(output)];
       return [unrun && tally.stopReason, unrun];
     case "error":

@@ -1,14 +1,18 @@
 import { join } from "node:path";
-import { isWithin, splitId } from "../model/ids.ts";
+import { isWithin, joinId, splitId } from "../model/ids.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { cacheFolder, digest, writeAtomically } from "../system/cache.ts";
 import { attempt, readText } from "../system/files.ts";
 import type { SuiteRun } from "./driver.ts";
-import type { Suite } from "./runner.ts";
+import type { RunOptions, Suite } from "./runner.ts";
+
+const NARROWING = ["keywords"] as const;
 
 export interface FailedSuite {
   framework: string;
   home: string;
+  /** The options without which these tests might not exist or be selected. */
+  way: RunOptions;
   ids: string[];
 }
 
@@ -26,21 +30,37 @@ export class FailedTests {
     return Array.isArray(stored) ? stored : undefined;
   }
 
-  /** `filtered`: options may have left out some of the targets' tests. */
-  update(suite: Suite, { run, interrupted, missing, complete }: SuiteRun, filtered: boolean): void {
-    const isThis = (each: FailedSuite): boolean => each.framework === suite.runner.name && each.home === suite.home;
-    const suites = this.read() ?? [];
-    const ran = new Set([...run.tests.map((test) => test.id), ...missing]);
-    const loaded = new Set(run.tests.map((test) => splitId(test.id).file));
+  /** Forgets the tests that ran, however they ran, and those that a whole run in the same way found to be gone. */
+  update(suite: Suite, options: RunOptions, { run, interrupted, complete }: SuiteRun): void {
+    const { markers, interpreter, args } = options;
+    const way = { markers, interpreter, args };
+    const isSameSuite = (each: FailedSuite): boolean =>
+      each.framework === suite.runner.name && each.home === suite.home;
+    const isSameWay = (each: FailedSuite): boolean =>
+      isSameSuite(each) && JSON.stringify(each.way) === JSON.stringify(way);
+    const ran = new Set(run.tests.map((test) => test.id));
     const wholePaths = suite.targets.filter(({ names }) => !names).map(({ path }) => this.workspace.relative(path));
-    const covered = (id: string): boolean =>
-      complete && !filtered && (suite.targets.length === 0 || wholePaths.some((path) => isWithin(id, path)));
-    // An id that is a whole file failed to load. It stays until all of that file has run.
-    const settled = (id: string): boolean => covered(id) || (ran.has(id) && !loaded.has(id));
-    const kept = suites.find(isThis)?.ids.filter((id) => !settled(id)) ?? [];
-    const ids = [...new Set([...kept, ...run.failures.map(({ id }) => id), ...interrupted])];
-    const others = suites.filter((each) => !isThis(each));
-    const updated = ids.length > 0 ? [...others, { framework: suite.runner.name, home: suite.home, ids }] : others;
-    attempt(() => writeAtomically(this.path, [JSON.stringify(updated)]));
+    const isWhole = (id: string): boolean =>
+      suite.targets.length === 0 || wholePaths.some((path) => isWithin(id, path));
+    const unfiltered = complete && !NARROWING.some((name) => options[name]);
+    // The id of a file or suite that failed to load or set up is never a test's, so it goes when tests in it have run.
+    const groups = new Set(unfiltered && run.counts.deselected === 0 ? [...ran].map((id) => splitId(id).file) : []);
+
+    const failing = [...run.failures.map(({ id }) => id), ...interrupted];
+    const earlier = this.read() ?? [];
+    const suites = earlier.some(isSameWay)
+      ? earlier
+      : [...earlier, { framework: suite.runner.name, home: suite.home, way, ids: [] }];
+    const named = new Set(
+      suite.targets.flatMap(({ path, names = [] }) => names.map((name) => joinId(this.workspace.relative(path), name))),
+    );
+    const updated = suites.map((each) => {
+      if (!isSameSuite(each)) return each;
+      const isCovered = (id: string): boolean =>
+        isSameWay(each) ? unfiltered && (isWhole(id) || named.has(id)) : isWhole(id) && groups.has(id);
+      const kept = each.ids.filter((id) => !ran.has(id) && !isCovered(id));
+      return { ...each, ids: [...new Set(isSameWay(each) ? [...kept, ...failing] : kept)] };
+    });
+    attempt(() => writeAtomically(this.path, [JSON.stringify(updated.filter(({ ids }) => ids.length > 0))]));
   }
 }

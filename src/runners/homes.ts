@@ -7,8 +7,7 @@ const DEEPEST_PACKAGE = 4;
 const DEEPEST_TEST = 6;
 const NOT_SOURCE = /^(\..*|__pycache__|node_modules|site-packages|v?env|build|dist|target|vendor|third[_-]party)$/;
 /** Folders whose packages are not the project's own suites. They still run when a path names them. */
-const SIDE_FOLDER = /^(__.*__|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?)$/;
-const TEST_FOLDER = /^tests?$/;
+const SIDE_FOLDER = /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?)$/;
 
 export interface Home {
   runner: Runner;
@@ -81,7 +80,7 @@ export class HomeFinder {
   private nested(folder: string, language: string, depth: number): Home[] {
     if (depth === 0) return [];
     return subfolders(folder)
-      .filter((child) => !TEST_FOLDER.test(basename(child)))
+      .filter((child) => !SIDE_FOLDER.test(basename(child)))
       .flatMap((child) => this.homeAt(child, language) ?? this.nested(child, language, depth - 1));
   }
 
@@ -103,7 +102,7 @@ function subfolders(folder: string): string[] {
   if (entries.some(({ name }) => name === "pyvenv.cfg" || name === "conda-meta")) return [];
   return entries
     .filter((entry) => entry.isDirectory() && !NOT_SOURCE.test(entry.name))
-    .filter(({ name }) => name === "__tests__" || !SIDE_FOLDER.test(name))
+
     .map(({ name }) => join(folder, name));
 }
 

@@ -1,9 +1,10 @@
 import { combineRuns } from "../model/combine.ts";
+import { splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
-import { plural } from "../model/text.ts";
+import { plural, some } from "../model/text.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { driveSuite } from "./driver.ts";
+import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
 import type { RunOptions, Suite } from "./runner.ts";
 import { type Selection, selectSuites } from "./selection.ts";
@@ -41,8 +42,9 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   const before: Progress = { done: 0, total: 0, failing: 0 };
   for (const suite of suites) {
     const maxfail = options.maxfail && options.maxfail - before.failing;
-    const outcome = await driveSuite(suite, {
-      options: { ...options, maxfail },
+    const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
+    const drive: Drive = {
+      options: { ...suite.way, ...Object.fromEntries(given) },
       lenient: request.lastFailed ?? false,
       onProgress: ({ done, total, failing }) =>
         caller.onProgress?.({
@@ -51,10 +53,10 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
           failing: before.failing + failing,
         }),
       ...{ listing, verbosity, workspace, limits, timeoutSeconds, unabridged },
-    });
+    };
+    const [ran, outcome] = await driveFollowingRenames(suite, drive);
     runs.push(outcome.run);
-    if (!listing)
-      failedTests.update(suite, outcome, Boolean(options.markers || options.keywords || options.args?.length));
+    if (!listing) failedTests.update(ran, drive.options, outcome);
     before.done += outcome.run.counts.total;
     before.failing += outcome.run.failures.length;
     if (signal.aborted || outcome.run.status === "timeout" || before.failing >= (options.maxfail ?? Infinity)) break;
@@ -66,6 +68,20 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   // Only a cancellation between two suites can leave a green run unfinished.
   const status = run.status === "passed" || run.status === "no_tests" ? "error" : run.status;
   return { ...run, status, message: [run.message, notRun].filter(Boolean).join("\n") };
+}
+
+/** A failure whose id is gone may live on under another name or parameter, so its whole file runs instead. */
+async function driveFollowingRenames(suite: Suite, drive: Drive): Promise<[Suite, SuiteRun]> {
+  const first = await driveSuite(suite, drive);
+  if (!drive.lenient || first.missing.length === 0) return [suite, first];
+  const files = new Set(first.missing.map((id) => splitId(id).file));
+  const targets = suite.targets.map((target) =>
+    files.has(drive.workspace.relative(target.path)) ? { path: target.path } : target,
+  );
+  const second = await driveSuite({ ...suite, targets }, drive);
+  const note = `Ran all of ${some([...files])}, where a failed test is now gone.`;
+  second.run.message = [second.run.message, note].filter(Boolean).join("\n");
+  return [{ ...suite, targets }, second];
 }
 
 function refuseUnsupported(options: RunOptions, suites: readonly Suite[]): void {

@@ -18,6 +18,8 @@ export interface Suite {
   home: string;
   /** Empty for all that the runner finds by itself. */
   targets: Target[];
+  /** The options that earlier failures ran with, where the call gives none of its own. */
+  way?: RunOptions;
 }
 
 /** What a caller may ask of a runner, by the names that a refusal gives. */

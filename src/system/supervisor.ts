@@ -27,6 +27,7 @@ export interface Supervision {
 const TICK_MS = 100;
 const TICKS_PER_SURVEY = 3;
 const TEARDOWN_MS = 1000;
+const WATCHDOG = 'while read -r line; do members=$line; done; kill -s KILL -- "-$1" $members';
 const POSIX = process.platform !== "win32";
 
 /** Runs a command without a shell or a standard input. When this returns, nothing that the command started is left. */
@@ -51,7 +52,7 @@ export async function supervise(command: Command, supervision: Supervision): Pro
   child.once("exit", () => tree.noteLeaderEnded());
   const watchdog = POSIX ? startWatchdog(child.pid) : undefined;
   try {
-    const ending = await watch(exited, tree, supervision);
+    const ending = await watch(exited, () => watchdog?.stdin?.write(`${tree.survey().join(" ")}\n`), supervision);
     if (ending.stoppedFor) {
       await supervision.beforeStop?.(tree, ending.stoppedFor);
       tree.survey();
@@ -65,14 +66,18 @@ export async function supervise(command: Command, supervision: Supervision): Pro
   }
 }
 
-function watch(exited: Promise<Ending>, tree: ProcessTree, { deadline, signal, onTick }: Supervision): Promise<Ending> {
+function watch(
+  exited: Promise<Ending>,
+  survey: () => void,
+  { deadline, signal, onTick }: Supervision,
+): Promise<Ending> {
   const { promise, resolve, reject } = withResolvers<Ending>();
   const cancel = (): void => resolve({ stoppedFor: "cancelled" });
   let ticks = 0;
   const timer = setInterval(() => {
     try {
       onTick?.();
-      if (++ticks % TICKS_PER_SURVEY === 0) tree.survey();
+      if (++ticks % TICKS_PER_SURVEY === 0) survey();
       if (performance.now() >= deadline) resolve({ stoppedFor: "timeout" });
     } catch (error) {
       reject(error);
@@ -93,11 +98,12 @@ function withResolvers<T>(): PromiseWithResolvers<T> {
   return resolvers;
 }
 
-/** Ends the run's process group if Assay is killed outright, which closes the pipe that this waits on. */
+/** Ends the run's process group and last known members if Assay is killed outright, which closes this one's input. */
 function startWatchdog(group: number): ChildProcess {
-  const watchdog = spawn("/bin/sh", ["-c", 'read _; kill -s KILL -- "-$1"', "assay-watchdog", String(group)], {
+  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "assay-watchdog", String(group)], {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
   });
+  watchdog.stdin.on("error", () => {});
   return watchdog.on("error", () => {}); // a system without a shell goes without this last resort
 }

@@ -20,7 +20,7 @@ export const discoverTests = defineTool({
     errors: INTEGER,
     failures: FAILURES,
     files: arrayOf(objectWith({ file: STRING, tests: arrayOf(STRING) })),
-    counts: { type: "object" },
+    counts: arrayOf(STRING),
   }),
   async run({ path, framework, interpreter, pattern }, caller) {
     const run = await runTests({ path, framework, listing: true, options: { pattern, interpreter } }, caller);

@@ -2,9 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
+import sys
 from typing import Any
+
+if sys.platform != "win32":
+    import fcntl
+
+
+def _out_of_the_way(descriptor: int) -> int:
+    """A low number that a test closes is soon given to one of the test's own files, which would then get the events."""
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            high = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 240)
+            os.close(descriptor)
+            return high
+    return descriptor
 
 
 class Channel:
@@ -15,7 +30,7 @@ class Channel:
         self._path = path
         self._flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
         self._owner = os.getpid()
-        self._descriptor = os.open(path, self._flags)
+        self._descriptor = _out_of_the_way(os.open(path, self._flags))
 
     def send(self, event: dict[str, Any]) -> None:
         if self._getpid() != self._owner:
@@ -24,7 +39,7 @@ class Channel:
         try:
             written = self._write(self._descriptor, line)
         except OSError:  # a test closed every descriptor
-            self._descriptor = self._open(self._path, self._flags)
+            self._descriptor = _out_of_the_way(self._open(self._path, self._flags))
             written = 0
         while written < len(line):
             written += self._write(self._descriptor, line[written:])

@@ -17,7 +17,7 @@ from assay_reporter import exceptions
 
 _ADVICE = re.compile(r"[Uu]se -vv? to (show|get (more|the full) diff)")
 # Pytest explains `os.path.exists(name)` down to which function and module those are.
-_ONLY_CODE = re.compile(r"\n \+ +(?:where|and) +<(?:function|module|class|bound method|built-in) .*")
+_ONLY_CODE = re.compile(r"\n \+ +(?:where|and) +(?:<(?:function|module|class|bound method|built-in) |environ\().*")
 _NAMES_CODE = re.compile(r"<(?:function|built-in (?:method|function)) ([\w.<>]+?)(?: [^<>]*)?>(?=\()")
 
 
@@ -34,11 +34,15 @@ class ProblemRecorder:
         self._comparison: list[str] = []
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_assertrepr_compare(self) -> Generator[None, Any, None]:
+    def pytest_assertrepr_compare(self, left: object, right: object) -> Generator[None, Any, None]:
         """Keeps the explanation of a comparison before pytest cuts it to eight lines."""
         outcome = yield
         if not outcome.excinfo:
-            self._comparison = next((list(lines) for lines in outcome.get_result() if lines), [])
+            first, *rest = next((lines for lines in outcome.get_result() if lines), [""])
+            # Replies drop these characters, and they may be the very difference.
+            held = [char for char in "\r\x1b\0" if any(type(side) is str and char in side for side in (left, right))]
+            visible = {ord(char): repr(char)[1:-1] for char in held}
+            self._comparison = [first, *(line.translate(visible) for line in rest)]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
@@ -46,9 +50,16 @@ class ProblemRecorder:
         if outcome.excinfo:
             return
         report = outcome.get_result()
+        if call.when == "call" or not report.passed:
+            self._note_file(item, report)
         if report.failed:
             with contextlib.suppress(Exception):  # the report's own text is the fallback
                 report.assay_problem = self._describe(item, call, report)
+
+    def _note_file(self, item: pytest.Item, report: Any) -> None:
+        """The controller cannot tell from a node id where a file outside the rootdir is."""
+        if hasattr(item.config, "workerinput") and item.config.rootpath not in item.path.parents:
+            report.assay_file = str(item.path)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self) -> Generator[None, Any, None]:
@@ -74,6 +85,8 @@ class ProblemRecorder:
         problem = exceptions.describe(error, getattr(item, "originalname", None))
         if not isinstance(report.longrepr, ExceptionRepr):  # a custom item words its own failures
             return {"message": str(report.longrepr)[: exceptions.MOST_TEXT]}
+        if not any(frame["file"] == str(item.path) for frame in problem["frames"]):
+            problem["frames"][:0] = _definition_of(item)
         if isinstance(error, AssertionError):
             problem["message"] = _NAMES_CODE.sub(r"\1", _ONLY_CODE.sub("", problem["message"]))
             self._separate_comparison(problem)
@@ -92,7 +105,7 @@ class ProblemRecorder:
 
 def _definition_of(item: pytest.Item) -> list[dict[str, Any]]:
     file, line, _ = item.reportinfo()
-    return [] if line is None else [{"file": str(file), "line": line + 1, "source": ""}]
+    return [] if line is None or str(file) != str(item.path) else [{"file": str(file), "line": line + 1, "source": ""}]
 
 
 def _lookup_message(longrepr: Any) -> str:

@@ -93,13 +93,13 @@ class Reporter:
     def pytest_report_teststatus(self, report: pytest.TestReport) -> Generator[None, Any, None]:
         """Listens to the answer that the terminal gets: asking again is not free of side effects."""
         outcome = yield
-        if not outcome.excinfo:
+        if not outcome.excinfo and outcome.get_result():
             self._last_status = (report, outcome.get_result()[0])
 
     def _category(self, report: pytest.TestReport) -> str:
         if self._last_status[0] is not report:
             status = self._config.hook.pytest_report_teststatus(report=report, config=self._config)
-            return status[0] if status else report.outcome
+            return status[0] if status else report.outcome if report.when == "call" else ""
         return self._last_status[1]
 
     @pytest.hookimpl(trylast=True)
@@ -108,6 +108,7 @@ class Reporter:
         if not category and not report.failed:
             return
         test = self._test(report.nodeid)
+        test["file"] = getattr(report, "assay_file", test["file"])
         if category == "rerun":
             self._send({"type": "retry", **test, "problem": problem_in(report)})
             return
@@ -122,8 +123,8 @@ class Reporter:
         event = {"type": "result", **test, "outcome": category, "seconds": report.duration, "goesOn": not worker_died}
         if is_subtest:
             event["phase"] = "subtest " + getattr(report, "head_line", "").partition(" ")[2]
-        elif report.when in ("setup", "teardown"):
-            event["phase"] = report.when
+        elif report.when != "call":
+            event["phase"] = "crash" if worker_died else report.when
         if category in ("failed", "error"):
             event["problem"] = problem_in(report)
         self._send(event)

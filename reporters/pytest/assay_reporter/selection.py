@@ -24,6 +24,35 @@ def _enclosing_names(name: str) -> list[str]:
     return [*("::".join(parts[: count + 1]) for count in range(len(parts))), name]
 
 
+def widened(names: dict[str, list[str]], other_targets: list[str]) -> dict[str, list[str]]:
+    """`names`, so that they hide nothing that a target in the runner's arguments asks for."""
+    for target in other_targets:
+        path, _, name = target.partition("::")
+        path = os.path.realpath(path)
+        if name and path in names:
+            names = {**names, path: [*names[path], name]}
+        elif not name:
+            names = {file: each for file, each in names.items() if not (file + os.sep).startswith(path + os.sep)}
+    return names
+
+
+class FolderCache:
+    """Pytest 8 and later collect a folder anew for each file that is named in it."""
+
+    def __init__(self) -> None:
+        self._reports: dict[pytest.Collector, pytest.CollectReport] = {}
+
+    @pytest.hookimpl(tryfirst=True, specname="pytest_make_collect_report")
+    def pytest_reuse_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+        return self._reports.get(collector)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        outcome = yield
+        if isinstance(collector, getattr(pytest, "Directory", ())) and not outcome.excinfo:
+            self._reports[collector] = outcome.get_result()
+
+
 class Selection:
     def __init__(self, names: dict[str, list[str]], lenient: bool) -> None:
         wanted = [(file, name) for file, in_file in names.items() for name in in_file]
@@ -64,7 +93,8 @@ class Selection:
             return
         report = outcome.get_result()
         if report.passed:
-            report.result[:] = filter(self._keeps, report.result)
+            if self._file_of(collector) in self._files:
+                report.result[:] = filter(self._keeps, report.result)
         else:  # its tests are not missing: the report says why there are none
             inside = self._file_of(collector) + os.sep
             self._unmatched = {key for key in self._unmatched if not (key[0] + os.sep).startswith(inside)}

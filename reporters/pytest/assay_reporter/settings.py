@@ -15,8 +15,8 @@ class Settings(TypedDict):
     names: dict[str, list[str]]
     # Whether a wanted test may have ceased to exist.
     lenient: bool
-    # Set when the files to run would not fit on a command line.
-    targets: list[str] | None
+    # The files and folders to run, which may not all fit on a command line.
+    targets: list[str]
     pythonpath: str | None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import os
 import re
 import reprlib
 import types
@@ -12,7 +13,7 @@ from typing import Any
 _PLAIN_STRING = re.compile(r"""(?<![fF])("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
 _NAME = re.compile(r"(?<![\w.])([^\W\d]\w*)(?:\.(\w+))?(?!\w|=[^=])")
 _DEFAULT_REPR = re.compile(r"<[\w.<>]+ (object|instance) at 0x|<[\w.]+ testMethod=")
-_NOT_DATA = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType, types.MethodType)
+_NOT_DATA = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType, types.MethodType, type(os.environ))
 _MOST_LINES = 8
 
 _short = reprlib.Repr()
@@ -57,7 +58,12 @@ def shown_values(statement: str, frame: types.FrameType) -> dict[str, str]:
     for name, value in named_in(statement, frame):
         if issubclass(type(value), _NOT_DATA):
             continue
-        text = _short.repr(value)
+        try:
+            text = _short.repr(value)
+        except KeyboardInterrupt:
+            raise
+        except BaseException:  # a __repr__ that exits, or calls pytest.fail
+            continue
         if not _DEFAULT_REPR.match(text):
             shown[name] = text
     return shown

@@ -1,12 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, join, relative, sep } from "node:path";
+import { Refusal } from "../../model/refusal.ts";
 import type { ExitMeaning } from "../../model/status.ts";
 import { activated, findPython, installCommand, shownPython } from "../../project/python.ts";
 import { realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
-import type { Job, Launch, Runner } from "../runner.ts";
+import type { Job, Launch, Runner, RunOptions } from "../runner.ts";
 import { claimFolder } from "./detect.ts";
-import { parseDump, requestStacks } from "./stacks.ts";
+import { requestStacks, stacksIn } from "./stacks.ts";
 import { removeStaleBytecode } from "./stale-bytecode.ts";
 
 const EXIT_MEANINGS: Record<number, ExitMeaning> = {
@@ -26,6 +27,7 @@ const BOILERPLATE = new RegExp(
     .join("|"),
   "gm",
 );
+const RUNS_NO_TESTS = /^(-h|-V|--(help|version|markers|fixtures(-per-test)?|setup-(only|plan)|cache-show))$/;
 /** Windows allows a command line 32,767 characters. */
 const MOST_TARGET_CHARACTERS = 20_000;
 
@@ -42,6 +44,7 @@ export const pytest: Runner = {
 
 async function prepare(job: Job): Promise<Launch> {
   const { home, workspace } = job;
+  refuseConflicts(job.options);
   const python = await findPython(home, job.options.interpreter, workspace, job.limits);
   removeStaleBytecode(workspace.topOf(home));
 
@@ -58,7 +61,7 @@ async function prepare(job: Job): Promise<Launch> {
       listing: job.listing,
       names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
       lenient: job.lenient,
-      targets: fit ? null : targets,
+      targets,
       pythonpath: env.PYTHONPATH ?? null,
     }),
   );
@@ -74,12 +77,12 @@ async function prepare(job: Job): Promise<Launch> {
     command: { program: python.path, args, cwd: home, env },
     exitMeaning: (code) => EXIT_MEANINGS[code] ?? "failure",
     stuckStacks: (tree) => requestStacks(tree, job.scratch),
-    crashStacks: (output) => parseDump(output.split("Fatal Python error").slice(1).at(-1) ?? ""),
+    crashStacks: stacksIn,
     quieten: (output) => output.replace(BOILERPLATE, ""),
     diagnose(output) {
       if (/No module named pytest$/.test(output)) return `${lacking("pytest")}, or pass interpreter.`;
       if (/unrecognized arguments:.* --numprocesses=/.test(output)) return `workers: ${lacking("pytest-xdist")}`;
-      return undefined;
+      return /\+ Timeout \++$/.test(output) ? "pytest-timeout ended the process." : undefined;
     },
   };
 }
@@ -96,4 +99,12 @@ function flags({ options, listing, verbosity }: Job): string[] {
     workers && `--numprocesses=${workers}`,
     verbosity && `-${(verbosity > 0 ? "v" : "q").repeat(Math.abs(verbosity))}`,
   ].flatMap((flag) => flag || []);
+}
+
+function refuseConflicts({ args = [], keywords, markers }: RunOptions): void {
+  const idle = args.find((arg) => RUNS_NO_TESTS.test(arg));
+  if (idle) throw new Refusal(`args: ${idle} runs no tests. Leave it out.`);
+  // pytest keeps only the last of each.
+  if (keywords && args.some((arg) => arg.startsWith("-k"))) throw new Refusal("Give keywords or -k in args, not both.");
+  if (markers && args.some((arg) => arg.startsWith("-m"))) throw new Refusal("Give markers or -m in args, not both.");
 }

@@ -7,7 +7,7 @@ import type { ProcessTree } from "../../system/process-tree.ts";
 const DUMP_MS = 200;
 
 /** The stacks in a dump by Python's faulthandler, the current thread's first. */
-export function parseDump(dump: string): Frame[][] {
+function parseDump(dump: string): Frame[][] {
   const threads = dump.split(/^(?=(?:Current thread|Thread) 0x)/m);
   return threads
     .sort((a, b) => Number(b.startsWith("Current")) - Number(a.startsWith("Current")))
@@ -32,4 +32,13 @@ export async function requestStacks(tree: ProcessTree, scratch: string): Promise
   await sleep(DUMP_MS);
   const dumps = entriesOf(scratch).filter(({ name }) => name.startsWith("stack-"));
   return dumps.flatMap(({ name }) => parseDump(readText(join(scratch, name)) ?? ""));
+}
+
+/** The stacks that Python prints as it dies, or pytest-timeout before it ends the process. */
+export function stacksIn(output: string): Frame[][] {
+  const fatal = output.lastIndexOf("Fatal Python error");
+  if (fatal >= 0) return parseDump(output.slice(fatal));
+  const timedOut = output.lastIndexOf("Stack of MainThread");
+  if (timedOut < 0) return [];
+  return parseDump(output.slice(timedOut).replace(/(line \d+),/g, "$1")).map((stack) => stack.reverse());
 }

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join, parse } from "node:path";
 import { attempt, entriesOf, statOf } from "../../system/files.ts";
 
-const NOT_SOURCE = /^(\..*|node_modules|site-packages)$/;
+const NOT_SOURCE = /^(\.(git|hg|svn|yarn|next|.*cache)|node_modules|site-packages)$/;
 const ENVIRONMENT_MARK = /^(pyvenv\.cfg|conda-meta)$/;
 
 /**
