@@ -2,9 +2,9 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { type Expectation, holds, readCase } from "./support/case-file.ts";
+import { appliesTo, type Expectation, holds, readCase } from "./support/case-file.ts";
 import { connect, expectMentions, expectOmits, Project, type Reply } from "./support/index.ts";
-import { isAtLeast, type ToolchainName, toolchains, type Versions } from "./support/toolchains.ts";
+import { type ToolchainName, toolchains } from "./support/toolchains.ts";
 
 /** The cases' time limits suit an idle machine. */
 const TIME_SLACK = 2;
@@ -13,13 +13,10 @@ const folder = join(import.meta.dirname, "cases");
 const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".case"));
 
 for (const name of names.sort()) {
-  const { needs = {}, setup, serverArgs, steps, files } = readCase(join(folder, name));
-  const supported = Object.entries(needs).every(([tool, minimum]) =>
-    isAtLeast(inject("versions")[tool as keyof Versions], minimum),
-  );
+  const { setup, serverArgs, steps, files, ...range } = readCase(join(folder, name));
   const linked = Object.entries(toolchains).filter(([, { cases }]) => cases.test(basename(name)));
 
-  test.runIf(supported)(name, async () => {
+  test.runIf(appliesTo(inject("versions"), range))(name, async () => {
     const project = new Project(
       files,
       linked.map(([key]) => key as ToolchainName),
@@ -29,6 +26,7 @@ for (const name of names.sort()) {
     const server = await connect(project, { args: serverArgs });
     for (const [index, step] of steps.entries()) {
       shell(step.before);
+      if (!appliesTo(inject("versions"), step)) continue;
       const started = performance.now();
       const reply = await server.call(step.tool, step.arguments);
       try {

@@ -1,7 +1,7 @@
 // Reads `.case` files; test/README.md describes them.
 import { readFileSync } from "node:fs";
 import type { Files } from "./project.ts";
-import type { Versions } from "./toolchains.ts";
+import { isAtLeast, type Versions } from "./toolchains.ts";
 
 export interface Expectation {
   isError?: boolean;
@@ -13,12 +13,24 @@ export interface Expectation {
   after?: string;
 }
 
-export interface Case {
-  about: string;
+/** The versions on which the native tool behaves as expected: at least `needs`, and less than `below`. */
+export interface VersionRange {
   needs?: Partial<Versions>;
+  below?: Partial<Versions>;
+}
+
+export interface Step extends VersionRange {
+  before?: string;
+  tool: string;
+  arguments?: Record<string, unknown>;
+  expect?: Expectation;
+}
+
+export interface Case extends VersionRange {
+  about: string;
   setup?: string;
   serverArgs?: string[];
-  steps: { before?: string; tool: string; arguments?: Record<string, unknown>; expect?: Expectation }[];
+  steps: Step[];
   files: Files;
 }
 
@@ -27,6 +39,11 @@ export function readCase(file: string): Case {
   const files: Files = {};
   for (let i = 0; i < parts.length; i += 2) files[parts[i] ?? ""] = parts[i + 1] ?? "";
   return { ...JSON.parse(header), files };
+}
+
+export function appliesTo(versions: Versions, { needs = {}, below = {} }: VersionRange): boolean {
+  const reached = ([tool, version]: [string, string]) => isAtLeast(versions[tool as keyof Versions], version);
+  return Object.entries(needs).every(reached) && !Object.entries(below).some(reached);
 }
 
 /** Whether `actual` holds everything in `expected`. Array order is free, and an absent count is 0. */
