@@ -28,19 +28,16 @@ def describe(error: BaseException, test_function: str | None = None) -> dict[str
     places = _places(error)
     own = [place for place in places if not _is_library(place[0].f_code.co_filename)]
     in_test = next((place for place in own if place[0].f_code.co_name == test_function), own[0] if own else None)
-    causes = [
-        {"relation": relation, "message": _message(cause), "frames": _frames(cause, _places(cause), [])}
-        for relation, cause in _related(error, {id(error)})
-    ]
+    causes = [_cause(relation, cause) for relation, cause in _related(error, {id(error)})]
     if in_test and in_test is own[-1] and not causes:
-        causes = [
-            {"relation": f"kept in {name}", "message": _message(kept), "frames": _frames(kept, _places(kept), [])}
-            for name, kept in _swallowed(in_test, error)
-        ][:1]
-        for cause in causes:
-            cause["swallowed"] = True
+        held = next(_swallowed(in_test, error), None)
+        causes = [{**_cause(f"kept in {held[0]}", held[1]), "swallowed": True}] if held else []
     detailed = [in_test, own[-1]] if in_test else []
     return {"message": _message(error), "frames": _frames(error, places, detailed), "causes": causes}
+
+
+def _cause(relation: str, error: BaseException) -> dict[str, Any]:
+    return {"relation": relation, "message": _message(error), "frames": _frames(error, _places(error), [])}
 
 
 def _is_library(file: str) -> bool:

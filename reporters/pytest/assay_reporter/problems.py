@@ -6,6 +6,7 @@ xdist carries a report's attributes to the controller, where the exception itsel
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 from collections.abc import Generator
 from typing import Any
@@ -39,10 +40,7 @@ class ProblemRecorder:
         outcome = yield
         if not outcome.excinfo:
             first, *rest = next((lines for lines in outcome.get_result() if lines), [""])
-            # Replies drop these characters, and they may be the very difference.
-            held = [char for char in "\r\x1b\0" if any(type(side) is str and char in side for side in (left, right))]
-            visible = {ord(char): repr(char)[1:-1] for char in held}
-            self._comparison = [first, *(line.translate(visible) for line in rest)]
+            self._comparison = [first, *_invisible_difference(left, right), *rest]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
@@ -101,6 +99,17 @@ class ProblemRecorder:
             problem["message"] = "\n".join([lead + found, *where])
             lines = [line for line in self._comparison[1:] if line and not _ADVICE.search(line)]
             problem["diff"] = "\n".join(lines)[: exceptions.MOST_TEXT]
+
+
+def _invisible_difference(left: object, right: object) -> list[str]:
+    """A diff of two texts does not show that they first differ in a control character."""
+    if type(left) is not str or type(right) is not str:
+        return []
+    at = len(os.path.commonprefix([left, right]))
+    if not any(side[at : at + 1] in ("\r", "\x1b", "\0") for side in (left, right)):
+        return []
+    around = slice(max(at - 10, 0), at + 10)
+    return [f"At character {at}: {left[around]!r} != {right[around]!r}"]
 
 
 def _definition_of(item: pytest.Item) -> list[dict[str, Any]]:
