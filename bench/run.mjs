@@ -1,0 +1,55 @@
+// npm run bench -- [section...] [--pairs N] [--write] [--replies] [--keep]
+import { parseArgs } from "node:util";
+import { writeSection } from "./lib/docs.mjs";
+import { describeMachine } from "./lib/machine.mjs";
+import { scratchFolder } from "./lib/scratch.mjs";
+import { pytest } from "./sections/pytest.mjs";
+import { pytestScale } from "./sections/pytest-scale.mjs";
+
+/** @type {Record<string, import("./lib/section.mjs").Section>} */
+const sections = { pytest, "pytest-scale": pytestScale };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    pairs: { type: "string", default: "3" },
+    write: { type: "boolean", default: false },
+    replies: { type: "boolean", default: false },
+    keep: { type: "boolean", default: false },
+  },
+});
+
+/** @param {string} message @returns {never} */
+function refuse(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+const pairs = Number(values.pairs);
+if (!Number.isInteger(pairs) || pairs < 1) refuse(`--pairs takes a whole number from 1 up, not "${values.pairs}".`);
+const chosen = (positionals.length > 0 ? positionals : Object.keys(sections)).map((name) => ({
+  name,
+  measure: sections[name] ?? refuse(`No section "${name}". Choose from: ${Object.keys(sections).join(", ")}.`),
+}));
+const scratch = scratchFolder(values.keep);
+
+for (const { name, measure } of chosen) {
+  /** @type {string[]} */
+  const wrong = [];
+  const tables = await measure({
+    pairs,
+    scratch,
+    check: (holds, problem) => void (holds || wrong.push(problem)),
+    note(label, reply) {
+      console.error(`${name}: ${label}`);
+      if (values.replies) console.error(`${reply.text}\n${reply.json}\n`);
+    },
+  });
+  const body = [...tables, `\`npm run bench -- ${name} --pairs ${pairs}\` on ${describeMachine()}.`].join("\n\n");
+  console.log(`## ${name}\n\n${body}\n`);
+
+  for (const problem of new Set(wrong)) console.error(`WRONG ${problem}`);
+  // The size and speed of a wrong answer are not worth publishing.
+  if (wrong.length > 0) process.exitCode = 1;
+  else if (values.write) writeSection(name, body);
+}
