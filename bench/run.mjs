@@ -45,11 +45,12 @@ for (const { name, measure } of chosen) {
       if (values.replies) console.error(`${reply.text}\n${reply.json}\n`);
     },
   });
-  const body = [...tables, `\`npm run bench -- ${name} --pairs ${pairs}\` on ${describeMachine()}.`].join("\n\n");
+  const body = [
+    ...tables,
+    ...wrong.map((problem) => `**Failed check:** ${problem}`),
+    `\`npm run bench -- ${name} --pairs ${pairs}\` on ${describeMachine()}.`,
+  ].join("\n\n");
   console.log(`## ${name}\n\n${body}\n`);
-
-  for (const problem of new Set(wrong)) console.error(`WRONG ${problem}`);
-  // The size and speed of a wrong answer are not worth publishing.
+  if (values.write) writeSection(name, body);
   if (wrong.length > 0) process.exitCode = 1;
-  else if (values.write) writeSection(name, body);
 }

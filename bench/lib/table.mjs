@@ -34,5 +34,7 @@ export const atMost = (value, limit) => `≤ ${limit} ${value <= limit ? "met" :
  * A median ratio with the range of the pairs behind it.
  * @param {{ ratio: number, ratios: number[] }} timing
  */
-export const ratioWithRange = ({ ratio, ratios }) =>
-  `${ratio.toFixed(3)} (${Math.min(...ratios).toFixed(2)}–${Math.max(...ratios).toFixed(2)})`;
+export function ratioWithRange({ ratio, ratios }) {
+  const range = `${Math.min(...ratios).toFixed(2)}–${Math.max(...ratios).toFixed(2)}`;
+  return `${ratio.toFixed(3)} (${ratios.length > 1 ? range : "one pair"})`;
+}

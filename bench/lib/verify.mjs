@@ -24,7 +24,7 @@ export function checkFields(bench, label, reply, expected) {
  */
 export function checkShown(bench, label, reply, parts) {
   for (const part of parts) {
-    bench.check(reply.text.includes(part), `${label}: the text does not show ${part}`);
-    bench.check(reply.json.includes(JSON.stringify(part).slice(1, -1)), `${label}: the JSON does not show ${part}`);
+    bench.check(reply.text.includes(part), `${label}: the text does not show \`${part}\``);
+    bench.check(reply.json.includes(JSON.stringify(part).slice(1, -1)), `${label}: the JSON does not show \`${part}\``);
   }
 }

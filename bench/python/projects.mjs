@@ -2,7 +2,7 @@
 
 /**
  * @typedef {import("../lib/edit.mjs").Edit & { raises: boolean }} Fault
- * `raises`: the edited line itself raises, so it is in the traceback. A wrong result leaves no such trace.
+ * `raises`: the edited line is in pytest's own traceback. A wrong result leaves no such trace.
  */
 
 /**
@@ -78,9 +78,9 @@ export const jinja = {
     raises: false,
   },
   manyFailures: {
-    file: "src/jinja2/environment.py",
-    from: "return self.environment.concat(self.root_render_func(ctx))",
-    to: "return self.environment.concat(self.root_render_fnuc(ctx))",
+    file: "src/jinja2/runtime.py",
+    from: "parent = dict(globals or (), **vars)",
+    to: "parent = dict(globals or (), **varz)",
     raises: true,
   },
 };

@@ -41,7 +41,10 @@ async function measure(bench, { name, root, server }, { fault, least, most, toke
   const failing = counts.failed + counts.errors;
   bench.check(failing >= least && failing <= most, `${label}: pytest itself has ${failing} failing`);
   checkFields(bench, label, reply, { ...counts, status: fault ? "failed" : "passed", exit_code: native.exitCode });
-  if (fault?.raises) checkShown(bench, label, reply, [`${fault.file}:${line}`, fault.to]);
+  if (fault?.raises) {
+    bench.check(native.output.includes(fault.to), `${label}: pytest itself does not show the edited line`);
+    checkShown(bench, label, reply, [`${fault.file}:${line}`, fault.to]);
+  }
   if (peer) bench.check(peer.value.fields.exit_code === native.exitCode, `${label}: the peer did not run the tests`);
 
   const row = { Project: name, Failing: `${whole(failing)} of ${whole(counts.total)}` };
