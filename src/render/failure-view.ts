@@ -2,7 +2,7 @@ import type { Cause, Frame } from "../model/events.ts";
 import { placeOf, projectFrames } from "../model/failures.ts";
 import { abbreviateId } from "../model/ids.ts";
 import type { Failure } from "../model/results.ts";
-import { cut, head, indent, plural, type Size, tail } from "../model/text.ts";
+import { cut, firstLine, head, indent, plural, type Size, tail } from "../model/text.ts";
 import { compact } from "./budget.ts";
 import { differingPart } from "./diff.ts";
 import { type Group, swallowedIn } from "./groups.ts";
@@ -37,6 +37,8 @@ export interface Detail {
   source: number;
   value: number;
   originValues?: boolean;
+  /** Where the error arose elsewhere, leave out what the test's own line says. */
+  originOnly?: boolean;
   frames: number;
   causes: number;
 }
@@ -85,8 +87,10 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
   const isGroup = members.length > 1;
   // What the members of a group share is the origin, not the example's own lines.
   const shared = isGroup && origin !== undefined;
+  const skipsTestLine = shared || (detail.originOnly && origin !== undefined);
   const fullMessage = (shared && swallowedIn(failure)) || failure.message;
-  const message = detail.message.lines > 0 ? head(fullMessage, detail.message) : "";
+  const shownMessage = detail.message.lines === 1 ? firstLine(fullMessage) : fullMessage;
+  const message = detail.message.lines > 0 ? head(shownMessage, detail.message) : "";
   const diff = failure.diff && !repeats(failure.diff, message) ? failure.diff : "";
   const source = (frame?: Frame): string => (detail.source > 0 ? cut(frame?.source ?? "", detail.source) : "");
   const files = isGroup ? new Set(members.map(({ file }) => file)).size : 1;
@@ -100,8 +104,8 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
     count: isGroup ? members.length : undefined,
     files: files > 1 ? files : undefined,
     message,
-    source: shared || message.includes(source(at)) ? undefined : source(at),
-    values: shared ? undefined : viewValues(at, message, detail),
+    source: skipsTestLine || message.includes(source(at)) ? undefined : source(at),
+    values: skipsTestLine ? undefined : viewValues(at, message, detail),
     origin: origin && placeOf(origin),
     origin_source: source(origin),
     origin_values: detail.originValues || (!at?.source && !shared) ? viewValues(origin, message, detail) : undefined,

@@ -1,4 +1,5 @@
 import type { Failure } from "../model/results.ts";
+import { firstLine } from "../model/text.ts";
 
 /** More failures than this are grouped by cause. */
 export const MOST_LISTED = 10;
@@ -12,18 +13,38 @@ export interface Group {
 /** Those with an origin first, since that line is the likely fault; then the larger. */
 export function groupByCause(failures: readonly Failure[]): Group[] {
   const groups = new Map<string, Group>();
-  for (const failure of failures) {
-    const group = groups.get(failure.causeKey);
-    if (!group) groups.set(failure.causeKey, { example: failure, members: [failure] });
+  const chief = chiefCause(failures);
+  for (const failure of chief ? [chief.example, ...failures.filter((each) => each !== chief.example)] : failures) {
+    const key = chief?.isQuotedIn(failure) ? chief.example.causeKey : failure.causeKey;
+    const group = groups.get(key);
+    if (!group) groups.set(key, { example: failure, members: [failure] });
     else {
       group.members.push(failure);
-      if (swallowedIn(group.example) && !failure.abridged && !swallowedIn(failure)) group.example = failure;
+      if (key === failure.causeKey && swallowedIn(group.example) && !failure.abridged && !swallowedIn(failure))
+        group.example = failure;
     }
   }
   const hasOrigin = (group: Group): number => Number(group.example.origin !== undefined);
   return [...groups.values()]
     .flatMap(setOddOnesApart)
     .sort((a, b) => hasOrigin(b) - hasOrigin(a) || b.members.length - a.members.length);
+}
+
+const SHORTEST_QUOTE = 20;
+
+/** The origin of most failures. One that fails on its consequences, such as a status 500, often has logged its message. */
+function chiefCause(
+  failures: readonly Failure[],
+): { example: Failure; isQuotedIn(failure: Failure): boolean } | undefined {
+  const sizes = new Map<string, number>();
+  for (const { causeKey, origin } of failures) if (origin) sizes.set(causeKey, (sizes.get(causeKey) ?? 0) + 1);
+  const example = failures.find(
+    ({ causeKey }) => (sizes.get(causeKey) ?? 0) > Math.max(MOST_LISTED, failures.length / 2),
+  );
+  const quote =
+    example && firstLine(swallowedIn(example) ?? example.message).replace(/^[\w.]+: |\. Did you mean.*/g, "");
+  if (!example || !quote || quote.length < SHORTEST_QUOTE) return undefined;
+  return { example, isQuotedIn: ({ message, output }) => message.includes(quote) || Boolean(output?.includes(quote)) };
 }
 
 const MOST_ODD_ONES = 3;

@@ -34,8 +34,8 @@ export function aboutId(run: TestRun, wanted: string): string | undefined {
   const matches = ({ id }: { id: string }): boolean => isWithin(id, wanted) || abbreviateId(id) === wanted;
   const failures = run.failures.filter(matches);
   const shown = new Set(failures);
-  const keys = new Set(failures.map(({ causeKey }) => causeKey));
-  const siblings = run.failures.filter((failure) => keys.has(failure.causeKey) && !shown.has(failure));
+  const groups = groupByCause(run.failures).filter(({ members }) => members.some((member) => shown.has(member)));
+  const siblings = groups.flatMap(({ members }) => members).filter((failure) => !shown.has(failure));
   const text = lines([
     ...failures.map(inFull),
     ...run.flaky.filter(matches).map((failure) => `flaky, first try: ${inFull(failure)}`),

@@ -2,7 +2,7 @@ import { abbreviateId } from "../model/ids.ts";
 import type { Counts, SuiteSummary, TestRun } from "../model/results.ts";
 import type { RunStatus } from "../model/status.ts";
 import { cut, firstLine, plain, plural, tail } from "../model/text.ts";
-import { budgetFor, compact, firstThatFits, type Rendered, shrinking } from "./budget.ts";
+import { budgetFor, compact, firstThatFits, type Rendered, shrinking, sizeOf } from "./budget.ts";
 import { DETAIL, type Detail, type FailureView, failureText, viewFailure } from "./failure-view.ts";
 import { choose, eachAlone, type Group, groupByCause, MOST_LISTED } from "./groups.ts";
 
@@ -33,6 +33,9 @@ export interface RunViewOptions {
 
 /** Of many groups, this many get more than a line. */
 const EXPLAINED_GROUPS = 3;
+/** Characters. */
+const AIM_FOR_ONE_FAILURE = 600;
+const AIM_FOR_ONE_CAUSE = 1200;
 const MOST_GROUPS = 30;
 const LADDER: Detail[] = [DETAIL.roomy, DETAIL.usual, DETAIL.tight, DETAIL.brief];
 const CAPTURE_CHARACTERS = [5000, 2500, 1200, 500, 200];
@@ -59,10 +62,14 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
   const grouped = run.failures.length > MOST_LISTED;
   const groups = grouped ? groupByCause(run.failures) : eachAlone(run.failures);
 
-  const attempt = (detail: Detail, most: number, { outcomes = 0, room = 2000 } = {}): Rendered<RunView> => {
+  const attempt = (
+    detail: Detail,
+    most: number,
+    { outcomes = 0, room = 2000, explained = EXPLAINED_GROUPS } = {},
+  ): Rendered<RunView> => {
     const shown = choose(groups, most);
     const failures = shown.map((group, rank) => {
-      const isMinor = grouped && rank >= EXPLAINED_GROUPS && verbosity <= 0 && detail !== DETAIL.bare;
+      const isMinor = grouped && rank >= explained && verbosity <= 0 && detail !== DETAIL.bare;
       return viewFailure(group, isMinor ? DETAIL.brief : detail);
     });
     const uncaptured = showCapture && run.failures.length > 0 && run.failures.every(({ output }) => !output);
@@ -90,6 +97,19 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
   if (verbosity >= 2 && details[0]) {
     for (const outcomes of shrinking(Math.min(run.tests.length, 600)))
       yield attempt(details[0], manageable, { outcomes });
+  }
+  // Past the size to aim for, a reply that already points at an origin drops what surrounds it.
+  const [first] = groups;
+  if (
+    verbosity === 0 &&
+    !showCapture &&
+    details[0] &&
+    first?.example.origin &&
+    first.members.length > run.failures.length / 2
+  ) {
+    const full = attempt(details[0], manageable);
+    const aim = grouped ? AIM_FOR_ONE_CAUSE : AIM_FOR_ONE_FAILURE;
+    if (sizeOf(full) > aim) yield attempt({ ...details[0], originOnly: true, frames: 1 }, manageable, { explained: 1 });
   }
   for (const detail of details) yield attempt(detail, manageable);
   for (const count of shrinking(manageable)) yield attempt(ladder.at(-1) ?? DETAIL.brief, count, { room: 1000 });
