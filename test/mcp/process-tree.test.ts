@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { connect, Project, source, startCli } from "../support/index.ts";
 import { callByHand } from "../support/json-rpc.ts";
@@ -74,7 +75,11 @@ test.for(["SIGTERM", "SIGKILL"] as const)("%s to the server ends the tree", asyn
   const project = new Project(TREE);
   const server = startCli(project);
   callByHand(server, "execute_tests", HANGS);
-  await expectTreeToEnd(project, () => server.kill(signal));
+  await expectTreeToEnd(project, async () => {
+    // A server that is killed outright can only leave word of the members that it has already surveyed.
+    if (signal === "SIGKILL") await setTimeout(2000);
+    server.kill(signal);
+  });
   await expect.poll(() => isRunning(Number(server.pid))).toBe(false);
 });
 
