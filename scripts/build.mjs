@@ -23,6 +23,20 @@ const { metafile } = await build({
     js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);',
   },
 });
+// Each reporters/NAME.entry.ts becomes dist/reporters/NAME.cjs, which a runner can load in any kind of project.
+const loaded = readdirSync("reporters", { recursive: true, encoding: "utf8" }).filter((file) =>
+  /\.entry\.ts$/.test(file),
+);
+const reporters = await build({
+  entryPoints: loaded.map((file) => ({ in: join("reporters", file), out: file.replace(/\.entry\.ts$/, "") })),
+  outdir: "dist/reporters",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  format: "cjs",
+  target: "node20",
+  metafile: true,
+});
 chmodSync("dist/assay.js", 0o755);
 cpSync("reporters/pytest", "dist/reporters/pytest", {
   recursive: true,
@@ -30,7 +44,9 @@ cpSync("reporters/pytest", "dist/reporters/pytest", {
 });
 
 const bundledPackages = new Set(
-  Object.keys(metafile.inputs).flatMap((file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+  Object.keys({ ...metafile.inputs, ...reporters.metafile.inputs }).flatMap(
+    (file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+  ),
 );
 const notices = [...bundledPackages].sort().map((folder) => {
   const { name, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));

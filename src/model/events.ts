@@ -23,6 +23,15 @@ export interface Cause {
   swallowed?: boolean;
 }
 
+/** A file that the runner saved for a failure. */
+export interface Attachment {
+  name: string;
+  path: string;
+  contentType?: string;
+  /** Its modification time, to tell it from what a later run saves under the same path. */
+  modified?: number;
+}
+
 export interface Problem {
   message: string;
   /** Outermost first. */
@@ -30,6 +39,7 @@ export interface Problem {
   causes?: Cause[];
   diff?: string;
   output?: string;
+  attachments?: Attachment[];
 }
 
 export interface TestRef {
@@ -49,6 +59,10 @@ export interface ResultEvent extends TestRef {
   /** Where it happened, unless in the test's body: `load`, `setup`, a hook, a subtest. */
   phase?: string;
   problem?: Problem;
+  /** A hook's, a file's or a stray error, which is the outcome of no selected test. */
+  outsideTests?: boolean;
+  /** Flaky tests that the runner counts apart from its passes. */
+  countedApart?: boolean;
   /** The test is still running, and a `finish` will follow. */
   goesOn?: boolean;
 }

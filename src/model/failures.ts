@@ -51,6 +51,7 @@ export function toFailure(test: TestRef & { phase?: string }, problem: Problem, 
     causes,
     diff: problem.diff && tidy(problem.diff),
     output: problem.output && tidy(problem.output),
+    attachments: problem.attachments?.map((each) => ({ ...each, path: files.relative(each.path) })),
     causeKey: detached(causeKey(swallowed?.message ?? message, origin)),
   };
 }

@@ -1,4 +1,4 @@
-import type { Cause, Frame, Outcome } from "./events.ts";
+import type { Attachment, Cause, Frame, Outcome } from "./events.ts";
 import type { RunStatus } from "./status.ts";
 
 /** Paths in results are relative to the root. */
@@ -41,6 +41,7 @@ export interface Failure {
   causes?: Cause[];
   diff?: string;
   output?: string;
+  attachments?: Attachment[];
   /** Equal for failures with one cause. */
   causeKey: string;
   /** The run had too many failures to keep this one whole. */

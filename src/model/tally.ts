@@ -32,6 +32,8 @@ export class Tally {
   /** Ids of the tests that have started and not finished, by their keys. */
   readonly running = new Map<string, string>();
   readonly loading = new Set<string>();
+  /** Every test file that the runner took up. */
+  readonly reached = new Set<string>();
   readonly missing: { id: string; similar?: string }[] = [];
   readonly fatal: string[] = [];
   stopReason?: string;
@@ -56,10 +58,12 @@ export class Tally {
       case "loading":
         this.began = true;
         this.loading.add(this.files.relative(event.file));
+        this.reached.add(this.files.relative(event.file));
         break;
       case "loaded":
         if (event.file) this.loading.delete(this.files.relative(event.file));
         else this.loading.clear();
+        if (event.file) this.reached.add(this.files.relative(event.file));
         break;
       case "selected":
         this.selected += event.count;
@@ -155,9 +159,9 @@ export class Tally {
     const { outcome, project } = event;
     const record: TestRecord = { id: this.idOf(event), outcome, seconds: event.seconds ?? 0, project };
     this.tests.push(record);
-    this.counts[COUNTED_AS[outcome]]++;
+    if (!event.countedApart) this.counts[COUNTED_AS[outcome]]++;
     this.counts.total++;
-    if (event.phase !== "load") this.settled.add(key);
+    if (event.phase !== "load" && !event.outsideTests) this.settled.add(key);
     if (!event.goesOn) this.running.delete(key);
 
     const firstTry = this.retried.get(key);

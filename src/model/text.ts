@@ -42,3 +42,5 @@ export function some(items: readonly string[], most = 3): string {
 
 /** A string of its own: a slice would keep its whole parent in memory. */
 export const detached = (text: string): string => Buffer.from(text).toString();
+
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");

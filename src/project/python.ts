@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { capture, type Limits } from "../system/capture.ts";
 import { findOnPath, isFile, isFolder, readText, realPath, upwards } from "../system/files.ts";
+import { withPath } from "./environment.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Python {
@@ -122,12 +123,7 @@ export function activated({ path }: Python): NodeJS.ProcessEnv {
   const environment = dirname(scripts);
   const isVirtual = has(environment, "pyvenv.cfg");
   if (!isVirtual && !has(environment, "conda-meta")) return { ...process.env };
-  const pathName = Object.keys(process.env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
-  return {
-    ...process.env,
-    ...(isVirtual && { VIRTUAL_ENV: environment }),
-    [pathName]: [scripts, process.env.PATH].filter(Boolean).join(delimiter),
-  };
+  return { ...withPath(scripts), ...(isVirtual && { VIRTUAL_ENV: environment }) };
 }
 
 /** The command that installs a package the way this project does. */

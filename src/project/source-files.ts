@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
 import type { Frame } from "../model/events.ts";
 import type { ProjectFiles } from "../model/failures.ts";
-import { cut, plain } from "../model/text.ts";
+import { cut, escapeRegExp, plain } from "../model/text.ts";
 import { isInside, readText } from "../system/files.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -19,8 +19,7 @@ export class SourceFiles implements ProjectFiles {
     private readonly cwd: string,
   ) {
     this.top = workspace.topOf(cwd);
-    const root = workspace.root.replace(/[^\w]/g, (character) => (character < "\x7f" ? `\\${character}` : character));
-    this.rootPrefix = new RegExp(`(?<![\\w./-])(?:file://)?${root}[\\\\/]`, "g");
+    this.rootPrefix = new RegExp(`(?<![\\w./-])(?:file://)?${escapeRegExp(workspace.root)}[\\\\/]`, "g");
   }
 
   relative(path: string): string {

@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import type { Frame, RunEvent } from "../model/events.ts";
 import { projectFrames } from "../model/failures.ts";
+import { splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { decideStatus, type Ending, type RunStatus } from "../model/status.ts";
 import { Tally } from "../model/tally.ts";
 import { SourceFiles } from "../project/source-files.ts";
 import { EventFile } from "../system/event-file.ts";
+import { realPath } from "../system/files.ts";
 import { OutputFile } from "../system/output-file.ts";
 import { withScratch } from "../system/scratch.ts";
 import { supervise } from "../system/supervisor.ts";
@@ -28,6 +30,8 @@ export interface SuiteRun {
   /** Ids of the tests that were cut off, and of those asked for that do not exist. */
   interrupted: string[];
   missing: string[];
+  /** The test files that the runner took up. */
+  reached: string[];
   /** The runner got to the end of all that was selected. */
   complete: boolean;
 }
@@ -63,6 +67,7 @@ export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Prom
       },
       interrupted: [...tally.running.values()],
       missing: tally.missing.map(({ id }) => id),
+      reached: [...tally.reached],
       complete: tally.finished && tally.unrun === 0 && (status === "passed" || status === "failed"),
     };
   };
@@ -72,6 +77,7 @@ export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Prom
     const launch = await runner.prepare(job);
     const { ending, stacks, output: printed } = await observe(launch, job, tally, drive.onProgress);
     const output = (launch.quieten?.(files.tidy(printed)) ?? files.tidy(printed)).trim();
+    if (tally.finished && tally.failures.length === 0 && !job.options.shard) noteUnreached(job, tally, files);
     const facts = tally.facts(ending, launch.exitMeaning(ending.exitCode ?? -1));
     const status = decideStatus({ ...facts, fatal: facts.fatal || (tally.missing.length > 0 && !drive.lenient) });
     const message = explain({
@@ -86,7 +92,7 @@ export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Prom
       diagnosis: launch.diagnose?.(output),
       timeoutSeconds: drive.timeoutSeconds,
     });
-    return finish(status, message, ending.exitCode, output);
+    return finish(status, [message, launch.caveat].filter(Boolean).join("\n") || undefined, ending.exitCode, output);
   }).catch((error) => {
     // One suite that cannot start does not take the results of the others with it.
     if (error instanceof Refusal) return finish("error", error.message);
@@ -118,8 +124,9 @@ async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive
         atStop = { output: printed, stacks: why === "timeout" ? ((await launch.stuckStacks?.(tree)) ?? []) : [] };
       },
     });
+    if (!atStop) takeEvents();
+    for (const event of launch.flush?.() ?? []) tally.add(event);
     if (atStop) return { ending, ...atStop };
-    takeEvents();
     if (events.damaged > 0)
       tally.add({ type: "fatal", message: "Some results were lost: Assay's event file was damaged." });
     const printed = output.end();
@@ -127,5 +134,15 @@ async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive
   } finally {
     events.close();
     output.close();
+  }
+}
+
+/** A runner passes over a file that its config leaves out. A test asked for by name must not vanish that way. */
+function noteUnreached({ targets }: Job, tally: Tally, files: SourceFiles): void {
+  const known = new Set([...tally.tests, ...tally.missing].map(({ id }) => splitId(id).file));
+  for (const { path, names = [] } of targets) {
+    const file = files.relative(realPath(path));
+    if (tally.reached.has(file) || known.has(file) || known.has(files.relative(path))) continue;
+    for (const name of names) tally.add({ type: "missing", file: path, name });
   }
 }

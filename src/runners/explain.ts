@@ -60,7 +60,7 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
         return [`A worker died${whereabouts(aftermath)}`, unrun];
       }
       if (tally.failures.length === 0) return [`No test failed, but ${exit}:`, complaints(output)];
-      return [unrun && tally.stopReason, unrun];
+      return [unrun && tally.stopReason, tally.running.size > 0 && `Cut off${whereabouts(aftermath)}`, unrun];
     case "error":
       if (ending.stoppedFor) return ["The call was cancelled."];
       if (ending.startError) return [`${runner} could not be started: ${ending.startError}`];

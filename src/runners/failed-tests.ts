@@ -6,7 +6,7 @@ import { attempt, readText } from "../system/files.ts";
 import type { SuiteRun } from "./driver.ts";
 import type { RunOptions, Suite } from "./runner.ts";
 
-const NARROWING = ["keywords"] as const;
+const NARROWING = ["keywords", "testNamePattern", "filter", "shard", "project"] as const;
 
 export interface FailedSuite {
   framework: string;
@@ -32,8 +32,8 @@ export class FailedTests {
 
   /** Forgets the tests that ran, however they ran, and those that a whole run in the same way found to be gone. */
   update(suite: Suite, options: RunOptions, { run, interrupted, complete }: SuiteRun): void {
-    const { markers, interpreter, args } = options;
-    const way = { markers, interpreter, args };
+    const { markers, interpreter, args, config, browser } = options;
+    const way = { markers, interpreter, args, config, browser };
     const isSameSuite = (each: FailedSuite): boolean =>
       each.framework === suite.runner.name && each.home === suite.home;
     const isSameWay = (each: FailedSuite): boolean =>

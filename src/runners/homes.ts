@@ -7,12 +7,13 @@ const DEEPEST_PACKAGE = 4;
 const DEEPEST_TEST = 6;
 const NOT_SOURCE = /^(\..*|__pycache__|node_modules|site-packages|v?env|build|dist|target|vendor|third[_-]party)$/;
 /** Folders whose packages are not the project's own suites. They still run when a path names them. */
-const SIDE_FOLDER = /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?)$/;
+const SIDE_FOLDER = /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?|playgrounds?|website)$/;
 
 export interface Home {
   runner: Runner;
   home: string;
   claim: Claim;
+  inner?: boolean;
 }
 
 /** Finds the packages whose runners cover a path: for each language, the one around it or the ones inside it. */
@@ -29,7 +30,13 @@ export class HomeFinder {
 
   /** `insist`: the caller chose the runner, so it is tried even where nothing speaks for it. */
   homesOf(path: string, insist: boolean): Home[] {
-    const homes = isFolder(path) ? this.homesOfFolder(path) : this.homesOfFile(path);
+    const folder = isFolder(path) ? path : dirname(path);
+    const owner = upwards(folder, this.workspace.topOf(folder))
+      .map((each) => this.homesAt(each))
+      .find((homes) => homes.some(({ runner }) => runner.owns))
+      ?.find(({ runner, home }) => home !== path && runner.owns?.(path, home));
+    if (owner) return [owner];
+    const homes = folder === path ? this.homesOfFolder(path) : this.homesOfFile(path);
     return homes.length > 0 || !insist ? homes : this.runners.slice(0, 1).map((runner) => this.unclaimed(runner, path));
   }
 
@@ -49,20 +56,24 @@ export class HomeFinder {
     const promising = homes.filter(({ runner, home, claim }) =>
       isInside(home, folder) ? claim >= Claim.configured || holdsTests(runner, home) : holdsTests(runner, folder),
     );
-    return promising.length > 0 ? promising : homes;
+    const unasked = promising.filter(({ runner }) => !runner.onRequest);
+    return [unasked, promising].find((some) => some.length > 0) ?? homes;
   }
 
   private homesInLanguage(folder: string, language: string): Home[] {
     const enclosing = this.enclosing(folder, language);
-    if (enclosing && enclosing.claim >= Claim.configured) return [enclosing];
     const nested = this.nested(folder, language, DEEPEST_PACKAGE);
+    const inner = nested
+      .filter(({ runner, home, claim }) => claim >= Claim.configured && holdsTests(runner, home))
+      .map((home) => ({ ...home, inner: true }));
+    if (enclosing && enclosing.claim >= Claim.configured) return [enclosing, ...inner];
     const loose = this.runners.find((runner) => runner.language === language && !runner.needsPackage);
     const outer = enclosing ?? (loose && this.unclaimed(loose, folder));
     const nestedHomes = nested.map(({ home }) => home);
     if (!outer) return nested;
     if (enclosing && nested.length === 0) return [enclosing];
     // Tests that lie in no inner package make the folder one suite, as the bare command there would.
-    return holdsTests(outer.runner, folder, nestedHomes) ? [outer] : nested;
+    return holdsTests(outer.runner, folder, nestedHomes) ? [outer, ...inner] : nested;
   }
 
   private unclaimed(runner: Runner, path: string): Home {
@@ -84,16 +95,22 @@ export class HomeFinder {
       .flatMap((child) => this.homeAt(child, language) ?? this.nested(child, language, depth - 1));
   }
 
-  private homeAt(home: string, language: string): Home | undefined {
+  private homeAt(folder: string, language: string): Home | undefined {
+    return this.homesAt(folder).find(({ runner }) => runner.language === language);
+  }
+
+  /** The runners that claim a folder, the preferred one first. */
+  private homesAt(home: string): Home[] {
     let homes = this.claims.get(home);
     if (!homes) {
+      const rank = ({ runner, claim }: Home): number => (runner.onRequest ? 0 : claim);
       homes = this.runners
         .map((runner) => ({ runner, home, claim: runner.claim(home) }))
         .filter(({ claim }) => claim > Claim.none)
-        .sort((a, b) => b.claim - a.claim);
+        .sort((a, b) => rank(b) - rank(a));
       this.claims.set(home, homes);
     }
-    return homes.find(({ runner }) => runner.language === language);
+    return homes;
   }
 }
 

@@ -1,5 +1,6 @@
 import { pytest } from "./pytest/runner.ts";
 import type { Runner } from "./runner.ts";
+import { vitest } from "./vitest/runner.ts";
 
 /** Of two runners with equal claims to a folder, the earlier wins. */
-export const RUNNERS: readonly Runner[] = [pytest];
+export const RUNNERS: readonly Runner[] = [pytest, vitest];

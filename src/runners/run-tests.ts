@@ -1,5 +1,5 @@
 import { combineRuns } from "../model/combine.ts";
-import { splitId } from "../model/ids.ts";
+import { isWithin, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { plural, some } from "../model/text.ts";
@@ -40,7 +40,11 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
 
   const runs: TestRun[] = [];
   const before: Progress = { done: 0, total: 0, failing: 0 };
+  const reached: string[] = [];
+  let left = suites.length;
   for (const suite of suites) {
+    left--;
+    if (suite.inner && reached.some((file) => isWithin(file, workspace.relative(suite.home)))) continue;
     const maxfail = options.maxfail && options.maxfail - before.failing;
     const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
     const drive: Drive = {
@@ -56,6 +60,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     };
     const [ran, outcome] = await driveFollowingRenames(suite, drive);
     runs.push(outcome.run);
+    for (const file of outcome.reached) reached.push(file);
     if (!listing) failedTests.update(ran, drive.options, outcome);
     before.done += outcome.run.counts.total;
     before.failing += outcome.run.failures.length;
@@ -63,8 +68,8 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   }
 
   const run = combineRuns(runs);
-  if (runs.length === suites.length) return run;
-  const notRun = `${plural(suites.length - runs.length, "more suite")} did not run.`;
+  if (left === 0) return run;
+  const notRun = `${plural(left, "more suite")} did not run.`;
   // Only a cancellation between two suites can leave a green run unfinished.
   const status = run.status === "passed" || run.status === "no_tests" ? "error" : run.status;
   return { ...run, status, message: [run.message, notRun].filter(Boolean).join("\n") };
@@ -88,6 +93,8 @@ function refuseUnsupported(options: RunOptions, suites: readonly Suite[]): void 
   for (const name of Object.keys(options) as (keyof RunOptions)[]) {
     if (options[name] === undefined) continue;
     const unable = suites.filter(({ runner }) => !runner.options.includes(name));
+    // In a mixed repository, the interpreter is plainly meant for its Python suites.
+    if (name === "interpreter" && unable.length < suites.length) continue;
     if (unable[0])
       throw new Refusal(`${name} does not work with ${unable[0].runner.name}. Leave it out, or narrow path.`);
   }

@@ -20,6 +20,8 @@ export interface Suite {
   targets: Target[];
   /** The options that earlier failures ran with, where the call gives none of its own. */
   way?: RunOptions;
+  /** An inner package, which the suite around it may turn out to have run already. */
+  inner?: boolean;
 }
 
 /** What a caller may ask of a runner, by the names that a refusal gives. */
@@ -31,6 +33,22 @@ export interface RunOptions {
   workers?: number;
   interpreter?: string;
   args?: string[];
+  /** A regular expression, or pytest's `-k` expression. */
+  testNamePattern?: string;
+  /** A file filter in the runner's own terms, or the nearest thing it has. */
+  filter?: string;
+  shard?: string;
+  /** An absolute path. */
+  config?: string;
+  updateSnapshots?: boolean;
+  /** Milliseconds for each test. */
+  testTimeout?: number;
+  retries?: number;
+  project?: string;
+  browser?: string;
+  trace?: string;
+  headed?: boolean;
+  forbidOnly?: boolean;
 }
 
 export interface Job extends Omit<Suite, "runner"> {
@@ -52,6 +70,10 @@ export interface Launch {
   exitMeaning(code: number): ExitMeaning;
   /** Completes what the reporter could only record raw. */
   translate?(event: RunEvent): Iterable<RunEvent>;
+  /** What `translate` was still holding back when the run ended. */
+  flush?(): Iterable<RunEvent>;
+  /** Something that the reply must say, however the run goes. */
+  caveat?: string;
   /** The stacks of a run that is stuck, each outermost first. */
   stuckStacks?(tree: ProcessTree): Promise<Frame[][]>;
   /** The stacks that a dying runner printed. */
@@ -78,5 +100,9 @@ export interface Runner {
   testFile: RegExp;
   /** Whether it runs only in a folder that it claims. */
   needsPackage: boolean;
+  /** It runs only when it is asked for, owns the path, or is the only runner there is. */
+  onRequest?: boolean;
+  /** Whether a path in a package that it claims is its own, whichever runner the package prefers. */
+  owns?(path: string, home: string): boolean;
   prepare(job: Job): Promise<Launch>;
 }

@@ -20,9 +20,9 @@ export function findSuites(targets: readonly Target[], framework: string | undef
         `No test runner was found for "${workspace.relative(target.path)}". Pass framework (${names}).`,
       );
     }
-    for (const { runner, home } of homes) {
+    for (const { runner, home, inner } of homes) {
       const key = `${runner.name} ${home}`;
-      const suite = suites.get(key) ?? { runner, home, targets: [] };
+      const suite = suites.get(key) ?? { runner, home, inner, targets: [] };
       suite.targets.push(isInside(home, target.path) ? { path: home } : target);
       suites.set(key, suite);
     }

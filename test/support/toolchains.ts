@@ -1,6 +1,6 @@
 // The third-party tools that test projects link to. A new runner or checker adds its pins here.
 import { execFileSync } from "node:child_process";
-import { programIn, pythonEnvironment, systemPython } from "../../scripts/toolchains.mjs";
+import { nodeModules, programIn, pythonEnvironment, systemPython } from "../../scripts/toolchains.mjs";
 
 const PYTEST = [
   "pytest==9.1.1",
@@ -18,6 +18,16 @@ const PYTEST_FOR_OLD_PYTHON = [
   "pytest-xdist==3.8.0",
 ];
 
+const JAVASCRIPT = [
+  "@playwright/test@1.66.1",
+  "@vitest/coverage-v8@4.1.12",
+  "c8@12.0.0",
+  "jest@30.5.2",
+  "mocha@12.0.3",
+  "tsx@4.21.0",
+  "vitest@4.1.12",
+];
+
 export interface Toolchain {
   /** Its name in a project. */
   link: string;
@@ -29,6 +39,7 @@ export interface Toolchain {
 
 export const toolchains = {
   python: { link: ".venv", install: installPython, cases: /^(?!js-)/ },
+  node: { link: "node_modules", install: installNode, cases: /^js-/ },
 } satisfies Record<string, Toolchain>;
 
 export type ToolchainName = keyof typeof toolchains;
@@ -55,3 +66,8 @@ export const isAtLeast = (version: string, minimum: string) =>
 
 export const pythonOutput = (python: string, code: string) =>
   execFileSync(python, ["-c", code], { encoding: "utf8" }).trim();
+
+/** `ASSAY_TEST_PACKAGES` (separated by spaces) picks other packages. */
+function installNode(): string {
+  return nodeModules("javascript", process.env.ASSAY_TEST_PACKAGES?.split(" ") ?? JAVASCRIPT);
+}

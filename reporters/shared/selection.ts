@@ -1,0 +1,73 @@
+import { realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { RunEvent } from "../../src/model/events.ts";
+import type { Settings } from "./settings.ts";
+
+/** The part of an id after `file::`, from a test's suites and its own title. */
+export const nameOf = (titles: readonly string[]): string => titles.join(" > ");
+
+export function listed(file: string, titles: readonly string[], project?: string): RunEvent {
+  return {
+    type: "listed",
+    file,
+    project,
+    name: nameOf(titles),
+    suite: nameOf(titles.slice(0, -1)),
+    leaf: titles.at(-1) ?? "",
+  };
+}
+
+/** Which files and tests were asked for. Names and paths are compared as text. */
+export class Selection {
+  private readonly paths: Set<string>;
+  private readonly names: Map<string, Set<string>>;
+  private readonly realPaths = new Map<string, string>();
+
+  constructor({ paths, names }: Pick<Settings, "paths" | "names">) {
+    this.paths = new Set(paths);
+    this.names = new Map(Object.entries(names).map(([file, wanted]) => [file, new Set(wanted)]));
+  }
+
+  keepsFile(file: string): boolean {
+    if (this.paths.size === 0) return true;
+    for (let path = this.real(file); ; path = dirname(path)) {
+      if (this.paths.has(path)) return true;
+      if (dirname(path) === path) return false;
+    }
+  }
+
+  /** A suite's name selects every test in it. */
+  keepsTest(file: string, titles: readonly string[]): boolean {
+    const wanted = this.names.size > 0 && this.names.get(this.real(file));
+    return !wanted || enclosingNames(titles).some((name) => wanted.has(name));
+  }
+
+  /** Events for the wanted names that none of a loaded file's `tests` has. */
+  missingIn(file: string, tests: readonly (readonly string[])[]): RunEvent[] {
+    const wanted = this.names.get(this.real(file));
+    if (!wanted) return [];
+    const present = new Set(tests.flatMap(enclosingNames));
+    return [...wanted]
+      .filter((name) => !present.has(name))
+      .map((name) => {
+        const similar = [...present].filter((other) => other.endsWith(` > ${name}`)).slice(0, 1);
+        return { type: "missing", file, name, similar };
+      });
+  }
+
+  private real(file: string): string {
+    let real = this.realPaths.get(file);
+    if (real === undefined) {
+      try {
+        real = realpathSync.native(file);
+      } catch {
+        real = resolve(file);
+      }
+      this.realPaths.set(file, real);
+    }
+    return real;
+  }
+}
+
+const enclosingNames = (titles: readonly string[]): string[] =>
+  titles.map((_, index) => nameOf(titles.slice(0, index + 1)));

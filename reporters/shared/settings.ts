@@ -1,0 +1,25 @@
+import { readFileSync } from "node:fs";
+
+/** What Assay asks of a JavaScript run. All paths are real ones. */
+export interface Settings<Extra = unknown> {
+  events: string;
+  scratch: string;
+  listing: boolean;
+  /** The files and folders to run; empty for all. */
+  paths: string[];
+  /** The tests wanted from a file. Files not named here run whole. */
+  names: Record<string, string[]>;
+  /** What only this runner's reporter needs. */
+  extra: Extra;
+}
+
+export const SETTINGS_VARIABLE = "ASSAY_SETTINGS";
+
+export const readSettings = <Extra>(path: string): Settings<Extra> => JSON.parse(readFileSync(path, "utf8"));
+
+/** Reads the settings and removes the variable, so that a runner started by a test does not report into this run. */
+export function takeSettings<Extra>(): (Settings<Extra> & { path: string }) | undefined {
+  const path = process.env[SETTINGS_VARIABLE];
+  delete process.env[SETTINGS_VARIABLE];
+  return path ? { ...readSettings<Extra>(path), path } : undefined;
+}

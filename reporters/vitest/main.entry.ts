@@ -1,0 +1,40 @@
+// Starts the project's Vitest through its API, because `--reporter` would replace the configured reporters.
+import { pathToFileURL } from "node:url";
+import { takeSettings } from "../shared/settings.ts";
+import { Reporter } from "./reporter.ts";
+import type { VitestExtra } from "./tasks.ts";
+
+const [api = "", ...args] = process.argv.slice(2);
+
+async function main(): Promise<void> {
+  const settings = takeSettings<VitestExtra>();
+  if (!settings) throw new Error("This script is started by Assay.");
+  const { parseCLI, startVitest } = await import(pathToFileURL(api).href);
+  const { filter, options: parsed } = parseCLI(["vitest", ...args]);
+  const { reporter: fromCommandLine, ...options } = {
+    ...parsed,
+    ...settings.extra.options,
+    run: true,
+    watch: false,
+    ui: false,
+  };
+  if (options.exclude) [options.cliExclude, options.exclude] = [[options.exclude].flat(), undefined];
+  if (settings.listing) Object.assign(options, { testNamePattern: "(?!)", coverage: { enabled: false } });
+
+  const addReporter = {
+    name: "assay",
+    config(config: { test?: { reporters?: unknown } }): void {
+      config.test ??= {};
+      const theirs = settings.listing ? [] : [fromCommandLine ?? config.test.reporters ?? []].flat();
+      config.test.reporters = [new Reporter(settings), ...theirs];
+    },
+  };
+  const filters = options.filters ?? (settings.paths.length > 0 ? [] : filter);
+  const vitest = await startVitest("test", filters, options, { plugins: [addReporter] });
+  await vitest?.exit();
+}
+
+main().catch((error) => {
+  console.error(error);
+  process.exit(1);
+});

@@ -1,0 +1,50 @@
+// Runs in each Vitest worker, through a setup file. The main process hears of tests late, and never if one spins.
+import { openChannel } from "../shared/channel.ts";
+import { Selection } from "../shared/selection.ts";
+import { readSettings } from "../shared/settings.ts";
+import { hasTags, refOf, resultOf, type Task, titlesOf, type VitestEvent, type VitestExtra } from "./tasks.ts";
+
+interface Hooks {
+  beforeFile(file: Task): void;
+  beforeTest(test: Task): void;
+}
+
+let hooks: Hooks | undefined;
+
+export function hooksFor(settingsPath: string): Hooks {
+  hooks ??= createHooks(settingsPath);
+  return hooks;
+}
+
+function createHooks(settingsPath: string): Hooks {
+  const settings = readSettings<VitestExtra>(settingsPath);
+  const send = openChannel<VitestEvent>(settings.events);
+  const selection = new Selection(settings);
+  const started = new Set<Task>();
+
+  /** Vitest's name pattern spans all files, so exact names are applied here. Returns whether anything in `task` runs. */
+  function skipUnwanted(task: Task): boolean {
+    const wanted = task.tasks
+      ? task.tasks.map(skipUnwanted).includes(true)
+      : selection.keepsTest(task.file.filepath, titlesOf(task)) && hasTags(task, settings.extra.tags);
+    if (!wanted && task !== task.file) task.mode = "skip";
+    return wanted;
+  }
+
+  return {
+    beforeFile(file) {
+      if (settings.extra.tags || Object.keys(settings.names).length > 0) skipUnwanted(file);
+    },
+    beforeTest(test) {
+      // A test's result is final only once its own hooks are over.
+      for (const earlier of started) {
+        const result = earlier === test ? undefined : resultOf(earlier);
+        if (!result) continue;
+        started.delete(earlier);
+        send({ type: "provisional", result });
+      }
+      started.add(test);
+      send({ type: "start", ...refOf(test) });
+    },
+  };
+}

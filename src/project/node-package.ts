@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, dirname, join } from "node:path";
+import { attempt, isFile, readText, realPath, upwards } from "../system/files.ts";
+import { withPath } from "./environment.ts";
+
+export interface Manifest {
+  name?: string;
+  version?: string;
+  bin?: string | Record<string, string>;
+  scripts?: Record<string, string>;
+  dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
+  packageManager?: string;
+  [setting: string]: unknown;
+}
+
+export interface InstalledPackage {
+  folder: string;
+  version: string;
+  /** The script behind one of its commands. */
+  bin(command: string): string;
+  /** One of its modules, as its own code would find it. */
+  resolve(specifier: string): string;
+}
+
+export function readManifest(folder: string): Manifest | undefined {
+  return attempt(() => JSON.parse(readText(join(folder, "package.json")) ?? "")) ?? undefined;
+}
+
+export const dependsOn = (manifest: Manifest | undefined, name: string): boolean =>
+  Boolean(manifest?.devDependencies?.[name] ?? manifest?.dependencies?.[name]);
+
+/** The copy that code in `from` would load. */
+export function findPackage(name: string, from: string): InstalledPackage | undefined {
+  const found = upwards(from)
+    .map((each) => join(each, "node_modules", name, "package.json"))
+    .find(isFile);
+  if (!found) return undefined;
+  const folder = realPath(dirname(found));
+  const { version = "0", bin } = readManifest(folder) ?? {};
+  return {
+    folder,
+    version,
+    bin: (command) => join(folder, (typeof bin === "string" ? bin : bin?.[command]) ?? ""),
+    resolve: createRequire(join(folder, "package.json")).resolve,
+  };
+}
+
+export const isAtLeast = (version: string, least: string): boolean =>
+  version.localeCompare(least, "en", { numeric: true }) >= 0;
+
+/** The environment of an npm script in `folder`: the project's commands come first. */
+export const scriptEnvironment = (folder: string): NodeJS.ProcessEnv =>
+  withPath(
+    upwards(folder)
+      .map((each) => join(each, "node_modules", ".bin"))
+      .filter(existsSync)
+      .join(delimiter),
+  );
+
+const MANAGERS = [
+  { name: "pnpm", lock: "pnpm-lock.yaml", add: "pnpm add -D" },
+  { name: "yarn", lock: "yarn.lock", add: "yarn add -D" },
+  { name: "bun", lock: "bun.lock", add: "bun add -d" },
+  { name: "npm", lock: "package-lock.json", add: "npm install -D" },
+];
+
+/** Says that a package is missing, and how this project would install it. */
+export function notInstalled(name: string, folder: string): string {
+  const folders = upwards(folder);
+  if (folders.some((each) => isFile(join(each, ".pnp.cjs")))) {
+    return `${name} is not in node_modules, and Yarn Plug'n'Play is not supported. Set nodeLinker: node-modules in .yarnrc.yml.`;
+  }
+  const manager = folders
+    .map((each) =>
+      MANAGERS.find(
+        ({ name, lock }) => isFile(join(each, lock)) || readManifest(each)?.packageManager?.startsWith(`${name}@`),
+      ),
+    )
+    .find(Boolean);
+  const declared = folders.some((each) => dependsOn(readManifest(each), name));
+  const add = `${manager?.add ?? "npm install -D"} ${name}`;
+  return `${name} is not installed. Install it with: ${declared ? `${manager?.name ?? "npm"} install (or ${add})` : add}`;
+}
