@@ -48,8 +48,9 @@ function createServer(tools: readonly Tool[], workspace: Workspace): Server {
   return server;
 }
 
-function encode({ text, data }: Reply): CallToolResult {
-  return { content: [{ type: "text", text }], structuredContent: data, isError: isError(data.status) };
+function encode({ text, data, images = [] }: Reply): CallToolResult {
+  const pictures = images.map((image) => ({ type: "image" as const, ...image }));
+  return { content: [{ type: "text", text }, ...pictures], structuredContent: data, isError: isError(data.status) };
 }
 
 function progressSender({ mcpReq }: ServerContext): ((progress: Progress) => void) | undefined {

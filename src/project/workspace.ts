@@ -22,9 +22,9 @@ export class Workspace {
     return relative(this.root, path).replaceAll(sep, "/") || ".";
   }
 
-  /** The absolute form of an existing path that a call names in `argument`. */
-  async resolve(given: string, argument: string, limits: Limits): Promise<string> {
-    const path = resolve(this.root, given);
+  /** The absolute form of an existing path that a call names in `argument`, from `nearer` or else from the root. */
+  async resolve(given: string, argument: string, limits: Limits, nearer = "."): Promise<string> {
+    const path = [resolve(this.root, nearer, given)].find(existsSync) ?? resolve(this.root, given);
     if (!existsSync(path)) {
       const hint = given.startsWith("-") ? "Runner options go in args." : `Paths start from the root, ${this.root}.`;
       throw new Refusal(`${argument}: "${given}" does not exist. ${hint}`);

@@ -1,11 +1,17 @@
 import { cut, head, type Size } from "../model/text.ts";
 
 const CHANGED = /^[-+?] |^[-+]$/;
+/** A legend, which goes on one line, and hunk headers, which go. */
+const HEADINGS = /^(- (?:Expected|Snapshot).*\n\+ Received.*)\n+|^@@ .* @@\n/gm;
 const LONGEST_LINE = 200;
 
 /** The lines of a diff that differ, each with one line around it. Other explanations are only cut. */
 export function differingPart(diff: string, size: Size): string {
-  const lines = diff.split("\n");
+  const lines = diff
+    .replace(HEADINGS, (_, legend?: string) =>
+      legend ? `${legend.replace(/\s+/g, " ").replace(/ [-+] \d+/g, "")}\n` : "",
+    )
+    .split("\n");
   const isChanged = (index: number): boolean => CHANGED.test(lines[index] ?? "");
   const hasChanges = lines.some((_, index) => isChanged(index));
   const kept: string[] = [];

@@ -26,6 +26,8 @@ export interface FailureView {
   causes?: string[];
   diff?: string;
   output?: string;
+  /** Files that the runner saved, such as a trace or a screenshot. */
+  attachments?: string[];
 }
 
 /** How much of a failure to show. A zero leaves the part out. */
@@ -115,14 +117,18 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
       .slice(0, detail.causes)
       .map((cause) => viewCause(cause, detail)),
     diff: whole ? failure.diff : detail.diff.lines > 0 ? differingPart(diff, detail.diff) : undefined,
+    attachments: detail.causes > 0 ? failure.attachments?.slice(0, detail.causes).map(({ path }) => path) : undefined,
     output: failure.output && detail.output.lines > 0 ? tail(failure.output, detail.output) : undefined,
   });
 }
 
 /** A diff of two short values says nothing that a message with both does not. */
 function repeats(diff: string, message: string): boolean {
-  const sides = diff.split("\n").filter((line) => line && !/^\? |^[-+] (Expected|Received)/.test(line));
-  return sides.length <= 2 && sides.every((line) => /^[-+] .{1,40}$/.test(line) && message.includes(line.slice(2)));
+  const sides = diff.split("\n").filter((line) => line && !/^\? |^[-+] (Expected|Received|expected|actual)/.test(line));
+  return (
+    sides.length <= 2 &&
+    sides.every((line) => message.includes(/^(?:[-+]|Expected:|Received:) "?(.{1,40}?)"?$/.exec(line)?.[1] ?? "\0"))
+  );
 }
 
 const MOST_VALUES = 6;
@@ -171,6 +177,7 @@ export function failureText(view: FailureView): string {
     ...(view.stack ?? []),
     view.origin && place(view.origin, view.origin_source),
     ...values(view.origin_values),
+    ...(view.attachments ?? []).map((path) => `saved: ${path}`),
     view.output && `output: ${view.output}`,
   ];
   const lines = view.count

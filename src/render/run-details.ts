@@ -68,6 +68,7 @@ export function failureBody(failure: Failure): string {
       `${relation}: ${message}`,
       indent(traceback(frames)),
     ]),
+    ...(failure.attachments ?? []).map(({ name, path }) => `${name}: ${path}`),
     failure.abridged && "The run had too many failures to keep this one whole. Rerun it alone for more.",
   ]);
 }

@@ -27,6 +27,10 @@ export interface RunViewOptions {
   runId?: string;
   verbosity?: number;
   showCapture?: boolean;
+  /** List every test's outcome, as verbosity 2 does. */
+  listsTests?: boolean;
+  /** Adds fields to the JSON form before it is measured. */
+  extend?(view: RunView): RunView;
   /** Characters, when the reply has other things to hold too. */
   budget?: number;
 }
@@ -80,7 +84,7 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
       output: uncaptured && detail.output.lines > 0 ? tail(run.output, detail.output) : undefined,
       next: nextCall(run, groups, shown, options.runId),
     });
-    return { data, text: runText(data, run.seconds) };
+    return { data: options.extend?.(data) ?? data, text: runText(data, run.seconds) };
   };
 
   const most = verbosity > 0 ? groups.length : Math.min(groups.length, MOST_GROUPS);
@@ -94,7 +98,7 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
     return (showCapture ? CAPTURE_CHARACTERS : [0]).map((characters) => withCapture(detail, characters));
   });
   const manageable = Math.min(most, 200);
-  if (verbosity >= 2 && details[0]) {
+  if ((verbosity >= 2 || options.listsTests) && details[0]) {
     for (const outcomes of shrinking(Math.min(run.tests.length, 600)))
       yield attempt(details[0], manageable, { outcomes });
   }

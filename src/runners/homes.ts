@@ -7,7 +7,8 @@ const DEEPEST_PACKAGE = 4;
 const DEEPEST_TEST = 6;
 const NOT_SOURCE = /^(\..*|__pycache__|node_modules|site-packages|v?env|build|dist|target|vendor|third[_-]party)$/;
 /** Folders whose packages are not the project's own suites. They still run when a path names them. */
-const SIDE_FOLDER = /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?|playgrounds?|website)$/;
+const SIDE_FOLDER =
+  /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?|playgrounds?|website)$/;
 
 export interface Home {
   runner: Runner;

@@ -72,3 +72,9 @@ export function parseArguments<Input extends z.ZodObject>(input: Input, given: u
     .map(({ path, message }) => `${path.join(".")}: ${message.replace(/^Invalid \w+: /, "")}`);
   throw new Refusal(issues.join("; "));
 }
+
+export const shard = () =>
+  text().refine((value) => {
+    const [, index, count] = /^(\d+)\/(\d+)$/.exec(value) ?? [];
+    return Number(index) >= 1 && Number(index) <= Number(count);
+  }, 'must be like "2/8": one of so many slices, from 1');

@@ -2,13 +2,16 @@ import { Refusal } from "../model/refusal.ts";
 import { details } from "./details.ts";
 import { discoverTests } from "./discover-tests.ts";
 import { executeTests } from "./execute-tests.ts";
+import { parePlaywright } from "./pare/playwright.ts";
+import { pareRun } from "./pare/run.ts";
 import type { Tool } from "./tool.ts";
 
 const DEFAULT_TOOLS: Tool[] = [discoverTests, executeTests, details];
 
 const PRESETS = new Map<string, Tool[]>([
   ["pytest-runner", [discoverTests, executeTests]],
-  ["all", DEFAULT_TOOLS],
+  ["pare", [pareRun, parePlaywright]],
+  ["all", [...DEFAULT_TOOLS, pareRun, parePlaywright]],
 ]);
 
 /** The tools that `--tools` names, each a tool or a preset. A tool named later replaces one of the same name. */

@@ -7,6 +7,7 @@ import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
 import { RunStore, type StoredRun } from "../system/run-store.ts";
 import { integer, text } from "./arguments.ts";
 import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
+import { screenshots } from "./screenshots.ts";
 import { defineTool, ONLY_READS } from "./tool.ts";
 
 const VIEWS = { slowest, warnings };
@@ -35,9 +36,17 @@ export const details = defineTool({
     const store = new RunStore(workspace.root);
     const candidates = chooseRuns(store.list(), run);
     for (const stored of candidates) {
-      const whole = answer(store, stored, { id: id?.replace(/^\.\/|\/$/g, ""), view });
+      const result = store.load<TestRun>(stored);
+      const whole = result && answer(result, stored.kind, { id: id?.replace(/^\.\/|\/$/g, ""), view });
       if (whole === undefined) continue;
-      return { ...renderPage(stored.id, whole, page), whole: () => ({ status: "ok", run: stored.id, text: whole }) };
+      return {
+        ...renderPage(stored.id, whole, page),
+        images:
+          (page ?? 1) === 1
+            ? screenshots(result?.failures.filter((failure) => failure.id === id) ?? [], workspace.root)
+            : [],
+        whole: () => ({ status: "ok", run: stored.id, text: whole }),
+      };
     }
     const asked = id ? `"${cut(id, 300)}"` : (view ?? "anything");
     throw new Refusal(`Run ${candidates[0]?.id} has nothing on ${asked}. Call details with no id for what it holds.`);
@@ -59,9 +68,7 @@ function chooseRuns(stored: StoredRun[], wanted: string | undefined): StoredRun[
   );
 }
 
-function answer(store: RunStore, stored: StoredRun, { id, view }: Question): string | undefined {
-  const run = store.load<TestRun>(stored);
-  if (!run) return undefined;
-  if (view) return stored.kind === "listing" && view === "slowest" ? undefined : VIEWS[view](run);
+function answer(run: TestRun, kind: string, { id, view }: Question): string | undefined {
+  if (view) return kind === "listing" && view === "slowest" ? undefined : VIEWS[view](run);
   return id ? aboutId(run, id) : overview(run);
 }

@@ -18,7 +18,7 @@ export const executeTests = defineTool({
     ...suiteArguments,
     node_ids: list().optional().describe('Test ids, files or folders, e.g. ["tests/test_a.py::test_b"]'),
     markers: text().optional().describe('Marker expression, e.g. "not slow"'),
-    keywords: text().optional().describe("Name filter: an expression for pytest"),
+    keywords: text().optional().describe('Text in test names, e.g. "cart and not tax"'),
     last_failed: flag().optional().describe("Only the tests that failed when they last ran"),
     failfast: flag().optional().describe("Stop at the first failure"),
     maxfail: integer(1, 1_000_000).optional().describe("Stop after this many failures"),
@@ -42,7 +42,7 @@ export const executeTests = defineTool({
   },
 });
 
-function replyWithRun(run: TestRun, view: RunViewOptions, { workspace, signal }: Caller): Reply {
+export function replyWithRun(run: TestRun, view: RunViewOptions, { workspace, signal }: Caller): Reply {
   // Neither a cancelled call nor one that started no runner should displace the latest run.
   const worthKeeping = run.suites.length > 0 && !signal.aborted;
   const options = { ...view, runId: worthKeeping ? new RunStore(workspace.root).save("tests", run) : undefined };

@@ -34,7 +34,19 @@ const MOST_TARGET_CHARACTERS = 20_000;
 export const pytest: Runner = {
   name: "pytest",
   language: "python",
-  options: ["markers", "keywords", "pattern", "maxfail", "workers", "interpreter", "args"],
+  options: [
+    "markers",
+    "keywords",
+    "pattern",
+    "maxfail",
+    "workers",
+    "interpreter",
+    "args",
+    "testNamePattern",
+    "filter",
+    "config",
+    "testTimeout",
+  ],
   claim: claimFolder,
   reads: (file) => file.endsWith(".py"),
   testFile: /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/,
@@ -82,19 +94,24 @@ async function prepare(job: Job): Promise<Launch> {
     diagnose(output) {
       if (/No module named pytest$/.test(output)) return `${lacking("pytest")}, or pass interpreter.`;
       if (/unrecognized arguments:.* --numprocesses=/.test(output)) return `workers: ${lacking("pytest-xdist")}`;
+      if (/unrecognized arguments:.* --timeout=/.test(output)) return `timeout: ${lacking("pytest-timeout")}`;
       return /\+ Timeout \++$/.test(output) ? "pytest-timeout ended the process." : undefined;
     },
   };
 }
 
 function flags({ options, listing, verbosity }: Job): string[] {
-  const { markers, keywords, pattern, maxfail, workers } = options;
+  const { markers, pattern, maxfail, workers, config, testTimeout } = options;
+  const expressions = [options.keywords, options.testNamePattern, options.filter].filter(Boolean);
+  const keywords = expressions.length > 1 ? `(${expressions.join(") and (")})` : expressions[0];
   return [
     listing && ["--collect-only", "-qq"],
     markers && `-m=${markers}`,
     keywords && `-k=${keywords}`,
     // pytest splits this setting as a shell would.
     pattern && `--override-ini=python_files=${pattern.replace(/['"\\]/g, "\\$&")}`,
+    config && ["-c", config],
+    testTimeout && `--timeout=${testTimeout / 1000}`,
     maxfail && `--maxfail=${maxfail}`,
     workers && `--numprocesses=${workers}`,
     verbosity && `-${(verbosity > 0 ? "v" : "q").repeat(Math.abs(verbosity))}`,

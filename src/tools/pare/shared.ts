@@ -1,0 +1,64 @@
+import * as z from "zod";
+import { Refusal } from "../../model/refusal.ts";
+import type { TestRun } from "../../model/results.ts";
+import type { RunView } from "../../render/run-view.ts";
+import { DEFAULT_TIMEOUT_SECONDS, runTests, type TestRequest } from "../../runners/run-tests.ts";
+import { flag, integer, list, shard, text } from "../arguments.ts";
+import { replyWithRun } from "../execute-tests.ts";
+import { objectWith, RUN_FIELDS, replySchema } from "../output-schemas.ts";
+import type { Caller, Reply } from "../tool.ts";
+
+/** What the `run` and `playwright` tools of @paretools/test have in common. */
+export const sharedArguments = z.object({
+  path: text().optional().describe("Project folder"),
+  filter: text().optional().describe("Test file filter; for pytest an id or a -k expression"),
+  shard: shard().optional().describe('A slice of the tests, e.g. "1/3"'),
+  config: text().optional().describe("The runner's config file"),
+  updateSnapshots: flag().optional(),
+  onlyChanged: flag().optional().describe("Only the tests that changes reach"),
+  passWithNoTests: flag().optional(),
+  workers: integer(1, 256).optional(),
+  timeout: integer(1, 86_400_000).optional().describe("Milliseconds for each test"),
+  args: list(1000).optional().describe("More arguments for the runner"),
+  compact: flag().optional().describe("false also lists each test, as far as the reply has room"),
+});
+
+export const sharedOutput = replySchema({ ...RUN_FIELDS, summary: objectWith({}) });
+
+export function refuseUnavailable(name: string, given: boolean | undefined): void {
+  if (given) throw new Refusal(`${name} is not available in this version. Leave it out.`);
+}
+
+/** Runs the translated request, and adds Pare's fields to the reply. */
+export async function runAsPare(
+  given: z.output<typeof sharedArguments>,
+  request: TestRequest,
+  addFields: (view: RunView, run: TestRun) => RunView,
+  caller: Caller,
+): Promise<Reply> {
+  refuseUnavailable("onlyChanged", given.onlyChanged);
+  const { path, filter, shard, workers } = given;
+  const limits = { signal: caller.signal, deadline: performance.now() + DEFAULT_TIMEOUT_SECONDS * 1000 };
+  const config = given.config && (await caller.workspace.resolve(given.config, "config", limits, path));
+  const options = {
+    ...{ filter, shard, config, workers, args: given.args?.length ? given.args : undefined },
+    updateSnapshots: given.updateSnapshots || undefined,
+    testTimeout: given.timeout,
+    ...request.options,
+  };
+  const run = await runTests({ ...request, path, options }, caller);
+  if (given.passWithNoTests && run.status === "no_tests") run.status = "passed";
+  const listsTests = given.compact === false;
+  return replyWithRun(run, { listsTests, extend: (view) => addFields(view, run) }, caller);
+}
+
+/** Errors count as failed here: a reader of Pare's summary looks at nothing else. */
+export function summaryOf({ counts, seconds }: TestRun): Record<string, number> {
+  return {
+    total: counts.total,
+    passed: counts.passed + counts.xpassed,
+    failed: counts.failed + counts.errors,
+    skipped: counts.skipped + counts.xfailed,
+    duration: Number(seconds.toFixed(2)),
+  };
+}
