@@ -1,4 +1,4 @@
-// Runs the pytest tests on the oldest, a middle and the newest supported versions, then the project managers.
+// Runs each runner's tests on the oldest, middle and newest supported versions, then the Python project managers.
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { repository } from "./dependencies.mjs";
@@ -10,23 +10,45 @@ const MATRIX = [
   { python: "3.14", requirements: "pytest==9.1.1 pytest-cov==7.1.0 pytest-rerunfailures==16.6.1 pytest-xdist==3.8.0" },
 ];
 
-/** @param {string} version */
-function condaPython(version) {
-  const folder = toolchain("python", version, (target) => {
-    const args = ["create", "-yq", "-p", join(target, "env"), "-c", "conda-forge", `python=${version}`];
+const JAVASCRIPT_MATRIX = [
+  {
+    row: "js-oldest",
+    packages: "vitest@2.1.9 @vitest/coverage-v8@2.1.9 jest@29.7.0 mocha@10.8.2 @playwright/test@1.45.3 c8@10.1.3",
+  },
+  {
+    row: "js-middle",
+    node: "22",
+    packages: "vitest@3.2.4 @vitest/coverage-v8@3.2.4 jest@30.0.5 mocha@11.7.5 @playwright/test@1.55.1 c8@10.1.3",
+  },
+  {
+    row: "js-newest",
+    node: "24",
+    packages: "vitest@5 @vitest/coverage-v8@5 jest@30 mocha@12 @playwright/test@1 c8@12",
+  },
+];
+
+/**
+ * @param {string} name The conda-forge package.
+ * @param {string} version
+ * @param {string} program
+ */
+function fromConda(name, version, program = name) {
+  const folder = toolchain(name, version, (target) => {
+    const args = ["create", "-yq", "-p", join(target, "env"), "-c", "conda-forge", `${name}=${version}`];
     execFileSync("micromamba", args, { stdio: ["ignore", 2, 2] });
   });
-  return programIn(join(folder, "env"), "python");
+  return programIn(join(folder, "env"), program);
 }
 
 /**
  * @param {string[]} args
  * @param {Record<string, string>} [env]
+ * @param {string} [node]
  */
-function vitest(args, env) {
+function vitest(args, env, node = process.execPath) {
   const entry = join(repository, "node_modules", "vitest", "vitest.mjs");
   const options = { cwd: repository, env: { ...process.env, ...env } };
-  return spawnSync(process.execPath, [entry, "run", ...args], { ...options, stdio: "inherit" }).status === 0;
+  return spawnSync(node, [entry, "run", ...args], { ...options, stdio: "inherit" }).status === 0;
 }
 
 // Arguments such as `3.9` or `managers` pick rows.
@@ -35,12 +57,21 @@ const wanted = (/** @type {string} */ row) => picked.length === 0 || picked.incl
 /** @type {[string, boolean][]} */
 const results = [];
 for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python))) {
-  const env = { PYTHON: condaPython(python), ASSAY_TEST_REQUIREMENTS: requirements };
+  const env = { PYTHON: fromConda("python", python), ASSAY_TEST_REQUIREMENTS: requirements };
   const version = execFileSync(env.PYTHON, ["-V"], { encoding: "utf8" }).trim();
   const files = ["test/pytest/", "test/mcp/details", "test/cases.test.ts"];
   // Of the cases, only pytest's.
   const names = "^(?!.*\\.case$)|^pytest/";
   results.push([`${version}, ${requirements}`, vitest(["--project", "main", "-t", names, ...files], env)]);
+}
+for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => wanted(row))) {
+  const program = node ? fromConda("nodejs", node, "node") : process.execPath;
+  const version = execFileSync(program, ["--version"], { encoding: "utf8" }).trim();
+  const args = ["--project", "main", "-t", "^(?!.*\\.case$)|/js-", "test/javascript/", "test/cases.test.ts"];
+  results.push([
+    `${row}: Node ${version}, ${packages}`,
+    vitest(args, { ASSAY_TEST_PACKAGES: `${packages} tsx@4.21.0` }, program),
+  ]);
 }
 if (wanted("managers")) results.push(["uv, Poetry, PDM, Pipenv", vitest(["--project", "slow", "managers"])]);
 

@@ -37,6 +37,7 @@ export class Reporter {
   private readonly reported = new Set<string>();
   private readonly printed = new Map<string, string>();
   private vitest!: Vitest;
+  private failures = 0;
   private ended = false;
 
   constructor(private readonly settings: Settings<VitestExtra> & { path: string }) {
@@ -161,7 +162,9 @@ export class Reporter {
     const result = resultOf(test);
     if (!result) return;
     this.reported.add(test.id);
-    if (result.outcome === "skipped" && !this.isSelected(test)) return;
+    const bailed = this.failures >= Number(this.settings.extra.options.bail);
+    if (result.outcome === "skipped" && (bailed || !this.isSelected(test))) return;
+    if (result.outcome === "failed") this.failures++;
     if (result.outcome === "passed" && test.result?.retryCount) {
       this.send({ type: "retry", ...refOf(test), problem: problemIn(test.result.errors ?? []) });
     }

@@ -23,6 +23,7 @@ export interface Task {
   file: Task & { filepath: string; projectName?: string };
   tasks?: Task[];
   tags?: string[];
+  context: { skip(): void };
   result?: { state: string; duration?: number; errors?: VitestError[]; retryCount?: number };
 }
 

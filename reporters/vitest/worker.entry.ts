@@ -21,6 +21,7 @@ function createHooks(settingsPath: string): Hooks {
   const send = openChannel<VitestEvent>(settings.events);
   const selection = new Selection(settings);
   const started = new Set<Task>();
+  let failures = 0;
 
   /** Vitest's name pattern spans all files, so exact names are applied here. Returns whether anything in `task` runs. */
   function skipUnwanted(task: Task): boolean {
@@ -41,8 +42,11 @@ function createHooks(settingsPath: string): Hooks {
         const result = earlier === test ? undefined : resultOf(earlier);
         if (!result) continue;
         started.delete(earlier);
+        if (result.outcome === "failed") failures++;
         send({ type: "provisional", result });
       }
+      // Vitest's own count for `bail` lags behind quick tests.
+      if (failures >= Number(settings.extra.options.bail)) test.context.skip();
       started.add(test);
       send({ type: "start", ...refOf(test) });
     },

@@ -22,6 +22,8 @@ export const DIRECT: Invocation = { env: {}, wrapper: [], nodeFlags: [], args: [
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const PASS_THROUGH = /^(cross-env(-shell)?|env|export|npx|pnpx|pnpm|yarn|npm|exec|run|--|--no-install|-y)$/;
+/** Commands that start their arguments. To any other, such as `eslint jest`, a runner's name is just a word. */
+const WRAPPER = /^(node|tsx|ts-node|c8|nyc|dotenvx?|env-cmd|xvfb-run|xvfb-maybe)$/;
 const SCRIPT_RUNNER = /^(run-[sp]|npm-run-all2?)$/;
 
 export const commandName = (word = ""): string => basename(word).replace(/\.([cm]?js|cmd|exe)$/, "");
@@ -43,7 +45,7 @@ export function findInvocation(
   const before: string[] = [];
   for (const { words, env } of commandsOf(manifest?.scripts ?? {}, script, {}, [], new Set())) {
     const at = findRunner(words);
-    if (at < 0 || words[0] === "echo") {
+    if (at < 0 || (at > 0 && !WRAPPER.test(commandName(words[0])))) {
       before.push(words.join(" "));
       continue;
     }

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { connect, expectMentions, Project } from "../support/index.ts";
+
+const json = JSON.stringify;
+const passes = 'it("passes", () => {});';
+
+test("one call at the root runs every suite, Python and JavaScript, and reports each", async () => {
+  const project = new Project(
+    {
+      "pytest.ini": "[pytest]\n",
+      "tests/test_a.py": "def test_a(): pass\n",
+      "package.json": json({ scripts: { test: "pnpm -r test" }, devDependencies: { mocha: "*" } }),
+      "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
+      "packages/api/package.json": json({ scripts: { test: "mocha" } }),
+      "packages/api/test/a.js": 'it("breaks", () => { throw new Error("api is down"); });',
+      "packages/web/package.json": json({ scripts: { pretest: "tsc -b", test: "mocha" } }),
+      "packages/web/test/a.js": passes,
+      "packages/e2e/playwright.config.js": 'throw new Error("not asked for");',
+      "packages/e2e/a.spec.js": "",
+      "examples/demo/package.json": json({ scripts: { test: "mocha" } }),
+      "examples/demo/test/a.js": passes,
+    },
+    ["python", "node"],
+  );
+  const server = await connect(project);
+  const reply = await server.call("execute_tests");
+  expect(reply.data).toMatchObject({ status: "failed", passed: 2, failed: 1, framework: "pytest, mocha" });
+  expect(reply.data.suites).toEqual([
+    expect.objectContaining({ path: "packages/api", status: "failed" }),
+    expect.objectContaining({ path: ".", framework: "pytest", status: "passed" }),
+    expect.objectContaining({ path: "packages/web", status: "passed" }),
+  ]);
+  expectMentions(reply, "api is down", "Not run from the test script: tsc -b");
+  expect((await server.call("execute_tests", { last_failed: true })).data).toMatchObject({
+    framework: "mocha",
+    total: 1,
+  });
+  expect((await server.call("execute_tests", { path: "packages/web" })).data).toMatchObject({
+    framework: "mocha",
+    total: 1,
+  });
+  expectMentions(await server.call("execute_tests", { markers: "slow" }), "markers does not work with mocha");
+});
+
+test("an inner package runs once, whether or not the suite around it covers it", async () => {
+  const project = new Project(
+    {
+      "package.json": json({ scripts: { test: "mocha 'covered/test/*.js'" } }),
+      "covered/package.json": json({ scripts: { test: "mocha" } }),
+      "covered/test/a.js": passes,
+      "apart/package.json": json({ scripts: { test: "mocha" } }),
+      "apart/test/a.js": passes,
+    },
+    ["node"],
+  );
+  expect((await (await connect(project)).call("execute_tests")).data).toMatchObject({ status: "passed", passed: 2 });
+});
+
+test("a missing runner gives the project's own install command", async () => {
+  const project = new Project({ "package.json": json({ scripts: { test: "vitest" } }), "pnpm-lock.yaml": "" }, []);
+  const reply = await (await connect(project)).call("execute_tests");
+  expect(reply.data.status).toBe("error");
+  expectMentions(reply, "pnpm add -D vitest");
+});
