@@ -37,6 +37,7 @@ export class Reporter {
   private readonly reported = new Set<string>();
   private readonly printed = new Map<string, string>();
   private vitest!: Vitest;
+  private filesFound?: number;
   private failures = 0;
   private ended = false;
 
@@ -47,10 +48,12 @@ export class Reporter {
 
   onInit(vitest: Vitest): void {
     this.vitest = vitest;
+    // Vitest 2 exits without a word to its reporters when it finds no file.
+    process.once("exit", () => this.filesFound === 0 && this.onFinished([]));
     const setupFile = join(this.settings.scratch, "assay-setup.js");
     writeFileSync(setupFile, setupSource(this.settings.path));
     for (const project of vitest.projects) {
-      if (this.settings.paths.length > 0) this.narrowFiles(project);
+      this.narrowFiles(project);
       if (!project.config.browser?.enabled) project.config.setupFiles = [setupFile, ...project.config.setupFiles];
     }
   }
@@ -58,7 +61,11 @@ export class Reporter {
   /** Vitest's own file filters match substrings. */
   private narrowFiles(project: Project): void {
     const glob = project.globTestFiles.bind(project);
-    const narrow = (files: string[]): string[] => files.filter((file) => this.selection.keepsFile(file));
+    const narrow = (files: string[]): string[] => {
+      const kept = files.filter((file) => this.selection.keepsFile(file));
+      this.filesFound = (this.filesFound ?? 0) + kept.length;
+      return kept;
+    };
     project.globTestFiles = async (...args) => {
       const found = await glob(...args);
       if (Array.isArray(found)) return narrow(found);

@@ -3,6 +3,8 @@ import { findPackage, isAtLeast } from "../../src/project/node-package.ts";
 import { connect, expectMentions, expectOmits, type Files, Project, source } from "../support/index.ts";
 
 const version = findPackage("vitest", inject("toolchains").node)?.version ?? "0";
+// The Vite under Vitest 2 cannot read a package.json that has one.
+const BOM = isAtLeast(version, "3") ? "\uFEFF" : "";
 const MANIFEST = { "package.json": '{ "type": "module", "devDependencies": { "vitest": "*" } }' };
 const vitestProject = (files: Files) => new Project({ ...MANIFEST, ...files }, ["node"]);
 const idsOf = ({ data }: { data: { failures?: { id: string }[] } }) => data.failures?.map(({ id }) => id).sort();
@@ -38,7 +40,7 @@ test("lists, and selects exactly by id, path and keywords", async () => {
 
 test("follows the test script, keeps the project's reporters and points at TypeScript lines", async () => {
   const project = vitestProject({
-    "package.json": `\uFEFF${JSON.stringify({
+    "package.json": `${BOM}${JSON.stringify({
       type: "module",
       scripts: { test: "npm run unit", unit: "cross-env MODE_NAME=quiet vitest --watch --config 'my config.ts'" },
     })}\r\n`,
