@@ -39,7 +39,11 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
     case "timeout": {
       const limit = `Stopped at the ${aftermath.timeoutSeconds} s timeout`;
       if (!tally.finished || tally.running.size > 0)
-        return [`${limit}${whereabouts(aftermath)}`, unrun, "If it is only slow, raise timeout."];
+        return [
+          `${limit}${whereabouts(aftermath)}`,
+          unrun,
+          aftermath.diagnosis ?? "If it is only slow, raise timeout.",
+        ];
       return [
         `${limit}. The tests had finished, but an open handle or thread kept ${runner} alive${whereabouts(aftermath)}`,
       ];

@@ -80,7 +80,7 @@ export interface Launch {
   crashStacks?(output: string): Frame[][];
   /** The terminal text without what the runner prints on every run. */
   quieten?(output: string): string;
-  /** Better words than the runner's for a failure to start. */
+  /** Better words than the runner's for a failure to start or to end. */
   diagnose?(output: string): string | undefined;
 }
 

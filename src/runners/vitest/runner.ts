@@ -1,11 +1,11 @@
-import type { VitestEvent, VitestExtra } from "../../../reporters/vitest/tasks.ts";
-import type { ResultEvent, RunEvent } from "../../model/events.ts";
+import type { VitestExtra } from "../../../reporters/vitest/tasks.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { isAtLeast } from "../../project/node-package.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
 import { namePattern, tagsPattern } from "../javascript/filters.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { provisionalResults } from "../javascript/provisional.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 
@@ -56,27 +56,4 @@ async function prepare(job: Job): Promise<Launch> {
   };
   const start = [reporterPath("vitest/main.cjs"), resolve("vitest/node"), ...script.args, ...args];
   return { ...nodeLaunch(job, { script, args: start, extra }), ...(!job.listing && provisionalResults()) };
-}
-
-/** Holds what workers say of their tests, for a run whose main process never confirms it. */
-function provisionalResults(): Pick<Launch, "translate" | "flush"> {
-  const held = new Map<string | undefined, ResultEvent>();
-  const confirmed = new Set<string | undefined>();
-  return {
-    *translate(raw): Generator<RunEvent> {
-      const event = raw as VitestEvent;
-      if (event.type === "provisional") {
-        if (confirmed.has(event.result.key)) return;
-        held.set(event.result.key, event.result);
-        yield { ...event.result, type: "finish" };
-        return;
-      }
-      if (event.type === "result") {
-        held.delete(event.key);
-        confirmed.add(event.key);
-      }
-      yield event;
-    },
-    flush: () => held.values(),
-  };
 }
