@@ -22,6 +22,10 @@ const WATCH_FLAG = /^(-w|--watch(All)?(=true)?|--ui)$/;
 const BUILD_STEP = /\b(build|compile|generate|codegen|tsup|tsdown|babel|rollup|webpack|esbuild|tsc(?!.*--noEmit))\b/;
 const COVERAGE_WRAPPER = /^(c8|nyc)$/;
 
+/** Before a number, `-w` is Jest's flag for workers. */
+const isWatchFlag = (arg: string, index: number, args: string[]): boolean =>
+  WATCH_FLAG.test(arg) && !(arg === "-w" && /^\d+%?$/.test(args[index + 1] ?? ""));
+
 /** The project's own copy of a runner. */
 export function installed(name: string, least: string, job: Job): InstalledPackage {
   const found = findPackage(name, job.home);
@@ -33,11 +37,11 @@ export function installed(name: string, least: string, job: Job): InstalledPacka
 
 /** How the package's test script starts this runner, without any watch mode. */
 export function scriptFor(job: Job, findRunner: FindRunner, scripts = ["test"]): Invocation {
-  const watching = job.options.args?.find((arg) => WATCH_FLAG.test(arg));
+  const watching = job.options.args?.find(isWatchFlag);
   if (watching) throw new Refusal(`args: ${watching} would never end. Leave it out.`);
   const manifest = readManifest(job.home);
   const found = scripts.map((script) => findInvocation(manifest, findRunner, script)).find(Boolean) ?? DIRECT;
-  return { ...found, args: found.args.filter((arg) => !WATCH_FLAG.test(arg)) };
+  return { ...found, args: found.args.filter((...each) => !isWatchFlag(...each)) };
 }
 
 export interface NodeStart {
@@ -73,7 +77,7 @@ export function nodeLaunch(job: Job, { script, args, extra, env }: NodeStart): L
     // These runners have no code for an empty selection or a bad config; their events tell.
     exitMeaning: (code): ExitMeaning => (code === 0 ? "success" : "failure"),
     translate: job.options.pattern ? onlyFilesLike(job.options.pattern) : undefined,
-    quieten: (output) => output.replace(/^\s+at .*(?:node_modules|node:).*\n?/gm, ""),
+    quieten: (output) => output.replace(/^\s+at .*(?:node_modules|node:|dist[\\/]reporters).*\n?/gm, ""),
     caveat: build && !job.listing ? `Not run from the test script: ${cut(build, 80)}` : undefined,
   };
 }
