@@ -1,6 +1,8 @@
+import { jest } from "./jest/runner.ts";
+import { mocha } from "./mocha/runner.ts";
 import { pytest } from "./pytest/runner.ts";
 import type { Runner } from "./runner.ts";
 import { vitest } from "./vitest/runner.ts";
 
 /** Of two runners with equal claims to a folder, the earlier wins. */
-export const RUNNERS: readonly Runner[] = [pytest, vitest];
+export const RUNNERS: readonly Runner[] = [pytest, vitest, jest, mocha];

@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { Selection } from "../shared/selection.ts";
+import type { Settings } from "../shared/settings.ts";
+import type { GlobalConfig, JestExtra } from "./protocol.ts";
+
+type JestSettings = Settings<JestExtra> & { path: string };
+type Argv = { _: unknown[] } & Record<string, unknown>;
+
+interface JestConfig {
+  readConfigs(argv: Argv, projects: unknown): Promise<{ globalConfig: GlobalConfig }>;
+}
+
+interface JestCore {
+  SearchSource: { prototype: { getTestPaths(...args: unknown[]): Promise<{ tests: { path: string }[] }> } };
+}
+
+const FOR_LISTING = {
+  testNamePattern: "(?!)",
+  collectCoverage: false,
+  updateSnapshot: "none",
+  json: false,
+  notify: false,
+  testResultsProcessor: undefined,
+  forceExit: true,
+  // An obsolete snapshot is no reason for a listing to fail.
+  testFailureExitCode: 0,
+};
+
+/** Puts the call's options over the command line's, and adds the reporter to whichever are configured. */
+export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): void {
+  const { readConfigs } = jestConfig;
+  jestConfig.readConfigs = async (argv, projects) => {
+    jestConfig.readConfigs = readConfigs;
+    Object.assign(argv, settings.extra.options, { watch: false, watchAll: false });
+    if (settings.paths.length > 0 || settings.extra.filter) dropScriptPatterns(argv, settings.extra);
+    const { globalConfig, ...rest } = await readConfigs(argv, projects);
+    const theirs = settings.listing ? [] : (globalConfig.reporters ?? [["summary", {}]]);
+    const adjusted = {
+      ...globalConfig,
+      ...(settings.listing && FOR_LISTING),
+      passWithNoTests: true,
+      reporters: [
+        [join(__dirname, "reporter.cjs"), { settingsPath: settings.path }],
+        ...theirs,
+      ] as GlobalConfig["reporters"],
+      assaySettings: settings.listing ? undefined : settings.path,
+    };
+    return { ...rest, globalConfig: Object.freeze(adjusted) };
+  };
+}
+
+function dropScriptPatterns(argv: Argv, { args, filter }: JestExtra): void {
+  const isGiven = (flag: string): boolean => args.some((arg) => arg.startsWith(`--${flag}`));
+  argv._ = [...argv._.filter((pattern) => args.includes(String(pattern))), ...(filter ? [filter] : [])];
+  for (const flag of ["testPathPattern", "testPathPatterns", "runTestsByPath", "findRelatedTests"]) {
+    if (!isGiven(flag)) delete argv[flag];
+  }
+}
+
+/** Jest's own path patterns are regular expressions that ignore case. */
+export function narrowFiles({ SearchSource: { prototype } }: JestCore, settings: JestSettings): void {
+  const selection = new Selection(settings);
+  const { getTestPaths } = prototype;
+  prototype.getTestPaths = async function (...args) {
+    const found = await getTestPaths.apply(this, args);
+    return { ...found, tests: found.tests.filter(({ path }) => selection.keepsFile(path)) };
+  };
+}

@@ -1,0 +1,41 @@
+import type { Problem, ResultEvent, RunEvent, TestRef } from "../../src/model/events.ts";
+
+export interface JestExtra {
+  /** Set over those of the command line. */
+  options: Record<string, unknown>;
+  /** The caller's own arguments, as opposed to the test script's. */
+  args: string[];
+  filter?: string;
+  maxfail?: number;
+}
+
+/**
+ * A test's outcome can change until its file ends, and Jest starts a file again when its worker dies. So these events
+ * name a `unit`, one file in one project, and stand only as far as no later one replaces them.
+ */
+export type UnitEvent = { unit: string } & (
+  | { type: "collected"; events: RunEvent[] }
+  | { type: "began"; test: TestRef }
+  | { type: "ended"; test: TestRef; result?: ResultEvent; firstTry?: Problem }
+  | { type: "closed"; test: TestRef; problem?: Problem }
+);
+
+export type JestEvent = RunEvent | UnitEvent;
+
+export interface ProjectConfig {
+  id: string;
+  displayName?: { name: string };
+}
+
+export interface GlobalConfig {
+  reporters?: [string, unknown][];
+  /** The settings' path. Jest hands this config to its workers, and leaves it out of the transform cache's key. */
+  assaySettings?: string;
+}
+
+/** Marks a file's result whose tests were reported as they ran. */
+export const REPORTED = "assayReported";
+
+export const unitOf = (file: string, config: ProjectConfig): string => `${config.id} ${file}`;
+
+export const fileRef = (file: string, config: ProjectConfig): TestRef => ({ file, project: config.displayName?.name });

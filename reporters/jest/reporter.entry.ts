@@ -1,0 +1,72 @@
+// Runs in Jest's main process, and reports what happens to whole files and to the run.
+import type { Outcome, TestRef } from "../../src/model/events.ts";
+import { openChannel } from "../shared/channel.ts";
+import type { ErrorLike } from "../shared/problem.ts";
+import { listed, nameOf, Selection } from "../shared/selection.ts";
+import { readSettings, type Settings } from "../shared/settings.ts";
+import { describe, problemIn } from "./problems.ts";
+import { fileRef, type JestEvent, type ProjectConfig, REPORTED, unitOf } from "./protocol.ts";
+
+interface TestFile {
+  path: string;
+  context: { config: ProjectConfig };
+}
+
+interface TestResult {
+  ancestorTitles: string[];
+  title: string;
+  status: string;
+  duration?: number | null;
+  failureMessages: string[];
+}
+
+interface FileResult {
+  testResults: TestResult[];
+  testExecError?: ErrorLike;
+  [REPORTED]?: boolean;
+}
+
+const OUTCOMES: Record<string, Outcome> = { passed: "passed", failed: "failed" };
+const titlesOf = ({ ancestorTitles, title }: TestResult): string[] => [...ancestorTitles, title];
+
+export default class Reporter {
+  private readonly settings: Settings;
+  private readonly send: (event: JestEvent) => void;
+
+  constructor(_globalConfig: unknown, { settingsPath }: { settingsPath: string }) {
+    this.settings = readSettings(settingsPath);
+    this.send = openChannel(this.settings.events);
+  }
+
+  onTestFileStart({ path }: TestFile): void {
+    this.send({ type: "loading", file: path });
+  }
+
+  onTestFileResult({ path, context: { config } }: TestFile, result: FileResult): void {
+    const test = fileRef(path, config);
+    const error = result[REPORTED] ? undefined : result.testExecError;
+    if (this.settings.listing) {
+      for (const each of result.testResults) this.send(listed(path, titlesOf(each), test.project));
+    } else if (!result[REPORTED] && result.testResults.length > 0) {
+      this.reportTests(test, config, result.testResults);
+    }
+    this.send({ type: "closed", unit: unitOf(path, config), test, problem: error && describe(error) });
+  }
+
+  onRunComplete(_contexts: unknown, { runExecError }: { runExecError?: ErrorLike }): void {
+    if (runExecError) this.send({ type: "fatal", message: "Jest could not run", problem: describe(runExecError) });
+    this.send({ type: "end" });
+  }
+
+  /** For a project that has replaced jest-circus. Its files run whole. */
+  private reportTests(file: TestRef, config: ProjectConfig, tests: TestResult[]): void {
+    for (const event of new Selection(this.settings).missingIn(file.file, tests.map(titlesOf))) this.send(event);
+    this.send({ type: "selected", count: tests.length });
+    for (const [index, test] of tests.entries()) {
+      const outcome = OUTCOMES[test.status] ?? "skipped";
+      const ref = { ...file, name: nameOf(titlesOf(test)), key: `${config.id} ${index}` };
+      const problem = outcome === "failed" ? problemIn(test.failureMessages) : undefined;
+      this.send({ type: "result", ...ref, outcome, seconds: (test.duration ?? 0) / 1000, problem });
+    }
+  }
+}

@@ -1,0 +1,64 @@
+// Loaded by `--require` into Mocha and its workers. It joins the run, since Mocha has room for only one reporter.
+import { openChannel } from "../shared/channel.ts";
+import { problemOf } from "../shared/problem.ts";
+import { readSettings, takeSettings } from "../shared/settings.ts";
+import { extendSpec, loadEach, narrowFiles } from "./files.ts";
+import { Observer, observeWorkers } from "./observer.ts";
+import type { Mocha, MochaExtra, MochaModule, MochaSettings } from "./types.ts";
+
+const MOCHA = /[\\/]lib[\\/]mocha\.c?js$/;
+
+const library: MochaModule = Object.values(require.cache).find((each) => MOCHA.test(each?.filename ?? ""))?.exports;
+let unclaimed = takeSettings<MochaExtra>();
+let joined: { settings: MochaSettings; send: ReturnType<typeof openChannel> } | undefined;
+
+// The constructor calls `ui`. The first instance is the command line's; any that a test makes is left alone.
+const { ui } = library.prototype;
+library.prototype.ui = function (name) {
+  if (unclaimed) {
+    this.options.assaySettings = unclaimed.path;
+    extendSpec(this, unclaimed);
+    unclaimed = undefined;
+  }
+  const path = this.options.assaySettings;
+  if (path && !Object.hasOwn(this, "run")) join(this, path);
+  return ui.call(this, name);
+};
+
+function join(mocha: Mocha, settingsPath: string): void {
+  if (!joined) {
+    const settings = readSettings<MochaExtra>(settingsPath);
+    joined = { settings, send: openChannel(settings.events) };
+  }
+  const { settings, send } = joined;
+  const { loadFilesAsync, run, runGlobalSetup } = mocha;
+  let narrowed = mocha.isWorker;
+  const narrowOnce = (): void => {
+    if (!narrowed) narrowFiles(mocha, settings);
+    narrowed = true;
+  };
+
+  mocha.loadFilesAsync = (...args) => {
+    narrowOnce();
+    return loadEach(mocha, () => loadFilesAsync.apply(mocha, args), settings, send);
+  };
+
+  mocha.runGlobalSetup = (...args) =>
+    runGlobalSetup.apply(mocha, args).catch((error) => {
+      send({ type: "fatal", message: "Global setup failed", problem: problemOf(error) });
+      throw error;
+    });
+
+  mocha.run = (...args) => {
+    narrowOnce();
+    if (settings.listing) {
+      mocha._reporter = class {};
+      Object.assign(mocha.options, { enableGlobalSetup: false, enableGlobalTeardown: false, failZero: false });
+    }
+    const runner = run.apply(mocha, args);
+    if (runner.isParallelMode()) observeWorkers(runner, library, send);
+    else new Observer(mocha, runner, library, settings, send).listen();
+    if (!mocha.isWorker) runner.prependListener("end", () => send({ type: "end" }));
+    return runner;
+  };
+}

@@ -1,0 +1,64 @@
+// The parts of Mocha 10 to 12 that the reporter uses.
+import type { EventEmitter } from "node:events";
+import type { Settings } from "../shared/settings.ts";
+
+export interface MochaExtra {
+  namePattern?: string;
+  maxfail?: number;
+}
+
+export type MochaSettings = Settings<MochaExtra>;
+
+export interface Suite {
+  file?: string;
+  tests: Runnable[];
+  suites: Suite[];
+  titlePath(): string[];
+}
+
+/** A test, a hook, or the stand-in for an error outside both. */
+export interface Runnable {
+  type?: "test" | "hook";
+  title: string;
+  file?: string;
+  parent?: Suite;
+  duration?: number;
+  ctx?: { currentTest?: Runnable };
+  titlePath(): string[];
+  fullTitle(): string;
+  retriedTest?(): Runnable | undefined;
+}
+
+export interface Runner extends EventEmitter {
+  total: number;
+  _grep: RegExp;
+  _invert?: boolean;
+  abort(): void;
+  isParallelMode(): boolean;
+}
+
+export interface Mocha {
+  files: string[];
+  suite: Suite;
+  options: {
+    spec?: string[];
+    file?: string[];
+    ui?: unknown;
+    /** The settings' path. Mocha hands its options to its workers. */
+    assaySettings?: string;
+  };
+  isWorker?: boolean;
+  _reporter: unknown;
+  ui(name: unknown): Mocha;
+  loadFilesAsync(...args: unknown[]): Promise<void>;
+  run(...args: unknown[]): Runner;
+  runGlobalSetup(...args: unknown[]): Promise<unknown>;
+}
+
+export interface MochaModule {
+  prototype: Mocha;
+  Runnable: abstract new () => Runnable;
+  utils: { stringify(value: unknown): string };
+}
+
+export const testsIn = (suite: Suite): Runnable[] => [...suite.tests, ...suite.suites.flatMap(testsIn)];

@@ -1,0 +1,59 @@
+import type { JestExtra } from "../../../reporters/jest/protocol.ts";
+import { reporterPath } from "../../system/installation.ts";
+import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
+import { namePattern } from "../javascript/filters.ts";
+import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { named } from "../javascript/test-script.ts";
+import type { Job, Launch, Runner } from "../runner.ts";
+import { Units } from "./units.ts";
+
+const SIGNS: Signs = {
+  findRunner: named(/^jest$/),
+  packageName: "jest",
+  configFile: /^jest\.config\.([cm]?[jt]s|json)$/,
+  manifestKey: "jest",
+};
+
+export const jest: Runner = {
+  ...JAVASCRIPT,
+  name: "jest",
+  options: [
+    "keywords",
+    "pattern",
+    "maxfail",
+    "workers",
+    "args",
+    "testNamePattern",
+    "filter",
+    "shard",
+    "config",
+    "updateSnapshots",
+    "testTimeout",
+  ],
+  claim: (folder) => claimBy(SIGNS, folder),
+  prepare,
+};
+
+async function prepare(job: Job): Promise<Launch> {
+  const { bin } = installed("jest", "29", job);
+  const script = scriptFor(job, SIGNS.findRunner);
+  const { maxfail, workers, filter, shard, config, updateSnapshots, testTimeout, args = [] } = job.options;
+  const extra: JestExtra = {
+    options: {
+      testNamePattern: namePattern(job.options),
+      bail: maxfail,
+      updateSnapshot: updateSnapshots,
+      ...(workers !== undefined && { runInBand: workers < 2, maxWorkers: String(workers) }),
+      ...{ shard, config, testTimeout },
+    },
+    ...{ args, filter, maxfail },
+  };
+  const start = ["--require", reporterPath("jest/preload.cjs"), bin("jest"), ...script.args, ...args];
+  const launch = nodeLaunch(job, { script, args: start, extra });
+  const units = new Units();
+  return {
+    ...launch,
+    translate: (raw) => units.translate(raw).flatMap((event) => [...(launch.translate?.(event) ?? [event])]),
+    flush: () => units.flush(),
+  };
+}

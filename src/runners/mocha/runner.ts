@@ -1,0 +1,41 @@
+import type { MochaExtra } from "../../../reporters/mocha/types.ts";
+import { reporterPath } from "../../system/installation.ts";
+import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
+import { namePattern } from "../javascript/filters.ts";
+import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { named } from "../javascript/test-script.ts";
+import type { Job, Launch, Runner } from "../runner.ts";
+
+const SIGNS: Signs = {
+  findRunner: named(/^_?mocha$/),
+  packageName: "mocha",
+  configFile: /^\.mocharc\.([cm]?js|jsonc?|ya?ml)$/,
+  manifestKey: "mocha",
+};
+
+export const mocha: Runner = {
+  ...JAVASCRIPT,
+  name: "mocha",
+  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "filter", "config", "testTimeout"],
+  claim: (folder) => claimBy(SIGNS, folder),
+  prepare,
+};
+
+async function prepare(job: Job): Promise<Launch> {
+  const { bin } = installed("mocha", "10", job);
+  const script = scriptFor(job, SIGNS.findRunner);
+  const { maxfail, filter, config, testTimeout, args = [] } = job.options;
+  const extra: MochaExtra = { namePattern: namePattern(job.options), maxfail };
+  const workers = job.listing ? 1 : job.options.workers;
+  const flags = [
+    "--no-watch",
+    job.listing && "--exit",
+    workers !== undefined && (workers > 1 ? ["--parallel", `--jobs=${workers}`] : "--no-parallel"),
+    filter && `--grep=${filter}`,
+    config && `--config=${config}`,
+    testTimeout !== undefined && `--timeout=${testTimeout}`,
+  ].flatMap((flag) => flag || []);
+  // Mocha's own --require, unlike Node's, reaches the process that it starts when it has Node options.
+  const start = [bin("mocha"), "--require", reporterPath("mocha/plugin.cjs"), ...script.args, ...args, ...flags];
+  return nodeLaunch(job, { script, args: start, extra });
+}
