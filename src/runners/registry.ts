@@ -1,8 +1,10 @@
 import { jest } from "./jest/runner.ts";
 import { mocha } from "./mocha/runner.ts";
+import { nodeTest } from "./node-test/runner.ts";
+import { playwright } from "./playwright/runner.ts";
 import { pytest } from "./pytest/runner.ts";
 import type { Runner } from "./runner.ts";
 import { vitest } from "./vitest/runner.ts";
 
 /** Of two runners with equal claims to a folder, the earlier wins. */
-export const RUNNERS: readonly Runner[] = [pytest, vitest, jest, mocha];
+export const RUNNERS: readonly Runner[] = [pytest, vitest, jest, mocha, nodeTest, playwright];

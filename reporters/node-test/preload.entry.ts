@@ -1,0 +1,45 @@
+// Loaded with --require, which `node --test` hands on to the process of each test file.
+import { realpathSync } from "node:fs";
+import { isMainThread } from "node:worker_threads";
+import { Selection } from "../shared/selection.ts";
+import { takeSettings } from "../shared/settings.ts";
+import type { NodeTestExtra } from "./events.ts";
+import { FileRun } from "./file-run.ts";
+import { watchTests } from "./internals.ts";
+
+const settings = isMainThread && process.env.NODE_TEST_CONTEXT ? takeSettings<NodeTestExtra>() : undefined;
+if (settings) {
+  const file = realpathSync.native(process.argv[1] ?? "");
+  // Node reads a path as a glob, which may match more.
+  if (!new Selection(settings).keepsFile(file)) process.exit(0);
+  const run = new FileRun(file, settings);
+  watchTests(run);
+  watchProcess(run);
+  watchOutput(run, process.stdout);
+  watchOutput(run, process.stderr);
+}
+
+/** Without listeners, which would change what Node does with an unhandled rejection. */
+function watchProcess(run: FileRun): void {
+  const emit = process.emit as (...args: unknown[]) => boolean;
+  // node:test has one listener for each; a second is the project's.
+  const isUnhandled = (event: string): boolean => process.listenerCount(event) <= 1;
+  process.emit = function (this: unknown, ...args: unknown[]) {
+    const [event, value] = args;
+    if (event === "uncaughtExceptionMonitor" && isUnhandled("uncaughtException"))
+      run.uncaught(value, "uncaught exception");
+    if (event === "unhandledRejection" && isUnhandled(event)) run.uncaught(value, "unhandled rejection");
+    if (event === "beforeExit") run.drained();
+    if (event === "exit") run.exiting(Number(value));
+    return emit.apply(this, args);
+  } as typeof process.emit;
+}
+
+/** Only text: node:test sends its own events down stdout as buffers. */
+function watchOutput(run: FileRun, stream: NodeJS.WriteStream): void {
+  const write = stream.write as (...args: unknown[]) => boolean;
+  stream.write = function (this: unknown, ...args: unknown[]) {
+    if (typeof args[0] === "string") run.printed(args[0]);
+    return write.apply(this, args);
+  };
+}

@@ -1,0 +1,42 @@
+// Runs in the main process of `node --test`, which alone sees how each file's process ended.
+import { resolve } from "node:path";
+import { openChannel } from "../shared/channel.ts";
+import { MOST_TEXT } from "../shared/problem.ts";
+import { Selection } from "../shared/selection.ts";
+import { readSettings, SETTINGS_VARIABLE } from "../shared/settings.ts";
+import type { NodeTestEvent } from "./events.ts";
+
+interface StreamEvent {
+  type: string;
+  data: {
+    file?: string;
+    name?: string;
+    nesting?: number;
+    message?: string;
+    details?: { error?: { message?: string; exitCode?: number | null; signal?: string | null } };
+  };
+}
+
+// biome-ignore lint/correctness/useYield: Node takes a generator for a reporter, and this one prints nothing.
+async function* report(source: AsyncIterable<StreamEvent>): AsyncGenerator<string> {
+  const settings = readSettings(process.env[SETTINGS_VARIABLE] ?? "");
+  const send = openChannel<NodeTestEvent>(settings.events);
+  const selection = new Selection(settings);
+  const stderr = new Map<string, string>();
+  let summarised = false;
+  for await (const { type, data } of source) {
+    const file = resolve(data.file ?? "");
+    if (type === "test:stderr") stderr.set(file, `${stderr.get(file) ?? ""}${data.message}`.slice(-MOST_TEXT));
+    summarised ||= type === "test:plan" && data.nesting === 0;
+    const isFile = data.nesting === 0 && resolve(data.name ?? "") === file;
+    if (!/^test:(pass|fail)$/.test(type) || !isFile || !selection.keepsFile(file)) continue;
+    const { exitCode, signal, message = "" } = data.details?.error ?? {};
+    const ending = signal ? `was killed by ${signal}` : exitCode && `exited ${exitCode}`;
+    const why = ending ? `The file's process ${ending}.` : message;
+    send({ type: "verdict", file, passed: type === "test:pass", signal, message: why, stderr: stderr.get(file) ?? "" });
+  }
+  if (summarised) send({ type: "end" });
+}
+
+// Node wants the function itself, which a default export would wrap once bundled.
+Object.assign(module, { exports: report });

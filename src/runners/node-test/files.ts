@@ -1,0 +1,36 @@
+import { relative, resolve } from "node:path";
+import { globSync, isDynamicPattern } from "tinyglobby";
+import { isAtLeast } from "../../project/node-package.ts";
+import { isFolder, isInside, realPath } from "../../system/files.ts";
+import type { Job } from "../runner.ts";
+
+/** From version 21, Node takes globs and no folders. */
+const takesGlobs = isAtLeast(process.versions.node, "21");
+
+/** What `node --test` is given to run: the targets, or else the script's patterns. */
+export function fileArguments({ home, targets }: Job, patterns: string[], typeScript: boolean): string[] {
+  const find = (globs: string[], cwd = home): string[] =>
+    globSync(globs, { cwd, absolute: true, expandDirectories: false, ignore: ["**/node_modules/**"] }).sort();
+  const endings =
+    typeScript || Reflect.get(process.features, "typescript") ? "{js,cjs,mjs,ts,cts,mts}" : "{js,cjs,mjs}";
+  const usual = [`**/{test,test-*,*[._-]test}.${endings}`, `**/test/**/*.${endings}`];
+  const orItself = (files: string[], path: string): string[] => (files.length > 0 ? files : [path]);
+
+  if (targets.length === 0) {
+    if (takesGlobs) return patterns;
+    if (patterns.length === 0 && typeScript) return find(usual);
+    // The script's shell would have expanded these.
+    return patterns.flatMap((pattern) => (isDynamicPattern(pattern) ? orItself(find([pattern]), pattern) : pattern));
+  }
+  const inFolder = (folder: string): string[] => {
+    const scripted = patterns.map((pattern) =>
+      isFolder(resolve(home, pattern)) ? `${pattern}/**/*.${endings}` : pattern,
+    );
+    const matches = [scripted, usual].map((globs) => find(globs).filter((file) => isInside(realPath(file), folder)));
+    return matches.find((files) => files.length > 0) ?? [];
+  };
+  return targets
+    .flatMap(({ path }) => (isFolder(path) ? inFolder(realPath(path)) : path))
+    .map((file) => `./${relative(home, file)}`)
+    .map((file) => (takesGlobs ? file.replace(/[[\]{}()*]/g, "?") : file));
+}

@@ -1,0 +1,84 @@
+import { pathToFileURL } from "node:url";
+import type { NodeTestExtra } from "../../../reporters/node-test/events.ts";
+import type { RunEvent } from "../../model/events.ts";
+import { Refusal } from "../../model/refusal.ts";
+import { readManifest } from "../../project/node-package.ts";
+import { reporterPath } from "../../system/installation.ts";
+import { JAVASCRIPT } from "../javascript/detect.ts";
+import { namePattern } from "../javascript/filters.ts";
+import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
+import { findInvocation } from "../javascript/test-script.ts";
+import type { Job, Launch, Runner } from "../runner.ts";
+import { claim, findRunner, findTsx, owns } from "./detect.ts";
+import { FileEndings } from "./file-endings.ts";
+import { fileArguments } from "./files.ts";
+
+const TAKES_VALUE =
+  /^(-[rC]|--(require|import|(experimental-)?(loader|config-file|default-type|test-isolation)|conditions|env-file(-if-exists)?|tsconfig|disable-warning|unhandled-rejections|watch-path|test-(concurrency|coverage-.*|global-setup|isolation|(name|skip)-pattern|random-seed|reporter(-destination)?|rerun-failures|shard|timeout)))$/;
+const REPORTING = /^--(test-reporter.*|experimental-test-coverage|test-coverage-.*|test-global-setup)$/;
+
+export const nodeTest: Runner = {
+  ...JAVASCRIPT,
+  name: "node:test",
+  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "shard", "testTimeout"],
+  claim,
+  owns,
+  prepare,
+};
+
+async function prepare(job: Job): Promise<Launch> {
+  const script = scriptFor(job, findRunner);
+  const { keywords, testNamePattern, maxfail, testTimeout, workers, shard, args = [] } = job.options;
+  const tsx = findInvocation(readManifest(job.home), findTsx) ? [installed("tsx", "4", job).bin("tsx")] : [];
+  const [scripted, given] = [script.args, args].map((words) =>
+    splitArguments(words, (flag) => (TAKES_VALUE.test(flag) ? 1 : 0)),
+  );
+  const flags = [...(scripted?.flags ?? []), ...(given?.flags ?? [])]
+    .filter((flag) => !/^--(test|watch.*)$/.test(flagName(flag)) && !(job.listing && REPORTING.test(flagName(flag))))
+    // tsx would take a separate value for the script to run.
+    .flatMap((flag) => (flag[0]?.startsWith("--") ? flag.join("=") : flag));
+  const shared = flags.find((flag) => /^--(experimental-)?test-isolation=none$/.test(flag));
+  if (shared) throw new Refusal(`${shared} is not supported: Assay follows each test file in a process of its own.`);
+
+  const patterns = (given?.positionals.length ? given : scripted)?.positionals ?? [];
+  const files = fileArguments(job, patterns, tsx.length > 0 || flags.some((flag) => /\b(tsx|ts-node)\b/.test(flag)));
+  const extra: NodeTestExtra = {
+    keywords: namePattern({ keywords }),
+    namePattern: namePattern({ testNamePattern }),
+    maxfail,
+    testTimeout,
+  };
+  const start = [
+    ...tsx,
+    `--require=${reporterPath("node-test/preload.cjs")}`,
+    ...flags,
+    ...reporterFlags(flags),
+    ...flagsFor({ test: true, "test-concurrency": workers, "test-shard": shard }),
+    ...files,
+  ];
+  const launch = nodeLaunch(job, { script, args: start, extra });
+  // It would make this run take itself for a test file of another.
+  delete launch.command.env?.NODE_TEST_CONTEXT;
+
+  const endings = new FileEndings(job);
+  const narrow = (events: Iterable<RunEvent>): RunEvent[] =>
+    [...events].flatMap((event) => [...(launch.translate?.(event) ?? [event])]);
+  return {
+    ...launch,
+    translate: (event) => narrow(endings.translate(event)),
+    flush: () => narrow(endings.flush()),
+    diagnose: () => endings.openHandles(),
+  };
+}
+
+/** Adds Assay's reporter to the project's. Once there are two, each needs a destination. */
+function reporterFlags(flags: readonly string[]): string[] {
+  const has = (name: string): boolean => flags.some((flag) => flagName([flag]) === name);
+  return [
+    ...(has("--test-reporter") ? [] : ["--test-reporter=spec"]),
+    ...(has("--test-reporter-destination") ? [] : ["--test-reporter-destination=stdout"]),
+    `--test-reporter=${pathToFileURL(reporterPath("node-test/reporter.cjs")).href}`,
+    "--test-reporter-destination=stdout",
+  ];
+}

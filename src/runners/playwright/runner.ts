@@ -1,0 +1,106 @@
+import type { PlaywrightExtra } from "../../../reporters/playwright/tests.ts";
+import { Refusal } from "../../model/refusal.ts";
+import { escapeRegExp } from "../../model/text.ts";
+import { findPackage, type InstalledPackage } from "../../project/node-package.ts";
+import { realPath } from "../../system/files.ts";
+import { reporterPath } from "../../system/installation.ts";
+import { JAVASCRIPT } from "../javascript/detect.ts";
+import { namePattern, tagsPattern } from "../javascript/filters.ts";
+import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { provisionalResults } from "../javascript/provisional.ts";
+import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
+import type { Job, Launch, Runner } from "../runner.ts";
+import { claim, findRunner, owns, SCRIPTS } from "./detect.ts";
+
+const OLDEST = "1.45";
+const INTERACTIVE = /^--(debug|ui-host|ui-port)$/;
+const SWITCH =
+  /^(-x|--(fail-on-flaky-tests|forbid-only|fully-parallel|headed|ignore-snapshots|last-failed|list|no-deps|pass-with-no-tests|quiet))$/;
+
+export const playwright: Runner = {
+  ...JAVASCRIPT,
+  name: "playwright",
+  options: [
+    "markers",
+    "keywords",
+    "pattern",
+    "maxfail",
+    "workers",
+    "args",
+    "testNamePattern",
+    "filter",
+    "shard",
+    "config",
+    "updateSnapshots",
+    "testTimeout",
+    "retries",
+    "project",
+    "browser",
+    "trace",
+    "headed",
+    "forbidOnly",
+  ],
+  onRequest: true,
+  claim,
+  owns,
+  prepare,
+};
+
+async function prepare(job: Job): Promise<Launch> {
+  const found = playwrightOf(job);
+  const script = scriptFor(job, findRunner, SCRIPTS);
+  const { markers, keywords, testNamePattern, args = [] } = job.options;
+  const interactive = args.find((arg) => INTERACTIVE.test(flagName([arg])));
+  if (interactive) throw new Refusal(`args: ${interactive} would wait for a person. Leave it out.`);
+  const extra: PlaywrightExtra = {
+    folder: findPackage("playwright", found.folder)?.folder ?? found.folder,
+    keywords: namePattern({ keywords }),
+    grep: namePattern({ testNamePattern }),
+    tags: markers && tagsPattern(markers),
+  };
+  const env = {
+    // Unlike --reporter, this keeps the configured reporters.
+    PW_TEST_REPORTER: reporterPath("playwright/reporter.cjs"),
+    PLAYWRIGHT_HTML_OPEN: "never",
+    PW_TEST_HTML_REPORT_OPEN: "never",
+    PWDEBUG: "",
+    PWTEST_WATCH: "",
+  };
+  const start = [found.bin("playwright"), "test", ...argumentsFor(job, script.args.slice(1))];
+  return { ...nodeLaunch(job, { script, args: start, extra, env }), ...(!job.listing && provisionalResults()) };
+}
+
+/** The `playwright` package holds the same runner, and some projects use it alone. */
+function playwrightOf(job: Job): InstalledPackage {
+  const alone = !findPackage("@playwright/test", job.home) && findPackage("playwright", job.home);
+  return installed(alone ? "playwright" : "@playwright/test", OLDEST, job);
+}
+
+function argumentsFor({ options, targets, listing }: Job, scripted: string[]): string[] {
+  const { filter, project, workers, shard, config, retries, browser, trace, headed, args = [] } = options;
+  const { flags, positionals } = splitArguments(scripted, (flag) =>
+    flag === "--project" ? Number.POSITIVE_INFINITY : SWITCH.test(flag) ? 0 : 1,
+  );
+  const kept = flags.filter(
+    (flag) => !INTERACTIVE.test(flagName(flag)) && !(project && flagName(flag) === "--project"),
+  );
+  const targeted = targets.map(({ path }) => `^${escapeRegExp(realPath(path))}($|[\\\\/])`);
+  if (filter?.startsWith("-")) throw new Refusal(`filter: "${filter}" would be read as a flag.`);
+  return [
+    ...(filter ? [filter] : targeted.length > 0 ? targeted : positionals),
+    // Any filter makes Playwright take the step at which the reporter selects tests. A later --grep replaces this one.
+    "--grep=.",
+    ...kept.flat(),
+    "--pass-with-no-tests",
+    ...args,
+    ...flagsFor({
+      ...{ project, workers, shard, config, retries, browser, trace, headed },
+      "max-failures": options.maxfail,
+      timeout: options.testTimeout,
+      "forbid-only": options.forbidOnly,
+      "update-snapshots": options.updateSnapshots,
+      list: listing,
+      reporter: listing ? "null" : undefined,
+    }),
+  ];
+}
