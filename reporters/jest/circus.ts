@@ -79,10 +79,17 @@ function joinRun(settingsPath: string) {
 
 export function observed(framework: TestFramework): TestFramework {
   let run: Run | undefined;
+  let unit = "";
   return async (...args) => {
     const [{ assaySettings }, config, environment, , file] = args;
     if (!assaySettings) return framework(...args);
-    run ??= joinRun(assaySettings);
+    unit = unitOf(file, config);
+    if (!run) {
+      run = joinRun(assaySettings);
+      process.on("uncaughtExceptionMonitor", (error) =>
+        run?.send({ type: "uncaught", unit, problem: problemIn([error]) }),
+      );
+    }
     const observer = new FileObserver(run, file, config, environment);
     const theirs = environment.handleTestEvent?.bind(environment);
     environment.handleTestEvent = async (event, state) => {

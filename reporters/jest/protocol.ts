@@ -17,6 +17,8 @@ export type UnitEvent = { unit: string } & (
   | { type: "collected"; events: RunEvent[] }
   | { type: "began"; test: TestRef }
   | { type: "ended"; test: TestRef; result?: ResultEvent; firstTry?: Problem }
+  /** An error that may be about to end the process. */
+  | { type: "uncaught"; problem: Problem }
   | { type: "closed"; test: TestRef; problem?: Problem }
 );
 

@@ -64,6 +64,21 @@ export class Observer {
       .prependListener("pending", (test) => this.endTest(test, "skipped"))
       .prependListener("retry", (test, error) => this.retry(test, error))
       .prependListener("fail", (failed, error) => this.fail(failed, error));
+    this.warnOfRejections();
+  }
+
+  /** Mocha lets an unhandled rejection pass in silence, and hands it to other listeners a second time. */
+  private warnOfRejections(): void {
+    let last: unknown;
+    const warn = (reason: unknown, promise: unknown): void => {
+      if (promise === last) return;
+      last = promise;
+      const { message, frames = [] } = describe(reason);
+      const frame = frames.findLast(({ file }) => !/node_modules|^node:/.test(file));
+      this.send({ type: "warning", message: `Unhandled rejection: ${message}`, file: frame?.file, line: frame?.line });
+    };
+    process.on("unhandledRejection", warn);
+    this.runner.once("end", () => process.off("unhandledRejection", warn));
   }
 
   private select(): void {

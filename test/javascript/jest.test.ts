@@ -104,6 +104,7 @@ test("names the test that kills or blocks a worker", async () => {
     "exit.test.js": 'test("first", () => {});\ntest("exits", () => process.exit(3));',
     "kill.test.js": 'test("killed", () => process.kill(process.pid, "SIGKILL"));',
     "spin.test.js": 'test("quick", () => {});\ntest("spins", () => { for (;;); });',
+    "stray.test.js": 'test("strays", () => void Promise.reject(new Error("nobody waits")));',
     "fine.test.js": 'test("fine", () => {});',
   });
   const server = await connect(project);
@@ -113,14 +114,18 @@ test("names the test that kills or blocks a worker", async () => {
   expect(exited.data).toMatchObject({ status: "failed", passed: 2, errors: 1, total: 3 });
   expect(idsOf(exited)).toEqual(["exit.test.js::exits"]);
   expect(idsOf(await run("kill.test.js"))).toEqual(["kill.test.js::killed"]);
-  const spun = await run("spin.test.js", 8);
+  const stray = await run("stray.test.js");
+  expect(stray.data.status).toBe("failed");
+  expectMentions(stray, "nobody waits");
+  const spun = await run("spin.test.js", 10);
   expect(spun.data).toMatchObject({ status: "timeout", passed: 2 });
   expectMentions(spun, "spin.test.js::spins");
 });
 
 test("takes Pare's options, and fails on a coverage threshold", async () => {
   const project = jestProject({
-    "a.test.js": 'test("snap", () => expect(require("./lib.js").one()).toMatchInlineSnapshot(`2`));',
+    "a.test.js": 'test("snap", () => expect(require("./lib.js").one()).toMatchSnapshot());',
+    "__snapshots__/a.test.js.snap": "// Jest Snapshot v1, https://goo.gl/fbAQLP\n\nexports[`snap 1`] = `2`;\n",
     "b.test.js": 'test("waits", () => new Promise((done) => setTimeout(done, 200)));',
     "lib.js": "exports.one = () => 1;\nexports.two = () => {\n  return 2;\n};\n",
     "strict.json": JSON.stringify({ collectCoverage: true, coverageThreshold: { global: { lines: 100 } } }),
@@ -131,7 +136,7 @@ test("takes Pare's options, and fails on a coverage threshold", async () => {
   const floor = await server.call("run", { filter: "a\\.test", updateSnapshots: true, config: "strict.json" });
   expect(floor.data).toMatchObject({ status: "failed", passed: 1, total: 1 });
   expectMentions(floor, "threshold");
-  expect(project.read("a.test.js")).toContain("`1`");
+  expect(project.read("__snapshots__/a.test.js.snap")).toContain("`1`");
   expect((await server.call("run", { shard: "1/2" })).data).toMatchObject({ status: "passed", total: 1 });
 });
 

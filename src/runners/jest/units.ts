@@ -1,11 +1,12 @@
 import type { JestEvent, UnitEvent } from "../../../reporters/jest/protocol.ts";
-import type { RunEvent, TestRef } from "../../model/events.ts";
+import type { Problem, RunEvent, TestRef } from "../../model/events.ts";
 
 interface Unit {
   collected: boolean;
   running: Map<string | undefined, TestRef>;
   /** The latest word on each test. */
   held: Map<string | undefined, RunEvent[]>;
+  uncaught?: Problem;
 }
 
 /** Holds each file's results until Jest is done with the file, so that a test which runs again counts once. */
@@ -14,7 +15,7 @@ export class Units {
 
   translate(event: JestEvent): RunEvent[] {
     if (!("unit" in event)) return [event];
-    const unit = this.open.get(event.unit) ?? { collected: false, running: new Map(), held: new Map() };
+    const unit: Unit = this.open.get(event.unit) ?? { collected: false, running: new Map(), held: new Map() };
     this.open.set(event.unit, unit);
     switch (event.type) {
       case "collected": {
@@ -32,6 +33,9 @@ export class Units {
         if (result) unit.held.set(test.key, [...retry, result]);
         return [{ type: "finish", ...test }];
       }
+      case "uncaught":
+        unit.uncaught = event.problem;
+        return [];
       case "closed":
         this.open.delete(event.unit);
         return [{ type: "loaded", file: event.test.file }, ...settled(unit), ...fileFailure(unit, event)];
@@ -52,6 +56,18 @@ const settled = ({ held, running }: Unit): RunEvent[] =>
 function fileFailure(unit: Unit, { test, problem }: Extract<UnitEvent, { type: "closed" }>): RunEvent[] {
   if (!problem) return [];
   const running = [...unit.running.values()];
+  if (unit.uncaught && running.length === 0 && unit.held.size > 0) {
+    return [
+      {
+        type: "result",
+        ...test,
+        outcome: "error",
+        phase: "unhandled error",
+        problem: unit.uncaught,
+        outsideTests: true,
+      },
+    ];
+  }
   const phase = running.length > 0 ? "crash" : unit.held.size > 0 ? "teardown" : "load";
   return [
     ...running.map((each): RunEvent => ({ type: "finish", ...each })),
