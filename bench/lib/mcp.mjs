@@ -25,7 +25,8 @@ export async function withServer(launch, work) {
     return await work({
       pid: Number(transport.pid),
       async call(name, args = {}) {
-        const result = await client.callTool({ name, arguments: args }, { timeout: patience * 1000 });
+        // The client outwaits the server, whose own timeout is a reply worth seeing.
+        const result = await client.callTool({ name, arguments: args }, { timeout: 2 * patience * 1000 });
         const fields = /** @type {Reply["fields"] | undefined} */ (result.structuredContent);
         return {
           text: result.content.map((part) => (part.type === "text" ? part.text : "")).join("\n"),
