@@ -75,7 +75,13 @@ export class Observer {
       last = promise;
       const { message, frames = [] } = describe(reason);
       const frame = frames.findLast(({ file }) => !/node_modules|^node:/.test(file));
-      this.send({ type: "warning", message: `Unhandled rejection: ${message}`, file: frame?.file, line: frame?.line });
+      this.send({
+        type: "warning",
+        message: `Unhandled rejection: ${message}`,
+        file: frame?.file,
+        line: frame?.line,
+        notable: true,
+      });
     };
     process.on("unhandledRejection", warn);
     this.runner.once("end", () => process.off("unhandledRejection", warn));

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import manifest from "../../package.json" with { type: "json" };
@@ -15,6 +16,8 @@ const INSTRUCTIONS =
 const PROGRESS_EVERY_MS = 500;
 
 export function serve(tools: readonly Tool[], workspace: Workspace): void {
+  // By default V8 lets the heap grow to four times what is live, which a run with many failures then fills with garbage.
+  setFlagsFromString("--heap-growing-percent=30");
   const connection = serveStdio(() => createServer(tools, workspace));
   // Closing aborts the calls in flight. The process ends once they have cleaned up.
   const close = (): void => void connection.close().finally(() => process.stdin.destroy());

@@ -79,7 +79,8 @@ export type RunEvent =
   | ({ type: "start" | "finish" } & TestRef)
   | ({ type: "retry"; problem?: Problem } & TestRef)
   | ResultEvent
-  | { type: "warning"; message: string; file?: string; line?: number }
+  /** A `notable` one is said in the reply, even of a run that the runner calls green. */
+  | { type: "warning"; message: string; file?: string; line?: number; notable?: boolean }
   /** The runner chose to stop early. */
   | { type: "stopped"; reason: string }
   /** The run cannot be done. */

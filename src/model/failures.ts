@@ -71,10 +71,21 @@ function causeKey(message: string, origin: Frame | undefined): string {
     .replace(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|0x[\da-f]+|-?\d+(?:\.\d+)?/gi, "_");
 }
 
-/** Just enough to count, group and rerun a failure. */
-export function abridge(failure: Failure): Failure {
-  const bare = (frame?: Frame): Frame | undefined => frame && { file: frame.file, line: frame.line };
-  const { id, file, project, phase, causeKey } = failure;
-  const message = detached(cut(firstLine(failure.message), 160));
-  return { id, file, project, phase, message, at: bare(failure.at), causeKey, abridged: true };
+/** Just enough to count, group and rerun a failure. `shared` holds one copy of each text that failures repeat. */
+export function abridge(
+  { id, file, project, phase, message, at, causeKey }: Failure,
+  shared: Map<string, string>,
+): Failure {
+  const once = (text: string): string => shared.get(text) ?? (shared.set(text, text).get(text) as string);
+  const short = once(detached(cut(firstLine(message), 160)));
+  return {
+    id,
+    file,
+    project,
+    phase,
+    message: short,
+    at: at && { file, line: at.line },
+    causeKey: once(causeKey),
+    abridged: true,
+  };
 }

@@ -1,7 +1,7 @@
 /** A test's id is its file from the root, then `::` and the runner's name for it. */
 
 const SEPARATOR = "::";
-const LONGEST_SHOWN = 400;
+const LONGEST_SHOWN = 200;
 const ELLIPSIS = "…";
 
 export function joinId(file: string, name?: string): string {

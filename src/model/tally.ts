@@ -37,6 +37,7 @@ export class Tally {
   readonly missing: { id: string; similar?: string }[] = [];
   readonly fatal: string[] = [];
   stopReason?: string;
+  notableWarning?: Warning;
   finished = false;
 
   private began = false;
@@ -44,6 +45,7 @@ export class Tally {
   private loadErrors = 0;
   private readonly settled = new Set<string>();
   private readonly retried = new Map<string, Failure>();
+  private readonly shared = new Map<string, string>();
   private readonly causesKept = new Set<string>();
 
   /** Failures are kept whole until they fill `room` characters; the first of each cause may overdraw it as much again. */
@@ -167,7 +169,7 @@ export class Tally {
     const firstTry = this.retried.get(key);
     if (outcome === "failed" || outcome === "error") {
       if (event.phase === "load") this.loadErrors++;
-      record.failure = this.failures.push(this.failureOf(event)) - 1;
+      record.failure = this.failures.push({ ...this.failureOf(event), id: record.id }) - 1;
     } else if (outcome === "passed" && firstTry) {
       this.counts.flaky++;
       this.flaky.push(firstTry);
@@ -178,17 +180,18 @@ export class Tally {
   private failureOf(event: TestRef & Pick<ResultEvent, "phase" | "problem">): Failure {
     const failure = toFailure(event, event.problem ?? { message: "The runner gave no reason." }, this.files);
     const allowed = this.causesKept.has(failure.causeKey) ? this.room : this.room * 2;
-    if (this.used > allowed) return abridge(failure);
+    if (this.used > allowed) return abridge(failure, this.shared);
     this.used += JSON.stringify(failure).length;
     this.causesKept.add(failure.causeKey);
     return failure;
   }
 
-  private addWarning({ message, file, line }: Extract<RunEvent, { type: "warning" }>): void {
+  private addWarning({ message, file, line, notable }: Extract<RunEvent, { type: "warning" }>): void {
     const place = file ? placeOf(this.files.locate({ file, line: line ?? 0, source: "" })) : undefined;
     const key = `${place} ${message}`;
     const warning = this.warnings.get(key) ?? { message: this.files.tidy(message), place, count: 0 };
     warning.count++;
+    if (notable) this.notableWarning ??= warning;
     this.warnings.set(key, warning);
   }
 

@@ -47,8 +47,15 @@ export function findPackage(name: string, from: string): InstalledPackage | unde
   };
 }
 
-export const isAtLeast = (version: string, least: string): boolean =>
-  version.localeCompare(least, "en", { numeric: true }) >= 0;
+export function isAtLeast(version: string, least: string): boolean {
+  const parts = version.split(".").map((part) => Number.parseInt(part, 10));
+  return (
+    (least
+      .split(".")
+      .map((part, index) => (parts[index] ?? 0) - Number(part))
+      .find(Boolean) ?? 0) >= 0
+  );
+}
 
 /** The environment of an npm script in `folder`: the project's commands come first. */
 export const scriptEnvironment = (folder: string): NodeJS.ProcessEnv =>

@@ -28,3 +28,7 @@ export function compact<T extends object>(object: T): T {
     value === undefined || value === "" || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
   return Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmpty(value))) as T;
 }
+
+/** Close to what common tokenisers give for paths, names and numbers, where characters are a poor guide. */
+export const estimateTokens = (text: string): number =>
+  text.match(/ (?=\d)|\d{1,3}|[./_ ]?[A-Za-z][a-z]{0,6}|[^\w\s]{1,3}/g)?.length ?? 0;

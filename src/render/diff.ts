@@ -3,6 +3,7 @@ import { cut, head, type Size } from "../model/text.ts";
 const CHANGED = /^[-+?] |^[-+]$/;
 /** A legend, which goes on one line, and hunk headers, which go. */
 const HEADINGS = /^(- (?:Expected|Snapshot).*\n\+ Received.*)\n+|^@@ .* @@\n/gm;
+const ONLY_BRACKETS = /^\s*(Object |Array )?[{}[\]],?$/;
 const LONGEST_LINE = 200;
 
 /** The lines of a diff that differ, each with one line around it. Other explanations are only cut. */
@@ -17,8 +18,9 @@ export function differingPart(diff: string, size: Size): string {
   const kept: string[] = [];
   for (const [index, line] of lines.entries()) {
     const isContext = hasChanges && (line.startsWith("  ") || line === "");
+    if (isContext && ONLY_BRACKETS.test(line)) continue;
     if (isContext && !isChanged(index - 1) && !isChanged(index + 1)) {
-      if (kept.length > 0 && kept.at(-1) !== "  …") kept.push("  …");
+      if (kept.some((each) => !each.startsWith("- Expected")) && kept.at(-1) !== "  …") kept.push("  …");
     } else if (!line.startsWith("? ")) {
       kept.push(aroundDifference(line, counterpartOf(lines, index)));
     }

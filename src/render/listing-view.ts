@@ -1,11 +1,13 @@
 import type { ListedTest, TestRun } from "../model/results.ts";
 import type { Status } from "../model/status.ts";
 import { cut, indent, plain, plural } from "../model/text.ts";
-import { budgetFor, compact, firstThatFits, type Rendered, shrinking } from "./budget.ts";
+import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking } from "./budget.ts";
 import { DETAIL, type Detail, type FailureView, failureText, viewFailure } from "./failure-view.ts";
 import { eachAlone, groupByCause, MOST_LISTED } from "./groups.ts";
 
 const MOST_NAMED = 200;
+/** Tokens. */
+const AIM_FOR_COUNTS = 400;
 
 interface FileView {
   file: string;
@@ -22,7 +24,7 @@ export interface ListingView {
   message?: string;
   failures?: FailureView[];
   files?: FileView[];
-  /** Tests per file, or per folder when the files are too many. */
+  /** Tests per file, or when those are too many, per folder or for the largest files. */
   counts?: string[];
   next?: string;
 }
@@ -73,15 +75,30 @@ function* contentsFromFullToBrief(listed: readonly ListedTest[]): Generator<Cont
     yield { files: tree(listed), next: example && `An id for node_ids: ${example.id}` };
   }
   const deepest = listed.reduce((most, { file }) => Math.max(most, file.split("/").length), 1);
+  const fits = (counts: string[]): boolean => estimateTokens(JSON.stringify(counts)) <= AIM_FOR_COUNTS;
+  const lines = (counts: [string, number][]): string[] => counts.map(([name, count]) => `${name} ${count}`);
   for (let depth = deepest; depth > 0; depth--) {
-    const counts = new Map<string, number>();
-    for (const { file } of listed) {
-      const parts = file.split("/");
-      const name = parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : file;
-      counts.set(name, (counts.get(name) ?? 0) + 1);
-    }
-    yield { counts: [...counts].map(([name, count]) => `${name} ${count}`), next: PAGE_HINT };
+    const counts = lines(countsAt(depth, listed));
+    if ((depth === deepest || counts.length > 2) && fits(counts)) yield { counts, next: PAGE_HINT };
   }
+  const largestFirst = countsAt(deepest, listed).sort((a, b) => b[1] - a[1]);
+  for (const most of shrinking(Math.min(largestFirst.length, 60))) {
+    const rest = largestFirst.slice(most);
+    const others = `${plural(rest.length, "more file")} ${rest.reduce((sum, [, count]) => sum + count, 0)}`;
+    const counts = [...lines(largestFirst.slice(0, most)), others];
+    if (fits(counts)) yield { counts, next: PAGE_HINT };
+  }
+}
+
+/** Tests per file, or per folder for the files that lie deeper than `depth`. */
+function countsAt(depth: number, listed: readonly ListedTest[]): [string, number][] {
+  const counts = new Map<string, number>();
+  for (const { file } of listed) {
+    const parts = file.split("/");
+    const name = parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : file;
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return [...counts];
 }
 
 function tree(listed: readonly ListedTest[]): FileView[] {

@@ -3,7 +3,7 @@ import { placeOf } from "../model/failures.ts";
 import { abbreviateId, splitId } from "../model/ids.ts";
 import type { Ending, RunStatus } from "../model/status.ts";
 import type { Tally } from "../model/tally.ts";
-import { plural, some, tail } from "../model/text.ts";
+import { cut, firstLine, plural, some, tail } from "../model/text.ts";
 
 export interface Aftermath {
   runner: string;
@@ -23,7 +23,9 @@ const COMPLAINT = /error|fail|threshold|not reached|not met|obsolete/i;
 
 /** Why a run ended as it did, where its failures do not already say so. */
 export function explain(aftermath: Aftermath): string | undefined {
-  return [...reasons(aftermath), missingTests(aftermath.tally)].filter(Boolean).join("\n") || undefined;
+  const { message, place } = aftermath.tally.notableWarning ?? {};
+  const warning = message && `Warning: ${cut(firstLine(message), 160)}${place ? ` (${place})` : ""}`;
+  return [...reasons(aftermath), missingTests(aftermath.tally), warning].filter(Boolean).join("\n") || undefined;
 }
 
 function reasons(aftermath: Aftermath): (string | false | undefined)[] {

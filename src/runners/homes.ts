@@ -105,7 +105,9 @@ export class HomeFinder {
     let homes = this.claims.get(home);
     if (!homes) {
       const rank = ({ runner, claim }: Home): number => (runner.onRequest ? 0 : claim);
+      const names = entriesOf(home).map(({ name }) => name);
       homes = this.runners
+        .filter(({ signFile }) => names.some((name) => signFile.test(name)))
         .map((runner) => ({ runner, home, claim: runner.claim(home) }))
         .filter(({ claim }) => claim > Claim.none)
         .sort((a, b) => rank(b) - rank(a));

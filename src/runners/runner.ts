@@ -93,6 +93,8 @@ export interface Runner {
   language: string;
   /** The options that it honours. Any other is refused. */
   options: readonly (keyof RunOptions)[];
+  /** A folder with no file of such a name is not asked about. */
+  signFile: RegExp;
   claim(folder: string): Claim;
   /** Whether a file is in its language. */
   reads(file: string): boolean;

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
+import { attempt } from "./files.ts";
 
 export interface ProcessRow {
   pid: number;
@@ -14,17 +15,23 @@ export interface ProcessRow {
 /** The live processes of a POSIX system. */
 export const processTable = (): ProcessRow[] => (process.platform === "linux" ? fromProc() : fromPs());
 
-function readProc(pid: string, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "latin1");
-  } catch {
-    return ""; // it has just ended, or is another user's
-  }
+/** Empty if the process has just ended, or is another user's. */
+const environmentOf = (pid: string): string => attempt(() => readFileSync(`/proc/${pid}/environ`, "latin1")) ?? "";
+
+// Read for every process after every run, where readFileSync's buffers would cost more than the reading.
+const line = Buffer.alloc(1024);
+
+function statLineOf(pid: string): string {
+  const descriptor = attempt(() => openSync(`/proc/${pid}/stat`, "r"));
+  if (descriptor === undefined) return "";
+  const length = attempt(() => readSync(descriptor, line)) ?? 0;
+  closeSync(descriptor);
+  return line.toString("latin1", 0, length);
 }
 
 function fromProc(): ProcessRow[] {
   return readdirSync("/proc").flatMap((pid) => {
-    const stat = /^\d+$/.test(pid) ? readProc(pid, "stat") : "";
+    const stat = /^\d+$/.test(pid) ? statLineOf(pid) : "";
     // The command's name, in brackets, may hold spaces and brackets itself.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     if (!stat || fields[0] === "Z") return [];
@@ -33,7 +40,7 @@ function fromProc(): ProcessRow[] {
       parent: Number(fields[1]),
       family: Number(fields[3]),
       started: fields[19] ?? "",
-      hasVariable: (name: string) => readProc(pid, "environ").includes(`${name}=`),
+      hasVariable: (name: string) => environmentOf(pid).includes(`${name}=`),
     };
   });
 }
@@ -42,9 +49,9 @@ function fromPs(): ProcessRow[] {
   const withEnvironment = process.platform === "darwin" ? "-E" : "-e";
   const args = ["-axww", withEnvironment, "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="];
   const table = execFileSync("/bin/ps", args, { encoding: "latin1", maxBuffer: 1 << 28, env: { LC_ALL: "C" } });
-  return table.split("\n").flatMap((line) => {
+  return table.split("\n").flatMap((row) => {
     const [, pid, parent, group, state, started, command] =
-      /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})(.*)/.exec(line) ?? [];
+      /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})(.*)/.exec(row) ?? [];
     if (!started || state?.startsWith("Z")) return [];
     const hasVariable = (name: string): boolean => command?.includes(`${name}=`) ?? false;
     return { pid: Number(pid), parent: Number(parent), family: Number(group), started, hasVariable };

@@ -25,5 +25,6 @@ export const JAVASCRIPT = {
   language: "javascript",
   reads: (file) => /\.([cm]?[jt]sx?)$/.test(file),
   testFile: /(^(tests?|specs?|__tests__)\/[^/]*|[._-](test|spec)|\/test)\.[cm]?[jt]sx?$/,
+  signFile: /^package\.json$|\.(config|workspace|projects)\.|^\.\w+rc\./,
   needsPackage: true,
 } satisfies Partial<Runner>;

@@ -28,7 +28,8 @@ async function prepare(job: Job): Promise<Launch> {
   const extra: MochaExtra = { namePattern: namePattern(job.options), maxfail };
   const workers = job.listing ? 1 : job.options.workers;
   const flags = [
-    "--no-watch",
+    // Mocha takes --no-watch for an option of Node, and starts a second process for it.
+    "--watch=false",
     job.listing && "--exit",
     workers !== undefined && (workers > 1 ? ["--parallel", `--jobs=${workers}`] : "--no-parallel"),
     filter && `--grep=${filter}`,

@@ -47,6 +47,7 @@ export const pytest: Runner = {
     "config",
     "testTimeout",
   ],
+  signFile: /\.(ini|toml|cfg)$|^(setup\.py|manage\.py|Pipfile)$/,
   claim: claimFolder,
   reads: (file) => file.endsWith(".py"),
   testFile: /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/,
