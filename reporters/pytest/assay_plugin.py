@@ -5,8 +5,10 @@ It needs only pytest and the standard library, and records facts: Assay decides 
 
 from __future__ import annotations
 
+from collections.abc import Generator
+
 import pytest
-from assay_reporter import settings, stacks
+from assay_reporter import measuring, settings, stacks
 from assay_reporter.problems import ProblemRecorder
 from assay_reporter.reporter import Reporter
 from assay_reporter.selection import FolderCache, Selection, widened
@@ -15,6 +17,22 @@ from assay_reporter.selection import FolderCache, Selection, widened
 _taken = settings.take_from_environment()
 if _taken:
     stacks.dump_on_request(_taken["scratch"])
+# Started before other plugins load, since they may import the code to be measured.
+_measurement = measuring.start_if_asked()
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
+    if _measurement:
+        _measurement.prepare(early_config.known_args_namespace)
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtestloop(session: pytest.Session) -> Generator[None, None, None]:
+    yield
+    if _measurement:
+        _measurement.finish(session.config)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,6 +1,7 @@
 // Starts the project's Vitest through its API, because `--reporter` would replace the configured reporters.
 import { pathToFileURL } from "node:url";
 import { takeSettings } from "../shared/settings.ts";
+import { type VitestCoverage, withCoverage } from "./coverage.ts";
 import { Reporter } from "./reporter.ts";
 import type { VitestExtra } from "./tasks.ts";
 
@@ -21,10 +22,21 @@ async function main(): Promise<void> {
   if (options.exclude) [options.cliExclude, options.exclude] = [[options.exclude].flat(), undefined];
   if (settings.listing) Object.assign(options, { testNamePattern: "(?!)", coverage: { enabled: false } });
 
+  const { coverage, provider } = settings.extra;
+  const coverageFlags = options.coverage;
+  if (coverage) options.coverage = { enabled: true };
+
   const addReporter = {
     name: "assay",
-    config(config: { test?: { reporters?: unknown } }): void {
+    config(config: { root?: string; test?: { reporters?: unknown; coverage?: VitestCoverage } }): void {
       config.test ??= {};
+      if (coverage)
+        config.test.coverage = withCoverage(
+          { ...config.test.coverage, ...coverageFlags },
+          coverage,
+          config.root ?? ".",
+          provider,
+        );
       const theirs = settings.listing ? [] : [fromCommandLine ?? config.test.reporters ?? []].flat();
       config.test.reporters = [new Reporter(settings), ...theirs];
     },

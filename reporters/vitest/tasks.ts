@@ -1,5 +1,6 @@
 // Vitest's task tree, which has kept its shape from version 2 on while the reporter hooks around it changed.
 import type { Frame, Outcome, Problem, ResultEvent, RunEvent, TestRef } from "../../src/model/events.ts";
+import type { CoverageSettings } from "../shared/coverage.ts";
 import { combined, type ErrorLike, MOST_TEXT, problemOf } from "../shared/problem.ts";
 import { nameOf } from "../shared/selection.ts";
 
@@ -32,6 +33,9 @@ export interface VitestExtra {
   options: Record<string, unknown>;
   /** A pattern over a test's tags, each written with `@`. */
   tags?: string;
+  coverage?: CoverageSettings;
+  /** The coverage provider that is installed. */
+  provider?: string;
 }
 
 /** A worker's word on a test, which stands only if the main process never gets to give its own. */

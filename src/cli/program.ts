@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { Refusal } from "../model/refusal.ts";
 import { Workspace } from "../project/workspace.ts";
 import { selectTools } from "../tools/catalogue.ts";
+import { coverageCommand } from "../tools/coverage.ts";
 import { details } from "../tools/details.ts";
 import { discoverTests } from "../tools/discover-tests.ts";
 import { executeTests } from "../tools/execute-tests.ts";
@@ -18,6 +19,7 @@ const COMMANDS: ToolCommand[] = [
     shortFlags: { keywords: "-k", markers: "-m", failfast: "-x", workers: "-n" },
     junit: true,
   },
+  { name: "coverage", tool: coverageCommand, positional: "path" },
   { name: "details", tool: details, positional: "id" },
 ];
 

@@ -80,7 +80,8 @@ function optionFor(name: string, { type, description = "", enum: choices }: Prop
 }
 
 export function print(reply: Reply, json: boolean): void {
-  const text = hasColour() ? coloured(reply.text, reply.data.status) : reply.text;
+  const plain = (process.stdout.isTTY && reply.forTerminal?.()) || reply.text;
+  const text = hasColour() ? coloured(plain, reply.data.status) : plain;
   process.stdout.write(`${json ? JSON.stringify(reply.whole?.() ?? reply.data) : text}\n`);
   process.exitCode = exitCodeFor(reply.data.status);
 }

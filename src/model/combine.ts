@@ -27,6 +27,9 @@ export function combineRuns(runs: readonly TestRun[]): TestRun {
     suites,
     tests,
     failures: runs.flatMap((run) => run.failures),
+    measured: runs.some((run) => run.measured)
+      ? runs.flatMap((run) => (run.status !== "no_tests" && run.measured) || [])
+      : undefined,
     flaky: runs.flatMap((run) => run.flaky),
     listed: runs.flatMap((run) => run.listed),
     warnings: runs.flatMap((run) => run.warnings),

@@ -1,3 +1,4 @@
+import type { FileCoverage, Measured } from "./coverage.ts";
 import type { Attachment, Cause, Frame, Outcome } from "./events.ts";
 import type { RunStatus } from "./status.ts";
 
@@ -91,6 +92,13 @@ export interface TestRun extends Omit<SuiteSummary, "folder"> {
   warnings: Warning[];
   /** The end of what the runners printed. */
   output: string;
+  measured?: Measured[];
+}
+
+export interface CoverageRun extends TestRun {
+  /** Absent when the tests could not be run to the end. */
+  coverage?: FileCoverage[];
+  changedOnly?: boolean;
 }
 
 export interface Progress {

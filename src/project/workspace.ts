@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
+import { isAbsolute, relative, resolve, sep } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFolder, isInside, realPath } from "../system/files.ts";
@@ -38,6 +38,13 @@ export class Workspace {
     }
     // A link inside the project keeps its own place, where its configuration applies.
     return this.areaOf(path) ? path : real;
+  }
+
+  /** A path or glob as one from the root. It starts from `nearer` if its first folder is there. */
+  relativePattern(pattern: string, nearer = "."): string {
+    if (isAbsolute(pattern)) return this.relative(pattern);
+    const isNearer = existsSync(resolve(this.root, nearer, pattern.split("/")[0] ?? ""));
+    return isNearer ? this.relative(resolve(this.root, nearer, pattern)) : pattern;
   }
 
   /** The root, allowed folder or linked work tree that holds `path`. */

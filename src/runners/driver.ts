@@ -92,7 +92,15 @@ export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Prom
       diagnosis: launch.diagnose?.(output),
       timeoutSeconds: drive.timeoutSeconds,
     });
-    return finish(status, [message, launch.caveat].filter(Boolean).join("\n") || undefined, ending.exitCode, output);
+    const result = finish(
+      status,
+      [message, launch.caveat].filter(Boolean).join("\n") || undefined,
+      ending.exitCode,
+      output,
+    );
+    const measured = tally.finished && !ending.stoppedFor ? await launch.measured?.() : undefined;
+    if (measured) result.run.measured = [measured];
+    return result;
   }).catch((error) => {
     // One suite that cannot start does not take the results of the others with it.
     if (error instanceof Refusal) return finish("error", error.message);

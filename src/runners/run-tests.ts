@@ -4,6 +4,7 @@ import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { plural, some } from "../model/text.ts";
 import type { Workspace } from "../project/workspace.ts";
+import type { Limits } from "../system/capture.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
 import type { RunOptions, Suite } from "./runner.ts";
@@ -25,11 +26,15 @@ export interface Caller {
   onProgress?(progress: Progress): void;
 }
 
+export function limitsFor(seconds: number | undefined, { signal }: Caller): Limits {
+  return { signal, deadline: performance.now() + (seconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000 };
+}
+
 /** Runs, or lists, every suite that the request reaches, one after another within one time limit. */
 export async function runTests(request: TestRequest, caller: Caller): Promise<TestRun> {
   const { workspace, signal, unabridged } = caller;
   const { options, listing = false, verbosity = 0, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
-  const limits = { signal, deadline: performance.now() + timeoutSeconds * 1000 };
+  const limits = limitsFor(timeoutSeconds, caller);
   const suites = await selectSuites(request, workspace, limits);
   const failedTests = new FailedTests(workspace);
   if (suites.length === 0) {
@@ -37,6 +42,9 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     return { ...combineRuns([]), message: `${message} Run without last_failed.` };
   }
   refuseUnsupported(options, suites);
+  if (suites.length > 1 && (options.coverage?.html || options.coverage?.lcov)) {
+    throw new Refusal("Each suite would overwrite the report of the last. Give the path of one.");
+  }
 
   const runs: TestRun[] = [];
   const before: Progress = { done: 0, total: 0, failing: 0 };

@@ -1,3 +1,4 @@
+import type { Measured } from "../model/coverage.ts";
 import type { Frame, RunEvent } from "../model/events.ts";
 import type { ExitMeaning } from "../model/status.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -49,6 +50,18 @@ export interface RunOptions {
   trace?: string;
   headed?: boolean;
   forbidOnly?: boolean;
+  coverage?: CoverageOptions;
+}
+
+export interface CoverageOptions {
+  branch?: boolean;
+  /** Whether files that no test loads count. They do by default. */
+  all?: boolean;
+  /** Paths or globs from the root. */
+  source?: string[];
+  /** Absolute paths for the engine's own reports. */
+  html?: string;
+  lcov?: string;
 }
 
 export interface Job extends Omit<Suite, "runner"> {
@@ -65,6 +78,8 @@ export interface Job extends Omit<Suite, "runner"> {
   events: string;
 }
 
+export type { Measured };
+
 export interface Launch {
   command: Command;
   exitMeaning(code: number): ExitMeaning;
@@ -72,6 +87,8 @@ export interface Launch {
   translate?(event: RunEvent): Iterable<RunEvent>;
   /** What `translate` was still holding back when the run ended. */
   flush?(): Iterable<RunEvent>;
+  /** What the coverage engine measured, once the run is over. */
+  measured?(): Promise<Measured | undefined>;
   /** Something that the reply must say, however the run goes. */
   caveat?: string;
   /** The stacks of a run that is stuck, each outermost first. */

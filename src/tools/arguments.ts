@@ -78,3 +78,9 @@ export const shard = () =>
     const [, index, count] = /^(\d+)\/(\d+)$/.exec(value) ?? [];
     return Number(index) >= 1 && Number(index) <= Number(count);
   }, 'must be like "2/8": one of so many slices, from 1');
+
+export const percentage = () =>
+  z.preprocess(
+    numberFromText,
+    z.number().refine((value) => value >= 0 && value <= 100, "must be from 0 to 100"),
+  );

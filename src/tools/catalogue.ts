@@ -1,16 +1,18 @@
 import { Refusal } from "../model/refusal.ts";
+import { coverage } from "./coverage.ts";
 import { details } from "./details.ts";
 import { discoverTests } from "./discover-tests.ts";
 import { executeTests } from "./execute-tests.ts";
+import { pareCoverage } from "./pare/coverage.ts";
 import { parePlaywright } from "./pare/playwright.ts";
 import { pareRun } from "./pare/run.ts";
 import type { Tool } from "./tool.ts";
 
-const DEFAULT_TOOLS: Tool[] = [discoverTests, executeTests, details];
+const DEFAULT_TOOLS: Tool[] = [discoverTests, executeTests, coverage, details];
 
 const PRESETS = new Map<string, Tool[]>([
   ["pytest-runner", [discoverTests, executeTests]],
-  ["pare", [pareRun, parePlaywright]],
+  ["pare", [pareRun, pareCoverage, parePlaywright]],
   ["all", [...DEFAULT_TOOLS, pareRun, parePlaywright]],
 ]);
 

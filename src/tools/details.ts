@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { Refusal } from "../model/refusal.ts";
-import type { TestRun } from "../model/results.ts";
+import type { CoverageRun } from "../model/results.ts";
 import { cut } from "../model/text.ts";
+import { coverageDetails } from "../render/coverage-view.ts";
 import { renderPage } from "../render/pages.ts";
 import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
 import { RunStore, type StoredRun } from "../system/run-store.ts";
@@ -36,7 +37,7 @@ export const details = defineTool({
     const store = new RunStore(workspace.root);
     const candidates = chooseRuns(store.list(), run);
     for (const stored of candidates) {
-      const result = store.load<TestRun>(stored);
+      const result = store.load<CoverageRun>(stored);
       const whole = result && answer(result, stored.kind, { id: id?.replace(/^\.\/|\/$/g, ""), view });
       if (whole === undefined) continue;
       return {
@@ -68,7 +69,8 @@ function chooseRuns(stored: StoredRun[], wanted: string | undefined): StoredRun[
   );
 }
 
-function answer(run: TestRun, kind: string, { id, view }: Question): string | undefined {
+function answer(run: CoverageRun, kind: string, { id, view }: Question): string | undefined {
   if (view) return kind === "listing" && view === "slowest" ? undefined : VIEWS[view](run);
-  return id ? aboutId(run, id) : overview(run);
+  const tests = id ? aboutId(run, id) : overview(run.coverage ? { ...run, output: "" } : run);
+  return [tests, coverageDetails(run, id)].filter((part) => part !== undefined).join("\n") || undefined;
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { renderListing, wholeListing } from "../render/listing-view.ts";
 import { runTests } from "../runners/run-tests.ts";
-import { RunStore } from "../system/run-store.ts";
 import { text } from "./arguments.ts";
+import { keepRun } from "./execute-tests.ts";
 import { arrayOf, FAILURES, INTEGER, objectWith, replySchema, STRING } from "./output-schemas.ts";
 import { suiteArguments } from "./suite-arguments.ts";
 import { defineTool, RUNS_PROJECT_CODE } from "./tool.ts";
@@ -24,7 +24,7 @@ export const discoverTests = defineTool({
   }),
   async run({ path, framework, interpreter, pattern }, caller) {
     const run = await runTests({ path, framework, listing: true, options: { pattern, interpreter } }, caller);
-    const runId = caller.signal.aborted ? undefined : new RunStore(caller.workspace.root).save("listing", run);
+    const runId = keepRun("listing", run, caller);
     return { ...renderListing(run, runId), whole: () => wholeListing(run, runId) };
   },
 });

@@ -42,9 +42,12 @@ export const executeTests = defineTool({
   },
 });
 
-export function replyWithRun(run: TestRun, view: RunViewOptions, { workspace, signal }: Caller): Reply {
-  // Neither a cancelled call nor one that started no runner should displace the latest run.
-  const worthKeeping = run.suites.length > 0 && !signal.aborted;
-  const options = { ...view, runId: worthKeeping ? new RunStore(workspace.root).save("tests", run) : undefined };
+function replyWithRun(run: TestRun, view: RunViewOptions, caller: Caller): Reply {
+  const options = { ...view, runId: keepRun("tests", run, caller) };
   return { ...renderRun(run, options), whole: () => wholeRun(run, options), junit: () => junitXml(run) };
+}
+
+/** Stores a run for `details`. Neither a cancelled call nor one that started no runner displaces the latest. */
+export function keepRun(kind: string, run: TestRun, { workspace, signal }: Caller): string | undefined {
+  return run.suites.length > 0 && !signal.aborted ? new RunStore(workspace.root).save(kind, run) : undefined;
 }

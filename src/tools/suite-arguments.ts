@@ -11,3 +11,8 @@ export const suiteArguments = {
     .describe("Default: detected"),
   interpreter: text().optional().describe("Python to use; default: the project's"),
 };
+
+/** Pare's `filter` is a file filter or a name expression, but callers also put a test's id there. */
+export function filterAsSelection(filter: string | undefined): { filter?: string; nodeIds?: string[] } {
+  return filter?.includes("::") ? { nodeIds: [filter] } : { filter };
+}

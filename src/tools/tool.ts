@@ -13,6 +13,8 @@ export interface Reply extends Rendered<{ status: Status }> {
   /** The result's fields with nothing grouped or cut, where that is more than `data`. */
   whole?(): object;
   junit?(): string;
+  /** Another text, for a person. */
+  forTerminal?(): string;
   /** In base64. */
   images?: { data: string; mimeType: string }[];
 }

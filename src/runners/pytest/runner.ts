@@ -6,6 +6,7 @@ import { activated, findPython, installCommand, shownPython } from "../../projec
 import { realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import type { Job, Launch, Runner, RunOptions } from "../runner.ts";
+import { coverageOf } from "./coverage.ts";
 import { claimFolder } from "./detect.ts";
 import { requestStacks, stacksIn } from "./stacks.ts";
 import { removeStaleBytecode } from "./stale-bytecode.ts";
@@ -46,6 +47,7 @@ export const pytest: Runner = {
     "filter",
     "config",
     "testTimeout",
+    "coverage",
   ],
   signFile: /\.(ini|toml|cfg)$|^(setup\.py|manage\.py|Pipfile)$/,
   claim: claimFolder,
@@ -79,6 +81,8 @@ async function prepare(job: Job): Promise<Launch> {
     }),
   );
   env.ASSAY_PYTEST_SETTINGS = settings;
+  const coverage = job.options.coverage && coverageOf(job, job.options.coverage);
+  env.ASSAY_PYTEST_COVERAGE = coverage?.variable;
   env.PYTHONPATH = [env.PYTHONPATH, reporterPath("pytest")].filter(Boolean).join(delimiter);
 
   const shownTargets = fit ? targets : [...targets.slice(0, 1), ...targets.slice(-1)];
@@ -90,10 +94,12 @@ async function prepare(job: Job): Promise<Launch> {
     command: { program: python.path, args, cwd: home, env },
     exitMeaning: (code) => EXIT_MEANINGS[code] ?? "failure",
     stuckStacks: (tree) => requestStacks(tree, job.scratch),
+    measured: coverage?.measured,
     crashStacks: stacksIn,
     quieten: (output) => output.replace(BOILERPLATE, ""),
     diagnose(output) {
       if (/No module named pytest$/.test(output)) return `${lacking("pytest")}, or pass interpreter.`;
+      if (coverage && /No module named 'coverage'$/.test(output)) return lacking("coverage");
       if (/unrecognized arguments:.* --numprocesses=/.test(output)) return `workers: ${lacking("pytest-xdist")}`;
       if (/unrecognized arguments:.* --timeout=/.test(output)) return `timeout: ${lacking("pytest-timeout")}`;
       return /\+ Timeout \++$/.test(output) ? "pytest-timeout ended the process." : undefined;

@@ -1,9 +1,10 @@
 import type { VitestExtra } from "../../../reporters/vitest/tasks.ts";
 import { Refusal } from "../../model/refusal.ts";
-import { isAtLeast } from "../../project/node-package.ts";
+import { findPackage, isAtLeast, notInstalled } from "../../project/node-package.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
 import { namePattern, tagsPattern } from "../javascript/filters.ts";
+import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { provisionalResults } from "../javascript/provisional.ts";
 import { named } from "../javascript/test-script.ts";
@@ -14,6 +15,8 @@ const SIGNS: Signs = {
   packageName: "vitest",
   configFile: /^vitest\.(config|workspace|projects)\.([cm]?[jt]s|json)$/,
 };
+
+const PROVIDERS = ["v8", "istanbul"];
 
 export const vitest: Runner = {
   ...JAVASCRIPT,
@@ -31,6 +34,7 @@ export const vitest: Runner = {
     "config",
     "updateSnapshots",
     "testTimeout",
+    "coverage",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
   prepare,
@@ -42,7 +46,12 @@ async function prepare(job: Job): Promise<Launch> {
   const { markers, maxfail, workers, filter, shard, config, updateSnapshots, testTimeout, args = [] } = job.options;
   if (markers && !isAtLeast(version, "4.1"))
     throw new Refusal(`markers needs the tags of Vitest 4.1 or later, not ${version}.`);
+  const coverage = job.options.coverage && coverageSettings(job, job.options.coverage);
+  const provider = coverage && PROVIDERS.find((name) => findPackage(`@vitest/coverage-${name}`, job.home));
+  if (coverage && !provider) throw new Refusal(notInstalled("@vitest/coverage-v8", job.home));
   const extra: VitestExtra = {
+    coverage,
+    provider,
     tags: markers && tagsPattern(markers),
     options: {
       testNamePattern: namePattern(job.options),
@@ -55,5 +64,6 @@ async function prepare(job: Job): Promise<Launch> {
     },
   };
   const start = [reporterPath("vitest/main.cjs"), resolve("vitest/node"), ...script.args, ...args];
-  return { ...nodeLaunch(job, { script, args: start, extra }), ...(!job.listing && provisionalResults()) };
+  const measured = coverage && (async () => readIstanbul(coverage));
+  return { ...nodeLaunch(job, { script, args: start, extra }), measured, ...(!job.listing && provisionalResults()) };
 }

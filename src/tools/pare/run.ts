@@ -3,9 +3,9 @@ import { splitId } from "../../model/ids.ts";
 import type { TestRun } from "../../model/results.ts";
 import type { RunView } from "../../render/run-view.ts";
 import { flag, integer, text } from "../arguments.ts";
-import { suiteArguments } from "../suite-arguments.ts";
+import { filterAsSelection, suiteArguments } from "../suite-arguments.ts";
 import { defineTool, RUNS_PROJECT_CODE } from "../tool.ts";
-import { refuseUnavailable, runAsPare, sharedArguments, sharedOutput, summaryOf } from "./shared.ts";
+import { runAsPare, sharedArguments, sharedOutput, summaryOf } from "./shared.ts";
 
 const STATUSES = {
   passed: "passed",
@@ -36,12 +36,10 @@ export const pareRun = defineTool({
   }),
   output: sharedOutput,
   run(given, caller) {
-    refuseUnavailable("coverage", given.coverage);
-    const { framework, interpreter, testNamePattern, filter } = given;
+    const { framework, interpreter, testNamePattern } = given;
     const options = { interpreter, testNamePattern, maxfail: given.exitFirst ? 1 : given.bail || undefined };
-    const isId = filter?.includes("::");
-    const request = { framework, options, nodeIds: isId && filter ? [filter] : undefined };
-    return runAsPare({ ...given, filter: isId ? undefined : filter }, request, addFields, caller);
+    const { filter, nodeIds } = filterAsSelection(given.filter);
+    return runAsPare({ ...given, filter }, { framework, options, nodeIds }, addFields, caller);
   },
 });
 

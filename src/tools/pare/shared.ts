@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { Refusal } from "../../model/refusal.ts";
 import type { TestRun } from "../../model/results.ts";
+import { renderCoverage } from "../../render/coverage-view.ts";
 import type { RunView } from "../../render/run-view.ts";
-import { DEFAULT_TIMEOUT_SECONDS, runTests, type TestRequest } from "../../runners/run-tests.ts";
+import { measureCoverage } from "../../runners/measure.ts";
+import { limitsFor, runTests, type TestRequest } from "../../runners/run-tests.ts";
 import { flag, integer, list, shard, text } from "../arguments.ts";
-import { replyWithRun } from "../execute-tests.ts";
+import { keepRun } from "../execute-tests.ts";
 import { objectWith, RUN_FIELDS, replySchema } from "../output-schemas.ts";
 import type { Caller, Reply } from "../tool.ts";
 
@@ -31,14 +33,14 @@ export function refuseUnavailable(name: string, given: boolean | undefined): voi
 
 /** Runs the translated request, and adds Pare's fields to the reply. */
 export async function runAsPare(
-  given: z.output<typeof sharedArguments>,
+  given: z.output<typeof sharedArguments> & { coverage?: boolean },
   request: TestRequest,
   addFields: (view: RunView, run: TestRun) => RunView,
   caller: Caller,
 ): Promise<Reply> {
   refuseUnavailable("onlyChanged", given.onlyChanged);
   const { path, filter, shard, workers } = given;
-  const limits = { signal: caller.signal, deadline: performance.now() + DEFAULT_TIMEOUT_SECONDS * 1000 };
+  const limits = limitsFor(undefined, caller);
   const config = given.config && (await caller.workspace.resolve(given.config, "config", limits, path));
   const options = {
     ...{ filter, shard, config, workers, args: given.args?.length ? given.args : undefined },
@@ -46,10 +48,12 @@ export async function runAsPare(
     testTimeout: given.timeout,
     ...request.options,
   };
-  const run = await runTests({ ...request, path, options }, caller);
+  const whole = { ...request, path, options };
+  const run = await (given.coverage ? measureCoverage({ ...whole, coverage: {} }, caller) : runTests(whole, caller));
   if (given.passWithNoTests && run.status === "no_tests") run.status = "passed";
   const listsTests = given.compact === false;
-  return replyWithRun(run, { listsTests, extend: (view) => addFields(view, run) }, caller);
+  const runId = keepRun(given.coverage ? "coverage" : "tests", run, caller);
+  return renderCoverage(run, { runId, listsTests, extend: (view) => addFields(view, run) });
 }
 
 /** Errors count as failed here: a reader of Pare's summary looks at nothing else. */

@@ -1,0 +1,132 @@
+"""Measures with the project's own coverage.py, or reads pytest-cov's measurement where the project turns that on."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import json
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any, TypedDict
+
+# Left in the environment, unlike the other settings: xdist's workers must start measuring before they are configured.
+_VARIABLE = "ASSAY_PYTEST_COVERAGE"
+_NOT_SOURCE_FOLDER = re.compile(
+    r"\..*|__pycache__|node_modules|site-packages|build|dist|tests?|docs?|examples?|scripts?|benchmarks?|migrations"
+)
+_NOT_SOURCE_FILE = {"setup.py", "noxfile.py", "conftest.py", "manage.py", "tasks.py", "fabfile.py"}
+
+
+class Request(TypedDict, total=False):
+    folder: str
+    branch: bool
+    all: bool
+    source: list[str]
+    html: str
+    lcov: str
+
+
+def start_if_asked() -> Measurement | None:
+    return Measurement(json.loads(os.environ[_VARIABLE])) if _VARIABLE in os.environ else None
+
+
+class Measurement:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._home = os.getcwd()
+        self._guessed_source = False
+        self._engine: Any = importlib.import_module("coverage")
+        self._own: Any = self._start()
+
+    def _start(self) -> Any:
+        data_file = os.path.join(self._request["folder"], "data")
+        own = self._engine.Coverage(data_file=data_file, data_suffix=True, branch=self._request.get("branch"))
+        configured = any(own.config.get_option(f"run:{name}") for name in ("source", "source_pkgs", "include"))
+        if self._request.get("source"):
+            own.set_option("run:source", self._request["source"])
+        elif not configured and not getattr(own.config, "source_dirs", None):
+            own.set_option("run:source", [self._home])
+            self._guessed_source = True
+        own.start()
+        return own
+
+    def prepare(self, options: Any) -> None:
+        """Gives way to pytest-cov if `options`, those of the command line and addopts, turn it on."""
+        if getattr(options, "cov_source", None) and not options.no_cov:
+            self._own.stop()
+            self._own = None
+            options.cov_branch = self._request.get("branch") or options.cov_branch
+        else:  # where the project measures its tests' children, they write beside the rest
+            os.environ["COVERAGE_FILE"] = os.path.join(self._request["folder"], "data")
+
+    def finish(self, config: Any) -> None:
+        with warnings.catch_warnings(), contextlib.suppress(self._engine.exceptions.NoDataError):
+            warnings.simplefilter("ignore")  # the project may have made every warning an error
+            if self._own:
+                self._own.stop()
+                self._own.save()
+            if hasattr(config, "workerinput"):
+                return
+            os.chdir(self._home)
+            if self._own:
+                self._own.combine([self._request["folder"]])
+                self._report(self._own)
+            else:
+                self._report(config.pluginmanager.get_plugin("_cov").cov_controller.cov)
+
+    def _report(self, measured: Any) -> None:
+        if self._guessed_source and self._request.get("all", True):
+            # coverage.py finds unimported files only in folders that have an __init__.py.
+            data = measured.get_data()
+            data.touch_files(sorted(set(_sources_in(self._home)) - set(data.measured_files())))
+        path = os.path.join(self._request["folder"], "report.json")
+        total = measured.json_report(outfile=path, ignore_errors=True)
+        with open(path, encoding="utf-8") as file:
+            files = [self._file(measured, name, entry) for name, entry in json.load(file)["files"].items()]
+        result = {"files": [file for file in files if self._counts(file)], "missedFloor": self._missed(measured, total)}
+        if "html" in self._request:
+            measured.html_report(directory=self._request["html"], ignore_errors=True)
+        if "lcov" in self._request:
+            measured.lcov_report(outfile=self._request["lcov"], ignore_errors=True)
+        with open(os.path.join(self._request["folder"], "measured.json"), "w", encoding="utf-8") as file:
+            json.dump(result, file)
+
+    def _counts(self, file: dict[str, Any]) -> bool:
+        if file["covered"]:
+            return True
+        parts = os.path.relpath(file["file"], self._home).split(os.sep)
+        is_tooling = parts[0] in _NOT_SOURCE_FILE or any(map(_NOT_SOURCE_FOLDER.fullmatch, parts[:-1]))
+        return self._request.get("all", True) and not (self._guessed_source and is_tooling)
+
+    def _file(self, measured: Any, name: str, entry: dict[str, Any]) -> dict[str, Any]:
+        covered = set(entry["executed_lines"]) - set(entry["excluded_lines"])
+        if len(covered) != entry["summary"]["covered_lines"]:  # older versions list executed docstrings too
+            covered &= set(measured.analysis2(name)[1])
+        file = {"file": os.path.abspath(name), "covered": sorted(covered), "uncovered": entry["missing_lines"]}
+        if "missing_branches" in entry:
+            branches = [(entry["executed_branches"], True), (entry["missing_branches"], False)]
+            file["branches"] = [[line, taken] for arcs, taken in branches for line, _ in arcs]
+        file["functions"] = [
+            {"name": function, "line": min(lines), "entered": bool(region["summary"]["covered_lines"])}
+            for function, region in entry.get("functions", {}).items()
+            if function and (lines := region["executed_lines"] + region["missing_lines"])
+        ]
+        return file
+
+    def _missed(self, measured: Any, total: float) -> str | None:
+        """pytest-cov checks the floor itself."""
+        floor, precision = measured.get_option("report:fail_under"), measured.get_option("report:precision")
+        if self._own and self._engine.results.should_fail_under(total, floor, precision):
+            return f"coverage.py's total of {total:.{max(precision, 1)}f}% is under the project's fail_under, {floor:g}%."
+        return None
+
+
+def _sources_in(home: str) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(home):
+        if "pyvenv.cfg" in names or "conda-meta" in subfolders:
+            subfolders.clear()
+            continue
+        subfolders[:] = [name for name in subfolders if not _NOT_SOURCE_FOLDER.fullmatch(name)]
+        yield from (os.path.join(folder, name) for name in names if name.endswith(".py"))

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { Refusal } from "../model/refusal.ts";
+import type { Limits } from "../system/capture.ts";
+import { isFile } from "../system/files.ts";
+import { git, repositoryOf } from "../system/git.ts";
+
+/** The lines of a file that differ from the base, or `all` for a new file. */
+export type ChangedLines = ReadonlySet<number> | "all";
+
+/** How a folder differs from a commit: staged, unstaged and untracked changes alike. Paths are absolute. */
+export class WorkTreeChanges {
+  private constructor(
+    private readonly folder: string,
+    /** Nothing in a repository with no commit yet. */
+    readonly commit: string | undefined,
+    private readonly limits: Limits,
+  ) {}
+
+  static async since(base: string | undefined, folder: string, limits: Limits): Promise<WorkTreeChanges> {
+    if (!repositoryOf(folder))
+      throw new Refusal(`Changes are found with git, and ${folder} is not in a git repository.`);
+    const ask = (...args: string[]): Promise<string> => git(args, folder, limits);
+    try {
+      const commit = await ask("rev-parse", "--verify", "--end-of-options", `${base ?? "HEAD"}^{commit}`);
+      return new WorkTreeChanges(folder, commit.trim(), limits);
+    } catch (error) {
+      // This fails too if git itself does. A branch that exists but names no commit is damage, not an empty history.
+      const branch = (await ask("symbolic-ref", "HEAD")).trim();
+      if (base && base !== "HEAD") throw new Refusal(`base: git knows no commit "${base}".`);
+      if (await ask("for-each-ref", branch)) throw error;
+      return new WorkTreeChanges(folder, undefined, limits);
+    }
+  }
+
+  /** The changed files that still exist. */
+  async files(): Promise<string[]> {
+    const tracked = this.commit
+      ? this.names("diff", "-z", "--name-only", "--no-renames", "--relative", this.commit, "--")
+      : [];
+    return [...new Set((await Promise.all([tracked, this.newFiles()])).flat())].filter(isFile);
+  }
+
+  async lines(): Promise<Map<string, ChangedLines>> {
+    const plainPatch = ["-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix"];
+    const patch = this.commit ? await this.git("diff", ...plainPatch, "-M", "--relative", this.commit, "--") : "";
+    const changed = new Map<string, ChangedLines>();
+    for (const section of patch.split(/^diff --git /m)) {
+      const name = /^\+\+\+ (.+?)\t?$/m.exec(section)?.[1];
+      const hunks = [...section.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)];
+      const lines = hunks.flatMap(([, first, count = 1]) =>
+        Array.from({ length: Number(count) }, (_, n) => Number(first) + n),
+      );
+      if (name) changed.set(join(this.folder, unquoted(name)), new Set(lines));
+    }
+    for (const file of await this.newFiles()) changed.set(file, "all");
+    return changed;
+  }
+
+  private newFiles(): Promise<string[]> {
+    return this.names("ls-files", "-z", "--others", "--exclude-standard", ...(this.commit ? [] : ["--cached"]));
+  }
+
+  private async names(...args: string[]): Promise<string[]> {
+    return (await this.git(...args)).split("\0").flatMap((name) => (name ? join(this.folder, name) : []));
+  }
+
+  private git(...args: string[]): Promise<string> {
+    return git(args, this.folder, this.limits);
+  }
+}
+
+const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
+/** A patch quotes an unusual name as C would, byte by byte. */
+function unquoted(name: string): string {
+  if (!name.startsWith('"')) return name;
+  const bytes = Buffer.from(name.slice(1, -1))
+    .toString("latin1")
+    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
+    );
+  return Buffer.from(bytes, "latin1").toString();
+}
