@@ -1,3 +1,4 @@
+import { type JestCoverage, withCoverage } from "./coverage.ts";
 import { join } from "node:path";
 import { Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
@@ -7,7 +8,7 @@ type JestSettings = Settings<JestExtra> & { path: string };
 type Argv = { _: unknown[] } & Record<string, unknown>;
 
 interface JestConfig {
-  readConfigs(argv: Argv, projects: unknown): Promise<{ globalConfig: GlobalConfig }>;
+  readConfigs(argv: Argv, projects: unknown): Promise<{ globalConfig: GlobalConfig & JestCoverage }>;
 }
 
 interface JestCore {
@@ -38,6 +39,7 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
     const adjusted = {
       ...globalConfig,
       ...(settings.listing && FOR_LISTING),
+      ...(settings.extra.coverage && withCoverage(globalConfig, settings.extra.coverage)),
       passWithNoTests: true,
       reporters: [
         [join(__dirname, "reporter.cjs"), { settingsPath: settings.path }],

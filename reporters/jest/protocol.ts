@@ -1,3 +1,4 @@
+import type { CoverageSettings } from "../shared/coverage.ts";
 import type { Problem, ResultEvent, RunEvent, TestRef } from "../../src/model/events.ts";
 
 export interface JestExtra {
@@ -7,6 +8,7 @@ export interface JestExtra {
   args: string[];
   filter?: string;
   maxfail?: number;
+  coverage?: CoverageSettings;
 }
 
 /**

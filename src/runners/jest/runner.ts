@@ -1,3 +1,4 @@
+import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import type { JestExtra } from "../../../reporters/jest/protocol.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
@@ -28,7 +29,7 @@ export const jest: Runner = {
     "shard",
     "config",
     "updateSnapshots",
-    "testTimeout",
+    "testTimeout", "coverage",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
   prepare,
@@ -38,6 +39,7 @@ async function prepare(job: Job): Promise<Launch> {
   const { bin } = installed("jest", "29", job);
   const script = scriptFor(job, SIGNS.findRunner);
   const { maxfail, workers, filter, shard, config, updateSnapshots, testTimeout, args = [] } = job.options;
+  const coverage = job.options.coverage && coverageSettings(job, job.options.coverage);
   const extra: JestExtra = {
     options: {
       testNamePattern: namePattern(job.options),
@@ -46,7 +48,7 @@ async function prepare(job: Job): Promise<Launch> {
       ...(workers !== undefined && { runInBand: workers < 2, maxWorkers: String(workers) }),
       ...{ shard, config, testTimeout },
     },
-    ...{ args, filter, maxfail },
+    ...{ args, filter, maxfail, coverage },
   };
   const start = ["--require", reporterPath("jest/preload.cjs"), bin("jest"), ...script.args, ...args];
   const launch = nodeLaunch(job, { script, args: start, extra });
@@ -54,6 +56,7 @@ async function prepare(job: Job): Promise<Launch> {
   return {
     ...launch,
     translate: (raw) => units.translate(raw).flatMap((event) => [...(launch.translate?.(event) ?? [event])]),
+    measured: coverage && (async () => readIstanbul(coverage)),
     flush: () => units.flush(),
   };
 }

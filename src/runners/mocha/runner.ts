@@ -1,3 +1,4 @@
+import { underCoverage } from "../javascript/process-coverage.ts";
 import type { MochaExtra } from "../../../reporters/mocha/types.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
@@ -16,14 +17,14 @@ const SIGNS: Signs = {
 export const mocha: Runner = {
   ...JAVASCRIPT,
   name: "mocha",
-  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "filter", "config", "testTimeout"],
+  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "filter", "config", "testTimeout", "coverage"],
   claim: (folder) => claimBy(SIGNS, folder),
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
   const { bin } = installed("mocha", "10", job);
-  const script = scriptFor(job, SIGNS.findRunner);
+  const { script, measured } = underCoverage(job, scriptFor(job, SIGNS.findRunner), SIGNS.findRunner);
   const { maxfail, filter, config, testTimeout, args = [] } = job.options;
   const extra: MochaExtra = { namePattern: namePattern(job.options), maxfail };
   const workers = job.listing ? 1 : job.options.workers;
@@ -38,5 +39,5 @@ async function prepare(job: Job): Promise<Launch> {
   ].flatMap((flag) => flag || []);
   // Mocha's own --require, unlike Node's, reaches the process that it starts when it has Node options.
   const start = [bin("mocha"), "--require", reporterPath("mocha/plugin.cjs"), ...script.args, ...args, ...flags];
-  return nodeLaunch(job, { script, args: start, extra });
+  return { ...nodeLaunch(job, { script, args: start, extra }), measured };
 }

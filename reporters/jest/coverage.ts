@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import { type CoverageSettings, istanbulReporters } from "../shared/coverage.ts";
+
+export interface JestCoverage {
+  rootDir: string;
+  collectCoverage: boolean;
+  collectCoverageFrom?: string[];
+  coverageDirectory: string;
+  coverageReporters: unknown[];
+  coverageThreshold?: object;
+}
+
+const DEFAULT_REPORTERS = "clover,json,lcov,text";
+
+/** The project's coverage settings with Assay's report added. Its own reports are written only if it asks for some. */
+export function withCoverage(theirs: JestCoverage, wanted: CoverageSettings): Partial<JestCoverage> {
+  const hasReports =
+    theirs.collectCoverage ||
+    theirs.coverageDirectory !== join(theirs.rootDir, "coverage") ||
+    theirs.coverageReporters.toSorted().join() !== DEFAULT_REPORTERS;
+  const folder = hasReports ? theirs.coverageDirectory : wanted.folder;
+  // More files would change what the project's thresholds are held against.
+  const guess = theirs.collectCoverageFrom?.length || theirs.coverageThreshold ? undefined : wanted.guess;
+  const guessed = guess && [...guess.include, ...guess.exclude.map((pattern) => `!${pattern}`)];
+  return {
+    collectCoverage: true,
+    collectCoverageFrom: wanted.source ?? guessed ?? theirs.collectCoverageFrom,
+    coverageDirectory: folder,
+    coverageReporters: [...(hasReports ? theirs.coverageReporters : []), ...istanbulReporters(wanted, folder)],
+  };
+}
