@@ -59,7 +59,7 @@ const results = [];
 for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python))) {
   const env = { PYTHON: fromConda("python", python), ASSAY_TEST_REQUIREMENTS: requirements };
   const version = execFileSync(env.PYTHON, ["-V"], { encoding: "utf8" }).trim();
-  const files = ["test/pytest/", "test/mcp/details", "test/cases.test.ts"];
+  const files = ["test/pytest/", "test/coverage/python", "test/mcp/details", "test/cases.test.ts"];
   // Of the cases, only pytest's.
   const names = "^(?!.*\\.case$)|^pytest/";
   results.push([`${version}, ${requirements}`, vitest(["--project", "main", "-t", names, ...files], env)]);
@@ -67,7 +67,15 @@ for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python)
 for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => wanted(row))) {
   const program = node ? fromConda("nodejs", node, "node") : process.execPath;
   const version = execFileSync(program, ["--version"], { encoding: "utf8" }).trim();
-  const args = ["--project", "main", "-t", "^(?!.*\\.case$)|/js-", "test/javascript/", "test/cases.test.ts"];
+  const args = [
+    "--project",
+    "main",
+    "-t",
+    "^(?!.*\\.case$)|/js-",
+    "test/javascript/",
+    "test/coverage/javascript",
+    "test/cases.test.ts",
+  ];
   results.push([
     `${row}: Node ${version}, ${packages}`,
     vitest(args, { ASSAY_TEST_PACKAGES: `${packages} tsx@4.21.0` }, program),

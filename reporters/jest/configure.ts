@@ -1,7 +1,7 @@
-import { type JestCoverage, withCoverage } from "./coverage.ts";
 import { join } from "node:path";
 import { Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
+import { type JestCoverage, withCoverage } from "./coverage.ts";
 import type { GlobalConfig, JestExtra } from "./protocol.ts";
 
 type JestSettings = Settings<JestExtra> & { path: string };

@@ -1,5 +1,5 @@
-import type { CoverageSettings } from "../shared/coverage.ts";
 import type { Problem, ResultEvent, RunEvent, TestRef } from "../../src/model/events.ts";
+import type { CoverageSettings } from "../shared/coverage.ts";
 
 export interface JestExtra {
   /** Set over those of the command line. */

@@ -13,7 +13,8 @@ import { commandName, type FindRunner, findInvocation, type Invocation } from ".
 const ENGINE = /^(c8|nyc)$/;
 const CONFIG_FILE = /^(\.(c8|nyc)rc(\.\w+)?|nyc\.config\.[cm]?js)$/;
 const SCRIPTS = ["test", "coverage", "test:coverage", "test:cov", "test-cov", "cover"];
-const NO_VALUE = /^(-a|--(all|100|check-coverage|per-file|clean|skip-full|skip-empty|silent|no-.*|exclude-after-remap))$/;
+const NO_VALUE =
+  /^(-a|--(all|100|check-coverage|per-file|clean|skip-full|skip-empty|silent|no-.*|exclude-after-remap))$/;
 const REPORT_FLAG = /^(-r|-o|--reporter|--reports?-dir)$/;
 
 interface Engine {
@@ -23,10 +24,16 @@ interface Engine {
   configured: boolean;
   hasFloor: boolean;
   writesReports: boolean;
+  /** The flags with which a second pass finds the data: c8 keeps it inside the report folder, which that pass changes. */
+  findsData: string[];
 }
 
 /** Coverage for a runner that has no engine of its own: the script to start it with, inside c8 or nyc. */
-export function underCoverage(job: Job, script: Invocation, findRunner: FindRunner): { script: Invocation } & Pick<Launch, "measured"> {
+export function underCoverage(
+  job: Job,
+  script: Invocation,
+  findRunner: FindRunner,
+): { script: Invocation } & Pick<Launch, "measured"> {
   if (!job.options.coverage) return { script };
   const wanted = coverageSettings(job, job.options.coverage);
   const engine = findEngine(job, findRunner);
@@ -51,13 +58,14 @@ export function underCoverage(job: Job, script: Invocation, findRunner: FindRunn
     script: { ...script, wrapper: [engine.name, ...flags, ...others] },
     async measured() {
       if (twoPasses) {
-        const args = [installed.bin(engine.name), "report", ...reporting, ...all];
+        const args = [installed.bin(engine.name), "report", ...reporting, ...all, ...engine.findsData];
         await capture({ program: process.execPath, args, cwd: job.home, env: scriptEnvironment(job.home) }, job.limits);
       }
       const measured = readIstanbul(wanted);
       if (!measured) return undefined;
       deliverReports(wanted);
-      const counts = (file: string): boolean => Boolean(wanted.source) || isGuessedSource(relative(job.home, file).replaceAll(sep, "/"));
+      const counts = (file: string): boolean =>
+        Boolean(wanted.source) || isGuessedSource(relative(job.home, file).replaceAll(sep, "/"));
       return { files: measured.files.filter(({ file, covered }) => covered.length > 0 || counts(file)) };
     },
   };
@@ -66,18 +74,27 @@ export function underCoverage(job: Job, script: Invocation, findRunner: FindRunn
 function findEngine({ home }: Job, findRunner: FindRunner): Engine {
   const manifest = readManifest(home);
   const [scripted, ...words] =
-    SCRIPTS.map((name) => findInvocation(manifest, findRunner, name)?.wrapper ?? []).find(([first]) => ENGINE.test(commandName(first))) ?? [];
+    SCRIPTS.map((name) => findInvocation(manifest, findRunner, name)?.wrapper ?? []).find(([first]) =>
+      ENGINE.test(commandName(first)),
+    ) ?? [];
   const { flags } = splitArguments(words, (flag) => (NO_VALUE.test(flag) ? 0 : 1));
   const file = entriesOf(home).find(({ name }) => CONFIG_FILE.test(name))?.name;
   const inManifest = manifest?.c8 ?? manifest?.nyc;
   const settings = [file ? readText(join(home, file)) : "", JSON.stringify(inManifest), ...words].join(" ");
   const preferred = file?.includes("nyc") || manifest?.nyc ? ["nyc", "c8"] : ["c8", "nyc"];
+  const name = scripted
+    ? commandName(scripted)
+    : (preferred.find((each) => findPackage(each, home)) ?? preferred[0] ?? "c8");
+  const reports = [...settings.matchAll(/(?:reports?-?dir"?| -o)[\s:=]+"?([^\s",]+)/gi)].at(-1)?.[1] ?? "coverage";
   return {
-    name: scripted ? commandName(scripted) : (preferred.find((name) => findPackage(name, home)) ?? preferred[0] ?? "c8"),
+    name,
+    findsData: name === "c8" && !/temp-?dir/i.test(settings) ? [`--temp-directory=${join(reports, "tmp")}`] : [],
     flags,
     configured: Boolean(file || inManifest || flags.length > 0),
     hasFloor: /check-?coverage|--100|"100"|extends/i.test(settings),
-    writesReports: /\b(html|lcov|lcovonly|json|json-summary|clover|cobertura)\b(?!\.)/.test(settings.replace(/\S*\.json\b/g, "")),
+    writesReports: /\b(html|lcov|lcovonly|json|json-summary|clover|cobertura)\b(?!\.)/.test(
+      settings.replace(/\S*\.json\b/g, ""),
+    ),
   };
 }
 

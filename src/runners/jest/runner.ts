@@ -1,8 +1,8 @@
-import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import type { JestExtra } from "../../../reporters/jest/protocol.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
+import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
@@ -29,7 +29,8 @@ export const jest: Runner = {
     "shard",
     "config",
     "updateSnapshots",
-    "testTimeout", "coverage",
+    "testTimeout",
+    "coverage",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
   prepare,

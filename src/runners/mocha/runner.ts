@@ -1,9 +1,9 @@
-import { underCoverage } from "../javascript/process-coverage.ts";
 import type { MochaExtra } from "../../../reporters/mocha/types.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { underCoverage } from "../javascript/process-coverage.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 
@@ -17,7 +17,18 @@ const SIGNS: Signs = {
 export const mocha: Runner = {
   ...JAVASCRIPT,
   name: "mocha",
-  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "filter", "config", "testTimeout", "coverage"],
+  options: [
+    "keywords",
+    "pattern",
+    "maxfail",
+    "workers",
+    "args",
+    "testNamePattern",
+    "filter",
+    "config",
+    "testTimeout",
+    "coverage",
+  ],
   claim: (folder) => claimBy(SIGNS, folder),
   prepare,
 };

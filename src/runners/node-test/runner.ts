@@ -7,6 +7,7 @@ import { reporterPath } from "../../system/installation.ts";
 import { JAVASCRIPT } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { underCoverage } from "../javascript/process-coverage.ts";
 import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
 import { findInvocation } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
@@ -21,14 +22,14 @@ const REPORTING = /^--(test-reporter.*|experimental-test-coverage|test-coverage-
 export const nodeTest: Runner = {
   ...JAVASCRIPT,
   name: "node:test",
-  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "shard", "testTimeout"],
+  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "shard", "testTimeout", "coverage"],
   claim,
   owns,
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
-  const script = scriptFor(job, findRunner);
+  const { script, measured } = underCoverage(job, scriptFor(job, findRunner), findRunner);
   const { keywords, testNamePattern, maxfail, testTimeout, workers, shard, args = [] } = job.options;
   const tsx = findInvocation(readManifest(job.home), findTsx) ? [installed("tsx", "4", job).bin("tsx")] : [];
   const [scripted, given] = [script.args, args].map((words) =>
@@ -66,6 +67,7 @@ async function prepare(job: Job): Promise<Launch> {
     [...events].flatMap((event) => [...(launch.translate?.(event) ?? [event])]);
   return {
     ...launch,
+    measured,
     translate: (event) => narrow(endings.translate(event)),
     flush: () => narrow(endings.flush()),
     diagnose: () => endings.openHandles(),
