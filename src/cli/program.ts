@@ -1,3 +1,5 @@
+import { checkCommand } from "../tools/checks.ts";
+import { addSkillCommand } from "./skill.ts";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { Refusal } from "../model/refusal.ts";
@@ -20,6 +22,9 @@ const COMMANDS: ToolCommand[] = [
     junit: true,
   },
   { name: "coverage", tool: coverageCommand, positional: "path" },
+  { name: "lint", tool: checkCommand("lint", "Run the project's linters. Changes no file."), positional: "paths" },
+  { name: "format", tool: checkCommand("format", "List the files that the project's formatters would change."), positional: "paths" },
+  { name: "types", tool: checkCommand("types", "Run the project's type checkers."), positional: "paths" },
   { name: "details", tool: details, positional: "id" },
 ];
 
@@ -36,6 +41,7 @@ export async function main(argv: string[]): Promise<void> {
     .exitOverride();
   addServeCommand(program);
   for (const spec of COMMANDS) addToolCommand(program, spec, argv.slice(dashes + 1));
+  addSkillCommand(program);
 
   // A reader such as `head` may leave early.
   process.stdout.on("error", () => {});

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { capture, type Limits } from "../system/capture.ts";
 import { findOnPath, isFile, isFolder, readText, realPath, upwards } from "../system/files.ts";
@@ -50,6 +50,11 @@ export async function findPython(
   limits: Limits,
 ): Promise<Python> {
   if (given) return givenPython(given, workspace);
+  return (await findEnvironment(folder, workspace, limits)) ?? pythonOnPath(folder, limits);
+}
+
+/** The project's own environment, or the active one. */
+export async function findEnvironment(folder: string, workspace: Workspace, limits: Limits): Promise<Python | undefined> {
   const folders = upwards(folder, workspace.topOf(folder));
   for (const each of folders) {
     const found = localEnvironment(each) ?? (await managedEnvironment(each, limits));
@@ -59,7 +64,7 @@ export async function findPython(
     const path = pythonIn(process.env[variable]);
     if (path) return { path, reason: `$${variable}` };
   }
-  return pythonOnPath(folder, limits);
+  return undefined;
 }
 
 function pythonIn(environment: string | undefined): string | undefined {
@@ -134,4 +139,4 @@ export function installCommand(name: string, python: Python, folder: string, wor
 }
 
 export const shownPython = ({ path }: Python, workspace: Workspace): string =>
-  workspace.areaOf(path) ? workspace.relative(path) : path;
+  isAbsolute(path) && workspace.areaOf(path) ? workspace.relative(path) : path;

@@ -1,14 +1,10 @@
-import { basename, dirname, join } from "node:path";
+import { innerPackages, sourceFolders } from "../project/folders.ts";
+import { basename, dirname } from "node:path";
 import type { Workspace } from "../project/workspace.ts";
 import { entriesOf, isFolder, isInside, upwards } from "../system/files.ts";
 import { Claim, type Runner } from "./runner.ts";
 
-const DEEPEST_PACKAGE = 4;
 const DEEPEST_TEST = 6;
-const NOT_SOURCE = /^(\..*|__pycache__|node_modules|site-packages|v?env|build|dist|target|vendor|third[_-]party)$/;
-/** Folders whose packages are not the project's own suites. They still run when a path names them. */
-const SIDE_FOLDER =
-  /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?|playgrounds?|website)$/;
 
 export interface Home {
   runner: Runner;
@@ -63,7 +59,7 @@ export class HomeFinder {
 
   private homesInLanguage(folder: string, language: string): Home[] {
     const enclosing = this.enclosing(folder, language);
-    const nested = this.nested(folder, language, DEEPEST_PACKAGE);
+    const nested = innerPackages(folder, (each) => Boolean(this.homeAt(each, language))).flatMap((each) => this.homeAt(each, language) ?? []);
     const inner = nested
       .filter(({ runner, home, claim }) => claim >= Claim.configured && holdsTests(runner, home))
       .map((home) => ({ ...home, inner: true }));
@@ -89,13 +85,6 @@ export class HomeFinder {
     return undefined;
   }
 
-  private nested(folder: string, language: string, depth: number): Home[] {
-    if (depth === 0) return [];
-    return subfolders(folder)
-      .filter((child) => !SIDE_FOLDER.test(basename(child)))
-      .flatMap((child) => this.homeAt(child, language) ?? this.nested(child, language, depth - 1));
-  }
-
   private homeAt(folder: string, language: string): Home | undefined {
     return this.homesAt(folder).find(({ runner }) => runner.language === language);
   }
@@ -117,17 +106,8 @@ export class HomeFinder {
   }
 }
 
-function subfolders(folder: string): string[] {
-  const entries = entriesOf(folder);
-  if (entries.some(({ name }) => name === "pyvenv.cfg" || name === "conda-meta")) return [];
-  return entries
-    .filter((entry) => entry.isDirectory() && !NOT_SOURCE.test(entry.name))
-
-    .map(({ name }) => join(folder, name));
-}
-
 function holdsTests(runner: Runner, folder: string, except: readonly string[] = [], depth = DEEPEST_TEST): boolean {
   if (except.includes(folder)) return false;
   if (entriesOf(folder).some(({ name }) => runner.testFile.test(`${basename(folder)}/${name}`))) return true;
-  return depth > 0 && subfolders(folder).some((child) => holdsTests(runner, child, except, depth - 1));
+  return depth > 0 && sourceFolders(folder).some((child) => holdsTests(runner, child, except, depth - 1));
 }

@@ -1,3 +1,4 @@
+import { log } from "./log.ts";
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -35,6 +36,7 @@ export async function supervise(command: Command, supervision: Supervision): Pro
   if (supervision.signal.aborted) return { stoppedFor: "cancelled" };
   // A name of its own, so that a run inside a run belongs to both.
   const marker = `ASSAY_RUN_${randomBytes(8).toString("hex")}`;
+  log("DEBUG", `starting ${JSON.stringify([command.program, ...command.args])} in ${command.cwd}`);
   const child = spawn(command.program, command.args, {
     cwd: command.cwd,
     env: { ...command.env, [marker]: "1" },

@@ -1,3 +1,4 @@
+import { ruffCheck, ruffFormat, tyCheck } from "./checks.ts";
 import { Refusal } from "../model/refusal.ts";
 import { coverage } from "./coverage.ts";
 import { details } from "./details.ts";
@@ -8,10 +9,11 @@ import { parePlaywright } from "./pare/playwright.ts";
 import { pareRun } from "./pare/run.ts";
 import type { Tool } from "./tool.ts";
 
-const DEFAULT_TOOLS: Tool[] = [discoverTests, executeTests, coverage, details];
+const DEFAULT_TOOLS: Tool[] = [discoverTests, executeTests, coverage, ruffCheck, ruffFormat, tyCheck, details];
 
 const PRESETS = new Map<string, Tool[]>([
   ["pytest-runner", [discoverTests, executeTests]],
+  ["python", [ruffCheck, ruffFormat, tyCheck]],
   ["pare", [pareRun, pareCoverage, parePlaywright]],
   ["all", [...DEFAULT_TOOLS, pareRun, parePlaywright]],
 ]);

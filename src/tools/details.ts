@@ -1,3 +1,5 @@
+import type { Check } from "../model/findings.ts";
+import { checkDetails } from "../render/check-view.ts";
 import * as z from "zod";
 import { Refusal } from "../model/refusal.ts";
 import type { CoverageRun } from "../model/results.ts";
@@ -20,14 +22,14 @@ interface Question {
 
 export const details = defineTool({
   name: "details",
-  description: "Read a stored run in full, with no rerun: a failure's traceback, output and group, or a file's tests.",
+  description: "Read a stored run in full, with no rerun: a failure's traceback, output and group, or all on a file or rule.",
   annotations: ONLY_READS,
   input: z.object({
     run: z
       .preprocess((id) => (typeof id === "number" ? String(id) : id), text())
       .optional()
       .describe("Default: the latest"),
-    id: text().optional().describe("A test id or a file"),
+    id: text().optional().describe("A test id, a file or a rule"),
     view: z.enum(["slowest", "warnings"]).optional(),
     page: integer(1, 1_000_000).optional(),
   }),
@@ -37,14 +39,14 @@ export const details = defineTool({
     const store = new RunStore(workspace.root);
     const candidates = chooseRuns(store.list(), run);
     for (const stored of candidates) {
-      const result = store.load<CoverageRun>(stored);
+      const result = store.load<CoverageRun | Check>(stored);
       const whole = result && answer(result, stored.kind, { id: id?.replace(/^\.\/|\/$/g, ""), view });
       if (whole === undefined) continue;
       return {
         ...renderPage(stored.id, whole, page),
         images:
           (page ?? 1) === 1
-            ? screenshots(result?.failures.filter((failure) => failure.id === id) ?? [], workspace.root)
+            ? screenshots(result && "failures" in result ? result.failures.filter((failure) => failure.id === id) : [], workspace.root)
             : [],
         whole: () => ({ status: "ok", run: stored.id, text: whole }),
       };
@@ -69,7 +71,8 @@ function chooseRuns(stored: StoredRun[], wanted: string | undefined): StoredRun[
   );
 }
 
-function answer(run: CoverageRun, kind: string, { id, view }: Question): string | undefined {
+function answer(run: CoverageRun | Check, kind: string, { id, view }: Question): string | undefined {
+  if ("findings" in run) return view ? undefined : checkDetails(run, id);
   if (view) return kind === "listing" && view === "slowest" ? undefined : VIEWS[view](run);
   const tests = id ? aboutId(run, id) : overview(run.coverage ? { ...run, output: "" } : run);
   return [tests, coverageDetails(run, id)].filter((part) => part !== undefined).join("\n") || undefined;

@@ -1,3 +1,4 @@
+import { log } from "../system/log.ts";
 import type * as z from "zod";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import type { Status } from "../model/status.ts";
@@ -37,7 +38,9 @@ export const ONLY_READS = { readOnlyHint: true, openWorldHint: false };
 /** Serves both fronts. Whatever goes wrong, the answer is a reply with a status. */
 export async function callTool(tool: Tool, given: unknown, caller: Caller): Promise<Reply> {
   try {
-    return await tool.run(parseArguments(tool.input, given), caller);
+    const reply = await tool.run(parseArguments(tool.input, given), caller);
+    log("INFO", `${tool.name}: ${reply.data.status}`);
+    return reply;
   } catch (error) {
     if (error instanceof Refusal) return errorReply(error.message);
     console.error(error);

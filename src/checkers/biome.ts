@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
+import { repositoryOf } from "../system/git.ts";
+import type { Checker, CheckJob, CheckKind, Report } from "./checker.ts";
+import { hasFile, textOf } from "./configs.ts";
+import { fromJson, nodeProgram } from "./programs.ts";
+import { isFile } from "../system/files.ts";
+
+interface Diagnostic {
+  check_name: string;
+  description: string;
+  severity: string;
+  location: { path: string; lines?: { begin: number } };
+}
+
+function biome(kind: CheckKind, setting: string): Checker {
+  const isOff = new RegExp(`^(  |\\t|    |\\{\\s*)"${setting}"\\s*:\\s*\\{\\s*"enabled"\\s*:\\s*false`, "m");
+  return {
+    name: "biome",
+    tool: `biome_${kind}`,
+    kind,
+    files: /\.([cm]?[jt]sx?|jsonc?|css|graphql|vue|svelte|astro)$/,
+    
+    isConfiguredIn: (folder) => hasFile(folder, /^biome\.jsonc?$/) && !isOff.test(textOf(folder, "biome.json", "biome.jsonc")),
+    check: (job) => check(kind, job),
+  };
+}
+
+export const biomeLint = biome("lint", "linter");
+export const biomeFormat = biome("format", "formatter");
+
+async function check(command: string, job: CheckJob): Promise<Report> {
+  const flags = ["--reporter=gitlab", "--max-diagnostics=none", ...(job.keepExcludes ? ["--no-errors-on-unmatched"] : [])];
+  const result = await nodeProgram("@biomejs/biome", "biome", job).run([command, ...flags, ...job.paths]);
+  // Its GitLab format gives paths from the top of the repository when it knows of one.
+  const top = repositoryOf(job.home) ?? job.home;
+  const located = (path: string): string => (isFile(join(job.home, path)) ? path : join(top, path));
+  const read = (all: Diagnostic[]): Finding[] => all.flatMap((each) => toFinding(each, located(each.location.path)));
+  return { ...result, findings: fromJson(result.stdout, read) };
+}
+
+function toFinding({ check_name: name, description, severity, location }: Diagnostic, file: string): Finding[] {
+  if (name === "format") return description.startsWith("Formatter would") ? [{ file, rule: UNFORMATTED, message: "" }] : [];
+  return [
+    {
+      file,
+      line: location.lines?.begin,
+      rule: name === "parse" ? SYNTAX_ERROR : name.replace(/^lint\/\w+\//, ""),
+      message: description,
+      warning: !/^(critical|blocker)$/.test(severity) || undefined,
+      breaks: name === "parse" || name.endsWith("/noUndeclaredVariables") || undefined,
+    },
+  ];
+}

@@ -1,0 +1,42 @@
+import type { Finding } from "../model/findings.ts";
+import type { Workspace } from "../project/workspace.ts";
+import type { Captured, Limits } from "../system/capture.ts";
+
+export type CheckKind = "lint" | "format" | "types";
+
+export interface CheckJob {
+  /** The package's folder, which is the checker's working folder. */
+  home: string;
+  /** Paths from `home`, each safe on a command line. Empty for the whole package. */
+  paths: string[];
+  /** The paths came from a glob or from git, so the project's excludes apply to them. */
+  keepExcludes: boolean;
+  workspace: Workspace;
+  limits: Limits;
+}
+
+export interface Report extends Pick<Captured, "exitCode" | "stderr"> {
+  /** With paths from `home`, or absolute. Absent if the checker's output could not be read. */
+  findings?: Finding[];
+  /** Something that the reply must say. */
+  note?: string;
+}
+
+/** A linter, formatter or type checker. It must never write into the project. */
+export interface Checker {
+  /** What `--with` takes, and what a reply calls it. */
+  name: string;
+  tool: string;
+  kind: CheckKind;
+  /** The files that it reads. */
+  files: RegExp;
+  /**
+   * Which paths it can be given: by default all. One that ignores its excludes for any file on its command line takes
+   * only `named` paths, and one that takes its files from its `config` none. For the rest it checks the whole package.
+   */
+  takes?: "named" | "config";
+  /** Its config covers no inner package that has one of its own. */
+  perPackage?: boolean;
+  isConfiguredIn(folder: string): boolean;
+  check(job: CheckJob): Promise<Report>;
+}

@@ -1,0 +1,83 @@
+import { relative, resolve, sep } from "node:path";
+import { type Check, combineChecks, decideCheck, type Finding } from "../model/findings.ts";
+import { Refusal } from "../model/refusal.ts";
+import { head } from "../model/text.ts";
+import { SourceFiles } from "../project/source-files.ts";
+import type { Workspace } from "../project/workspace.ts";
+import type { Limits } from "../system/capture.ts";
+import { isInside, upwards } from "../system/files.ts";
+import type { Checker, CheckJob } from "./checker.ts";
+import type { Scope } from "./scope.ts";
+
+/** Windows allows a command line 32,767 characters. */
+const MOST_PATH_CHARACTERS = process.platform === "win32" ? 25_000 : 120_000;
+
+/** Runs one checker on its share of the scope, in each of its homes. Every checker goes through here. */
+export async function driveChecker(checker: Checker, homes: Map<string, Scope>, workspace: Workspace, limits: Limits): Promise<Check> {
+  const checks: Check[] = [];
+  for (const [home, { named, found }] of homes) {
+    const run = (paths: string[], keepExcludes: boolean): Promise<Check> =>
+      // The prefix keeps a name such as `-draft.py` from being read as an option.
+      runOnce(checker, { home, keepExcludes, workspace, limits, paths: paths.map((path) => `.${sep}${relative(home, path)}`) });
+    const picked = async (paths: string[]): Promise<Check> => narrowTo(await run([], false), paths, workspace);
+
+    if (named.some((path) => isInside(home, path))) checks.push(await run([], false));
+    else if (checker.takes === "config") checks.push(await picked([...named, ...found]));
+    else {
+      for (const batch of batches(named)) checks.push(await run(batch, false));
+      if (checker.takes === "named" && found.length > 0) checks.push(await picked(found));
+      else for (const batch of batches(found)) checks.push(await run(batch, true));
+    }
+  }
+  return combineChecks(checks, checker.tool);
+}
+
+function batches(paths: readonly string[]): string[][] {
+  const all: string[][] = [];
+  let room = 0;
+  for (const path of new Set(paths)) {
+    if (room < path.length) {
+      all.push([]);
+      room = MOST_PATH_CHARACTERS;
+    }
+    all.at(-1)?.push(path);
+    room -= path.length + 3;
+  }
+  return all;
+}
+
+async function runOnce(checker: Checker, job: CheckJob): Promise<Check> {
+  const { tool, name } = checker;
+  try {
+    const report = await checker.check(job);
+    const files = new SourceFiles(job.workspace, job.home);
+    const status = decideCheck(report);
+    const findings = report.findings ?? [];
+    for (const finding of findings) {
+      finding.file = files.relative(finding.file);
+      finding.message = files.tidy(finding.message).replace(/\s*\n\s*/g, " ");
+    }
+    const complaint = head(files.tidy(report.stderr).trim(), { characters: 1200, lines: 15 });
+    const ended = report.exitCode === undefined ? "was stopped" : `exited ${report.exitCode}`;
+    const message = status === "error" ? `${name} ${ended}${complaint && `:\n${complaint}`}` : report.note;
+    return { tool, status, exitCode: report.exitCode, findings, message };
+  } catch (error) {
+    // One checker that cannot start does not take the findings of the others with it.
+    if (error instanceof Refusal) return { tool, status: "error", findings: [], message: error.message };
+    throw error;
+  }
+}
+
+/** The findings of some paths, from a check of the whole package. */
+function narrowTo(check: Check, paths: readonly string[], workspace: Workspace): Check {
+  const exact = new Set(paths);
+  const isWanted = ({ file }: Finding): boolean => upwards(resolve(workspace.root, file)).some((path) => exact.has(path));
+  const findings = check.findings.filter(isWanted);
+  const others = check.findings.filter((finding) => !isWanted(finding));
+  if (check.status !== "failed" || others.length === 0) return { ...check, findings };
+  // A syntax error anywhere stops these checkers before they look at types.
+  const blocking = others.filter(({ rule }) => /^(syntax-error|TS1[01]\d\d)$/.test(rule));
+  const shown = [...findings, ...blocking];
+  const status = shown.every(({ warning }) => warning) ? "passed" : "failed";
+  return { ...check, status, findings: shown, message: `${check.tool} has ${others.length - blocking.length} more in other files.` };
+}

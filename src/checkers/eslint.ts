@@ -1,0 +1,36 @@
+import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
+import { readManifest } from "../project/node-package.ts";
+import type { Checker } from "./checker.ts";
+import { hasFile, SCRIPT_FILES } from "./configs.ts";
+import { fromJson, nodeProgram } from "./programs.ts";
+import { cacheFolder } from "../system/cache.ts";
+
+interface FileResult {
+  filePath: string;
+  messages: { ruleId: string | null; severity: number; message: string; line?: number; column?: number; fatal?: boolean; fix?: object }[];
+}
+
+export const eslint: Checker = {
+  name: "eslint",
+  tool: "eslint",
+  kind: "lint",
+  files: SCRIPT_FILES,
+  isConfiguredIn: (folder) => hasFile(folder, /^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?)$/) || Boolean(readManifest(folder)?.eslintConfig),
+  async check(job) {
+    // Without --cache, ESLint deletes its cache file, so it is pointed away from the project's.
+    const args = ["--format=json", `--cache-location=${cacheFolder("eslint-unused")}`, ...(job.paths.length > 0 ? job.paths : ["."])];
+    const result = await nodeProgram("eslint", "eslint", job).run(args);
+    const findings = fromJson(result.stdout, (files: FileResult[]) => files.flatMap(toFindings));
+    return { ...result, findings: findings?.filter(({ message }) => !(job.keepExcludes && message.startsWith("File ignored"))) };
+  },
+};
+
+function toFindings({ filePath, messages }: FileResult): Finding[] {
+  return messages.map(({ ruleId, severity, message, line, column, fatal, fix }) => ({
+    ...{ file: filePath, line, column, message },
+    rule: ruleId ?? (fatal ? SYNTAX_ERROR : "eslint"),
+    warning: severity < 2 || undefined,
+    fixable: Boolean(fix) || undefined,
+    breaks: fatal || ruleId === "no-undef" || undefined,
+  }));
+}

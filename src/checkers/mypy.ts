@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
+import { cacheFolder, digest } from "../system/cache.ts";
+import { withScratch } from "../system/scratch.ts";
+import type { Checker } from "./checker.ts";
+import { hasFile, hasToolTable, textOf } from "./configs.ts";
+import { fromJson, pythonProgram } from "./programs.ts";
+
+interface Diagnostic {
+  file: string;
+  line: number;
+  column: number;
+  message: string;
+  code: string | null;
+  severity: string;
+}
+
+export const mypy: Checker = {
+  name: "mypy",
+  tool: "mypy",
+  kind: "types",
+  files: /\.pyi?$/,
+  takes: "named",
+  isConfiguredIn: (folder) => hasFile(folder, /^\.?mypy\.ini$/) || hasToolTable(folder, "mypy") || /^\[mypy\]/m.test(textOf(folder, "setup.cfg")),
+  check: (job) =>
+    withScratch(async (scratch) => {
+      const { run, python } = await pythonProgram("mypy", job);
+      const config = textOf(job.home, "mypy.ini", ".mypy.ini", "setup.cfg") + (/^\[tool\.mypy\][\s\S]*?(?=^\[|(?![\s\S]))/m.exec(textOf(job.home, "pyproject.toml"))?.[0] ?? "");
+      const reports = [...config.matchAll(/^\s*(\w+_report|junit_xml)\s*=/gm)].map(([, name = ""]) => `--${name.replaceAll("_", "-")}=${join(scratch, name)}`);
+      const result = await run([
+        ...["--output=json", "--no-error-summary", "--no-install-types", ...reports],
+        `--cache-dir=${join(cacheFolder("mypy"), digest(job.home))}`,
+        ...(python ? [`--python-executable=${python}`] : []),
+        ...(job.paths.length > 0 ? job.paths : /^\s*(files|packages|modules)\s*=/m.test(config) ? [] : ["."]),
+      ]);
+      const lines = result.stdout.split("\n").filter((line) => line.trim());
+      return { ...result, stderr: result.stderr || result.stdout, findings: lines.flatMap(readLine) };
+    }),
+};
+
+function readLine(line: string): Finding[] {
+  // Some versions print a syntax error as text whatever the format.
+  const [, file, row, message = ""] = /^(.+?):(\d+):(?:\d+:)? error: (.*?) +\[syntax\]$/.exec(line) ?? [];
+  if (file) return [{ file, line: Number(row), rule: SYNTAX_ERROR, message, breaks: true }];
+  return fromJson(line, toFindings) ?? [];
+}
+
+function toFindings({ file, line, column, message, code, severity }: Diagnostic): Finding[] {
+  if (severity !== "error") return [];
+  const place = { line: line > 0 ? line : undefined, column: column >= 0 ? column + 1 : undefined };
+  const rule = code === "syntax" ? SYNTAX_ERROR : (code ?? "error");
+  return [{ file, ...place, rule, message, breaks: code === "syntax" || code === "name-defined" || undefined }];
+}

@@ -1,0 +1,29 @@
+import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
+import { readManifest } from "../project/node-package.ts";
+import { cacheFolder } from "../system/cache.ts";
+import type { Checker } from "./checker.ts";
+import { hasFile } from "./configs.ts";
+import { nodeProgram } from "./programs.ts";
+
+export const prettier: Checker = {
+  name: "prettier",
+  tool: "prettier",
+  kind: "format",
+  files: /\.([cm]?[jt]sx?|json5?|jsonc|css|scss|less|html|vue|mdx?|ya?ml|graphql)$/,
+  
+  isConfiguredIn: (folder) => hasFile(folder, /^(\.prettierrc(\.\w+)?|prettier\.config\.[cm]?[jt]s)$/) || Boolean(readManifest(folder)?.prettier),
+  async check(job) {
+    // Without --cache, Prettier deletes its cache file, so it is pointed away from the project's.
+    const flags = ["--list-different", "--ignore-unknown", `--cache-location=${cacheFolder("prettier-unused")}`];
+    const result = await nodeProgram("prettier", "prettier", job).run([...flags, ...(job.paths.length > 0 ? job.paths : ["."])]);
+    const unparsed = [...result.stderr.matchAll(/^\[error\] (.+?): SyntaxError: (.*?)(?: \((\d+):(\d+)\))?$/gm)];
+    const findings: Finding[] = [
+      ...unparsed.map(([, file = "", message = "", line, column]) => ({
+        ...{ file, line: Number(line) || undefined, column: Number(column) || undefined },
+        ...{ rule: SYNTAX_ERROR, message, breaks: true },
+      })),
+      ...result.stdout.split(/\r?\n/).flatMap((file) => (file ? { file, rule: UNFORMATTED, message: "" } : [])),
+    ];
+    return { ...result, findings };
+  },
+};

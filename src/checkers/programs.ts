@@ -1,0 +1,72 @@
+import { dirname, join } from "node:path";
+import { parse } from "shell-quote";
+import { Refusal } from "../model/refusal.ts";
+import { findPackage, notInstalled, scriptEnvironment } from "../project/node-package.ts";
+import { activated, findEnvironment, installCommand } from "../project/python.ts";
+import { cacheFolder } from "../system/cache.ts";
+import { type Captured, capture } from "../system/capture.ts";
+import { findOnPath, isFile, upwards } from "../system/files.ts";
+import { setting } from "../system/settings.ts";
+import type { CheckJob } from "./checker.ts";
+
+export interface Program {
+  run(args: string[], env?: NodeJS.ProcessEnv): Promise<Captured>;
+}
+
+function programOf([program = "", ...lead]: string[], base: NodeJS.ProcessEnv, { home, limits }: CheckJob): Program {
+  return {
+    async run(args, env) {
+      const result = await capture({ program, args: [...lead, ...args], cwd: home, env: { ...base, NO_COLOR: "1", ...env } }, limits);
+      if (result.startError) throw new Refusal(`${program} could not be started: ${result.startError}`);
+      if (result.stoppedFor === "timeout") throw new Refusal("Stopped at the time limit. ASSAY_COMMAND_TIMEOUT raises it.");
+      return result;
+    },
+  };
+}
+
+/** Through the command prefix if one is set; else from the project's environment, through uv, or from PATH. */
+export async function pythonProgram(name: string, job: CheckJob): Promise<Program & { python?: string }> {
+  const { home, workspace, limits } = job;
+  const python = await findEnvironment(home, workspace, limits);
+  // Neither uv nor a checker's own imports may leave files in the project.
+  const env = { ...(python ? activated(python) : process.env), UV_NO_SYNC: "1", PYTHONDONTWRITEBYTECODE: "1" };
+  const using = (words: string[], more = {}): Program & { python?: string } => ({ ...programOf(words, { ...env, ...more }, job), python: python?.path });
+
+  const prefix = commandPrefix();
+  if (prefix?.length) return using([...prefix, name]);
+  const scripts = python && !prefix ? [dirname(python.path), join(dirname(python.path), "Scripts")] : [];
+  const own = scripts.flatMap((folder) => [join(folder, name), join(folder, `${name}.exe`)]).find(isFile);
+  if (own) return using([own]);
+  const onPath = findOnPath(name);
+  const uv = !prefix && upwards(home, workspace.topOf(home)).some((each) => isFile(join(each, "uv.lock"))) && findOnPath("uv");
+  if (uv && onPath) return using([uv, "run", "--no-sync", name], python ? {} : { UV_PROJECT_ENVIRONMENT: cacheFolder("empty-environment") });
+  if (onPath) return using([onPath]);
+  const install = installCommand(name, python ?? { path: "python", reason: "" }, home, workspace);
+  throw new Refusal(`${name} is neither in the project's environment nor on PATH. Install it with: ${install}`);
+}
+
+/** Split as a shell would split it, and never given to one. */
+function commandPrefix(): string[] | undefined {
+  const prefix = setting("COMMAND_PREFIX");
+  if (!prefix) return undefined;
+  return parse(prefix.value, (name) => `$${name}`, process.platform === "win32" ? { escape: "^" } : {}).map((word) => {
+    if (typeof word === "string") return word;
+    if ("pattern" in word) return word.pattern;
+    throw new Refusal(`${prefix.variable} is run without a shell, so it cannot hold operators or comments.`);
+  });
+}
+
+export function nodeProgram(packageName: string, command: string, job: CheckJob): Program & { version: string } {
+  const found = findPackage(packageName, job.home);
+  if (!found) throw new Refusal(notInstalled(packageName, job.home));
+  return { ...programOf([process.execPath, found.bin(command)], scriptEnvironment(job.home), job), version: found.version };
+}
+
+/** A checker's JSON report, or nothing if that is not what it printed. */
+export function fromJson<Parsed, Result>(text: string, convert: (parsed: Parsed) => Result): Result | undefined {
+  try {
+    return convert(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,44 @@
+import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
+import { findPackage } from "../project/node-package.ts";
+import { findEnvironment } from "../project/python.ts";
+import type { Checker } from "./checker.ts";
+import { hasFile, hasToolTable, PYTHON_FILES } from "./configs.ts";
+import { fromJson, nodeProgram, pythonProgram } from "./programs.ts";
+
+interface Diagnostic {
+  file: string;
+  severity: string;
+  message: string;
+  rule?: string;
+  range?: { start: { line: number; character: number } };
+}
+
+export const pyright: Checker = {
+  name: "pyright",
+  tool: "pyright",
+  kind: "types",
+  files: PYTHON_FILES,
+  takes: "named",
+  isConfiguredIn: (folder) => hasFile(folder, /^pyrightconfig\.json$/) || hasToolTable(folder, "pyright"),
+  async check(job) {
+    const program = findPackage("pyright", job.home) ? nodeProgram("pyright", "pyright", job) : await pythonProgram("pyright", job);
+    const python = await findEnvironment(job.home, job.workspace, job.limits);
+    const args = ["--outputjson", ...(python ? ["--pythonpath", python.path] : []), ...job.paths];
+    const result = await program.run(args, { PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" });
+    const read = ({ generalDiagnostics }: { generalDiagnostics: Diagnostic[] }): Finding[] =>
+      generalDiagnostics.filter(({ severity }) => severity !== "information").map(toFinding);
+    return { ...result, findings: fromJson(result.stdout, read) };
+  },
+};
+
+function toFinding({ file, severity, message, rule, range }: Diagnostic): Finding {
+  return {
+    file,
+    line: range && range.start.line + 1,
+    column: range && range.start.character + 1,
+    rule: rule ?? SYNTAX_ERROR,
+    message,
+    warning: severity === "warning" || undefined,
+    breaks: !rule || rule === "reportUndefinedVariable" || undefined,
+  };
+}

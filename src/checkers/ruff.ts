@@ -1,0 +1,81 @@
+import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
+import type { Checker, CheckJob, Report } from "./checker.ts";
+import { hasFile, hasToolTable, PYTHON_FILES, textOf } from "./configs.ts";
+import { fromJson, pythonProgram } from "./programs.ts";
+
+interface Diagnostic {
+  filename: string;
+  cell: number | null;
+  location: { row: number; column: number };
+  /** Null for a syntax error in older versions. */
+  code: string | null;
+  message: string;
+  severity?: string;
+  fix: { applicability: string } | null;
+}
+
+const UNDEFINED_NAME = /^(F82[123]|E902)$/;
+
+const isConfiguredIn = (folder: string): boolean => hasFile(folder, /^\.?ruff\.toml$/) || hasToolTable(folder, "ruff");
+const shared = { name: "ruff", files: PYTHON_FILES };
+
+async function run(command: string[], job: CheckJob, read: (stdout: string, stderr: string) => Finding[] | undefined): Promise<Report> {
+  const ruff = await pythonProgram("ruff", job);
+  const args = [...command, "--no-cache", job.keepExcludes ? "--force-exclude" : "--no-force-exclude", ...job.paths];
+  // As a variable, the format is ignored by the versions of `ruff format` that would refuse it as a flag.
+  const result = await ruff.run(args, { RUFF_OUTPUT_FORMAT: "json", RUFF_OUTPUT_FILE: undefined });
+  const foundNone = !job.keepExcludes && result.stderr.includes("No Python files found");
+  return { ...result, findings: read(result.stdout, result.stderr), note: foundNone ? "ruff found no Python file to check." : undefined };
+}
+
+function toFinding({ filename, cell, location, code, message, severity, fix }: Diagnostic): Finding {
+  const isSyntax = code === null || code === "invalid-syntax";
+  return {
+    file: filename,
+    cell: cell ?? undefined,
+    line: location.row,
+    column: location.column,
+    rule: isSyntax ? SYNTAX_ERROR : code,
+    message,
+    warning: severity === "warning" || undefined,
+    fixable: fix?.applicability === "safe" || undefined,
+    breaks: isSyntax || UNDEFINED_NAME.test(code) || undefined,
+  };
+}
+
+const readJson = (stdout: string): Finding[] | undefined => fromJson(stdout, (all: Diagnostic[]) => all.map(toFinding));
+
+export const ruffCheck: Checker = {
+  ...shared,
+  tool: "ruff_check",
+  kind: "lint",
+  isConfiguredIn,
+  // `fix-only = true` in a config defeats --no-fix.
+  check: (job) => run(["check", "--output-format=json", "--no-fix", "--no-fix-only"], job, readJson),
+};
+
+export const ruffFormat: Checker = {
+  ...shared,
+  tool: "ruff_format",
+  kind: "format",
+  // Many projects lint with ruff and format with Black.
+  isConfiguredIn: (folder) =>
+    isConfiguredIn(folder) && (!hasToolTable(folder, "black") || /^\[(tool\.ruff\.)?format\]/m.test(textOf(folder, "pyproject.toml", "ruff.toml"))),
+  check: (job) =>
+    run(["format", "--check"], job, (stdout, stderr) => {
+      const findings = readJson(stdout) ?? readFormatText(stdout, stderr);
+      return findings.map((finding) => (finding.rule === UNFORMATTED ? { file: finding.file, rule: UNFORMATTED, message: "" } : finding));
+    }),
+};
+
+/** Before ruff 0.15, `ruff format` has no machine format. */
+function readFormatText(stdout: string, stderr: string): Finding[] {
+  const unparsed = [...stderr.matchAll(/^error: Failed to parse (.+?)(?::cell (\d+))?:(\d+):(\d+): (.*)$/gm)];
+  return [
+    ...unparsed.map(([, file = "", cell, line, column, message = ""]) => ({
+      ...{ file, cell: cell ? Number(cell) : undefined, line: Number(line), column: Number(column) },
+      ...{ rule: SYNTAX_ERROR, message, breaks: true },
+    })),
+    ...[...stdout.matchAll(/^Would reformat: (.+)$/gm)].map(([, file = ""]) => ({ file, rule: UNFORMATTED, message: "" })),
+  ];
+}

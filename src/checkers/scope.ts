@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { glob, isDynamicPattern } from "tinyglobby";
+import { WorkTreeChanges } from "../changes/work-tree.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { Workspace } from "../project/workspace.ts";
+import type { Limits } from "../system/capture.ts";
+
+/** What is to be checked, as absolute paths. */
+export interface Scope {
+  /** Named outright, so checked even where the project excludes them. */
+  named: string[];
+  /** Files that a glob or git came up with. */
+  found: string[];
+}
+
+export interface ScopeRequest {
+  paths?: string[];
+  changedOnly?: boolean;
+}
+
+/** `reads` says which files the checkers understand. */
+export async function findScope(request: ScopeRequest, reads: (file: string) => boolean, workspace: Workspace, limits: Limits): Promise<Scope> {
+  const scope: Scope = { named: [], found: [] };
+  for (const given of request.paths ?? []) {
+    if (!given.trim()) throw new Refusal("paths: an empty path names nothing.");
+    // A real name such as [id].py is no pattern.
+    if (existsSync(resolve(workspace.root, given)) || !isDynamicPattern(given)) {
+      scope.named.push(await workspace.resolve(given, "paths", limits));
+      continue;
+    }
+    const ignore = ["**/node_modules/**", "**/site-packages/**"];
+    const matches = await glob(given, { cwd: workspace.root, absolute: true, followSymbolicLinks: false, ignore });
+    const files = matches.filter(reads).map((file) => resolve(file));
+    if (files.length === 0) throw new Refusal(`paths: "${given}" matches no file that can be checked.`);
+    for (const file of files) scope.found.push(workspace.areaOf(file) ? file : await workspace.resolve(file, "paths", limits));
+  }
+  if (!request.changedOnly) return request.paths?.length ? scope : { named: [workspace.root], found: [] };
+  // As in python-mcp, this overrides the paths.
+  const changes = await WorkTreeChanges.since(undefined, workspace.root, limits);
+  return { named: [], found: (await changes.files()).filter(reads) };
+}

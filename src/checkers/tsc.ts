@@ -1,0 +1,55 @@
+import { dirname, join, resolve } from "node:path";
+import type { Finding } from "../model/findings.ts";
+import { cacheFolder, digest } from "../system/cache.ts";
+import { isFolder, readText } from "../system/files.ts";
+import type { Checker, Report } from "./checker.ts";
+import { hasFile, SCRIPT_FILES } from "./configs.ts";
+import { nodeProgram } from "./programs.ts";
+
+/** tsc has no machine format. This is the one that editors have parsed since its first version. */
+const DIAGNOSTIC = /^(.+?)\((\d+),(\d+)\): error (TS\d+): (.*(?:\r?\n +.*)*)/gm;
+const NO_FILE = /^error TS\d+.*/gm;
+const CANNOT_RUN = /^TS(1[01]\d\d|2304|2552)$/;
+
+export const tsc: Checker = {
+  name: "tsc",
+  tool: "tsc",
+  kind: "types",
+  files: SCRIPT_FILES,
+  takes: "config",
+  perPackage: true,
+  isConfiguredIn: (folder) => hasFile(folder, /^tsconfig\.json$/),
+  async check(job) {
+    const { run } = nodeProgram("typescript", "tsc", job);
+    const report: Report & { findings: Finding[] } = { exitCode: 0, stderr: "", findings: [] };
+    for (const project of projectsOf(join(job.home, "tsconfig.json"), new Set())) {
+      // An incremental project writes its build information even with --noEmit.
+      const state = ["--incremental", "--tsBuildInfoFile", join(cacheFolder("tsc"), digest(project))];
+      const { exitCode, stdout, stderr } = await run(["--project", project, "--noEmit", "--pretty", "false", ...state]);
+      const findings = [...stdout.matchAll(DIAGNOSTIC)].map(toFinding);
+      const general = stdout.match(NO_FILE)?.join("\n");
+      if (general || (exitCode !== 0 && findings.length === 0)) return { exitCode, stderr: general ?? stdout + stderr };
+      report.findings = report.findings.concat(findings);
+      // It exits 1 or 2 by whether it would have written output.
+      if (exitCode !== 0) report.exitCode = 1;
+    }
+    return report;
+  },
+};
+
+/** A config and those that it refers to. One that only refers to others checks nothing by itself. */
+function projectsOf(config: string, seen: Set<string>): string[] {
+  if (seen.has(config)) return [];
+  seen.add(config);
+  const text = (readText(config) ?? "").replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, "$1");
+  const references = [...(/"references"\s*:\s*\[[^\]]*/.exec(text)?.[0] ?? "").matchAll(/"path"\s*:\s*"([^"]+)"/g)].map(([, path = ""]) => {
+    const target = resolve(dirname(config), path);
+    return isFolder(target) ? join(target, "tsconfig.json") : target;
+  });
+  const onlyRefers = references.length > 0 && /"(files|include)"\s*:\s*\[\s*\]/.test(text) && !/"(files|include)"\s*:\s*\[\s*"/.test(text);
+  return [...references.flatMap((reference) => projectsOf(reference, seen)), ...(onlyRefers ? [] : [config])];
+}
+
+function toFinding([, file = "", line, column, rule = "", message = ""]: RegExpExecArray): Finding {
+  return { file, line: Number(line), column: Number(column), rule, message, breaks: CANNOT_RUN.test(rule) || undefined };
+}

@@ -1,0 +1,61 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Command } from "commander";
+import { messageOf, Refusal } from "../model/refusal.ts";
+import { digest } from "../system/cache.ts";
+import { readText } from "../system/files.ts";
+
+const NAMES = ["assay", "python-mcp"];
+
+const SKILL = `---
+name: assay
+description: Check a code change with Assay's tools. Use after editing code, to run tests, find untested lines, lint, or check formatting and types, instead of running those commands in a shell.
+---
+
+# Checking a change with Assay
+
+| When | Tool | Command |
+|---|---|---|
+| After an edit | \`execute_tests\`, with \`path\` or \`node_ids\` for the tests near it | \`assay test\` |
+| After fixing a failure | \`execute_tests\` with \`last_failed\`, then once with no arguments | \`assay test --last-failed\` |
+| A reply left out what you need | \`details\` with the test, file or rule as \`id\`. It reruns nothing | \`assay details ID\` |
+| To find a test's id | \`discover_tests\` | \`assay discover\` |
+| To see what your change leaves untested | \`coverage\` with \`changed_only\` | \`assay coverage --changed-only\` |
+| Before you finish | \`ruff_check\`, \`ruff_format\` and \`ty_check\` with \`changed_only\` | \`assay lint\`, \`format\`, \`types\` |
+
+- Only the status \`passed\` is a pass. \`no_tests\`, \`error\`, \`timeout\` and \`crashed\` prove nothing: read \`message\`.
+- In a group of failures, fix the line at \`origin\` first. The rest often follow from it.
+- The checks never change a file. \`[fix]\` marks a finding that the checker's own fix command can mend safely.
+`;
+
+/** The last line vouches for the rest, so that an untouched copy of an older guide can be replaced. */
+const signed = (text: string): string => `${text}\n<!-- assay ${digest(text)} -->\n`;
+
+function isUntouched(copy: string): boolean {
+  const text = copy.replaceAll("\r\n", "\n");
+  return text === signed(text.slice(0, text.lastIndexOf("\n<!-- assay ")));
+}
+
+export function addSkillCommand(program: Command): void {
+  program
+    .command("skill")
+    .description("Manage the guide that tells an agent which tool to call when")
+    .command("install")
+    .description("Write .agents/skills/assay/SKILL.md")
+    .argument("[name]", NAMES.join(" or "), "assay")
+    .option("--target <dir>", "The project's folder", ".")
+    .option("--force", "Replace a copy that has been edited")
+    .action((name: string, { target, force }: { target: string; force?: boolean }) => {
+      if (!NAMES.includes(name)) throw new Refusal(`There is no skill "${name}". Use: assay.`);
+      const path = resolve(target, ".agents/skills/assay/SKILL.md");
+      const existing = readText(path);
+      if (existing !== undefined && !isUntouched(existing) && !force) throw new Refusal(`${path} has been edited. Pass --force to replace it.`);
+      try {
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, signed(SKILL));
+      } catch (error) {
+        throw new Refusal(`--target: ${messageOf(error)}`);
+      }
+      console.log(`Wrote ${path}`);
+    });
+}

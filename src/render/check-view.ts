@@ -1,0 +1,103 @@
+import { type Check, type CheckStatus, type Finding, UNFORMATTED } from "../model/findings.ts";
+import { isWithin } from "../model/ids.ts";
+import { cut, plain, plural, some } from "../model/text.ts";
+import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking } from "./budget.ts";
+
+/** Up to this many findings are each listed. */
+const MOST_LISTED = 30;
+/** Tokens, for more than that. */
+const AIM = 480;
+const MOST_RANKED = 6;
+
+export interface CheckView {
+  status: CheckStatus;
+  exit_code?: number;
+  total: number;
+  run?: string;
+  output: string;
+}
+
+export function renderCheck(check: Check, runId?: string): Rendered<CheckView> {
+  const render = (output: string): Rendered<CheckView> => {
+    const data = viewOf(check, output, runId);
+    return { data, text: [`${check.status}: ${plural(data.total, "finding")} (${check.tool})`, output].filter(Boolean).join("\n") };
+  };
+  function* candidates(): Generator<Rendered<CheckView>> {
+    for (const output of outputsFromFullToBrief(check.findings, AIM)) yield render(withMessage(check, output));
+  }
+  return firstThatFits(candidates(), budgetFor());
+}
+
+export function wholeCheck(check: Check, runId?: string): object {
+  return compact({ ...viewOf(check, withMessage(check, byFile(check.findings)), runId), tool: check.tool, findings: check.findings });
+}
+
+const withMessage = ({ message = "" }: Check, output: string): string => plain([cut(message, 2000), output].filter(Boolean).join("\n"));
+
+function viewOf({ status, exitCode, findings }: Check, output: string, runId?: string): CheckView {
+  // A program written for python-mcp reads `output` whatever the status.
+  return { ...compact({ status, exit_code: exitCode, total: findings.length, run: findings.length > 0 ? runId : undefined }), output };
+}
+
+/** Texts for the findings, each shorter than the last. A summary stays within `aim` tokens. */
+export function* outputsFromFullToBrief(findings: readonly Finding[], aim: number): Generator<string> {
+  if (findings.length <= MOST_LISTED) yield byFile(findings, 240);
+  const rules = ranked(findings, "rule");
+  const files = ranked(findings, "file");
+  const counts = (groups: Finding[][], name: "rule" | "file"): string =>
+    some(groups.map((group) => `${cut(group[0]?.[name] ?? "", 100)} ${group.length}`), MOST_RANKED);
+  const fixable = findings.filter((finding) => finding.fixable).length;
+  const heading = [rules.length > 1 && `Rules: ${counts(rules, "rule")}`, files.length < findings.length && `Files: ${counts(files, "file")}`];
+  const sample = mostTelling(rules);
+  for (const count of shrinking(sample.length)) {
+    const leftOut = `${findings.length - count} not shown${fixable > 0 ? `; ${fixable} in all have a safe fix` : ""}. More: details {id: RULE or FILE}.`;
+    const output = [...heading, byFile(sample.slice(0, count), 120), leftOut].filter(Boolean).join("\n");
+    if (count === 0 || estimateTokens(output) <= aim) yield output;
+  }
+}
+
+function grouped(findings: readonly Finding[], by: "rule" | "file"): Finding[][] {
+  const groups = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    const group = groups.get(finding[by]);
+    if (group) group.push(finding);
+    else groups.set(finding[by], [finding]);
+  }
+  return [...groups.values()];
+}
+
+const ranked = (findings: readonly Finding[], by: "rule" | "file"): Finding[][] => grouped(findings, by).sort((a, b) => b.length - a.length);
+
+/** What breaks the code first, then errors, then warnings; within each, every rule has a turn, the rarest first. */
+function mostTelling(rules: readonly Finding[][]): Finding[] {
+  const urgency = ({ breaks, warning }: Finding, turn: number): number => (breaks && turn < 5 ? 0 : warning ? 2 : 1);
+  return rules
+    .toReversed()
+    .flatMap((group) => group.slice(0, MOST_LISTED).map((finding, turn) => ({ finding, turn })))
+    .sort((a, b) => urgency(a.finding, a.turn) - urgency(b.finding, b.turn) || a.turn - b.turn)
+    .slice(0, MOST_LISTED)
+    .map(({ finding }) => finding);
+}
+
+function byFile(findings: readonly Finding[], longest = Infinity): string {
+  const groups = grouped(findings, "file").sort((a, b) => Number(b.some(({ breaks }) => breaks)) - Number(a.some(({ breaks }) => breaks)));
+  const texts = groups.map((group) => {
+    const file = group[0]?.file;
+    if (group.every(({ rule }) => rule === UNFORMATTED)) return `${file} is not formatted`;
+    const inOrder = group.toSorted((a, b) => (a.cell ?? 0) - (b.cell ?? 0) || (a.line ?? 0) - (b.line ?? 0));
+    return [file, ...inOrder.map((finding) => `  ${findingLine(finding, longest)}`)].join("\n");
+  });
+  return texts.join("\n");
+}
+
+function findingLine({ cell, line, column, rule, message, warning, fixable }: Finding, longest: number): string {
+  const place = [cell && `cell ${cell}`, line, line && column].filter(Boolean).join(":");
+  return [place, warning && "warning", rule, cut(message, longest), fixable && "[fix]"].filter(Boolean).join(" ");
+}
+
+/** For `details`: all findings, or those of one rule, file or folder. */
+export function checkDetails({ findings, message, status }: Check, id?: string): string | undefined {
+  if (id) return byFile(findings.filter(({ rule, file }) => rule === id || isWithin(file, id))) || undefined;
+  const rules = ranked(findings, "rule").map((group) => `${group[0]?.rule} ${group.length}`);
+  return [status, message, rules.length > 1 && `Rules: ${rules.join(", ")}`, byFile(findings)].filter(Boolean).join("\n");
+}

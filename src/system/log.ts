@@ -1,0 +1,9 @@
+import { setting } from "./settings.ts";
+
+const LEVELS = ["DEBUG", "INFO"] as const;
+
+/** Writes to standard error, since standard output may carry the protocol. Quiet unless the log level asks. */
+export function log(level: (typeof LEVELS)[number], message: string): void {
+  const wanted = LEVELS.findIndex((each) => each === setting("LOG_LEVEL")?.value.toUpperCase());
+  if (wanted >= 0 && LEVELS.indexOf(level) >= wanted) console.error(`assay ${level}: ${message}`);
+}

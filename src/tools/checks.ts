@@ -1,0 +1,47 @@
+import * as z from "zod";
+import type { CheckKind } from "../checkers/checker.ts";
+import { runChecks } from "../checkers/run-checks.ts";
+import type { Check } from "../model/findings.ts";
+import { plural } from "../model/text.ts";
+import { renderCheck, wholeCheck } from "../render/check-view.ts";
+import { RunStore } from "../system/run-store.ts";
+import { flag, list, text } from "./arguments.ts";
+import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
+import { type Caller, defineTool, ONLY_READS, type Reply, RUNS_PROJECT_CODE, type Tool } from "./tool.ts";
+
+const scope = z.object({
+  paths: list().optional().describe("Files, folders or globs; default: all"),
+  changed_only: flag().optional().describe("Only files changed since HEAD"),
+});
+const levelled = scope.extend({ level: z.enum(["all", "error", "warning"]).optional() });
+const output = replySchema({ exit_code: INTEGER, total: INTEGER, output: STRING });
+
+async function check(kind: CheckKind, name: string | undefined, given: z.output<typeof levelled>, { workspace, signal }: Caller): Promise<Reply> {
+  const found = await runChecks({ kind, name, paths: given.paths, changedOnly: given.changed_only }, workspace, signal);
+  const result = given.level && given.level !== "all" ? atLevel(found, given.level === "warning") : found;
+  const runId = signal.aborted ? undefined : new RunStore(workspace.root).save("check", result);
+  return { ...renderCheck(result, runId), whole: () => wholeCheck(result, runId) };
+}
+
+/** The status stays the checker's own, so hidden errors never read as a pass. */
+function atLevel(check: Check, warnings: boolean): Check {
+  const findings = check.findings.filter(({ warning = false }) => warning === warnings);
+  const hidden = check.findings.length - findings.length;
+  const note = hidden > 0 && `${plural(hidden, warnings ? "error" : "warning")} not shown at this level.`;
+  return { ...check, findings, message: [check.message, note].filter(Boolean).join("\n") };
+}
+
+function pythonTool(name: string, description: string, kind: CheckKind, checker: string): Tool {
+  const input = kind === "types" ? levelled : scope;
+  return defineTool({ name, description, annotations: ONLY_READS, input, output, run: (given, caller) => check(kind, checker, given, caller) });
+}
+
+export const ruffCheck = pythonTool("ruff_check", "Lint Python with ruff. Changes no file.", "lint", "ruff");
+export const ruffFormat = pythonTool("ruff_format", "List the Python files that ruff would reformat. Changes none.", "format", "ruff");
+export const tyCheck = pythonTool("ty_check", "Type-check Python with ty.", "types", "ty");
+
+/** The commands run whichever checkers the project configures. Some of those load the project's code as config. */
+export function checkCommand(kind: CheckKind, description: string): Tool {
+  const input = (kind === "types" ? levelled : scope).extend({ with: text().optional().describe("One checker, by name") });
+  return defineTool({ name: kind, description, annotations: RUNS_PROJECT_CODE, input, output, run: (given, caller) => check(kind, given.with, given, caller) });
+}
