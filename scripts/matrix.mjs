@@ -5,9 +5,20 @@ import { repository } from "./dependencies.mjs";
 import { programIn, toolchain } from "./toolchains.mjs";
 
 const MATRIX = [
-  { python: "3.9", requirements: "pytest==7.0.1 pytest-cov==4.1.0 pytest-rerunfailures==12.0 pytest-xdist==3.5.0" },
-  { python: "3.12", requirements: "pytest==8.4.2 pytest-cov==6.2.1 pytest-rerunfailures==15.1 pytest-xdist==3.6.1" },
-  { python: "3.14", requirements: "pytest==9.1.1 pytest-cov==7.1.0 pytest-rerunfailures==16.6.1 pytest-xdist==3.8.0" },
+  {
+    python: "3.9",
+    requirements:
+      "pytest==7.0.1 pytest-cov==4.1.0 pytest-rerunfailures==12.0 pytest-xdist==3.5.0 ruff==0.9.9 ty==0.0.28",
+  },
+  {
+    python: "3.12",
+    requirements:
+      "pytest==8.4.2 pytest-cov==6.2.1 pytest-rerunfailures==15.1 pytest-xdist==3.6.1 ruff==0.14.12 ty==0.0.28",
+  },
+  {
+    python: "3.14",
+    requirements: "pytest==9.1.1 pytest-cov==7.1.0 pytest-rerunfailures==16.6.1 pytest-xdist==3.8.0 ruff ty",
+  },
 ];
 
 const JAVASCRIPT_MATRIX = [
@@ -59,9 +70,15 @@ const results = [];
 for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python))) {
   const env = { PYTHON: fromConda("python", python), ASSAY_TEST_REQUIREMENTS: requirements };
   const version = execFileSync(env.PYTHON, ["-V"], { encoding: "utf8" }).trim();
-  const files = ["test/pytest/", "test/coverage/python", "test/mcp/details", "test/cases.test.ts"];
-  // Of the cases, only pytest's.
-  const names = "^(?!.*\\.case$)|^pytest/";
+  const files = [
+    "test/pytest/",
+    "test/checks/python",
+    "test/coverage/python",
+    "test/mcp/details",
+    "test/cases.test.ts",
+  ];
+  // Of the cases, only those for Python.
+  const names = "^(?!.*\\.case$)|^(pytest|checks)/";
   results.push([`${version}, ${requirements}`, vitest(["--project", "main", "-t", names, ...files], env)]);
 }
 for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => wanted(row))) {

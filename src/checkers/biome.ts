@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
+import { isFile } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import type { Checker, CheckJob, CheckKind, Report } from "./checker.ts";
 import { hasFile, textOf } from "./configs.ts";
 import { fromJson, nodeProgram } from "./programs.ts";
-import { isFile } from "../system/files.ts";
 
 interface Diagnostic {
   check_name: string;
@@ -20,8 +20,9 @@ function biome(kind: CheckKind, setting: string): Checker {
     tool: `biome_${kind}`,
     kind,
     files: /\.([cm]?[jt]sx?|jsonc?|css|graphql|vue|svelte|astro)$/,
-    
-    isConfiguredIn: (folder) => hasFile(folder, /^biome\.jsonc?$/) && !isOff.test(textOf(folder, "biome.json", "biome.jsonc")),
+
+    isConfiguredIn: (folder) =>
+      hasFile(folder, /^biome\.jsonc?$/) && !isOff.test(textOf(folder, "biome.json", "biome.jsonc")),
     check: (job) => check(kind, job),
   };
 }
@@ -30,7 +31,11 @@ export const biomeLint = biome("lint", "linter");
 export const biomeFormat = biome("format", "formatter");
 
 async function check(command: string, job: CheckJob): Promise<Report> {
-  const flags = ["--reporter=gitlab", "--max-diagnostics=none", ...(job.keepExcludes ? ["--no-errors-on-unmatched"] : [])];
+  const flags = [
+    "--reporter=gitlab",
+    "--max-diagnostics=none",
+    ...(job.keepExcludes ? ["--no-errors-on-unmatched"] : []),
+  ];
   const result = await nodeProgram("@biomejs/biome", "biome", job).run([command, ...flags, ...job.paths]);
   // Its GitLab format gives paths from the top of the repository when it knows of one.
   const top = repositoryOf(job.home) ?? job.home;
@@ -40,7 +45,8 @@ async function check(command: string, job: CheckJob): Promise<Report> {
 }
 
 function toFinding({ check_name: name, description, severity, location }: Diagnostic, file: string): Finding[] {
-  if (name === "format") return description.startsWith("Formatter would") ? [{ file, rule: UNFORMATTED, message: "" }] : [];
+  if (name === "format")
+    return description.startsWith("Formatter would") ? [{ file, rule: UNFORMATTED, message: "" }] : [];
   return [
     {
       file,

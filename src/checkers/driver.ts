@@ -13,12 +13,23 @@ import type { Scope } from "./scope.ts";
 const MOST_PATH_CHARACTERS = process.platform === "win32" ? 25_000 : 120_000;
 
 /** Runs one checker on its share of the scope, in each of its homes. Every checker goes through here. */
-export async function driveChecker(checker: Checker, homes: Map<string, Scope>, workspace: Workspace, limits: Limits): Promise<Check> {
+export async function driveChecker(
+  checker: Checker,
+  homes: Map<string, Scope>,
+  workspace: Workspace,
+  limits: Limits,
+): Promise<Check> {
   const checks: Check[] = [];
   for (const [home, { named, found }] of homes) {
     const run = (paths: string[], keepExcludes: boolean): Promise<Check> =>
       // The prefix keeps a name such as `-draft.py` from being read as an option.
-      runOnce(checker, { home, keepExcludes, workspace, limits, paths: paths.map((path) => `.${sep}${relative(home, path)}`) });
+      runOnce(checker, {
+        home,
+        keepExcludes,
+        workspace,
+        limits,
+        paths: paths.map((path) => `.${sep}${relative(home, path)}`),
+      });
     const picked = async (paths: string[]): Promise<Check> => narrowTo(await run([], false), paths, workspace);
 
     if (named.some((path) => isInside(home, path))) checks.push(await run([], false));
@@ -71,7 +82,8 @@ async function runOnce(checker: Checker, job: CheckJob): Promise<Check> {
 /** The findings of some paths, from a check of the whole package. */
 function narrowTo(check: Check, paths: readonly string[], workspace: Workspace): Check {
   const exact = new Set(paths);
-  const isWanted = ({ file }: Finding): boolean => upwards(resolve(workspace.root, file)).some((path) => exact.has(path));
+  const isWanted = ({ file }: Finding): boolean =>
+    upwards(resolve(workspace.root, file)).some((path) => exact.has(path));
   const findings = check.findings.filter(isWanted);
   const others = check.findings.filter((finding) => !isWanted(finding));
   if (check.status !== "failed" || others.length === 0) return { ...check, findings };
@@ -79,5 +91,10 @@ function narrowTo(check: Check, paths: readonly string[], workspace: Workspace):
   const blocking = others.filter(({ rule }) => /^(syntax-error|TS1[01]\d\d)$/.test(rule));
   const shown = [...findings, ...blocking];
   const status = shown.every(({ warning }) => warning) ? "passed" : "failed";
-  return { ...check, status, findings: shown, message: `${check.tool} has ${others.length - blocking.length} more in other files.` };
+  return {
+    ...check,
+    status,
+    findings: shown,
+    message: `${check.tool} has ${others.length - blocking.length} more in other files.`,
+  };
 }

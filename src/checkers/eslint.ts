@@ -1,13 +1,21 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import { readManifest } from "../project/node-package.ts";
+import { cacheFolder } from "../system/cache.ts";
 import type { Checker } from "./checker.ts";
 import { hasFile, SCRIPT_FILES } from "./configs.ts";
 import { fromJson, nodeProgram } from "./programs.ts";
-import { cacheFolder } from "../system/cache.ts";
 
 interface FileResult {
   filePath: string;
-  messages: { ruleId: string | null; severity: number; message: string; line?: number; column?: number; fatal?: boolean; fix?: object }[];
+  messages: {
+    ruleId: string | null;
+    severity: number;
+    message: string;
+    line?: number;
+    column?: number;
+    fatal?: boolean;
+    fix?: object;
+  }[];
 }
 
 export const eslint: Checker = {
@@ -15,13 +23,21 @@ export const eslint: Checker = {
   tool: "eslint",
   kind: "lint",
   files: SCRIPT_FILES,
-  isConfiguredIn: (folder) => hasFile(folder, /^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?)$/) || Boolean(readManifest(folder)?.eslintConfig),
+  isConfiguredIn: (folder) =>
+    hasFile(folder, /^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?)$/) || Boolean(readManifest(folder)?.eslintConfig),
   async check(job) {
     // Without --cache, ESLint deletes its cache file, so it is pointed away from the project's.
-    const args = ["--format=json", `--cache-location=${cacheFolder("eslint-unused")}`, ...(job.paths.length > 0 ? job.paths : ["."])];
+    const args = [
+      "--format=json",
+      `--cache-location=${cacheFolder("eslint-unused")}`,
+      ...(job.paths.length > 0 ? job.paths : ["."]),
+    ];
     const result = await nodeProgram("eslint", "eslint", job).run(args);
     const findings = fromJson(result.stdout, (files: FileResult[]) => files.flatMap(toFindings));
-    return { ...result, findings: findings?.filter(({ message }) => !(job.keepExcludes && message.startsWith("File ignored"))) };
+    return {
+      ...result,
+      findings: findings?.filter(({ message }) => !(job.keepExcludes && message.startsWith("File ignored"))),
+    };
   },
 };
 

@@ -9,11 +9,20 @@ import type { Scope } from "./scope.ts";
  * Splits a scope by the folder in which the checker has to start: the nearest with its config.
  * `everywhere` also assigns the paths that no config covers, to their package.
  */
-export function assignHomes(checker: Checker, { named, found }: Scope, workspace: Workspace, everywhere: boolean): Map<string, Scope> {
+export function assignHomes(
+  checker: Checker,
+  { named, found }: Scope,
+  workspace: Workspace,
+  everywhere: boolean,
+): Map<string, Scope> {
   const configuredAbove = nearest(checker.isConfiguredIn, (folder) => workspace.topOf(folder));
   const areaOf = (folder: string): string => workspace.areaOf(folder) ?? workspace.root;
-  const packageOf = nearest((folder) => isFile(join(folder, "pyproject.toml")) || isFile(join(folder, "package.json")), areaOf);
-  const homeOf = (folder: string): string | undefined => configuredAbove(folder) ?? (everywhere ? (packageOf(folder) ?? areaOf(folder)) : undefined);
+  const packageOf = nearest(
+    (folder) => isFile(join(folder, "pyproject.toml")) || isFile(join(folder, "package.json")),
+    areaOf,
+  );
+  const homeOf = (folder: string): string | undefined =>
+    configuredAbove(folder) ?? (everywhere ? (packageOf(folder) ?? areaOf(folder)) : undefined);
 
   const scopes = new Map<string, Scope>();
   const add = (home: string | undefined, kind: keyof Scope, path: string): void => {
@@ -33,7 +42,10 @@ export function assignHomes(checker: Checker, { named, found }: Scope, workspace
 }
 
 /** Finds the nearest folder at or above one that `accepts`, asking of each folder once. */
-function nearest(accepts: (folder: string) => boolean, topOf: (folder: string) => string): (folder: string) => string | undefined {
+function nearest(
+  accepts: (folder: string) => boolean,
+  topOf: (folder: string) => string,
+): (folder: string) => string | undefined {
   const known = new Map<string, string | undefined>();
   return function find(folder): string | undefined {
     if (!known.has(folder)) {

@@ -21,12 +21,17 @@ export const mypy: Checker = {
   kind: "types",
   files: /\.pyi?$/,
   takes: "named",
-  isConfiguredIn: (folder) => hasFile(folder, /^\.?mypy\.ini$/) || hasToolTable(folder, "mypy") || /^\[mypy\]/m.test(textOf(folder, "setup.cfg")),
+  isConfiguredIn: (folder) =>
+    hasFile(folder, /^\.?mypy\.ini$/) || hasToolTable(folder, "mypy") || /^\[mypy\]/m.test(textOf(folder, "setup.cfg")),
   check: (job) =>
     withScratch(async (scratch) => {
       const { run, python } = await pythonProgram("mypy", job);
-      const config = textOf(job.home, "mypy.ini", ".mypy.ini", "setup.cfg") + (/^\[tool\.mypy\][\s\S]*?(?=^\[|(?![\s\S]))/m.exec(textOf(job.home, "pyproject.toml"))?.[0] ?? "");
-      const reports = [...config.matchAll(/^\s*(\w+_report|junit_xml)\s*=/gm)].map(([, name = ""]) => `--${name.replaceAll("_", "-")}=${join(scratch, name)}`);
+      const config =
+        textOf(job.home, "mypy.ini", ".mypy.ini", "setup.cfg") +
+        (/^\[tool\.mypy\][\s\S]*?(?=^\[|(?![\s\S]))/m.exec(textOf(job.home, "pyproject.toml"))?.[0] ?? "");
+      const reports = [...config.matchAll(/^\s*(\w+_report|junit_xml)\s*=/gm)].map(
+        ([, name = ""]) => `--${name.replaceAll("_", "-")}=${join(scratch, name)}`,
+      );
       const result = await run([
         ...["--output=json", "--no-error-summary", "--no-install-types", ...reports],
         `--cache-dir=${join(cacheFolder("mypy"), digest(job.home))}`,

@@ -10,12 +10,16 @@ export const prettier: Checker = {
   tool: "prettier",
   kind: "format",
   files: /\.([cm]?[jt]sx?|json5?|jsonc|css|scss|less|html|vue|mdx?|ya?ml|graphql)$/,
-  
-  isConfiguredIn: (folder) => hasFile(folder, /^(\.prettierrc(\.\w+)?|prettier\.config\.[cm]?[jt]s)$/) || Boolean(readManifest(folder)?.prettier),
+
+  isConfiguredIn: (folder) =>
+    hasFile(folder, /^(\.prettierrc(\.\w+)?|prettier\.config\.[cm]?[jt]s)$/) || Boolean(readManifest(folder)?.prettier),
   async check(job) {
     // Without --cache, Prettier deletes its cache file, so it is pointed away from the project's.
     const flags = ["--list-different", "--ignore-unknown", `--cache-location=${cacheFolder("prettier-unused")}`];
-    const result = await nodeProgram("prettier", "prettier", job).run([...flags, ...(job.paths.length > 0 ? job.paths : ["."])]);
+    const result = await nodeProgram("prettier", "prettier", job).run([
+      ...flags,
+      ...(job.paths.length > 0 ? job.paths : ["."]),
+    ]);
     const unparsed = [...result.stderr.matchAll(/^\[error\] (.+?): SyntaxError: (.*?)(?: \((\d+):(\d+)\))?$/gm)];
     const findings: Finding[] = [
       ...unparsed.map(([, file = "", message = "", line, column]) => ({

@@ -16,9 +16,13 @@ export interface Program {
 function programOf([program = "", ...lead]: string[], base: NodeJS.ProcessEnv, { home, limits }: CheckJob): Program {
   return {
     async run(args, env) {
-      const result = await capture({ program, args: [...lead, ...args], cwd: home, env: { ...base, NO_COLOR: "1", ...env } }, limits);
+      const result = await capture(
+        { program, args: [...lead, ...args], cwd: home, env: { ...base, NO_COLOR: "1", ...env } },
+        limits,
+      );
       if (result.startError) throw new Refusal(`${program} could not be started: ${result.startError}`);
-      if (result.stoppedFor === "timeout") throw new Refusal("Stopped at the time limit. ASSAY_COMMAND_TIMEOUT raises it.");
+      if (result.stoppedFor === "timeout")
+        throw new Refusal("Stopped at the time limit. ASSAY_COMMAND_TIMEOUT raises it.");
       return result;
     },
   };
@@ -30,7 +34,10 @@ export async function pythonProgram(name: string, job: CheckJob): Promise<Progra
   const python = await findEnvironment(home, workspace, limits);
   // Neither uv nor a checker's own imports may leave files in the project.
   const env = { ...(python ? activated(python) : process.env), UV_NO_SYNC: "1", PYTHONDONTWRITEBYTECODE: "1" };
-  const using = (words: string[], more = {}): Program & { python?: string } => ({ ...programOf(words, { ...env, ...more }, job), python: python?.path });
+  const using = (words: string[], more = {}): Program & { python?: string } => ({
+    ...programOf(words, { ...env, ...more }, job),
+    python: python?.path,
+  });
 
   const prefix = commandPrefix();
   if (prefix?.length) return using([...prefix, name]);
@@ -38,8 +45,13 @@ export async function pythonProgram(name: string, job: CheckJob): Promise<Progra
   const own = scripts.flatMap((folder) => [join(folder, name), join(folder, `${name}.exe`)]).find(isFile);
   if (own) return using([own]);
   const onPath = findOnPath(name);
-  const uv = !prefix && upwards(home, workspace.topOf(home)).some((each) => isFile(join(each, "uv.lock"))) && findOnPath("uv");
-  if (uv && onPath) return using([uv, "run", "--no-sync", name], python ? {} : { UV_PROJECT_ENVIRONMENT: cacheFolder("empty-environment") });
+  const uv =
+    !prefix && upwards(home, workspace.topOf(home)).some((each) => isFile(join(each, "uv.lock"))) && findOnPath("uv");
+  if (uv && onPath)
+    return using(
+      [uv, "run", "--no-sync", name],
+      python ? {} : { UV_PROJECT_ENVIRONMENT: cacheFolder("empty-environment") },
+    );
   if (onPath) return using([onPath]);
   const install = installCommand(name, python ?? { path: "python", reason: "" }, home, workspace);
   throw new Refusal(`${name} is neither in the project's environment nor on PATH. Install it with: ${install}`);
@@ -59,7 +71,10 @@ function commandPrefix(): string[] | undefined {
 export function nodeProgram(packageName: string, command: string, job: CheckJob): Program & { version: string } {
   const found = findPackage(packageName, job.home);
   if (!found) throw new Refusal(notInstalled(packageName, job.home));
-  return { ...programOf([process.execPath, found.bin(command)], scriptEnvironment(job.home), job), version: found.version };
+  return {
+    ...programOf([process.execPath, found.bin(command)], scriptEnvironment(job.home), job),
+    version: found.version,
+  };
 }
 
 /** A checker's JSON report, or nothing if that is not what it printed. */

@@ -21,7 +21,9 @@ export const pyright: Checker = {
   takes: "named",
   isConfiguredIn: (folder) => hasFile(folder, /^pyrightconfig\.json$/) || hasToolTable(folder, "pyright"),
   async check(job) {
-    const program = findPackage("pyright", job.home) ? nodeProgram("pyright", "pyright", job) : await pythonProgram("pyright", job);
+    const program = findPackage("pyright", job.home)
+      ? nodeProgram("pyright", "pyright", job)
+      : await pythonProgram("pyright", job);
     const python = await findEnvironment(job.home, job.workspace, job.limits);
     const args = ["--outputjson", ...(python ? ["--pythonpath", python.path] : []), ...job.paths];
     const result = await program.run(args, { PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" });

@@ -9,4 +9,15 @@ import { tsc } from "./tsc.ts";
 import { ty } from "./ty.ts";
 
 /** The first of each kind is the one for a project that configures none. */
-export const CHECKERS: readonly Checker[] = [ruffCheck, eslint, biomeLint, ruffFormat, prettier, biomeFormat, ty, mypy, pyright, tsc];
+export const CHECKERS: readonly Checker[] = [
+  ruffCheck,
+  eslint,
+  biomeLint,
+  ruffFormat,
+  prettier,
+  biomeFormat,
+  ty,
+  mypy,
+  pyright,
+  tsc,
+];

@@ -19,13 +19,21 @@ const UNDEFINED_NAME = /^(F82[123]|E902)$/;
 const isConfiguredIn = (folder: string): boolean => hasFile(folder, /^\.?ruff\.toml$/) || hasToolTable(folder, "ruff");
 const shared = { name: "ruff", files: PYTHON_FILES };
 
-async function run(command: string[], job: CheckJob, read: (stdout: string, stderr: string) => Finding[] | undefined): Promise<Report> {
+async function run(
+  command: string[],
+  job: CheckJob,
+  read: (stdout: string, stderr: string) => Finding[] | undefined,
+): Promise<Report> {
   const ruff = await pythonProgram("ruff", job);
   const args = [...command, "--no-cache", job.keepExcludes ? "--force-exclude" : "--no-force-exclude", ...job.paths];
   // As a variable, the format is ignored by the versions of `ruff format` that would refuse it as a flag.
   const result = await ruff.run(args, { RUFF_OUTPUT_FORMAT: "json", RUFF_OUTPUT_FILE: undefined });
   const foundNone = !job.keepExcludes && result.stderr.includes("No Python files found");
-  return { ...result, findings: read(result.stdout, result.stderr), note: foundNone ? "ruff found no Python file to check." : undefined };
+  return {
+    ...result,
+    findings: read(result.stdout, result.stderr),
+    note: foundNone ? "ruff found no Python file to check." : undefined,
+  };
 }
 
 function toFinding({ filename, cell, location, code, message, severity, fix }: Diagnostic): Finding {
@@ -60,11 +68,15 @@ export const ruffFormat: Checker = {
   kind: "format",
   // Many projects lint with ruff and format with Black.
   isConfiguredIn: (folder) =>
-    isConfiguredIn(folder) && (!hasToolTable(folder, "black") || /^\[(tool\.ruff\.)?format\]/m.test(textOf(folder, "pyproject.toml", "ruff.toml"))),
+    isConfiguredIn(folder) &&
+    (!hasToolTable(folder, "black") ||
+      /^\[(tool\.ruff\.)?format\]/m.test(textOf(folder, "pyproject.toml", "ruff.toml"))),
   check: (job) =>
     run(["format", "--check"], job, (stdout, stderr) => {
       const findings = readJson(stdout) ?? readFormatText(stdout, stderr);
-      return findings.map((finding) => (finding.rule === UNFORMATTED ? { file: finding.file, rule: UNFORMATTED, message: "" } : finding));
+      return findings.map((finding) =>
+        finding.rule === UNFORMATTED ? { file: finding.file, rule: UNFORMATTED, message: "" } : finding,
+      );
     }),
 };
 
@@ -76,6 +88,10 @@ function readFormatText(stdout: string, stderr: string): Finding[] {
       ...{ file, cell: cell ? Number(cell) : undefined, line: Number(line), column: Number(column) },
       ...{ rule: SYNTAX_ERROR, message, breaks: true },
     })),
-    ...[...stdout.matchAll(/^Would reformat: (.+)$/gm)].map(([, file = ""]) => ({ file, rule: UNFORMATTED, message: "" })),
+    ...[...stdout.matchAll(/^Would reformat: (.+)$/gm)].map(([, file = ""]) => ({
+      file,
+      rule: UNFORMATTED,
+      message: "",
+    })),
   ];
 }

@@ -20,7 +20,12 @@ export interface ScopeRequest {
 }
 
 /** `reads` says which files the checkers understand. */
-export async function findScope(request: ScopeRequest, reads: (file: string) => boolean, workspace: Workspace, limits: Limits): Promise<Scope> {
+export async function findScope(
+  request: ScopeRequest,
+  reads: (file: string) => boolean,
+  workspace: Workspace,
+  limits: Limits,
+): Promise<Scope> {
   const scope: Scope = { named: [], found: [] };
   for (const given of request.paths ?? []) {
     if (!given.trim()) throw new Refusal("paths: an empty path names nothing.");
@@ -33,7 +38,8 @@ export async function findScope(request: ScopeRequest, reads: (file: string) => 
     const matches = await glob(given, { cwd: workspace.root, absolute: true, followSymbolicLinks: false, ignore });
     const files = matches.filter(reads).map((file) => resolve(file));
     if (files.length === 0) throw new Refusal(`paths: "${given}" matches no file that can be checked.`);
-    for (const file of files) scope.found.push(workspace.areaOf(file) ? file : await workspace.resolve(file, "paths", limits));
+    for (const file of files)
+      scope.found.push(workspace.areaOf(file) ? file : await workspace.resolve(file, "paths", limits));
   }
   if (!request.changedOnly) return request.paths?.length ? scope : { named: [workspace.root], found: [] };
   // As in python-mcp, this overrides the paths.

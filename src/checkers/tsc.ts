@@ -42,14 +42,26 @@ function projectsOf(config: string, seen: Set<string>): string[] {
   if (seen.has(config)) return [];
   seen.add(config);
   const text = (readText(config) ?? "").replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, "$1");
-  const references = [...(/"references"\s*:\s*\[[^\]]*/.exec(text)?.[0] ?? "").matchAll(/"path"\s*:\s*"([^"]+)"/g)].map(([, path = ""]) => {
-    const target = resolve(dirname(config), path);
-    return isFolder(target) ? join(target, "tsconfig.json") : target;
-  });
-  const onlyRefers = references.length > 0 && /"(files|include)"\s*:\s*\[\s*\]/.test(text) && !/"(files|include)"\s*:\s*\[\s*"/.test(text);
+  const references = [...(/"references"\s*:\s*\[[^\]]*/.exec(text)?.[0] ?? "").matchAll(/"path"\s*:\s*"([^"]+)"/g)].map(
+    ([, path = ""]) => {
+      const target = resolve(dirname(config), path);
+      return isFolder(target) ? join(target, "tsconfig.json") : target;
+    },
+  );
+  const onlyRefers =
+    references.length > 0 &&
+    /"(files|include)"\s*:\s*\[\s*\]/.test(text) &&
+    !/"(files|include)"\s*:\s*\[\s*"/.test(text);
   return [...references.flatMap((reference) => projectsOf(reference, seen)), ...(onlyRefers ? [] : [config])];
 }
 
 function toFinding([, file = "", line, column, rule = "", message = ""]: RegExpExecArray): Finding {
-  return { file, line: Number(line), column: Number(column), rule, message, breaks: CANNOT_RUN.test(rule) || undefined };
+  return {
+    file,
+    line: Number(line),
+    column: Number(column),
+    rule,
+    message,
+    breaks: CANNOT_RUN.test(rule) || undefined,
+  };
 }

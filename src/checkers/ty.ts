@@ -18,11 +18,15 @@ export const ty: Checker = {
   isConfiguredIn: (folder) => hasFile(folder, /^ty\.toml$/) || hasToolTable(folder, "ty"),
   async check(job) {
     const { run, python } = await pythonProgram("ty", job);
-    const namesPython = /^\s*(environment\.)?python\s*=\s*["'](?![\^~<>=\d*])/m.test(textOf(job.home, "ty.toml", "pyproject.toml"));
+    const namesPython = /^\s*(environment\.)?python\s*=\s*["'](?![\^~<>=\d*])/m.test(
+      textOf(job.home, "ty.toml", "pyproject.toml"),
+    );
     const command = ["check", ...(python && !namesPython ? ["--python", python] : [])];
     const excludes = job.keepExcludes ? ["--force-exclude"] : [];
     // With this variable, the GitLab format gives paths from another folder.
-    const result = await run([...command, "--output-format=gitlab", ...excludes, ...job.paths], { CI_PROJECT_DIR: undefined });
+    const result = await run([...command, "--output-format=gitlab", ...excludes, ...job.paths], {
+      CI_PROJECT_DIR: undefined,
+    });
     const findings = fromJson(result.stdout, (all: Diagnostic[]) => all.map(toFinding));
 
     const inNotebooks = findings?.filter(({ file }) => file.endsWith(".ipynb")) ?? [];

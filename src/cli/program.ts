@@ -1,15 +1,15 @@
-import { checkCommand } from "../tools/checks.ts";
-import { addSkillCommand } from "./skill.ts";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { Refusal } from "../model/refusal.ts";
 import { Workspace } from "../project/workspace.ts";
 import { selectTools } from "../tools/catalogue.ts";
+import { checkCommand } from "../tools/checks.ts";
 import { coverageCommand } from "../tools/coverage.ts";
 import { details } from "../tools/details.ts";
 import { discoverTests } from "../tools/discover-tests.ts";
 import { executeTests } from "../tools/execute-tests.ts";
 import { errorReply } from "../tools/tool.ts";
+import { addSkillCommand } from "./skill.ts";
 import { addToolCommand, collect, print, type ToolCommand } from "./tool-command.ts";
 
 const COMMANDS: ToolCommand[] = [
@@ -23,7 +23,11 @@ const COMMANDS: ToolCommand[] = [
   },
   { name: "coverage", tool: coverageCommand, positional: "path" },
   { name: "lint", tool: checkCommand("lint", "Run the project's linters. Changes no file."), positional: "paths" },
-  { name: "format", tool: checkCommand("format", "List the files that the project's formatters would change."), positional: "paths" },
+  {
+    name: "format",
+    tool: checkCommand("format", "List the files that the project's formatters would change."),
+    positional: "paths",
+  },
   { name: "types", tool: checkCommand("types", "Run the project's type checkers."), positional: "paths" },
   { name: "details", tool: details, positional: "id" },
 ];

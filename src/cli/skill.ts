@@ -49,7 +49,8 @@ export function addSkillCommand(program: Command): void {
       if (!NAMES.includes(name)) throw new Refusal(`There is no skill "${name}". Use: assay.`);
       const path = resolve(target, ".agents/skills/assay/SKILL.md");
       const existing = readText(path);
-      if (existing !== undefined && !isUntouched(existing) && !force) throw new Refusal(`${path} has been edited. Pass --force to replace it.`);
+      if (existing !== undefined && !isUntouched(existing) && !force)
+        throw new Refusal(`${path} has been edited. Pass --force to replace it.`);
       try {
         mkdirSync(dirname(path), { recursive: true });
         writeFileSync(path, signed(SKILL));

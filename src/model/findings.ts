@@ -43,8 +43,13 @@ export function decideCheck({ exitCode, findings }: CheckerFacts): CheckStatus {
   return isExplained ? "failed" : "error";
 }
 
-export function combineChecks(checks: readonly Check[], tool = [...new Set(checks.map((check) => check.tool))].join(", ")): Check {
-  const worst = (["error", "failed"] as const).map((status) => checks.find((check) => check.status === status)).find(Boolean);
+export function combineChecks(
+  checks: readonly Check[],
+  tool = [...new Set(checks.map((check) => check.tool))].join(", "),
+): Check {
+  const worst = (["error", "failed"] as const)
+    .map((status) => checks.find((check) => check.status === status))
+    .find(Boolean);
   // Two runs of a type checker may both reach a file.
   const seen = new Set<string>();
   const findings = checks.flatMap((check) => {
@@ -54,5 +59,11 @@ export function combineChecks(checks: readonly Check[], tool = [...new Set(check
     return fresh;
   });
   const messages = new Set(checks.flatMap(({ message }) => message ?? []));
-  return { tool, status: worst?.status ?? "passed", exitCode: worst ? worst.exitCode : 0, findings, message: [...messages].join("\n") || undefined };
+  return {
+    tool,
+    status: worst?.status ?? "passed",
+    exitCode: worst ? worst.exitCode : 0,
+    findings,
+    message: [...messages].join("\n") || undefined,
+  };
 }

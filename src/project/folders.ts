@@ -4,17 +4,24 @@ import { entriesOf } from "../system/files.ts";
 const DEEPEST_PACKAGE = 4;
 const NOT_SOURCE = /^(\..*|__pycache__|node_modules|site-packages|v?env|build|dist|target|vendor|third[_-]party)$/;
 /** Folders whose packages are not the project's own. They still count when a path names them. */
-const SIDE_FOLDER = /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?|playgrounds?|website)$/;
+const SIDE_FOLDER =
+  /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?|playgrounds?|website)$/;
 
 /** The subfolders that may hold the project's own files. */
 export function sourceFolders(folder: string): string[] {
   const entries = entriesOf(folder);
   if (entries.some(({ name }) => name === "pyvenv.cfg" || name === "conda-meta")) return [];
-  return entries.filter((entry) => entry.isDirectory() && !NOT_SOURCE.test(entry.name)).map(({ name }) => join(folder, name));
+  return entries
+    .filter((entry) => entry.isDirectory() && !NOT_SOURCE.test(entry.name))
+    .map(({ name }) => join(folder, name));
 }
 
 /** The outermost folders below `folder` that `isPackage` accepts. */
-export function innerPackages(folder: string, isPackage: (folder: string) => boolean, depth = DEEPEST_PACKAGE): string[] {
+export function innerPackages(
+  folder: string,
+  isPackage: (folder: string) => boolean,
+  depth = DEEPEST_PACKAGE,
+): string[] {
   if (depth === 0) return [];
   return sourceFolders(folder)
     .filter((child) => !SIDE_FOLDER.test(basename(child)))

@@ -54,7 +54,11 @@ export async function findPython(
 }
 
 /** The project's own environment, or the active one. */
-export async function findEnvironment(folder: string, workspace: Workspace, limits: Limits): Promise<Python | undefined> {
+export async function findEnvironment(
+  folder: string,
+  workspace: Workspace,
+  limits: Limits,
+): Promise<Python | undefined> {
   const folders = upwards(folder, workspace.topOf(folder));
   for (const each of folders) {
     const found = localEnvironment(each) ?? (await managedEnvironment(each, limits));

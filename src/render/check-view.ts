@@ -20,7 +20,10 @@ export interface CheckView {
 export function renderCheck(check: Check, runId?: string): Rendered<CheckView> {
   const render = (output: string): Rendered<CheckView> => {
     const data = viewOf(check, output, runId);
-    return { data, text: [`${check.status}: ${plural(data.total, "finding")} (${check.tool})`, output].filter(Boolean).join("\n") };
+    return {
+      data,
+      text: [`${check.status}: ${plural(data.total, "finding")} (${check.tool})`, output].filter(Boolean).join("\n"),
+    };
   };
   function* candidates(): Generator<Rendered<CheckView>> {
     for (const output of outputsFromFullToBrief(check.findings, AIM)) yield render(withMessage(check, output));
@@ -29,14 +32,22 @@ export function renderCheck(check: Check, runId?: string): Rendered<CheckView> {
 }
 
 export function wholeCheck(check: Check, runId?: string): object {
-  return compact({ ...viewOf(check, withMessage(check, byFile(check.findings)), runId), tool: check.tool, findings: check.findings });
+  return compact({
+    ...viewOf(check, withMessage(check, byFile(check.findings)), runId),
+    tool: check.tool,
+    findings: check.findings,
+  });
 }
 
-const withMessage = ({ message = "" }: Check, output: string): string => plain([cut(message, 2000), output].filter(Boolean).join("\n"));
+const withMessage = ({ message = "" }: Check, output: string): string =>
+  plain([cut(message, 2000), output].filter(Boolean).join("\n"));
 
 function viewOf({ status, exitCode, findings }: Check, output: string, runId?: string): CheckView {
   // A program written for python-mcp reads `output` whatever the status.
-  return { ...compact({ status, exit_code: exitCode, total: findings.length, run: findings.length > 0 ? runId : undefined }), output };
+  return {
+    ...compact({ status, exit_code: exitCode, total: findings.length, run: findings.length > 0 ? runId : undefined }),
+    output,
+  };
 }
 
 /** Texts for the findings, each shorter than the last. A summary stays within `aim` tokens. */
@@ -45,9 +56,15 @@ export function* outputsFromFullToBrief(findings: readonly Finding[], aim: numbe
   const rules = ranked(findings, "rule");
   const files = ranked(findings, "file");
   const counts = (groups: Finding[][], name: "rule" | "file"): string =>
-    some(groups.map((group) => `${cut(group[0]?.[name] ?? "", 100)} ${group.length}`), MOST_RANKED);
+    some(
+      groups.map((group) => `${cut(group[0]?.[name] ?? "", 100)} ${group.length}`),
+      MOST_RANKED,
+    );
   const fixable = findings.filter((finding) => finding.fixable).length;
-  const heading = [rules.length > 1 && `Rules: ${counts(rules, "rule")}`, files.length < findings.length && `Files: ${counts(files, "file")}`];
+  const heading = [
+    rules.length > 1 && `Rules: ${counts(rules, "rule")}`,
+    files.length < findings.length && `Files: ${counts(files, "file")}`,
+  ];
   const sample = mostTelling(rules);
   for (const count of shrinking(sample.length)) {
     const leftOut = `${findings.length - count} not shown${fixable > 0 ? `; ${fixable} in all have a safe fix` : ""}. More: details {id: RULE or FILE}.`;
@@ -66,7 +83,8 @@ function grouped(findings: readonly Finding[], by: "rule" | "file"): Finding[][]
   return [...groups.values()];
 }
 
-const ranked = (findings: readonly Finding[], by: "rule" | "file"): Finding[][] => grouped(findings, by).sort((a, b) => b.length - a.length);
+const ranked = (findings: readonly Finding[], by: "rule" | "file"): Finding[][] =>
+  grouped(findings, by).sort((a, b) => b.length - a.length);
 
 /** What breaks the code first, then errors, then warnings; within each, every rule has a turn, the rarest first. */
 function mostTelling(rules: readonly Finding[][]): Finding[] {
@@ -80,7 +98,9 @@ function mostTelling(rules: readonly Finding[][]): Finding[] {
 }
 
 function byFile(findings: readonly Finding[], longest = Infinity): string {
-  const groups = grouped(findings, "file").sort((a, b) => Number(b.some(({ breaks }) => breaks)) - Number(a.some(({ breaks }) => breaks)));
+  const groups = grouped(findings, "file").sort(
+    (a, b) => Number(b.some(({ breaks }) => breaks)) - Number(a.some(({ breaks }) => breaks)),
+  );
   const texts = groups.map((group) => {
     const file = group[0]?.file;
     if (group.every(({ rule }) => rule === UNFORMATTED)) return `${file} is not formatted`;
@@ -99,5 +119,7 @@ function findingLine({ cell, line, column, rule, message, warning, fixable }: Fi
 export function checkDetails({ findings, message, status }: Check, id?: string): string | undefined {
   if (id) return byFile(findings.filter(({ rule, file }) => rule === id || isWithin(file, id))) || undefined;
   const rules = ranked(findings, "rule").map((group) => `${group[0]?.rule} ${group.length}`);
-  return [status, message, rules.length > 1 && `Rules: ${rules.join(", ")}`, byFile(findings)].filter(Boolean).join("\n");
+  return [status, message, rules.length > 1 && `Rules: ${rules.join(", ")}`, byFile(findings)]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -1,5 +1,5 @@
-import { innerPackages, sourceFolders } from "../project/folders.ts";
 import { basename, dirname } from "node:path";
+import { innerPackages, sourceFolders } from "../project/folders.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { entriesOf, isFolder, isInside, upwards } from "../system/files.ts";
 import { Claim, type Runner } from "./runner.ts";
@@ -59,7 +59,9 @@ export class HomeFinder {
 
   private homesInLanguage(folder: string, language: string): Home[] {
     const enclosing = this.enclosing(folder, language);
-    const nested = innerPackages(folder, (each) => Boolean(this.homeAt(each, language))).flatMap((each) => this.homeAt(each, language) ?? []);
+    const nested = innerPackages(folder, (each) => Boolean(this.homeAt(each, language))).flatMap(
+      (each) => this.homeAt(each, language) ?? [],
+    );
     const inner = nested
       .filter(({ runner, home, claim }) => claim >= Claim.configured && holdsTests(runner, home))
       .map((home) => ({ ...home, inner: true }));

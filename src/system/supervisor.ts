@@ -1,8 +1,8 @@
-import { log } from "./log.ts";
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ending } from "../model/status.ts";
+import { log } from "./log.ts";
 import { ProcessTree } from "./process-tree.ts";
 
 export interface Command {

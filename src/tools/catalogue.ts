@@ -1,5 +1,5 @@
-import { ruffCheck, ruffFormat, tyCheck } from "./checks.ts";
 import { Refusal } from "../model/refusal.ts";
+import { ruffCheck, ruffFormat, tyCheck } from "./checks.ts";
 import { coverage } from "./coverage.ts";
 import { details } from "./details.ts";
 import { discoverTests } from "./discover-tests.ts";

@@ -16,7 +16,12 @@ const scope = z.object({
 const levelled = scope.extend({ level: z.enum(["all", "error", "warning"]).optional() });
 const output = replySchema({ exit_code: INTEGER, total: INTEGER, output: STRING });
 
-async function check(kind: CheckKind, name: string | undefined, given: z.output<typeof levelled>, { workspace, signal }: Caller): Promise<Reply> {
+async function check(
+  kind: CheckKind,
+  name: string | undefined,
+  given: z.output<typeof levelled>,
+  { workspace, signal }: Caller,
+): Promise<Reply> {
   const found = await runChecks({ kind, name, paths: given.paths, changedOnly: given.changed_only }, workspace, signal);
   const result = given.level && given.level !== "all" ? atLevel(found, given.level === "warning") : found;
   const runId = signal.aborted ? undefined : new RunStore(workspace.root).save("check", result);
@@ -33,15 +38,36 @@ function atLevel(check: Check, warnings: boolean): Check {
 
 function pythonTool(name: string, description: string, kind: CheckKind, checker: string): Tool {
   const input = kind === "types" ? levelled : scope;
-  return defineTool({ name, description, annotations: ONLY_READS, input, output, run: (given, caller) => check(kind, checker, given, caller) });
+  return defineTool({
+    name,
+    description,
+    annotations: ONLY_READS,
+    input,
+    output,
+    run: (given, caller) => check(kind, checker, given, caller),
+  });
 }
 
 export const ruffCheck = pythonTool("ruff_check", "Lint Python with ruff. Changes no file.", "lint", "ruff");
-export const ruffFormat = pythonTool("ruff_format", "List the Python files that ruff would reformat. Changes none.", "format", "ruff");
+export const ruffFormat = pythonTool(
+  "ruff_format",
+  "List the Python files that ruff would reformat. Changes none.",
+  "format",
+  "ruff",
+);
 export const tyCheck = pythonTool("ty_check", "Type-check Python with ty.", "types", "ty");
 
 /** The commands run whichever checkers the project configures. Some of those load the project's code as config. */
 export function checkCommand(kind: CheckKind, description: string): Tool {
-  const input = (kind === "types" ? levelled : scope).extend({ with: text().optional().describe("One checker, by name") });
-  return defineTool({ name: kind, description, annotations: RUNS_PROJECT_CODE, input, output, run: (given, caller) => check(kind, given.with, given, caller) });
+  const input = (kind === "types" ? levelled : scope).extend({
+    with: text().optional().describe("One checker, by name"),
+  });
+  return defineTool({
+    name: kind,
+    description,
+    annotations: RUNS_PROJECT_CODE,
+    input,
+    output,
+    run: (given, caller) => check(kind, given.with, given, caller),
+  });
 }

@@ -1,9 +1,9 @@
-import type { Check } from "../model/findings.ts";
-import { checkDetails } from "../render/check-view.ts";
 import * as z from "zod";
+import type { Check } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { CoverageRun } from "../model/results.ts";
 import { cut } from "../model/text.ts";
+import { checkDetails } from "../render/check-view.ts";
 import { coverageDetails } from "../render/coverage-view.ts";
 import { renderPage } from "../render/pages.ts";
 import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
@@ -22,7 +22,8 @@ interface Question {
 
 export const details = defineTool({
   name: "details",
-  description: "Read a stored run in full, with no rerun: a failure's traceback, output and group, or all on a file or rule.",
+  description:
+    "Read a stored run in full, with no rerun: a failure's traceback, output and group, or all on a file or rule.",
   annotations: ONLY_READS,
   input: z.object({
     run: z
@@ -46,7 +47,10 @@ export const details = defineTool({
         ...renderPage(stored.id, whole, page),
         images:
           (page ?? 1) === 1
-            ? screenshots(result && "failures" in result ? result.failures.filter((failure) => failure.id === id) : [], workspace.root)
+            ? screenshots(
+                result && "failures" in result ? result.failures.filter((failure) => failure.id === id) : [],
+                workspace.root,
+              )
             : [],
         whole: () => ({ status: "ok", run: stored.id, text: whole }),
       };

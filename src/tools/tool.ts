@@ -1,10 +1,10 @@
-import { log } from "../system/log.ts";
 import type * as z from "zod";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import type { Status } from "../model/status.ts";
 import { cut, plain } from "../model/text.ts";
 import type { Rendered } from "../render/budget.ts";
 import type { Caller } from "../runners/run-tests.ts";
+import { log } from "../system/log.ts";
 import { parseArguments } from "./arguments.ts";
 import type { ObjectSchema } from "./output-schemas.ts";
 

@@ -18,6 +18,15 @@ const PYTEST_FOR_OLD_PYTHON = [
   "pytest-xdist==3.8.0",
 ];
 
+const PYTHON_CHECKERS = ["mypy==1.19.1", "ruff==0.16.9", "ty==0.0.28"];
+const NODE_CHECKERS = [
+  "@biomejs/biome@2.6.11",
+  "eslint@9.39.1",
+  "prettier@3.10.3",
+  "pyright@1.1.414",
+  "typescript@7.1.2",
+];
+
 const JAVASCRIPT = [
   "@playwright/test@1.66.1",
   "@vitest/coverage-v8@4.1.12",
@@ -40,6 +49,7 @@ export interface Toolchain {
 export const toolchains = {
   python: { link: ".venv", install: installPython, cases: /^(?!js-)/ },
   node: { link: "node_modules", install: installNode, cases: /^js-/ },
+  checkers: { link: "node_modules", install: () => nodeModules("checkers", NODE_CHECKERS), cases: /^$/ },
 } satisfies Record<string, Toolchain>;
 
 export type ToolchainName = keyof typeof toolchains;
@@ -47,7 +57,10 @@ export type ToolchainName = keyof typeof toolchains;
 /** `PYTHON` picks another interpreter, and `ASSAY_TEST_REQUIREMENTS` (separated by spaces) other packages. */
 function installPython(): string {
   const old = !isAtLeast(pythonOutput(systemPython(), "import platform; print(platform.python_version())"), "3.10");
-  const requirements = process.env.ASSAY_TEST_REQUIREMENTS?.split(" ") ?? (old ? PYTEST_FOR_OLD_PYTHON : PYTEST);
+  const requirements = process.env.ASSAY_TEST_REQUIREMENTS?.split(" ") ?? [
+    ...(old ? PYTEST_FOR_OLD_PYTHON : PYTEST),
+    ...PYTHON_CHECKERS,
+  ];
   return pythonEnvironment("pytest", requirements);
 }
 
