@@ -1,9 +1,9 @@
 import { setting } from "./settings.ts";
 
-const LEVELS = ["DEBUG", "INFO"] as const;
+const LEVELS = ["DEBUG", "INFO"];
 
 /** Writes to standard error, since standard output may carry the protocol. Quiet unless the log level asks. */
-export function log(level: (typeof LEVELS)[number], message: string): void {
-  const wanted = LEVELS.findIndex((each) => each === setting("LOG_LEVEL")?.value.toUpperCase());
+export function log(level: "DEBUG" | "INFO", message: string): void {
+  const wanted = LEVELS.indexOf(setting("LOG_LEVEL")?.value.toUpperCase() ?? "");
   if (wanted >= 0 && LEVELS.indexOf(level) >= wanted) console.error(`assay ${level}: ${message}`);
 }

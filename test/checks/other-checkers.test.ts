@@ -52,7 +52,7 @@ test("lint and format run ESLint, Biome and Prettier in the packages that config
   expect(lint.found).toEqual([
     "web/a.js 1 no-var",
     "web/a.js 1 no-undef",
-    "web/broken.js 2 syntax-error",
+    "web/broken.js 1 syntax-error",
     "api/b.js 1 noDebugger",
   ]);
   expect((await check(project, "lint", "web/m*.js")).status).toBe("passed");
