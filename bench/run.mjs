@@ -3,13 +3,22 @@ import { parseArgs } from "node:util";
 import { writeSection } from "./lib/docs.mjs";
 import { describeMachine } from "./lib/machine.mjs";
 import { scratchFolder } from "./lib/scratch.mjs";
+import { checks } from "./sections/checks.mjs";
+import { coverage } from "./sections/coverage.mjs";
 import { javascript } from "./sections/javascript.mjs";
 import { javascriptScale } from "./sections/javascript-scale.mjs";
 import { pytest } from "./sections/pytest.mjs";
 import { pytestScale } from "./sections/pytest-scale.mjs";
 
 /** @type {Record<string, import("./lib/section.mjs").Section>} */
-const sections = { pytest, "pytest-scale": pytestScale, javascript, "javascript-scale": javascriptScale };
+const sections = {
+  pytest,
+  "pytest-scale": pytestScale,
+  javascript,
+  "javascript-scale": javascriptScale,
+  coverage,
+  checks,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

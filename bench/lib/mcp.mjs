@@ -8,6 +8,8 @@ import { environment } from "./command.mjs";
 /** @typedef {{ pid: number, call: (tool: string, args?: Record<string, unknown>) => Promise<Reply> }} Server */
 /** @typedef {{ command: string, args?: string[], cwd: string, env?: Record<string, string> }} Launch */
 
+export const executable = join(repository, "dist", "assay.js");
+
 /** Seconds. Far above any measured run, so that no time limit shapes a figure. */
 export const patience = 900;
 
@@ -47,7 +49,7 @@ export async function withServer(launch, work) {
  */
 export const assay = (root) => ({
   command: process.execPath,
-  args: [join(repository, "dist", "assay.js"), "serve"],
+  args: [executable, "serve"],
   cwd: root,
   env: { ASSAY_PROJECT_DIR: root, XDG_CACHE_HOME: `${root}-cache` },
 });
