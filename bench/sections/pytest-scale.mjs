@@ -23,13 +23,11 @@ const loads = [
   { name: "200 MB printed, not captured (`-s`)", files: 1, tests: 200, body: printMegabyte, args: ["-s"] },
   { name: "200 MB printed by failing tests", files: 1, tests: 200, body: `${printMegabyte}; assert 0`, fails: true },
   { name: "50,000 tests, passing", files: 500, tests: 100, body: "assert 1 + 1 == 2" },
-  // The time pytest takes to print its failures grows with their square.
   {
-    name: "50,000 tests, all failing (`--tb=no`)",
+    name: "50,000 tests, all failing",
     files: 500,
     tests: 100,
     body: "assert 1 + 1 == 3",
-    args: ["--tb=no"],
     fails: true,
   },
 ];

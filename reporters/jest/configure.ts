@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Selection } from "../shared/selection.ts";
+import { allOf, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
 import { type JestCoverage, withCoverage } from "./coverage.ts";
 import type { GlobalConfig, JestExtra } from "./protocol.ts";
@@ -32,7 +32,13 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
   const { readConfigs } = jestConfig;
   jestConfig.readConfigs = async (argv, projects) => {
     jestConfig.readConfigs = readConfigs;
-    Object.assign(argv, settings.extra.options, { watch: false, watchAll: false });
+    const testNamePattern = allOf(argv.testNamePattern, settings.extra.options.testNamePattern);
+    Object.assign(
+      argv,
+      settings.extra.options,
+      { watch: false, watchAll: false },
+      testNamePattern && { testNamePattern },
+    );
     if (settings.paths.length > 0 || settings.extra.filter) dropScriptPatterns(argv, settings.extra);
     const { globalConfig, ...rest } = await readConfigs(argv, projects);
     const theirs = settings.listing ? [] : (globalConfig.reporters ?? [["summary", {}]]);

@@ -20,7 +20,8 @@ export function withCoverage(theirs: JestCoverage, wanted: CoverageSettings): Pa
     theirs.coverageReporters.toSorted().join() !== DEFAULT_REPORTERS;
   const folder = hasReports ? theirs.coverageDirectory : wanted.folder;
   // More files would change what the project's thresholds are held against.
-  const guess = theirs.collectCoverageFrom?.length || theirs.coverageThreshold ? undefined : wanted.guess;
+  const guess =
+    theirs.collectCoverageFrom?.length || (theirs.coverageThreshold && !wanted.all) ? undefined : wanted.guess;
   const guessed = guess && [...guess.include, ...guess.exclude.map((pattern) => `!${pattern}`)];
   return {
     collectCoverage: true,

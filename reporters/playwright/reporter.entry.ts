@@ -97,7 +97,7 @@ export default class Reporter {
     const ref = refOf(test);
     // Playwright's "did not run", after a failure that the test depends on.
     if (attempt.status === "skipped" && test.expectedStatus !== "skipped") {
-      this.send({ type: "finish", ...ref });
+      this.send({ type: "blocked", ...ref });
       return;
     }
     const asExpected = attempt.status === test.expectedStatus;

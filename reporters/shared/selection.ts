@@ -71,3 +71,9 @@ export class Selection {
 
 const enclosingNames = (titles: readonly string[]): string[] =>
   titles.map((_, index) => nameOf(titles.slice(0, index + 1)));
+
+/** A pattern that matches where all of the given ones do, so that a call's filter narrows the test script's. */
+export function allOf(...patterns: unknown[]): string | undefined {
+  const given = patterns.filter(Boolean).map(String);
+  return given.length > 1 ? `^${given.map((pattern) => `(?=[\\s\\S]*(?:${pattern}))`).join("")}` : given[0];
+}

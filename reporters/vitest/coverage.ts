@@ -21,7 +21,7 @@ export function withCoverage(
   const folder = hasReports ? resolve(root, theirs.reportsDirectory ?? "coverage") : wanted.folder;
   const reporters = hasReports ? [theirs.reporter ?? ["html", "clover", "json"]].flat() : [];
   // More files would change what the project's thresholds are held against.
-  const guess = theirs.include || theirs.thresholds ? undefined : wanted.guess;
+  const guess = theirs.include || wanted.source || (theirs.thresholds && !wanted.all) ? undefined : wanted.guess;
   return {
     ...theirs,
     provider: theirs.provider ?? installed,

@@ -1,5 +1,6 @@
 // Starts the project's Vitest through its API, because `--reporter` would replace the configured reporters.
 import { pathToFileURL } from "node:url";
+import { allOf } from "../shared/selection.ts";
 import { takeSettings } from "../shared/settings.ts";
 import { type VitestCoverage, withCoverage } from "./coverage.ts";
 import { Reporter } from "./reporter.ts";
@@ -19,6 +20,8 @@ async function main(): Promise<void> {
     watch: false,
     ui: false,
   };
+  if (parsed.testNamePattern)
+    options.testNamePattern = allOf(parsed.testNamePattern, settings.extra.options.testNamePattern);
   if (options.exclude) [options.cliExclude, options.exclude] = [[options.exclude].flat(), undefined];
   if (settings.listing) Object.assign(options, { testNamePattern: "(?!)", coverage: { enabled: false } });
 

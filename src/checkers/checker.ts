@@ -11,6 +11,8 @@ export interface CheckJob {
   paths: string[];
   /** The paths came from a glob or from git, so the project's excludes apply to them. */
   keepExcludes: boolean;
+  /** Files named outright, which a checker that takes no paths has to refuse unless its config covers them. */
+  mustCover?: string[];
   workspace: Workspace;
   limits: Limits;
 }

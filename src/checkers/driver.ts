@@ -5,7 +5,7 @@ import { head } from "../model/text.ts";
 import { SourceFiles } from "../project/source-files.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Limits } from "../system/capture.ts";
-import { isInside, upwards } from "../system/files.ts";
+import { isFile, isInside, upwards } from "../system/files.ts";
 import type { Checker, CheckJob } from "./checker.ts";
 import type { Scope } from "./scope.ts";
 
@@ -30,15 +30,23 @@ export async function driveChecker(
         limits,
         paths: paths.map((path) => `.${sep}${relative(home, path)}`),
       });
-    const picked = async (paths: string[]): Promise<Check> => narrowTo(await run([], false), paths, workspace);
+    const picked = async (paths: string[], mustCover: string[] = []): Promise<Check> =>
+      narrowTo(
+        await runOnce(checker, { home, keepExcludes: false, workspace, limits, paths: [], mustCover }),
+        paths,
+        workspace,
+      );
 
-    if (named.some((path) => isInside(home, path))) checks.push(await run([], false));
-    else if (checker.takes === "config") checks.push(await picked([...named, ...found]));
-    else {
-      for (const batch of batches(named)) checks.push(await run(batch, false));
-      if (checker.takes === "named" && found.length > 0) checks.push(await picked(found));
-      else for (const batch of batches(found)) checks.push(await run(batch, true));
+    const isWhole = named.some((path) => isInside(home, path));
+    const inside = named.filter((path) => !isInside(home, path));
+    if (isWhole) checks.push(await run([], false));
+    if (checker.takes === "config") {
+      if (!isWhole) checks.push(await picked([...named, ...found], named.filter(isFile)));
+      continue;
     }
+    for (const batch of batches(inside)) checks.push(await run(batch, false));
+    if (checker.takes === "named" && found.length > 0) checks.push(await picked(found));
+    else for (const batch of batches(found)) checks.push(await run(batch, true));
   }
   return combineChecks(checks, checker.tool);
 }
@@ -87,14 +95,17 @@ function narrowTo(check: Check, paths: readonly string[], workspace: Workspace):
   const findings = check.findings.filter(isWanted);
   const others = check.findings.filter((finding) => !isWanted(finding));
   if (check.status !== "failed" || others.length === 0) return { ...check, findings };
-  // A syntax error anywhere stops these checkers before they look at types.
-  const blocking = others.filter(({ rule }) => /^(syntax-error|TS1[01]\d\d)$/.test(rule));
+  // An error in syntax or config, anywhere, stops these checkers before they look at types.
+  const blocking = others.filter(
+    ({ rule, file }) => /^(syntax-error|TS(1|17|8)\d{3})$/.test(rule) || file.endsWith(".json"),
+  );
+  const elsewhere = others.length - blocking.length;
   const shown = [...findings, ...blocking];
   const status = shown.every(({ warning }) => warning) ? "passed" : "failed";
   return {
     ...check,
     status,
     findings: shown,
-    message: `${check.tool} has ${others.length - blocking.length} more in other files.`,
+    message: elsewhere > 0 ? `${check.tool} has ${elsewhere} more in other files.` : undefined,
   };
 }

@@ -38,8 +38,8 @@ export const mypy: Checker = {
         ...(python ? [`--python-executable=${python}`] : []),
         ...(job.paths.length > 0 ? job.paths : /^\s*(files|packages|modules)\s*=/m.test(config) ? [] : ["."]),
       ]);
-      const lines = result.stdout.split("\n").filter((line) => line.trim());
-      return { ...result, stderr: result.stderr || result.stdout, findings: lines.flatMap(readLine) };
+      const findings = result.stdout.split("\n").flatMap(readLine);
+      return { ...result, stderr: result.stderr || (findings.length > 0 ? "" : result.stdout), findings };
     }),
 };
 

@@ -6,7 +6,7 @@ import { fromJson, pythonProgram } from "./programs.ts";
 interface Diagnostic {
   filename: string;
   cell: number | null;
-  location: { row: number; column: number };
+  location: { row: number; column: number } | null;
   /** Null for a syntax error in older versions. */
   code: string | null;
   message: string;
@@ -14,7 +14,7 @@ interface Diagnostic {
   fix: { applicability: string } | null;
 }
 
-const UNDEFINED_NAME = /^(F82[123]|E902)$/;
+const UNDEFINED_NAME = /^(F82[123]|E902|io)$/;
 
 const isConfiguredIn = (folder: string): boolean => hasFile(folder, /^\.?ruff\.toml$/) || hasToolTable(folder, "ruff");
 const shared = { name: "ruff", files: PYTHON_FILES };
@@ -28,11 +28,11 @@ async function run(
   const args = [...command, "--no-cache", job.keepExcludes ? "--force-exclude" : "--no-force-exclude", ...job.paths];
   // As a variable, the format is ignored by the versions of `ruff format` that would refuse it as a flag.
   const result = await ruff.run(args, { RUFF_OUTPUT_FORMAT: "json", RUFF_OUTPUT_FILE: undefined });
-  const foundNone = !job.keepExcludes && result.stderr.includes("No Python files found");
+  const foundNone = result.stderr.includes("No Python files found");
   return {
     ...result,
     findings: read(result.stdout, result.stderr),
-    note: foundNone ? "ruff found no Python file to check." : undefined,
+    note: foundNone ? "ruff found no Python file to check." : result.stderr.match(/Failed to lint .*/g)?.join("\n"),
   };
 }
 
@@ -41,8 +41,8 @@ function toFinding({ filename, cell, location, code, message, severity, fix }: D
   return {
     file: filename,
     cell: cell ?? undefined,
-    line: location.row,
-    column: location.column,
+    line: location?.row,
+    column: location?.column,
     rule: isSyntax ? SYNTAX_ERROR : code,
     message,
     warning: severity === "warning" || undefined,

@@ -59,6 +59,9 @@ export function configuredCheckers(
   return checkers.flatMap((checker) => {
     const named = scope.named.filter((path) => isFolder(path) || checker.files.test(path));
     const homes = assignHomes(checker, { ...ownShare(checker, scope), named }, workspace, false);
+    // The default checker would take the files that no config covers if they were alone, so it takes them here too.
+    if (homes.size > 0 && checker === checkers[0] && named.length === 0)
+      return [[checker, assignHomes(checker, ownShare(checker, { ...scope, named }), workspace, true)]];
     return homes.size > 0 ? [[checker, homes]] : [];
   });
 }

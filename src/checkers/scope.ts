@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { glob, isDynamicPattern } from "tinyglobby";
+import { glob, globSync, isDynamicPattern } from "tinyglobby";
 import { WorkTreeChanges } from "../changes/work-tree.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Limits } from "../system/capture.ts";
+import { isFolder } from "../system/files.ts";
 
 /** What is to be checked, as absolute paths. */
 export interface Scope {
@@ -35,8 +36,24 @@ export async function findScope(
       continue;
     }
     const ignore = ["**/node_modules/**", "**/site-packages/**"];
-    const matches = await glob(given, { cwd: workspace.root, absolute: true, followSymbolicLinks: false, ignore });
-    const files = matches.filter(reads).map((file) => resolve(file));
+    const matches = await glob(given, {
+      cwd: workspace.root,
+      absolute: true,
+      followSymbolicLinks: false,
+      onlyFiles: false,
+      expandDirectories: false,
+      ignore,
+    });
+    const files = matches
+      .map((path) => resolve(path))
+      .flatMap((path) =>
+        !isFolder(path)
+          ? path
+          : given.includes("**")
+            ? []
+            : globSync("**", { cwd: path, absolute: true, ignore }).map((file) => resolve(file)),
+      )
+      .filter(reads);
     if (files.length === 0) throw new Refusal(`paths: "${given}" matches no file that can be checked.`);
     for (const file of files)
       scope.found.push(workspace.areaOf(file) ? file : await workspace.resolve(file, "paths", limits));

@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import type { Finding } from "../model/findings.ts";
+import { Refusal } from "../model/refusal.ts";
 import { cacheFolder, digest } from "../system/cache.ts";
 import { isFolder, readText } from "../system/files.ts";
 import type { Checker, Report } from "./checker.ts";
@@ -22,10 +23,21 @@ export const tsc: Checker = {
   async check(job) {
     const { run } = nodeProgram("typescript", "tsc", job);
     const report: Report & { findings: Finding[] } = { exitCode: 0, stderr: "", findings: [] };
+    let uncovered = job.mustCover ?? [];
     for (const project of projectsOf(join(job.home, "tsconfig.json"), new Set())) {
       // An incremental project writes its build information even with --noEmit.
       const state = ["--incremental", "--tsBuildInfoFile", join(cacheFolder("tsc"), digest(project))];
-      const { exitCode, stdout, stderr } = await run(["--project", project, "--noEmit", "--pretty", "false", ...state]);
+      const { exitCode, stdout, stderr } = await run([
+        "--project",
+        project,
+        "--noEmit",
+        "--pretty",
+        "false",
+        ...state,
+        ...(uncovered.length > 0 ? ["--listFiles"] : []),
+      ]);
+      const listed = new Set(stdout.split(/\r?\n/).map((line) => resolve(job.home, line)));
+      uncovered = uncovered.filter((file) => !listed.has(file));
       const findings = [...stdout.matchAll(DIAGNOSTIC)].map(toFinding);
       const general = stdout.match(NO_FILE)?.join("\n");
       if (general || (exitCode !== 0 && findings.length === 0)) return { exitCode, stderr: general ?? stdout + stderr };
@@ -33,6 +45,8 @@ export const tsc: Checker = {
       // It exits 1 or 2 by whether it would have written output.
       if (exitCode !== 0) report.exitCode = 1;
     }
+    if (uncovered[0])
+      throw new Refusal(`tsc does not check ${job.workspace.relative(uncovered[0])}: tsconfig.json leaves it out.`);
     return report;
   },
 };

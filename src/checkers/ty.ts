@@ -34,7 +34,7 @@ export const ty: Checker = {
       const notebooks = [...new Set(inNotebooks.map(({ file }) => `./${file}`))];
       locateInCells(inNotebooks, (await run([...command, "--output-format=concise", ...notebooks])).stdout);
     }
-    const foundNone = !job.keepExcludes && /No python files found/i.test(result.stderr);
+    const foundNone = /No python files found/i.test(result.stderr);
     return { ...result, findings, note: foundNone ? "ty found no Python file to check." : undefined };
   },
 };

@@ -8,6 +8,8 @@ export interface FileCoverage {
   branches?: Hit[];
   statements?: Hit[];
   functions?: { name: string; line: number; entered: boolean }[];
+  /** Statements of several lines, which the engine counts at their first. */
+  spans?: Range[];
   /** Runs of uncovered lines, as the engines print them: a run spans the lines that cannot be executed. */
   ranges?: Range[];
   /** The text of the uncovered lines, as it was during the run. */

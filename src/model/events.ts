@@ -77,6 +77,8 @@ export type RunEvent =
   | { type: "missing"; file: string; name: string; similar?: string[] }
   | ({ type: "listed"; suite: string; leaf: string } & TestRef)
   | ({ type: "start" | "finish" } & TestRef)
+  /** It will get no outcome, because of a failure that it depends on. */
+  | ({ type: "blocked" } & TestRef)
   | ({ type: "retry"; problem?: Problem } & TestRef)
   | ResultEvent
   /** A `notable` one is said in the reply, even of a run that the runner calls green. */

@@ -31,6 +31,7 @@ export class Tally {
   readonly warnings = new Map<string, Warning>();
   /** Ids of the tests that have started and not finished, by their keys. */
   readonly running = new Map<string, string>();
+  readonly blocked = new Set<string>();
   readonly loading = new Set<string>();
   /** Every test file that the runner took up. */
   readonly reached = new Set<string>();
@@ -90,6 +91,10 @@ export class Tally {
         break;
       case "finish":
         this.running.delete(this.keyOf(event));
+        break;
+      case "blocked":
+        this.running.delete(this.keyOf(event));
+        this.blocked.add(this.idOf(event));
         break;
       case "retry":
         this.addRetry(event);
@@ -161,6 +166,7 @@ export class Tally {
     const { outcome, project } = event;
     const record: TestRecord = { id: this.idOf(event), outcome, seconds: event.seconds ?? 0, project };
     this.tests.push(record);
+    this.blocked.delete(record.id);
     if (!event.countedApart) this.counts[COUNTED_AS[outcome]]++;
     this.counts.total++;
     if (event.phase !== "load" && !event.outsideTests) this.settled.add(key);

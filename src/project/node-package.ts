@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
+import { globSync } from "tinyglobby";
 import { attempt, isFile, readText, realPath, upwards } from "../system/files.ts";
 import { withPath } from "./environment.ts";
 
@@ -30,6 +31,28 @@ export function readManifest(folder: string): Manifest | undefined {
 
 export const dependsOn = (manifest: Manifest | undefined, name: string): boolean =>
   Boolean(manifest?.devDependencies?.[name] ?? manifest?.dependencies?.[name]);
+
+/** The packages that npm, Yarn or pnpm takes for a folder's workspaces. */
+export function workspacePackages(folder: string): string[] {
+  const { workspaces } = readManifest(folder) ?? {};
+  const forPnpm =
+    /^packages:.*\n((?:\s*[-#].*\n?)*)/m.exec(
+      readText(join(folder, "pnpm-workspace.yaml"))?.replaceAll("\r", "") ?? "",
+    )?.[1] ?? "";
+  const declared = [
+    Object(workspaces).packages ?? workspaces ?? [],
+    [...forPnpm.matchAll(/^\s*- *["']?([^"'\s#]+)/gm)].map(([, each]) => each),
+  ].flat();
+  const patterns = declared
+    .filter((each) => typeof each === "string")
+    .map((each) => `${each.replace(/\/$/, "")}/package.json`);
+  if (patterns.length === 0) return [];
+  const manifests = globSync(patterns, { cwd: folder, ignore: ["**/node_modules/**"], followSymbolicLinks: false });
+  return manifests
+    .sort()
+    .map((file) => join(folder, dirname(file)))
+    .filter((each) => each !== folder);
+}
 
 /** The copy that code in `from` would load. */
 export function findPackage(name: string, from: string): InstalledPackage | undefined {

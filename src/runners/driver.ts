@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import type { Frame, RunEvent } from "../model/events.ts";
 import { projectFrames } from "../model/failures.ts";
-import { splitId } from "../model/ids.ts";
+import { abbreviateId, isWithin, joinId, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { decideStatus, type Ending, type RunStatus } from "../model/status.ts";
 import { Tally } from "../model/tally.ts";
+import { some } from "../model/text.ts";
 import { SourceFiles } from "../project/source-files.ts";
 import { EventFile } from "../system/event-file.ts";
 import { realPath } from "../system/files.ts";
@@ -43,7 +44,7 @@ interface Observed {
 }
 
 /** Starts a suite's runner and turns its events and its ending into a result. Every runner goes through here. */
-export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Promise<SuiteRun> {
+export function driveSuite({ runner, home, targets, step }: Suite, drive: Drive): Promise<SuiteRun> {
   const started = performance.now();
   const files = new SourceFiles(drive.workspace, home);
   const tally = new Tally(files, drive.unabridged ? Number.POSITIVE_INFINITY : FAILURE_ROOM);
@@ -65,7 +66,7 @@ export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Prom
         warnings: [...tally.warnings.values()],
         output,
       },
-      interrupted: [...tally.running.values()],
+      interrupted: [...tally.running.values(), ...tally.blocked],
       missing: tally.missing.map(({ id }) => id),
       reached: [...tally.reached],
       complete: tally.finished && tally.unrun === 0 && (status === "passed" || status === "failed"),
@@ -73,11 +74,12 @@ export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Prom
   };
 
   return withScratch(async (scratch) => {
-    const job: Job = { ...drive, home, targets, scratch, events: join(scratch, "events") };
+    const job: Job = { ...drive, home, targets, step, scratch, events: join(scratch, "events") };
     const launch = await runner.prepare(job);
     const { ending, stacks, output: printed } = await observe(launch, job, tally, drive.onProgress);
     const output = (launch.quieten?.(files.tidy(printed)) ?? files.tidy(printed)).trim();
-    if (tally.finished && tally.failures.length === 0 && !job.options.shard) noteUnreached(job, tally, files);
+    if (tally.finished && tally.failures.length === 0 && !job.options.shard && !step?.shared)
+      noteUnreached(job, tally, files);
     const facts = tally.facts(ending, launch.exitMeaning(ending.exitCode ?? -1));
     const status = decideStatus({ ...facts, fatal: facts.fatal || (tally.missing.length > 0 && !drive.lenient) });
     const message = explain({
@@ -94,7 +96,8 @@ export function driveSuite({ runner, home, targets }: Suite, drive: Drive): Prom
     });
     const result = finish(
       status,
-      [message, launch.caveat].filter(Boolean).join("\n") || undefined,
+      [message, status === "passed" && passedOver(job, tally, files), launch.caveat].filter(Boolean).join("\n") ||
+        undefined,
       ending.exitCode,
       output,
     );
@@ -153,4 +156,21 @@ function noteUnreached({ targets }: Job, tally: Tally, files: SourceFiles): void
     if (tally.reached.has(file) || known.has(file) || known.has(files.relative(path))) continue;
     for (const name of names) tally.add({ type: "missing", file: path, name });
   }
+}
+
+/** A test that was asked for by name and then did not run must not pass for a green one. */
+function passedOver({ targets, options }: Job, tally: Tally, files: SourceFiles): string | undefined {
+  if (options.keywords || options.markers || options.testNamePattern || options.shard) return undefined;
+  const asked = targets.flatMap(({ path, names = [] }) =>
+    names.map((name) => joinId(files.relative(realPath(path)), name)),
+  );
+  if (asked.length === 0 || (tally.counts.skipped === 0 && tally.counts.deselected === 0)) return undefined;
+  const ran = tally.tests.filter(({ outcome }) => outcome !== "skipped").map(({ id }) => id);
+  const exact = new Set([...ran, ...tally.missing.map(({ id }) => id)]);
+  const idle = asked.filter(
+    (id) => !exact.has(id) && tally.reached.has(splitId(id).file) && !ran.some((each) => isWithin(each, id)),
+  );
+  return idle.length > 0
+    ? `Asked for, but left out by a skip, an .only or the config: ${some(idle.map(abbreviateId))}`
+    : undefined;
 }

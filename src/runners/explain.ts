@@ -103,5 +103,5 @@ function complaints(output: string): string {
 function missingTests({ missing }: Tally): string | undefined {
   if (missing.length === 0) return undefined;
   const named = missing.map(({ id, similar }) => abbreviateId(id) + (similar ? ` (did you mean ${similar}?)` : ""));
-  return `No such test: ${some(named, 5)}. discover_tests lists the ids.`;
+  return `No such test: ${some(named, 5)}. discover_tests lists the ids that the runner's config allows.`;
 }

@@ -4,13 +4,14 @@ import type { Workspace } from "../project/workspace.ts";
 import { cacheFolder, digest, writeAtomically } from "../system/cache.ts";
 import { attempt, readText } from "../system/files.ts";
 import type { SuiteRun } from "./driver.ts";
-import type { RunOptions, Suite } from "./runner.ts";
+import type { RunOptions, ScriptStep, Suite } from "./runner.ts";
 
 const NARROWING = ["keywords", "testNamePattern", "filter", "shard", "project"] as const;
 
 export interface FailedSuite {
   framework: string;
   home: string;
+  step?: ScriptStep;
   /** The options without which these tests might not exist or be selected. */
   way: RunOptions;
   ids: string[];
@@ -35,10 +36,15 @@ export class FailedTests {
     const { markers, interpreter, args, config, browser } = options;
     const way = { markers, interpreter, args, config, browser };
     const isSameSuite = (each: FailedSuite): boolean =>
-      each.framework === suite.runner.name && each.home === suite.home;
+      each.framework === suite.runner.name &&
+      each.home === suite.home &&
+      (each.step?.index ?? 0) === (suite.step?.index ?? 0);
     const isSameWay = (each: FailedSuite): boolean =>
       isSameSuite(each) && JSON.stringify(each.way) === JSON.stringify(way);
-    const ran = new Set(run.tests.map((test) => test.id));
+    // A skip says nothing of whether a failure is mended.
+    const idsOf = (skipped: boolean): Set<string> =>
+      new Set(run.tests.flatMap(({ id, outcome }) => ((outcome === "skipped") === skipped ? id : [])));
+    const [ran, skipped] = [idsOf(false), idsOf(true)];
     const wholePaths = suite.targets.filter(({ names }) => !names).map(({ path }) => this.workspace.relative(path));
     const isWhole = (id: string): boolean =>
       suite.targets.length === 0 || wholePaths.some((path) => isWithin(id, path));
@@ -50,14 +56,16 @@ export class FailedTests {
     const earlier = this.read() ?? [];
     const suites = earlier.some(isSameWay)
       ? earlier
-      : [...earlier, { framework: suite.runner.name, home: suite.home, way, ids: [] }];
+      : [...earlier, { framework: suite.runner.name, home: suite.home, step: suite.step, way, ids: [] }];
     const named = new Set(
       suite.targets.flatMap(({ path, names = [] }) => names.map((name) => joinId(this.workspace.relative(path), name))),
     );
     const updated = suites.map((each) => {
       if (!isSameSuite(each)) return each;
       const isCovered = (id: string): boolean =>
-        isSameWay(each) ? unfiltered && (isWhole(id) || named.has(id)) : isWhole(id) && groups.has(id);
+        isSameWay(each)
+          ? unfiltered && (isWhole(id) || (named.has(id) && !skipped.has(id)))
+          : isWhole(id) && groups.has(id);
       const kept = each.ids.filter((id) => !ran.has(id) && !isCovered(id));
       return { ...each, ids: [...new Set(isSameWay(each) ? [...kept, ...failing] : kept)] };
     });

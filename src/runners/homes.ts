@@ -1,8 +1,9 @@
 import { basename, dirname } from "node:path";
 import { innerPackages, sourceFolders } from "../project/folders.ts";
+import { workspacePackages } from "../project/node-package.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { entriesOf, isFolder, isInside, upwards } from "../system/files.ts";
-import { Claim, type Runner } from "./runner.ts";
+import { Claim, type Runner, type ScriptStep } from "./runner.ts";
 
 const DEEPEST_TEST = 6;
 
@@ -13,9 +14,15 @@ export interface Home {
   inner?: boolean;
 }
 
+export interface ScriptedStep {
+  runner: Runner;
+  step: ScriptStep;
+}
+
 /** Finds the packages whose runners cover a path: for each language, the one around it or the ones inside it. */
 export class HomeFinder {
   private readonly claims = new Map<string, Home[]>();
+  private readonly steps = new Map<string, ScriptedStep[]>();
   private readonly languages: string[];
 
   constructor(
@@ -35,6 +42,15 @@ export class HomeFinder {
     if (owner) return [owner];
     const homes = folder === path ? this.homesOfFolder(path) : this.homesOfFile(path);
     return homes.length > 0 || !insist ? homes : this.runners.slice(0, 1).map((runner) => this.unclaimed(runner, path));
+  }
+
+  /** Every command of a home's test script that starts a runner. */
+  stepsAt({ home }: Home): ScriptedStep[] {
+    const steps =
+      this.steps.get(home) ??
+      this.homesAt(home).flatMap(({ runner }) => (runner.steps?.(home) ?? []).map((step) => ({ runner, step })));
+    this.steps.set(home, steps);
+    return steps;
   }
 
   private homesOfFile(file: string): Home[] {
@@ -59,11 +75,14 @@ export class HomeFinder {
 
   private homesInLanguage(folder: string, language: string): Home[] {
     const enclosing = this.enclosing(folder, language);
-    const nested = innerPackages(folder, (each) => Boolean(this.homeAt(each, language))).flatMap(
-      (each) => this.homeAt(each, language) ?? [],
-    );
+    const found = innerPackages(folder, (each) => Boolean(this.homeAt(each, language)));
+    const declared = workspacePackages(folder).filter((each) => this.homeAt(each, language)?.claim === Claim.scripted);
+    const nested = [...new Set([...found, ...declared])].flatMap((each) => this.homeAt(each, language) ?? []);
     const inner = nested
-      .filter(({ runner, home, claim }) => claim >= Claim.configured && holdsTests(runner, home))
+      .filter(
+        ({ runner, home, claim }) =>
+          claim === Claim.scripted || (claim === Claim.configured && holdsTests(runner, home)),
+      )
       .map((home) => ({ ...home, inner: true }));
     if (enclosing && enclosing.claim >= Claim.configured) return [enclosing, ...inner];
     const loose = this.runners.find((runner) => runner.language === language && !runner.needsPackage);
@@ -110,6 +129,9 @@ export class HomeFinder {
 
 function holdsTests(runner: Runner, folder: string, except: readonly string[] = [], depth = DEEPEST_TEST): boolean {
   if (except.includes(folder)) return false;
-  if (entriesOf(folder).some(({ name }) => runner.testFile.test(`${basename(folder)}/${name}`))) return true;
+  const entries = entriesOf(folder);
+  // An example's own tests do not make the folder around it a suite.
+  if (depth < DEEPEST_TEST && entries.some(({ name }) => name === "package.json")) return false;
+  if (entries.some(({ name }) => runner.testFile.test(`${basename(folder)}/${name}`))) return true;
   return depth > 0 && sourceFolders(folder).some((child) => holdsTests(runner, child, except, depth - 1));
 }

@@ -2,15 +2,17 @@ import { resolve } from "node:path";
 import picomatch from "picomatch";
 import { WorkTreeChanges } from "../changes/work-tree.ts";
 import { type FileCoverage, merged, narrowed, percentOf, totalsOf } from "../model/coverage.ts";
-import { splitId } from "../model/ids.ts";
+import { isWithin, splitId } from "../model/ids.ts";
 import type { CoverageRun, TestRun } from "../model/results.ts";
-import { cut } from "../model/text.ts";
+import { cut, some } from "../model/text.ts";
 import { readText } from "../system/files.ts";
 import { RUNNERS } from "./registry.ts";
 import { type Caller, limitsFor, runTests, type TestRequest } from "./run-tests.ts";
 import type { CoverageOptions } from "./runner.ts";
 
 const MOST_SOURCE_LINES = 50_000;
+const TOOLING =
+  /(^|\/)(\.|(docs?|examples?|scripts?|bench\w*|dist|build|migrations)\/|(setup|noxfile|manage)\.py$)|\.(config|d)\.\w+$/;
 const IN_TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__)\//;
 
 export interface CoverageRequest extends TestRequest {
@@ -30,7 +32,7 @@ export async function measureCoverage(request: CoverageRequest, caller: Caller):
     ? await (await WorkTreeChanges.since(request.base, workspace.root, limits)).lines()
     : undefined;
   const { measured, ...run } = await runTests(
-    { ...request, options: { ...request.options, coverage: request.coverage } },
+    { ...request, options: { ...request.options, coverage: { ...request.coverage, spans: request.changedOnly } } },
     caller,
   );
   if (run.status !== "passed" && run.status !== "failed") return run;
@@ -53,7 +55,11 @@ export async function measureCoverage(request: CoverageRequest, caller: Caller):
   const coverage = files
     .map((file) => {
       const lines = changed ? changed.get(resolve(workspace.root, file.file)) : "all";
-      return narrowed(file, (line) => lines === "all" || (lines?.has(line) ?? false));
+      if (lines === "all") return narrowed(file, () => true);
+      const within = (line: number): number[] =>
+        file.spans?.flatMap(([first, last]) => (line > first && line <= last ? first : [])) ?? [];
+      const kept = new Set([...(lines ?? [])].flatMap((line) => [line, ...within(line)]));
+      return narrowed(file, (line) => kept.has(line));
     })
     .filter((file) => file.covered.length + file.uncovered.length > 0)
     .sort((a, b) => b.uncovered.length - a.uncovered.length || a.file.localeCompare(b.file));
@@ -65,9 +71,25 @@ export async function measureCoverage(request: CoverageRequest, caller: Caller):
     ...measured.flatMap(({ missedFloor }) => missedFloor ?? []),
     ...(isUnder ? [`Line coverage of ${percentOf(lines)}% is under the required ${request.failUnder}%.`] : []),
   ];
-  const result = { ...run, coverage, changedOnly: request.changedOnly };
+  const seen = new Set(measured.flatMap((each) => each.files.map(({ file }) => file)));
+  const unmeasured = [...(changed?.keys() ?? [])]
+    .filter((file) => !seen.has(file))
+    .map((file) => workspace.relative(file))
+    .filter((file) => isSource(file) && wouldBeMeasured(file, run));
+  const gap = unmeasured.length > 0 ? `Changed, but not measured by the engine: ${some(unmeasured)}.` : undefined;
+  // Lines that were not measured cannot be vouched for.
+  if (gap && request.failUnder) misses.push(gap);
+  const message = [run.message, !request.failUnder && gap].filter(Boolean).join("\n") || undefined;
+  const result = { ...run, message, coverage, changedOnly: request.changedOnly };
   return misses.length > 0 ? withVerdict(result, "failed", misses.join("\n")) : result;
 }
+
+const wouldBeMeasured = (file: string, { suites }: TestRun): boolean =>
+  !TOOLING.test(file) &&
+  suites.some(
+    ({ folder, framework }) =>
+      (folder === "." || isWithin(file, folder)) && RUNNERS.find(({ name }) => name === framework)?.reads(file),
+  );
 
 function withVerdict(run: CoverageRun, status: "failed" | "error", reason: string): CoverageRun {
   return { ...run, status, message: [run.message, reason].filter(Boolean).join("\n") };

@@ -12,6 +12,18 @@ export interface Target {
   names?: string[];
 }
 
+/** One command of a package's test script. */
+export interface ScriptStep {
+  /** The package, and which of its commands for this runner it is. */
+  folder: string;
+  index: number;
+  /** Its working folder, and the paths that it names. */
+  home: string;
+  paths: string[];
+  /** Other commands get the same targets, so this one may not know them. */
+  shared?: boolean;
+}
+
 /** What one start of a runner covers. */
 export interface Suite {
   runner: Runner;
@@ -21,6 +33,7 @@ export interface Suite {
   targets: Target[];
   /** The options that earlier failures ran with, where the call gives none of its own. */
   way?: RunOptions;
+  step?: ScriptStep;
   /** An inner package, which the suite around it may turn out to have run already. */
   inner?: boolean;
 }
@@ -57,6 +70,8 @@ export interface CoverageOptions {
   branch?: boolean;
   /** Whether files that no test loads count. They do by default. */
   all?: boolean;
+  /** Also say which lines belong to a statement that starts earlier. */
+  spans?: boolean;
   /** Paths or globs from the root. */
   source?: string[];
   /** Absolute paths for the engine's own reports. */
@@ -123,5 +138,6 @@ export interface Runner {
   onRequest?: boolean;
   /** Whether a path in a package that it claims is its own, whichever runner the package prefers. */
   owns?(path: string, home: string): boolean;
+  steps?(folder: string): ScriptStep[];
   prepare(job: Job): Promise<Launch>;
 }

@@ -58,7 +58,7 @@ function failedSuites(failed: FailedTests, targets: Target[], selection: Selecti
   const scopes = targets.map(({ path, names }) => joinId(workspace.relative(path), names?.[0]));
   const inScope = (id: string): string[] =>
     scopes.some((scope) => scope === "." || isWithin(id, scope)) ? [id] : scopes.filter((scope) => isWithin(scope, id));
-  return (failed.read() ?? []).flatMap(({ framework, home, way, ids }) => {
+  return (failed.read() ?? []).flatMap(({ framework, home, step, way, ids }) => {
     const runner = RUNNERS.find(({ name }) => name === framework);
     const remaining = ids
       .flatMap(inScope)
@@ -66,6 +66,6 @@ function failedSuites(failed: FailedTests, targets: Target[], selection: Selecti
       .map(({ file, name }) => ({ path: resolve(workspace.root, file), names: name ? [name] : undefined }))
       .filter(({ path }) => existsSync(path));
     if (!runner || remaining.length === 0 || (selection.framework ?? framework) !== framework) return [];
-    return [{ runner, home, way, targets: withoutOverlap(remaining, home) }];
+    return [{ runner, home, step, way, targets: withoutOverlap(remaining, home) }];
   });
 }

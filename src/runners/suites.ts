@@ -1,9 +1,9 @@
 import { Refusal } from "../model/refusal.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { isInside, upwards } from "../system/files.ts";
-import { HomeFinder } from "./homes.ts";
+import { type Home, HomeFinder, type ScriptedStep } from "./homes.ts";
 import { RUNNERS } from "./registry.ts";
-import type { Suite, Target } from "./runner.ts";
+import type { Runner, ScriptStep, Suite, Target } from "./runner.ts";
 
 /** Which runners, started in which folders, cover the targets. */
 export function findSuites(targets: readonly Target[], framework: string | undefined, workspace: Workspace): Suite[] {
@@ -20,14 +20,34 @@ export function findSuites(targets: readonly Target[], framework: string | undef
         `No test runner was found for "${workspace.relative(target.path)}". Pass framework (${names}).`,
       );
     }
-    for (const { runner, home, inner } of homes) {
-      const key = `${runner.name} ${home}`;
-      const suite = suites.get(key) ?? { runner, home, inner, targets: [] };
-      suite.targets.push(isInside(home, target.path) ? { path: home } : target);
-      suites.set(key, suite);
+    for (const found of homes) {
+      for (const { runner, step, whole } of commandsFor(finder.stepsAt(found), found, target.path)) {
+        const home = step?.home ?? found.home;
+        const key = `${runner.name} ${home} ${step?.index ?? 0}`;
+        const suite = suites.get(key) ?? { runner, home, step, inner: found.inner, targets: [] };
+        suite.targets.push(whole || isInside(home, target.path) ? { path: home } : target);
+        suites.set(key, suite);
+      }
     }
   }
   return [...suites.values()].map((suite) => ({ ...suite, targets: withoutOverlap(suite.targets, suite.home) }));
+}
+
+/** A test script may start several runners, or one several times. A path goes to the commands that name it, or else to all. */
+function commandsFor(
+  steps: ScriptedStep[],
+  { runner, home }: Home,
+  path: string,
+): { runner: Runner; step?: ScriptStep; whole?: boolean }[] {
+  if (!steps.some((each) => each.runner === runner)) return [{ runner }];
+  if (isInside(home, path) || steps.length === 1) return steps;
+  const around = steps.filter(({ step }) => step.paths.some((each) => isInside(path, each) && each !== step.home));
+  const within = steps.filter(
+    (each) => !around.includes(each) && each.step.paths.some((named) => isInside(named, path)),
+  );
+  const naming = [...around, ...within.map((each) => ({ ...each, whole: true }))];
+  const chosen = naming.length > 0 ? naming : steps;
+  return chosen.map((each) => ({ ...each, step: { ...each.step, shared: chosen.length > 1 } }));
 }
 
 export function withoutOverlap(targets: readonly Target[], home: string): Target[] {

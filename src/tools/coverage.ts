@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { Refusal } from "../model/refusal.ts";
@@ -69,7 +70,7 @@ export async function coverageReply(
       coverage: {
         branch,
         all,
-        source: fromPath(given.source),
+        source: fromPath(given.source)?.map((pattern) => existingSource(pattern, caller.workspace.root)),
         html: html && resolve(html),
         lcov: lcov && resolve(lcov),
       },
@@ -82,4 +83,11 @@ export async function coverageReply(
     whole: () => wholeCoverage(run, options),
     forTerminal: () => coverageTable(run, options),
   };
+}
+
+/** A bare package name, as `--cov` takes it, may lie under src. */
+function existingSource(pattern: string, root: string): string {
+  const found = [pattern, `src/${pattern}`].find((each) => existsSync(resolve(root, each)));
+  if (found || /[*?{]/.test(pattern)) return found ?? pattern;
+  throw new Refusal(`source: "${pattern}" does not exist.`);
 }

@@ -35,6 +35,11 @@ test("types runs every configured checker, each on its own language", async () =
     status: "passed",
     output: "tsc has 1 more in other files.",
   });
+  project.write({ "tools/t.ts": "export {};\n" });
+  expect(await check(project, "types", "tools/t.ts")).toMatchObject({
+    status: "error",
+    output: expect.stringContaining("leaves it out"),
+  });
   expect((await check(project, "types", "--with", "ty", "a.py")).found).toEqual(["a.py 1 invalid-assignment"]);
 });
 

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, inject, test } from "vitest";
 import { programIn } from "../../scripts/toolchains.mjs";
@@ -96,4 +96,13 @@ test("python-mcp's settings apply, and Assay's twins win", async () => {
   expect(slow).toMatchObject({ code: 2, stdout: expect.stringContaining("time limit") });
   expect((await lint({ ASSAY_COMMAND_PREFIX: "touch made; env" })).stdout).toContain("without a shell");
   expect(project.has("made")).toBe(false);
+});
+
+test("a file that is not UTF-8 does not hide the others, and an excluded file is checked when named beside the root", async () => {
+  const project = new Project({ "ruff.toml": 'exclude = ["gen"]\n', "a.py": "x  = 1\n", "gen/x.py": "print(nope)\n" });
+  writeFileSync(project.path("latin.py"), Buffer.from("# caf\xe9\n", "latin1"));
+  const server = await connect(project);
+  expectMentions(await server.call("ruff_format"), "a.py is not formatted", "latin.py");
+  expectMentions(await server.call("ruff_check", { paths: [".", "gen/x.py"] }), "`nope`");
+  expectMentions(await server.call("ruff_check", { paths: ["ge*"] }), "no Python file");
 });

@@ -39,6 +39,7 @@ test("gives uncovered lines beside the failures, with and without xdist, and lea
 test("reads pytest-cov's measurement where the project turns it on, and leaves its reports", async () => {
   const project = new Project({
     ...SHOP,
+    "src/other/b.py": "B = 1\n",
     "pytest.ini": "[pytest]\npythonpath = src\naddopts = --cov=src/shop --cov-report=xml -n 2\n",
   });
   const { data } = await (await connect(project)).call("coverage", { branch: true });
@@ -101,4 +102,16 @@ test("a missing engine gives the install command", async () => {
   const reply = await (await connect(project)).call("coverage");
   expect(reply.data.status).toBe("error");
   expectMentions(reply, "pip install coverage");
+});
+
+test("an edit inside a statement of several lines counts, and an unmeasured file is named", async () => {
+  const call = (n: number) => `def make():\n    return dict(\n        a=${n},\n    )\n`;
+  const project = new Project({ ...SHOP, ".gitignore": ".venv\n__pycache__\n", "src/shop/make.py": call(1) });
+  project.run("git", "init", "-q");
+  project.run("git", "add", "-A");
+  project.run("git", "commit", "-qm", "start");
+  project.write({ "src/shop/make.py": call(2), "src/shop/broken.py": "def f(:\n" });
+  const reply = await (await connect(project)).call("coverage", { changed_only: true });
+  expect(reply.data.files).toMatchObject([{ file: "src/shop/make.py", uncovered: "2" }]);
+  expectMentions(reply, "not measured by the engine: src/shop/broken.py");
 });

@@ -62,3 +62,31 @@ test("a missing runner gives the project's own install command", async () => {
   expect(reply.data.status).toBe("error");
   expectMentions(reply, "pnpm add -D vitest");
 });
+
+test("every runner command of a test script runs, and a path goes to the one that names it", async () => {
+  const project = new Project(
+    {
+      "package.json": json({
+        scripts: { test: "node make.js && jest src && npm run unit && cd app && mocha", unit: "mocha test/unit" },
+        workspaces: ["website"],
+      }),
+      "src/a.test.js": passes,
+      "test/unit/a.js": passes,
+      "app/test/a.js": 'it("breaks", () => { throw new Error("app is down"); });',
+      "website/package.json": json({ scripts: { test: "mocha --recursive" } }),
+      "website/test/deep/a.js": passes,
+    },
+    ["node"],
+  );
+  const server = await connect(project);
+  const reply = await server.call("execute_tests");
+  expect(reply.data).toMatchObject({ status: "failed", passed: 3, failed: 1 });
+  expectMentions(reply, "app is down", "Not run from the test script: node make.js");
+  expect((await server.call("execute_tests", { path: "test/unit/a.js" })).data).toMatchObject({
+    framework: "mocha",
+    total: 1,
+  });
+
+  project.write({ "app/test/a.js": 'it("breaks", () => { throw 1; });\nit.only("other", () => {});' });
+  expectMentions(await server.call("execute_tests", { last_failed: true }), "left out by a skip, an .only");
+});

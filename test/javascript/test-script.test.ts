@@ -19,9 +19,10 @@ test.for([
   [{ test: "yarn jest", jest: "jest -i" }, { args: ["-i"] }],
   [
     { test: "run-s test:*", "test:types": "tsc", "test:unit": "c8 --all jest" },
-    { wrapper: ["c8", "--all"], before: ["tsc"] },
+    { wrapper: ["c8", "--all"], others: ["tsc"] },
   ],
-  [{ pretest: "tsc -b", test: "pnpm exec jest" }, { before: ["tsc -b"] }],
+  [{ pretest: "tsc -b", test: "pnpm exec jest" }, { others: ["tsc -b"] }],
+  [{ test: "cd app && TZ=$\u007bASSAY_UNSET:-Asia/Tokyo} jest" }, { folder: "app", env: { TZ: "Asia/Tokyo" } }],
   [{ test: "eslint jest && jest -i" }, { wrapper: [], args: ["-i"] }],
 ] as const)("reads %j", ([scripts, expected]) => {
   expect(jestIn(scripts)).toMatchObject(expected);

@@ -1,8 +1,8 @@
 import { expect, inject, test } from "vitest";
-import { findPackage, isAtLeast } from "../../src/project/node-package.ts";
+import { isAtLeast } from "../../src/project/node-package.ts";
 import { connect, expectMentions, expectOmits, type Files, Project, source } from "../support/index.ts";
 
-const version = findPackage("vitest", inject("toolchains").node)?.version ?? "0";
+const version = inject("versions").vitest;
 // The Vite under Vitest 2 cannot read a package.json that has one.
 const BOM = isAtLeast(version, "3") ? "\uFEFF" : "";
 const MANIFEST = { "package.json": '{ "type": "module", "devDependencies": { "vitest": "*" } }' };

@@ -89,3 +89,13 @@ test("a diff keeps a carriage return that is the difference", async () => {
   const { data } = await (await connect(project)).call("execute_tests");
   expect(data.failures?.[0]?.diff).toContain("At character 1: 'a\\r\\nb' != 'a\\nb'");
 });
+
+test("the origin of a misspelt attribute is its use, not the proxy that it went through", async () => {
+  const project = new Project({
+    "lazy.py":
+      "class Lazy:\n    def __getattr__(self, name):\n        return getattr([], name)\n    def size(self):\n        return self.lenght\n",
+    "test_a.py": "from lazy import Lazy\ndef test_a(): Lazy().size()\n",
+  });
+  const { data } = await (await connect(project)).call("execute_tests");
+  expect(data.failures).toMatchObject([{ origin: "lazy.py:5", origin_source: "return self.lenght" }]);
+});

@@ -1,6 +1,7 @@
 // The third-party tools that test projects link to. A new runner or checker adds its pins here.
 import { execFileSync } from "node:child_process";
 import { nodeModules, programIn, pythonEnvironment, systemPython } from "../../scripts/toolchains.mjs";
+import { findPackage } from "../../src/project/node-package.ts";
 
 const PYTEST = [
   "pytest==9.1.1",
@@ -68,6 +69,7 @@ export function installedVersions(folders: Record<ToolchainName, string>) {
   const python = programIn(folders.python, "python");
   return {
     python: pythonOutput(python, "import platform; print(platform.python_version())"),
+    vitest: findPackage("vitest", folders.node)?.version ?? "0",
     pytest: pythonOutput(python, "import pytest; print(pytest.__version__)"),
   };
 }

@@ -26,7 +26,7 @@ Place = tuple[types.FrameType, int]
 
 def describe(error: BaseException, test_function: str | None = None) -> dict[str, Any]:
     places = _places(error)
-    own = [place for place in places if not _is_library(place[0].f_code.co_filename)]
+    own = [place for place in places if not _is_library(place[0].f_code.co_filename) and not _only_passes_on(place[0])]
     in_test = next((place for place in own if place[0].f_code.co_name == test_function), own[0] if own else None)
     causes = [_cause(relation, cause) for relation, cause in _related(error, {id(error)})]
     if in_test and in_test is own[-1] and not causes:
@@ -38,6 +38,11 @@ def describe(error: BaseException, test_function: str | None = None) -> dict[str
 
 def _cause(relation: str, error: BaseException) -> dict[str, Any]:
     return {"relation": relation, "message": _message(error), "frames": _frames(error, _places(error), [])}
+
+
+def _only_passes_on(frame: types.FrameType) -> bool:
+    """An assertion helper, or a proxy that was asked for an attribute: the fault lies with its caller."""
+    return frame.f_locals.get("__tracebackhide__") is True or frame.f_code.co_name == "__getattr__"
 
 
 def _is_library(file: str) -> bool:
@@ -68,7 +73,7 @@ def _frames(error: BaseException, places: list[Place], detailed: list[Place]) ->
         entry: dict[str, Any] = {"file": file, "line": line, "name": frame.f_code.co_name}
         if _is_library(file):
             entry["library"] = True
-        elif frame.f_locals.get("__tracebackhide__") is True:
+        elif _only_passes_on(frame):
             entry["hidden"] = True
         if any(place is other for other in detailed):
             with contextlib.suppress(Exception):  # the project's __repr__, or a patched file system

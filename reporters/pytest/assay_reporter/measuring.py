@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import importlib
+import io
 import json
 import os
 import re
@@ -23,6 +25,7 @@ class Request(TypedDict, total=False):
     folder: str
     branch: bool
     all: bool
+    spans: bool
     source: list[str]
     html: str
     lcov: str
@@ -57,6 +60,8 @@ class Measurement:
         if getattr(options, "cov_source", None) and not options.no_cov:
             self._own.stop()
             self._own = None
+            self._guessed_source = False
+            options.cov_source = self._request.get("source") or options.cov_source
             options.cov_branch = self._request.get("branch") or options.cov_branch
         else:  # where the project measures its tests' children, they write beside the rest
             os.environ["COVERAGE_FILE"] = os.path.join(self._request["folder"], "data")
@@ -77,15 +82,20 @@ class Measurement:
                 self._report(config.pluginmanager.get_plugin("_cov").cov_controller.cov)
 
     def _report(self, measured: Any) -> None:
-        if self._guessed_source and self._request.get("all", True):
+        folders = [self._home] if self._guessed_source else self._request.get("source", [])
+        if self._own and folders and self._request.get("all", True):
             # coverage.py finds unimported files only in folders that have an __init__.py.
             data = measured.get_data()
-            data.touch_files(sorted(set(_sources_in(self._home)) - set(data.measured_files())))
+            found = {file for folder in folders for file in _sources_in(folder)}
+            data.touch_files(sorted(found - set(data.measured_files())))
         path = os.path.join(self._request["folder"], "report.json")
         total = measured.json_report(outfile=path, ignore_errors=True)
         with open(path, encoding="utf-8") as file:
             files = [self._file(measured, name, entry) for name, entry in json.load(file)["files"].items()]
-        result = {"files": [file for file in files if self._counts(file)], "missedFloor": self._missed(measured, total)}
+        result = {
+            "files": [file for file in files if self._counts(file)],
+            "missedFloor": self._missed(measured, total, files),
+        }
         if "html" in self._request:
             measured.html_report(directory=self._request["html"], ignore_errors=True)
         if "lcov" in self._request:
@@ -97,7 +107,7 @@ class Measurement:
         if file["covered"]:
             return True
         parts = os.path.relpath(file["file"], self._home).split(os.sep)
-        is_tooling = parts[0] in _NOT_SOURCE_FILE or any(map(_NOT_SOURCE_FOLDER.fullmatch, parts[:-1]))
+        is_tooling = parts[0] in _NOT_SOURCE_FILE or any(_NOT_SOURCE_FOLDER.fullmatch(part) for part in parts[:-1])
         return self._request.get("all", True) and not (self._guessed_source and is_tooling)
 
     def _file(self, measured: Any, name: str, entry: dict[str, Any]) -> dict[str, Any]:
@@ -108,6 +118,8 @@ class Measurement:
         if "missing_branches" in entry:
             branches = [(entry["executed_branches"], True), (entry["missing_branches"], False)]
             file["branches"] = [[line, taken] for arcs, taken in branches for line, _ in arcs]
+        if self._request.get("spans"):
+            file["spans"] = list(_spans_in(name))
         file["functions"] = [
             {"name": function, "line": min(lines), "entered": bool(region["summary"]["covered_lines"])}
             for function, region in entry.get("functions", {}).items()
@@ -115,11 +127,16 @@ class Measurement:
         ]
         return file
 
-    def _missed(self, measured: Any, total: float) -> str | None:
+    def _missed(self, measured: Any, total: float, files: list[dict[str, Any]]) -> str | None:
         """pytest-cov checks the floor itself."""
         floor, precision = measured.get_option("report:fail_under"), measured.get_option("report:precision")
+        loaded = [file["file"] for file in files if file["covered"]]
+        if floor and self._guessed_source and loaded:  # the floor was set for the files that a native run sees
+            total = measured.report(morfs=loaded, file=io.StringIO(), ignore_errors=True)
         if self._own and self._engine.results.should_fail_under(total, floor, precision):
-            return f"coverage.py's total of {total:.{max(precision, 1)}f}% is under the project's fail_under, {floor:g}%."
+            return (
+                f"coverage.py's total of {total:.{max(precision, 1)}f}% is under the project's fail_under, {floor:g}%."
+            )
         return None
 
 
@@ -130,3 +147,16 @@ def _sources_in(home: str) -> Iterator[str]:
             continue
         subfolders[:] = [name for name in subfolders if not _NOT_SOURCE_FOLDER.fullmatch(name)]
         yield from (os.path.join(folder, name) for name in names if name.endswith(".py"))
+
+
+def _spans_in(path: str) -> Iterator[tuple[int, int]]:
+    """The statements, and the headers of compound ones, that take more than one line."""
+    with open(path, "rb") as file:
+        tree = ast.parse(file.read())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.stmt):
+            own = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+            ends = own if hasattr(node, "body") or hasattr(node, "cases") else [node]
+            last = max((each.end_lineno or 0 for each in ends), default=0)
+            if last > node.lineno:
+                yield node.lineno, last

@@ -129,6 +129,13 @@ class Reporter:
             event["problem"] = problem_in(report)
         self._send(event)
 
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, Any, None]:
+        """Nobody reads the terminal's account of the failures, and its time grows with their square."""
+        self._config.option.tbstyle = "no"
+        terminalreporter.reportchars = ""
+        yield
+
     def pytest_warning_recorded(self, warning_message: Any) -> None:
         self._warnings += 1
         if self._warnings <= _MOST_WARNINGS:

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import picomatch from "picomatch";
 import { dependsOn, readManifest } from "../../project/node-package.ts";
 import { entriesOf } from "../../system/files.ts";
-import { Claim, type Runner } from "../runner.ts";
-import { type FindRunner, findInvocation } from "./test-script.ts";
+import { Claim, type Runner, type ScriptStep } from "../runner.ts";
+import { type FindRunner, findInvocation, findInvocations } from "./test-script.ts";
 
 /** The traces that a runner leaves in a package that uses it. */
 export interface Signs {
@@ -18,6 +21,17 @@ export function claimBy({ findRunner, packageName, configFile, manifestKey }: Si
   const hasConfig = configFile && entriesOf(folder).some(({ name }) => configFile.test(name));
   if (hasConfig || (manifestKey && manifest?.[manifestKey])) return Claim.configured;
   return packageName && dependsOn(manifest, packageName) ? Claim.possible : Claim.none;
+}
+
+/** The commands of a package's test script that start a runner, each with the paths that it names. */
+export function stepsBy(findRunner: FindRunner, folder: string): ScriptStep[] {
+  return findInvocations(readManifest(folder), findRunner).map((invocation, index) => {
+    const home = join(folder, invocation.folder);
+    const named = invocation.args
+      .filter((arg) => !arg.startsWith("-"))
+      .map((arg) => resolve(home, picomatch.scan(arg).base));
+    return { folder, index, home, paths: named.filter(existsSync) };
+  });
 }
 
 /** What every JavaScript runner has in common. */

@@ -1,3 +1,4 @@
+import { allOf } from "../../../reporters/shared/selection.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { escapeRegExp } from "../../model/text.ts";
 import type { RunOptions } from "../runner.ts";
@@ -37,7 +38,7 @@ export function namePattern({ keywords, testNamePattern }: RunOptions): string |
   } catch {
     throw new Refusal(`"${testNamePattern}" is not a regular expression. Escape its brackets.`);
   }
-  return keywords ? `${keywordsPattern(keywords)}${anywhere(`(?:${testNamePattern})`)}` : testNamePattern;
+  return allOf(keywords && keywordsPattern(keywords), testNamePattern);
 }
 
 /** A pytest marker expression, as a pattern over text in which tags are written `@tag`. */

@@ -2,16 +2,16 @@ import { join, relative, sep } from "node:path";
 import libCoverage, { type FileCoverageData } from "istanbul-lib-coverage";
 import picomatch from "picomatch";
 import type { CoverageSettings } from "../../../reporters/shared/coverage.ts";
-import type { FileCoverage, Hit } from "../../model/coverage.ts";
+import type { FileCoverage, Hit, Range } from "../../model/coverage.ts";
 import { isFolder, readText } from "../../system/files.ts";
 import type { CoverageOptions, Job, Measured } from "../runner.ts";
 
 const EXTENSIONS = "{js,jsx,cjs,mjs,ts,tsx,cts,mts,vue,svelte}";
 /** What is not the project's source, where its settings do not say what is. */
 const NOT_SOURCE = [
-  "**/{node_modules,coverage,test,tests,__tests__,__mocks__,__fixtures__,fixtures}/**",
+  "**/{node_modules,test,tests,__tests__,__mocks__,__fixtures__}/**",
   "**/.*/**",
-  "{dist,build,out,vendor,doc,docs,example,examples,bench,benchmark,benchmarks,scripts,public,e2e}/**",
+  "{coverage,fixtures,dist,build,out,vendor,doc,docs,example,examples,bench,benchmark,benchmarks,scripts,public,e2e}/**",
   `**/*.{config,conf,setup,workspace,test,spec,stories,bench,min,d}.${EXTENSIONS}`,
   `**/{.*,Gruntfile,gulpfile}.${EXTENSIONS}`,
 ];
@@ -24,7 +24,8 @@ export function coverageSettings(job: Job, wanted: CoverageOptions): CoverageSet
     const path = fromHome(pattern);
     return isFolder(join(job.home, path)) ? `${path && `${path}/`}**/*.${EXTENSIONS}` : path;
   });
-  const guess = wanted.all === false ? undefined : { include: [`**/*.${EXTENSIONS}`], exclude: NOT_SOURCE };
+  const guess =
+    wanted.all === false ? undefined : { include: [`**/*.${EXTENSIONS}`], exclude: source ? [] : NOT_SOURCE };
   return {
     ...wanted,
     source,
@@ -51,6 +52,7 @@ function fromIstanbul(data: FileCoverageData): FileCoverage {
     file: data.path,
     covered: linesWhere(true),
     uncovered: linesWhere(false),
+    spans: spansOf(data),
     statements: Object.entries(data.statementMap).map(([key, { start }]): Hit => [start.line, Boolean(data.s[key])]),
     branches: Object.entries(data.branchMap).flatMap(([key, { loc, line }]) =>
       (data.b[key] ?? []).map((hits): Hit => [loc?.start.line ?? line, hits > 0]),
@@ -61,4 +63,12 @@ function fromIstanbul(data: FileCoverageData): FileCoverage {
       entered: Boolean(data.f[key]),
     })),
   };
+}
+
+/** Only statements that hold no other, so that a change inside a block counts for its own statement alone. */
+function spansOf({ statementMap }: FileCoverageData): Range[] {
+  const all = Object.values(statementMap)
+    .map(({ start, end }): Range => [start.line, end.line])
+    .sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+  return all.filter(([first, last], index) => last > first && (all[index + 1]?.[0] ?? Infinity) > last);
 }

@@ -5,7 +5,7 @@ import { SETTINGS_VARIABLE, type Settings } from "../../../reporters/shared/sett
 import type { RunEvent } from "../../model/events.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { ExitMeaning } from "../../model/status.ts";
-import { cut } from "../../model/text.ts";
+import { cut, some } from "../../model/text.ts";
 import {
   findPackage,
   type InstalledPackage,
@@ -16,10 +16,12 @@ import {
 } from "../../project/node-package.ts";
 import { realPath } from "../../system/files.ts";
 import type { Job, Launch } from "../runner.ts";
-import { commandName, DIRECT, type FindRunner, findInvocation, type Invocation } from "./test-script.ts";
+import { commandName, DIRECT, type FindRunner, findInvocations, type Invocation } from "./test-script.ts";
 
 const WATCH_FLAG = /^(-w|--watch(All)?(=true)?|--ui)$/;
-const BUILD_STEP = /\b(build|compile|generate|codegen|tsup|tsdown|babel|rollup|webpack|esbuild|tsc(?!.*--noEmit))\b/;
+/** Commands that change nothing that the tests see. */
+const HARMLESS =
+  /^(echo|rimraf|rm|eslint|prettier|biome|oxlint|standard|semistandard|xo|jshint|stylelint|tsd|attw|publint|knip|codecov|coveralls|(c8|nyc) report|tsc.* --noEmit)\b/;
 const COVERAGE_WRAPPER = /^(c8|nyc)$/;
 
 /** Before a number, `-w` is Jest's flag for workers. */
@@ -39,8 +41,10 @@ export function installed(name: string, least: string, job: Job): InstalledPacka
 export function scriptFor(job: Job, findRunner: FindRunner, scripts = ["test"]): Invocation {
   const watching = job.options.args?.find(isWatchFlag);
   if (watching) throw new Refusal(`args: ${watching} would never end. Leave it out.`);
-  const manifest = readManifest(job.home);
-  const found = scripts.map((script) => findInvocation(manifest, findRunner, script)).find(Boolean) ?? DIRECT;
+  const manifest = readManifest(job.step?.folder ?? job.home);
+  const found =
+    scripts.map((script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0]).find(Boolean) ??
+    DIRECT;
   return { ...found, args: found.args.filter((...each) => !isWatchFlag(...each)) };
 }
 
@@ -66,7 +70,7 @@ export function nodeLaunch(job: Job, { script, args, extra, env }: NodeStart): L
   const path = join(job.scratch, "settings.json");
   writeFileSync(path, JSON.stringify(settings));
   const [program = "", ...lead] = [...wrapperOf(script, job), process.execPath, ...script.nodeFlags];
-  const build = script.before.find((command) => BUILD_STEP.test(command));
+  const skipped = script.others.filter((command) => !HARMLESS.test(command)).map((command) => cut(command, 60));
   return {
     command: {
       program,
@@ -78,7 +82,7 @@ export function nodeLaunch(job: Job, { script, args, extra, env }: NodeStart): L
     exitMeaning: (code): ExitMeaning => (code === 0 ? "success" : "failure"),
     translate: job.options.pattern ? onlyFilesLike(job.options.pattern) : undefined,
     quieten: (output) => output.replace(/^\s+at .*(?:node_modules|node:|dist[\\/]reporters).*\n?/gm, ""),
-    caveat: build && !job.listing ? `Not run from the test script: ${cut(build, 80)}` : undefined,
+    caveat: skipped.length > 0 && !job.listing ? `Not run from the test script: ${some(skipped)}` : undefined,
   };
 }
 

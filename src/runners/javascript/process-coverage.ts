@@ -24,6 +24,7 @@ interface Engine {
   configured: boolean;
   hasFloor: boolean;
   writesReports: boolean;
+  refusesAll: boolean;
   /** The flags with which a second pass finds the data: c8 keeps it inside the report folder, which that pass changes. */
   findsData: string[];
 }
@@ -48,10 +49,13 @@ export function underCoverage(
     ...(wanted.source ?? []).map((pattern) => `--include=${pattern}`),
     ...(wanted.guess && !engine.configured ? wanted.guess.exclude.map((pattern) => `--exclude=${pattern}`) : []),
   ];
-  const all = wanted.guess ? ["--all=true"] : [];
+  // More files would change what the project's floor is held against.
+  const all = (wanted.all ?? !(engine.hasFloor || engine.refusesAll)) ? ["--all=true"] : [];
   // The project's own reports and floor need a run with its settings untouched, and then a second look at the data.
   const twoPasses = engine.writesReports || engine.hasFloor;
-  const flags = twoPasses ? theirs : [...reporting, ...all, `--temp-directory=${join(job.scratch, "coverage-data")}`];
+  const flags = twoPasses
+    ? [...theirs, ...(engine.name === "nyc" ? all : [])]
+    : [...reporting, ...all, `--temp-directory=${join(job.scratch, "coverage-data")}`];
   const others = ENGINE.test(commandName(script.wrapper[0])) ? [] : script.wrapper;
 
   return {
@@ -91,6 +95,7 @@ function findEngine({ home }: Job, findRunner: FindRunner): Engine {
     findsData: name === "c8" && !/temp-?dir/i.test(settings) ? [`--temp-directory=${join(reports, "tmp")}`] : [],
     flags,
     configured: Boolean(file || inManifest || flags.length > 0),
+    refusesAll: /\ball"?\s*[:=]\s*false|--no-all/.test(settings),
     hasFloor: /check-?coverage|--100|"100"|extends/i.test(settings),
     writesReports: /\b(html|lcov|lcovonly|json|json-summary|clover|cobertura)\b(?!\.)/.test(
       settings.replace(/\S*\.json\b/g, ""),

@@ -1,6 +1,6 @@
 import type { JestExtra } from "../../../reporters/jest/protocol.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
+import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
 import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
@@ -33,6 +33,7 @@ export const jest: Runner = {
     "coverage",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
+  steps: (folder) => stepsBy(SIGNS.findRunner, folder),
   prepare,
 };
 

@@ -1,6 +1,7 @@
 import type { MochaExtra } from "../../../reporters/mocha/types.ts";
+import { allOf } from "../../../reporters/shared/selection.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
+import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { underCoverage } from "../javascript/process-coverage.ts";
@@ -30,6 +31,7 @@ export const mocha: Runner = {
     "coverage",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
+  steps: (folder) => stepsBy(SIGNS.findRunner, folder),
   prepare,
 };
 
@@ -37,14 +39,16 @@ async function prepare(job: Job): Promise<Launch> {
   const { bin } = installed("mocha", "10", job);
   const { script, measured } = underCoverage(job, scriptFor(job, SIGNS.findRunner), SIGNS.findRunner);
   const { maxfail, filter, config, testTimeout, args = [] } = job.options;
-  const extra: MochaExtra = { namePattern: namePattern(job.options), maxfail };
+  const extra: MochaExtra = {
+    namePattern: allOf(namePattern(job.options), namePattern({ testNamePattern: filter })),
+    maxfail,
+  };
   const workers = job.listing ? 1 : job.options.workers;
   const flags = [
     // Mocha takes --no-watch for an option of Node, and starts a second process for it.
     "--watch=false",
     job.listing && "--exit",
     workers !== undefined && (workers > 1 ? ["--parallel", `--jobs=${workers}`] : "--no-parallel"),
-    filter && `--grep=${filter}`,
     config && `--config=${config}`,
     testTimeout !== undefined && `--timeout=${testTimeout}`,
   ].flatMap((flag) => flag || []);

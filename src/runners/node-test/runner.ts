@@ -4,7 +4,7 @@ import type { RunEvent } from "../../model/events.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { readManifest } from "../../project/node-package.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { JAVASCRIPT } from "../javascript/detect.ts";
+import { JAVASCRIPT, stepsBy } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { underCoverage } from "../javascript/process-coverage.ts";
@@ -25,13 +25,16 @@ export const nodeTest: Runner = {
   options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "shard", "testTimeout", "coverage"],
   claim,
   owns,
+  steps: (folder) => stepsBy(findRunner, folder),
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
   const { script, measured } = underCoverage(job, scriptFor(job, findRunner), findRunner);
   const { keywords, testNamePattern, maxfail, testTimeout, workers, shard, args = [] } = job.options;
-  const tsx = findInvocation(readManifest(job.home), findTsx) ? [installed("tsx", "4", job).bin("tsx")] : [];
+  const tsx = findInvocation(readManifest(job.step?.folder ?? job.home), findTsx)
+    ? [installed("tsx", "4", job).bin("tsx")]
+    : [];
   const [scripted, given] = [script.args, args].map((words) =>
     splitArguments(words, (flag) => (TAKES_VALUE.test(flag) ? 1 : 0)),
   );

@@ -21,7 +21,6 @@ const EXIT_MEANINGS: Record<number, ExitMeaning> = {
 const BOILERPLATE = new RegExp(
   [
     /^=+ test session starts =+\n(?:[\w -]+(?::| --) .*\n)*(?:collected .*\n?)?/,
-    /^=+ (?:FAILURES|ERRORS) =+\n[\s\S]*?(?=^===)/,
     /^(?:ERROR: usage: | {2}(?:inifile|rootdir): |=+ no tests ran ).*\n?/,
   ]
     .map(({ source }) => source)

@@ -2,7 +2,7 @@ import type { VitestExtra } from "../../../reporters/vitest/tasks.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { findPackage, isAtLeast, notInstalled } from "../../project/node-package.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { claimBy, JAVASCRIPT, type Signs } from "../javascript/detect.ts";
+import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
 import { namePattern, tagsPattern } from "../javascript/filters.ts";
 import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
@@ -37,6 +37,7 @@ export const vitest: Runner = {
     "coverage",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
+  steps: (folder) => stepsBy(SIGNS.findRunner, folder),
   prepare,
 };
 
