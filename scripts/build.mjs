@@ -1,4 +1,5 @@
 // Bundles the executable and the reporters into dist/, so that an installation has no dependencies.
+import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensureDependencies, repository } from "./dependencies.mjs";
@@ -9,7 +10,8 @@ process.chdir(repository);
 rmSync("dist", { recursive: true, force: true });
 
 const { metafile } = await build({
-  entryPoints: { assay: "src/main.ts" },
+  entryPoints: { assay: "src/main.ts", vitest: "src/vitest/index.ts" },
+  external: ["vitest"],
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -38,6 +40,11 @@ const reporters = await build({
   metafile: true,
 });
 chmodSync("dist/assay.js", 0o755);
+/** @param {string[]} args */
+const node = (...args) => execFileSync(process.execPath, args, { encoding: "utf8" });
+writeFileSync("dist/assertion.schema.json", node("dist/assay.js", "assert", "schema"));
+const declarations = ["--ignoreConfig", "--noCheck", "--noResolve", "--declaration", "--emitDeclarationOnly"];
+node("node_modules/typescript/bin/tsc", ...declarations, "--outDir", "dist/types", "src/vitest/index.ts");
 cpSync("reporters/pytest", "dist/reporters/pytest", {
   recursive: true,
   filter: (path) => !path.includes("__pycache__"),

@@ -1,4 +1,4 @@
-// Runs ruff on every Python file and ty on the reporters.
+// Runs ruff on every Python file and ty on all but the tests.
 import { spawnSync } from "node:child_process";
 import { repository } from "./dependencies.mjs";
 import { programIn, pythonEnvironment } from "./toolchains.mjs";

@@ -1,4 +1,7 @@
 #!/usr/bin/env node
-import { main } from "./cli/program.ts";
+const args = process.argv.slice(2);
+// `assay assert` has another program's flags and exit codes, and neither half needs the other loaded.
+if (args[0] === "assert") await (await import("./cli/assert/main.ts")).main(args.slice(1));
+else await (await import("./cli/program.ts")).main(args);
 
-await main(process.argv.slice(2));
+export {};

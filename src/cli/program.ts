@@ -46,6 +46,12 @@ export async function main(argv: string[]): Promise<void> {
   addServeCommand(program);
   for (const spec of COMMANDS) addToolCommand(program, spec, argv.slice(dashes + 1));
   addSkillCommand(program);
+  program
+    .command("assert")
+    .description("Run YAML assertions against MCP servers. It must come first: see assay assert help")
+    .action(() => {
+      throw new Refusal("assert must be the first word, and takes neither --root nor --allow.");
+    });
 
   // A reader such as `head` may leave early.
   process.stdout.on("error", () => {});

@@ -41,6 +41,10 @@ export class HomeFinder {
       ?.find(({ runner, home }) => home !== path && runner.owns?.(path, home));
     if (owner) return [owner];
     const homes = folder === path ? this.homesOfFolder(path) : this.homesOfFile(path);
+    const hasOthers =
+      folder === path && homes.some(({ runner, home }) => isInside(home, path) || holdsTests(runner, path));
+    const alone = hasOthers ? undefined : this.runners.find((runner) => runner.standsAlone?.(path));
+    if (alone) return [this.unclaimed(alone, path)];
     return homes.length > 0 || !insist ? homes : this.runners.slice(0, 1).map((runner) => this.unclaimed(runner, path));
   }
 

@@ -1,3 +1,4 @@
+import { assertions } from "./assertion-suites/runner.ts";
 import { jest } from "./jest/runner.ts";
 import { mocha } from "./mocha/runner.ts";
 import { nodeTest } from "./node-test/runner.ts";
@@ -7,4 +8,4 @@ import type { Runner } from "./runner.ts";
 import { vitest } from "./vitest/runner.ts";
 
 /** Of two runners with equal claims to a folder, the earlier wins. */
-export const RUNNERS: readonly Runner[] = [pytest, vitest, jest, mocha, nodeTest, playwright];
+export const RUNNERS: readonly Runner[] = [pytest, vitest, jest, mocha, nodeTest, playwright, assertions];

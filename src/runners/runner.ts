@@ -139,5 +139,7 @@ export interface Runner {
   /** Whether a path in a package that it claims is its own, whichever runner the package prefers. */
   owns?(path: string, home: string): boolean;
   steps?(folder: string): ScriptStep[];
+  /** Whether a path holds its tests, for a runner whose suites belong to no package. */
+  standsAlone?(path: string): boolean;
   prepare(job: Job): Promise<Launch>;
 }

@@ -18,8 +18,8 @@ export const cacheFolder = (name: string): string => join(userCache(), "assay", 
 export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
 
 /** Readers see the old file or the whole new one, also when a writer is killed or there are two. */
-export function writeAtomically(path: string, pieces: Iterable<string>): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+export function writeAtomically(path: string, pieces: Iterable<string>, folderMode = 0o700): void {
+  mkdirSync(dirname(path), { recursive: true, mode: folderMode });
   const partial = `${path}.${randomBytes(4).toString("hex")}.partial`;
   const descriptor = openSync(partial, "wx");
   try {

@@ -63,7 +63,7 @@ export class ProcessTree {
       return;
     }
     if (!this.signal("SIGTERM")) return;
-    for (let waits = 0; waits < 15 && this.survey().length > 0; waits++) await sleep(20);
+    for (let wait = 5; wait <= 160 && this.survey().length > 0; wait *= 2) await sleep(wait);
     // Repeated, because a member may fork between a survey and its signal.
     for (let rounds = 0; rounds < 50 && this.signal("SIGKILL"); rounds++) await sleep(10);
   }

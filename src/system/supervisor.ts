@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ending } from "../model/status.ts";
@@ -27,20 +27,31 @@ export interface Supervision {
 
 const TICK_MS = 100;
 const TICKS_PER_SURVEY = 3;
+export const SURVEY_MS = TICK_MS * TICKS_PER_SURVEY;
 const TEARDOWN_MS = 1000;
 const WATCHDOG = 'while read -r line; do members=$line; done; kill -s KILL -- "-$1" $members';
 const POSIX = process.platform !== "win32";
 
-/** Runs a command without a shell or a standard input. When this returns, nothing that the command started is left. */
-export async function supervise(command: Command, supervision: Supervision): Promise<Ending> {
-  if (supervision.signal.aborted) return { stoppedFor: "cancelled" };
+export interface StartedTree {
+  child: ChildProcess;
+  exited: Promise<Ending>;
+  /** Absent if the command could not be started. */
+  tree?: ProcessTree;
+  /** Learns of new members, and passes word of them to the watchdog. */
+  survey(): void;
+  end(): Promise<void>;
+}
+
+/** Starts a command, without a shell, so that all that it starts can be found again. */
+export function startTree(command: Command, stdio: StdioOptions): StartedTree {
   // A name of its own, so that a run inside a run belongs to both.
   const marker = `ASSAY_RUN_${randomBytes(8).toString("hex")}`;
   log("DEBUG", `starting ${JSON.stringify([command.program, ...command.args])} in ${command.cwd}`);
+  const env = { ...command.env, [marker]: "1" };
   const child = spawn(command.program, command.args, {
     cwd: command.cwd,
-    env: { ...command.env, [marker]: "1" },
-    stdio: ["ignore", supervision.stdout, supervision.stderr],
+    env,
+    stdio,
     detached: POSIX,
     windowsHide: true,
   });
@@ -48,23 +59,37 @@ export async function supervise(command: Command, supervision: Supervision): Pro
     child.once("error", (error) => resolve({ startError: error.message }));
     child.once("exit", (code, signal) => resolve(signal ? { signal } : { exitCode: code ?? undefined }));
   });
-  if (child.pid === undefined) return exited;
+  const tree = child.pid === undefined ? undefined : new ProcessTree(child.pid, marker);
+  child.once("exit", () => tree?.noteLeaderEnded());
+  const watchdog = POSIX && child.pid !== undefined ? startWatchdog(child.pid) : undefined;
+  return {
+    child,
+    exited,
+    tree,
+    survey: () => void watchdog?.stdin?.write(`${tree?.survey().join(" ")}\n`),
+    async end() {
+      await tree?.end();
+      watchdog?.kill("SIGKILL");
+    },
+  };
+}
 
-  const tree = new ProcessTree(child.pid, marker);
-  child.once("exit", () => tree.noteLeaderEnded());
-  const watchdog = POSIX ? startWatchdog(child.pid) : undefined;
+/** Runs a command with no standard input. When this returns, nothing that the command started is left. */
+export async function supervise(command: Command, supervision: Supervision): Promise<Ending> {
+  if (supervision.signal.aborted) return { stoppedFor: "cancelled" };
+  const { child, exited, tree, survey, end } = startTree(command, ["ignore", supervision.stdout, supervision.stderr]);
+  if (!tree) return exited;
   try {
-    const ending = await watch(exited, () => watchdog?.stdin?.write(`${tree.survey().join(" ")}\n`), supervision);
+    const ending = await watch(exited, survey, supervision);
     if (ending.stoppedFor) {
       await supervision.beforeStop?.(tree, ending.stoppedFor);
-      tree.survey();
+      survey();
       // An interrupt lets the runner tear down its fixtures, which may hold more than processes.
       if (POSIX && child.kill("SIGINT")) await Promise.race([exited, sleep(TEARDOWN_MS, null, { ref: false })]);
     }
     return ending;
   } finally {
-    await tree.end();
-    watchdog?.kill("SIGKILL");
+    await end();
   }
 }
 

@@ -1,0 +1,1 @@
+"""Runs YAML assertions against MCP servers as pytest tests."""

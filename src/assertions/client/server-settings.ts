@@ -1,0 +1,40 @@
+import type { Server } from "../format/assertion.ts";
+
+const VARIABLE = /\$(?:\{([^}]*)\}|([A-Za-z_]\w*|[\d*#$@!?-]))/g;
+/** Shorter values, such as `1`, are no secrets, and masking them would garble every report. */
+const SHORTEST_SECRET = 4;
+
+/** `$X` and `${X}` come from the environment. Anything unset is empty, `${X:-default}` included. */
+export const expanded = (values: Record<string, string> = {}): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [
+      name,
+      value.replace(VARIABLE, (_, braced, bare) => process.env[braced ?? bare] ?? ""),
+    ]),
+  );
+
+/** A server's settings under `--server`, which is a URL or a command line split at white space. */
+export function withOverride(server: Server, override: string | undefined): Server {
+  const [command, ...args] = override?.trim().split(/\s+/) ?? [];
+  if (!command) return server;
+  if (/^https?:\/\//.test(command))
+    return { ...server, transport: server.transport === "sse" ? "sse" : "http", url: command };
+  return { ...server, transport: "stdio", command, args };
+}
+
+/** Takes the values of `env` and `headers` out of a text. */
+export function redactor({ env = {}, headers = {} }: Server = {}): (text: string) => string {
+  const given = [...Object.values(env), ...Object.values(headers)];
+  const secrets = [
+    ...Object.values(expanded(env)),
+    // A server may repeat the token without its `Bearer`.
+    ...Object.values(expanded(headers)).flatMap((value) => [value, value.replace(/^\w+ /, "")]),
+    ...given.flatMap((value) =>
+      [...value.matchAll(VARIABLE)].map(([, braced, bare]) => process.env[braced ?? bare ?? ""] ?? ""),
+    ),
+  ]
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+    .sort((a, b) => b.length - a.length);
+  return (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
+}

@@ -1,0 +1,147 @@
+import { basename, resolve } from "node:path";
+import {
+  Client,
+  type ClientCapabilities,
+  type ElicitResult,
+  type RequestOptions,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { Refusal } from "../../model/refusal.ts";
+import type { Server } from "../format/assertion.ts";
+import { isRecord } from "../json-values.ts";
+import type { Notification } from "../notifications.ts";
+import type { Placeholders } from "../placeholders.ts";
+import { expanded } from "./server-settings.ts";
+import { SupervisedStdio } from "./stdio-transport.ts";
+
+const MODERN = "2026-07-28";
+const MOST_NOTIFICATIONS = 100_000;
+const PATIENCE_MS = 25;
+/** Ending the docker command would leave its container running. */
+const DOCKER_PATIENCE_MS = 5000;
+
+/** A connection to the server under test. */
+export class Session {
+  client!: Client;
+  readonly notifications: Notification[] = [];
+  private transport?: Transport;
+
+  constructor(
+    private readonly server: Server,
+    private readonly placeholders: Placeholders,
+  ) {}
+
+  /** The older handshake is tried first, as existing suites expect; a server that refuses it gets the newer one. */
+  async open(options: RequestOptions): Promise<void> {
+    const { protocol } = this.server;
+    try {
+      await this.connect(protocol === MODERN, options);
+    } catch (error) {
+      const text = `${error} ${JSON.stringify(Reflect.get(Object(error), "data"))}`;
+      const isRefusal = text.includes(MODERN) || /unsupported protocol|method not found/i.test(text);
+      if (protocol || !isRefusal) throw error;
+      await this.close();
+      await this.connect(true, options).catch(() => Promise.reject(error));
+    }
+  }
+
+  get isModern(): boolean {
+    return this.client.getProtocolEra() === "modern";
+  }
+
+  /** Why a local server is gone, and the end of its error output. */
+  get aftermath(): { ending?: string; stderr: string } {
+    return this.transport instanceof SupervisedStdio ? this.transport : { stderr: "" };
+  }
+
+  async close(): Promise<void> {
+    const { transport } = this;
+    if (transport instanceof StreamableHTTPClientTransport) {
+      await Promise.race([
+        transport.terminateSession().catch(() => {}),
+        new Promise((done) => setTimeout(done, 500).unref()),
+      ]);
+    }
+    await transport?.close();
+  }
+
+  private async connect(modern: boolean, options: RequestOptions): Promise<void> {
+    options.signal?.throwIfAborted();
+    this.client = this.createClient(modern);
+    this.transport = this.createTransport();
+    // The client chains its own handler after this one.
+    this.transport.onmessage = (message) => {
+      if ("method" in message && !("id" in message) && this.notifications.length < MOST_NOTIFICATIONS)
+        this.notifications.push(message);
+    };
+    await this.client.connect(this.transport, options);
+  }
+
+  private createClient(modern: boolean): Client {
+    const { roots = [], sampling, elicitation = {} } = this.server.client_capabilities ?? {};
+    const capabilities: ClientCapabilities = {
+      ...(roots.length > 0 && { roots: { listChanged: true } }),
+      ...(sampling && { sampling: {} }),
+      ...(Object.keys(elicitation).length > 0 && { elicitation: {} }),
+    };
+    // Servers may know the client of existing suites by this name.
+    const client = new Client(
+      { name: "mcp-assert", version: "1.0" },
+      { capabilities, versionNegotiation: { mode: modern ? { pin: MODERN } : "legacy" } },
+    );
+    if (capabilities.roots) {
+      const paths = roots.map((root) => this.placeholders.fillOrDrop(root));
+      client.setRequestHandler("roots/list", () => ({
+        roots: paths.map((path) => ({ uri: `file://${path}`, name: basename(path) })),
+      }));
+    }
+    if (sampling) {
+      const { text = "", model, stop_reason } = sampling;
+      client.setRequestHandler("sampling/createMessage", () => ({
+        role: "assistant",
+        content: { type: "text", text },
+        model: model || "mock",
+        stopReason: stop_reason || "end_turn",
+      }));
+    }
+    if (capabilities.elicitation) client.setRequestHandler("elicitation/create", () => elicited(elicitation));
+    return client;
+  }
+
+  private createTransport(): Transport {
+    const { transport = "stdio", url, headers, command, docker } = this.server;
+    if (transport !== "stdio") {
+      if (!url || !URL.canParse(url)) throw new Refusal(`the ${transport} transport needs a valid server.url`);
+      const options = { requestInit: { headers: expanded(headers) } };
+      return transport === "http"
+        ? new StreamableHTTPClientTransport(new URL(url), options)
+        : new SSEClientTransport(new URL(url), options);
+    }
+    if (!command)
+      throw new Refusal(
+        url ? "server.url needs transport: http or sse" : "no server is given. Set server.command, or pass --server",
+      );
+    const env = expanded(this.server.env);
+    const args = this.placeholders.fill(this.server.args ?? []);
+    const start = { cwd: process.cwd(), env: { ...process.env, ...env } };
+    if (!docker) return new SupervisedStdio({ ...start, program: command, args }, PATIENCE_MS);
+
+    const fixture = this.placeholders.fixture && resolve(this.placeholders.fixture);
+    // Only the names go on the command line, where other users could read the values.
+    const flags = [
+      ...(fixture ? ["-v", `${fixture}:${fixture}`] : []),
+      ...Object.keys(env).flatMap((name) => ["-e", name]),
+    ];
+    return new SupervisedStdio(
+      { ...start, program: "docker", args: ["run", "--rm", "-i", ...flags, docker, command, ...args] },
+      DOCKER_PATIENCE_MS,
+    );
+  }
+}
+
+function elicited({ action, content, ...rest }: Record<string, unknown>): ElicitResult {
+  if (action === "decline" || action === "cancel") return { action };
+  return { action: "accept", content: (isRecord(content) ? content : rest) as ElicitResult["content"] };
+}

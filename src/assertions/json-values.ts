@@ -1,0 +1,71 @@
+/** JSON values as assertion files address and compare them. */
+
+const STEP = /\.([^.[\]*"']+)|\[(\d+)\]/g;
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** The keys and indexes of a path such as `$.items[0].name`, or nothing if it is no such path. */
+export function parsePath(path: string): (string | number)[] | undefined {
+  const steps = /^\$($|[.[])/.test(path) ? path.slice(1) : path.startsWith("[") ? path : `.${path}`;
+  if (steps.replace(STEP, "")) return undefined;
+  return [...steps.matchAll(STEP)].map(([, key, index]) => key ?? Number(index));
+}
+
+/** Nothing if the path leads nowhere; JSON itself has no `undefined`. */
+export function valueAt(document: unknown, path: string): unknown {
+  return parsePath(path)?.reduce((value, step) => {
+    if (typeof step === "number") return Array.isArray(value) ? value[step] : undefined;
+    return isRecord(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+  }, document);
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The whole text as JSON, or else its first line that is. */
+export function documentIn(text: string): unknown {
+  for (const candidate of [text, ...text.split("\n")]) {
+    const value = parseJson(candidate);
+    if (value !== undefined) return value;
+  }
+  return undefined;
+}
+
+const sortedEntries = (record: Record<string, unknown>): [string, unknown][] =>
+  Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
+
+/** Go's way of printing a value, in which existing files compare: so "8" equals 8. */
+export function printed(value: unknown): string {
+  if (value === null || value === undefined) return "<nil>";
+  if (Array.isArray(value)) return `[${value.map(printed).join(" ")}]`;
+  return isRecord(value)
+    ? `map[${sortedEntries(value)
+        .map(([key, each]) => `${key}:${printed(each)}`)
+        .join(" ")}]`
+    : String(value);
+}
+
+/** Go prints a large number as 1e+06, and files have been written to match. */
+export const printsAlike = (actual: unknown, expected: unknown): boolean =>
+  printed(actual) === printed(expected) ||
+  (typeof expected === "string" && /e[-+]\d+$/.test(expected) && Number(expected) === actual);
+
+/** Compact JSON with Go's escapes for `<`, `>` and `&`. */
+export const goJson = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    /[<>&\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+export function withSortedKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  return isRecord(value)
+    ? Object.fromEntries(sortedEntries(value).map(([key, each]) => [key, withSortedKeys(each)]))
+    : value;
+}

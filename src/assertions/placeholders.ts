@@ -1,0 +1,38 @@
+import { Refusal } from "../model/refusal.ts";
+import { isRecord } from "./json-values.ts";
+
+const FIXTURE = "{{fixture}}";
+
+/** Fills in `{{fixture}}` and the values that setup steps captured. Unknown names stay as they are. */
+export class Placeholders {
+  private readonly values = new Map<string, string>();
+
+  constructor(readonly fixture: string | undefined) {
+    if (fixture !== undefined) this.values.set("fixture", fixture);
+  }
+
+  capture(name: string, value: string): void {
+    this.values.set(name, value);
+  }
+
+  /** In every string of a value, at any depth. */
+  fill<Value>(value: Value): Value {
+    if (typeof value === "string")
+      return value.replace(/\{\{([^{}]+)\}\}/g, (whole, name: string) => this.values.get(name) ?? whole) as Value;
+    if (Array.isArray(value)) return value.map((each) => this.fill(each)) as Value;
+    return isRecord(value)
+      ? (Object.fromEntries(Object.entries(value).map(([key, each]) => [key, this.fill(each)])) as Value)
+      : value;
+  }
+
+  /** For the places where `{{fixture}}` becomes empty when there is none. */
+  fillOrDrop(text: string): string {
+    return this.fill(text).replaceAll(FIXTURE, "");
+  }
+
+  /** For the path of a file to check, where an unfilled `{{fixture}}` would let a negative check pass unseen. */
+  fillPath(path: string): string {
+    if (this.fixture === undefined && path.includes(FIXTURE)) throw new Refusal(`the path ${path} needs --fixture`);
+    return this.fill(path);
+  }
+}

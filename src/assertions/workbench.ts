@@ -1,0 +1,78 @@
+import { resolve } from "node:path";
+import type { RequestOptions } from "@modelcontextprotocol/client";
+import { messageOf } from "../model/refusal.ts";
+import { Session } from "./client/session.ts";
+import { FixtureCopy } from "./fixture.ts";
+import type { Server } from "./format/assertion.ts";
+import { Placeholders } from "./placeholders.ts";
+
+/** A server and its copy of the fixture, for one assertion or, under reuse, for several in turn. */
+export class Workbench {
+  private copy?: FixtureCopy;
+  private session?: Session;
+
+  constructor(
+    private readonly server: Server,
+    private readonly fixture: string | undefined,
+  ) {}
+
+  /** The path that `{{fixture}}` stands for. A container mounts the fixture itself. */
+  get fixturePath(): string | undefined {
+    return this.copy?.path ?? (this.fixture && resolve(this.fixture));
+  }
+
+  /** Runs `work` on an open session. One deadline spans the start and all requests. */
+  async use<T>(
+    milliseconds: number,
+    signal: AbortSignal,
+    work: (session: Session, placeholders: Placeholders, options: RequestOptions) => Promise<T>,
+  ): Promise<T> {
+    const limit = new AbortController();
+    const expire = (): void => limit.abort(new Error(`timed out after ${milliseconds / 1000} s`));
+    const timer = setTimeout(expire, milliseconds);
+    if (milliseconds === 0) expire();
+    const options = { signal: AbortSignal.any([signal, limit.signal]), timeout: 2 ** 31 - 1 };
+    // Not every step of every transport heeds a signal.
+    const aborted = new Promise<never>((_, reject) =>
+      options.signal.addEventListener("abort", () => reject(options.signal.reason)),
+    );
+    try {
+      options.signal.throwIfAborted();
+      return await Promise.race([
+        this.prepare(options).then((session) => work(session, new Placeholders(this.fixturePath), options)),
+        aborted,
+      ]);
+    } catch (error) {
+      const { cause } = Object(error);
+      const reason =
+        messageOf(options.signal.aborted ? options.signal.reason : error) + (cause ? `: ${messageOf(cause)}` : "");
+      throw new Error(this.session?.aftermath.ending ?? reason);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  get errorOutput(): string {
+    return this.session?.aftermath.stderr ?? "";
+  }
+
+  async close(): Promise<void> {
+    const { session, copy } = this;
+    this.session = this.copy = undefined;
+    await session?.close();
+    copy?.remove();
+  }
+
+  private async prepare(options: RequestOptions): Promise<Session> {
+    if (this.session?.aftermath.ending) await this.close();
+    if (this.session) {
+      this.copy?.restore();
+      return this.session;
+    }
+    if (this.fixture && !this.server.docker) this.copy = new FixtureCopy(this.fixture);
+    const session = new Session(this.server, new Placeholders(this.fixturePath));
+    this.session = session;
+    await session.open(options);
+    return session;
+  }
+}

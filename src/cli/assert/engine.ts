@@ -1,0 +1,28 @@
+import { createInterface } from "node:readline";
+import { runSuite } from "../../assertions/run-suite.ts";
+import { loadCase, suiteFiles, testName } from "../../assertions/suite.ts";
+import { publicResult } from "../../model/assertion-results.ts";
+import { messageOf } from "../../model/refusal.ts";
+import type { Flags } from "./flags.ts";
+
+/**
+ * Serves the pytest plugin and the Vitest helper, a JSON line for a JSON line, until its input ends.
+ * `{"list": SUITE}` gives `{"cases": [{"file", "name"}]}`, `{"run": FILE}` a result, and either may give `{"error"}`.
+ */
+export async function engine(flags: Flags, signal: AbortSignal): Promise<void> {
+  const options = flags.suiteOptions(signal);
+  async function answer({ list, run }: { list?: string; run: string }): Promise<object | undefined> {
+    if (list)
+      return {
+        cases: suiteFiles(list, options.fixture)
+          .map(loadCase)
+          .map((each) => ({ file: each.file, name: testName(each) })),
+      };
+    return (await runSuite([loadCase(run)], options)).map(publicResult)[0];
+  }
+  for await (const line of createInterface({ input: process.stdin, signal })) {
+    const reply = await answer(JSON.parse(line)).catch((error) => ({ error: messageOf(error) }));
+    console.log(JSON.stringify(reply ?? { error: "interrupted" }));
+  }
+  process.stdin.destroy();
+}

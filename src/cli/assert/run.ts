@@ -1,0 +1,82 @@
+import { appendFileSync } from "node:fs";
+import { readBaseline, regressions, saveBaseline } from "../../assertions/baseline.ts";
+import { runSuite } from "../../assertions/run-suite.ts";
+import { writeJson, writeText } from "../../assertions/stored-json.ts";
+import { countStatuses, type Judged, publicResult } from "../../model/assertion-results.ts";
+import { Refusal } from "../../model/refusal.ts";
+import { plain, plural } from "../../model/text.ts";
+import {
+  assertionsJunit,
+  assertionsMarkdown,
+  badge,
+  reliability,
+  resultLine,
+  summaryLine,
+} from "../../render/assertion-reports.ts";
+import { realPath } from "../../system/files.ts";
+import type { Flags } from "./flags.ts";
+
+export async function run(flags: Flags, signal: AbortSignal): Promise<void> {
+  const { results, regressed } = await runAndReport(flags, signal, flags.text("markdown"));
+  const { failed } = countStatuses(results);
+  if (failed > 0) throw new Refusal(`${failed} assertion(s) failed`);
+  if (regressed > 0) throw new Refusal(`${regressed} regression(s) detected`);
+}
+
+export async function ci(flags: Flags, signal: AbortSignal): Promise<void> {
+  const threshold = flags.integer("threshold", 100, 0, 100);
+  const failOnRegression = flags.isOn("fail-on-regression");
+  if (failOnRegression && !flags.text("baseline")) throw new Refusal("--fail-on-regression needs --baseline");
+  const { results, regressed } = await runAndReport(
+    flags,
+    signal,
+    flags.text("markdown") ?? process.env.GITHUB_STEP_SUMMARY,
+  );
+  if (failOnRegression && regressed > 0) throw new Refusal(`${regressed} regression(s) detected`);
+  const { passed, failed } = countStatuses(results);
+  const rate = Math.floor((passed * 100) / Math.max(passed + failed, 1));
+  if (rate < threshold) throw new Refusal(`pass rate ${rate}% is below threshold ${threshold}%`);
+}
+
+async function runAndReport(
+  flags: Flags,
+  signal: AbortSignal,
+  markdown?: string,
+): Promise<{ results: Judged[]; regressed: number }> {
+  if (flags.isOn("fix")) throw new Refusal("--fix is not offered yet");
+  const json = flags.isOn("json");
+  const options = {
+    ...flags.suiteOptions(signal),
+    trials: flags.integer("trials", 1, 1, 10_000),
+    jobs: flags.integer("jobs", 1, 1, 256),
+    reuseServer: flags.isOn("reuse-server"),
+  };
+  const [junit, badgeFile, baselineFile, saveTo] = ["junit", "badge", "baseline", "save-baseline"].map((name) =>
+    flags.text(name),
+  );
+  const baseline = baselineFile ? readBaseline(baselineFile) : [];
+  const onResult = (result: Judged): undefined => void (json || console.log(resultLine(result)));
+  const results = await runSuite(flags.cases(), { ...options, onResult });
+  if (signal.aborted) throw new Refusal("interrupted");
+
+  if (json) console.log(JSON.stringify(results.map(publicResult), null, 2));
+  else console.log(["", summaryLine(results), ...(reliability(results)?.lines ?? [])].join("\n"));
+  const regressed = regressions(baseline, results);
+  // Standard output may be JSON.
+  const say = json ? console.error : console.log;
+  for (const { name, status } of regressed) say(plain(`Regression: ${name} was PASS, and is ${status}`));
+
+  if (junit) writeText(junit, assertionsJunit(results));
+  if (markdown) appendFileSync(markdown, assertionsMarkdown(results));
+  if (badgeFile) writeJson(badgeFile, badge(results));
+  if (saveTo) {
+    const wouldHide = regressed.length > 0 && realPath(saveTo) === realPath(baselineFile ?? "");
+    const nothingRan =
+      results.some(({ status }) => status === "FAIL") &&
+      results.every(({ status, answer }) => status !== "PASS" && !answer);
+    if (wouldHide) console.error(`${saveTo} is kept as it was, because of ${plural(regressed.length, "regression")}`);
+    else if (nothingRan) console.error(`${saveTo} is not written, because no assertion got an answer`);
+    else saveBaseline(saveTo, results);
+  }
+  return { results, regressed: regressed.length };
+}

@@ -1,0 +1,40 @@
+export type AssertionStatus = "PASS" | "FAIL" | "SKIP";
+
+/** One trial of one assertion, with the fields of mcp-assert's JSON. */
+export interface AssertionResult {
+  name: string;
+  status: AssertionStatus;
+  detail?: string;
+  duration_ms: number;
+  trial: number;
+}
+
+export interface Judged extends AssertionResult {
+  file: string;
+  /** What the server answered, if it got that far. */
+  answer?: { text: string; isError: boolean };
+}
+
+export const publicResult = ({ name, status, detail, duration_ms, trial }: AssertionResult): AssertionResult => ({
+  name,
+  status,
+  detail,
+  duration_ms,
+  trial,
+});
+
+export function countStatuses(results: readonly AssertionResult[]): {
+  passed: number;
+  failed: number;
+  skipped: number;
+} {
+  const count = (wanted: AssertionStatus): number => results.filter(({ status }) => status === wanted).length;
+  return { passed: count("PASS"), failed: count("FAIL"), skipped: count("SKIP") };
+}
+
+/** The trials of each assertion. Two files may share a name. */
+export function byAssertion(results: readonly Judged[]): { name: string; trials: Judged[] }[] {
+  const files = new Map<string, Judged[]>();
+  for (const result of results) files.set(result.file, [...(files.get(result.file) ?? []), result]);
+  return [...files.values()].map((trials) => ({ name: trials[0]?.name ?? "", trials }));
+}
