@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { writeSection } from "./lib/docs.mjs";
 import { describeMachine } from "./lib/machine.mjs";
 import { scratchFolder } from "./lib/scratch.mjs";
+import { assertions } from "./sections/assertions.mjs";
 import { checks } from "./sections/checks.mjs";
 import { coverage } from "./sections/coverage.mjs";
 import { javascript } from "./sections/javascript.mjs";
@@ -18,6 +19,7 @@ const sections = {
   "javascript-scale": javascriptScale,
   coverage,
   checks,
+  assertions,
 };
 
 const { values, positionals } = parseArgs({

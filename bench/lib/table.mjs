@@ -38,3 +38,9 @@ export function ratioWithRange({ ratio, ratios }) {
   const range = `${Math.min(...ratios).toFixed(2)}–${Math.max(...ratios).toFixed(2)}`;
   return `${ratio.toFixed(3)} (${ratios.length > 1 ? range : "one pair"})`;
 }
+
+/**
+ * @param {number} value
+ * @param {number} limit
+ */
+export const atLeast = (value, limit) => `≥ ${limit} ${value >= limit ? "met" : "**missed**"}`;

@@ -40,3 +40,12 @@ export async function paired(pairs, native, assay) {
     ratios,
   };
 }
+
+/**
+ * How many times as fast Assay is.
+ * @param {{ ratios: number[] }} timing
+ */
+export function inverse(timing) {
+  const ratios = timing.ratios.map((ratio) => 1 / ratio);
+  return { ratio: median(ratios), ratios };
+}

@@ -36,12 +36,16 @@ export async function* missesIn(
   placeholders: Placeholders,
   before: (Buffer | undefined)[],
 ): AsyncGenerator<Miss> {
-  const expect = placeholders.fill(given);
   const { text } = answer;
+  // A server that repeats the placeholder itself, as from `env`, is held to it as written.
+  const expect = {
+    ...(text.includes("{{fixture}}") ? given : placeholders.fill(given)),
+    file_unchanged: placeholders.fill(given.file_unchanged),
+  };
   const inText = (expected: string): Miss => ({ expected, actual: text });
 
   // With nothing else to check, an error would pass unseen.
-  const notError = expect.not_error ?? (Object.keys(expect).length === 0 || undefined);
+  const notError = expect.not_error ?? (Object.keys(given).length === 0 || undefined);
   for (const wantsError of [notError === undefined ? undefined : !notError, expect.is_error]) {
     if (wantsError !== undefined && wantsError !== answer.isError) yield inText(wantsError ? "an error" : "no error");
   }

@@ -96,8 +96,9 @@ export function driveSuite({ runner, home, targets, step }: Suite, drive: Drive)
     });
     const result = finish(
       status,
-      [message, status === "passed" && passedOver(job, tally, files), launch.caveat].filter(Boolean).join("\n") ||
-        undefined,
+      [message, (status === "passed" || status === "no_tests") && passedOver(job, tally, files), launch.caveat]
+        .filter(Boolean)
+        .join("\n") || undefined,
       ending.exitCode,
       output,
     );

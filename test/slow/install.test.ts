@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { repository } from "../../scripts/dependencies.mjs";
+import { programIn } from "../../scripts/toolchains.mjs";
+import { emptyEnvironment } from "../support/environments.ts";
 import { connect, expectMentions, Project } from "../support/index.ts";
 import { BASKET } from "../support/samples.ts";
 
@@ -33,4 +35,28 @@ test("a git URL installs into a project and runs the main job", async () => {
   const tools = join(project.scratch, "tools");
   project.run("bash", "-c", 'cd "$0" && npm install "$1"', tools, `git+${pathToFileURL(cloneBeside(project))}`);
   await expectMainJob(project, join(tools, "node_modules", ".bin", "assay"));
+  const resolved = project.run(
+    "node",
+    "-p",
+    'require.resolve("assay-mcp/vitest", { paths: [process.argv[1]] })',
+    tools,
+  );
+  expect(resolved).toContain(join("dist", "vitest.js"));
 });
+
+test.for(["wheel", "git URL"])(
+  "the pytest plugin installs from a %s into a clean environment, and passes there",
+  (from) => {
+    const project = new Project({}, []);
+    const python = programIn(emptyEnvironment(project, "clean"), "python");
+    const clone = cloneBeside(project);
+    const pip = (...args: string[]) => project.run(python, "-m", "pip", ...args, "--quiet");
+    project.run(python, "-m", "ensurepip");
+    if (from === "wheel") {
+      pip("wheel", "--no-deps", "--wheel-dir", "wheels", join(clone, "python"));
+      pip("install", project.path("wheels/pytest_assay_mcp-0.1.0-py3-none-any.whl"));
+    } else pip("install", `git+${pathToFileURL(clone)}#subdirectory=python`);
+    const tests = join(repository, "python/tests");
+    expect(project.run(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests)).toMatch(/\d+ passed/);
+  },
+);

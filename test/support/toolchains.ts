@@ -28,6 +28,10 @@ const NODE_CHECKERS = [
   "typescript@7.1.2",
 ];
 
+const REFERENCE_SERVERS = ["everything", "filesystem", "memory"].map(
+  (name) => `@modelcontextprotocol/server-${name}@2026.8.31`,
+);
+
 const JAVASCRIPT = [
   "@playwright/test@1.66.1",
   "@vitest/coverage-v8@4.1.12",
@@ -51,6 +55,7 @@ export const toolchains = {
   python: { link: ".venv", install: installPython, cases: /^(?!js-)/ },
   node: { link: "node_modules", install: installNode, cases: /^js-/ },
   checkers: { link: "node_modules", install: () => nodeModules("checkers", NODE_CHECKERS), cases: /^$/ },
+  servers: { link: "node_modules", install: () => nodeModules("servers", REFERENCE_SERVERS), cases: /^$/ },
 } satisfies Record<string, Toolchain>;
 
 export type ToolchainName = keyof typeof toolchains;

@@ -36,7 +36,9 @@ def pytest_configure(config: pytest.Config) -> None:
     if not suite or config.getoption("help"):
         return
     folder = config.invocation_params.dir
-    flags = [f"--{name}={_setting(config, name)}" for name in ("fixture", "server", "timeout") if _setting(config, name)]
+    flags = [
+        f"--{name}={_setting(config, name)}" for name in ("fixture", "server", "timeout") if _setting(config, name)
+    ]
     path = Path(os.path.abspath(folder / suite))
     try:
         engine = Engine([*find_command(_setting(config, "binary"), folder), "assert", "engine", *flags], folder)
@@ -98,7 +100,7 @@ class AssertionItem(pytest.Item):
     def runtest(self) -> None:
         result = self.engine.ask({"run": str(self.path)})
         if result["status"] == "SKIP":
-            pytest.skip(result.get("detail", "skip: true"))
+            raise pytest.skip.Exception(result.get("detail", "skip: true"))
         if result["status"] != "PASS":
             raise AssertionFailedError(result.get("detail", "failed"))
 

@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, inject, test } from "vitest";
+import { repository } from "../../scripts/dependencies.mjs";
+import { programIn } from "../../scripts/toolchains.mjs";
+import { connect, executable, Project, runCli, source } from "../support/index.ts";
+import { echo, shop, suiteOf } from "./support.ts";
+
+test("the pytest plugin passes its own tests", () => {
+  const project = new Project({}, []);
+  Object.assign(project.env, { PYTHONPATH: join(repository, "python/src"), PYTEST_PLUGINS: "pytest_assay_mcp.plugin" });
+  const python = programIn(inject("toolchains").python, "python");
+  expect(project.run(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", join(repository, "python/tests"))).toMatch(
+    /\d+ passed/,
+  );
+});
+
+test("the Vitest helper gives a test for each file, and a skip is a skip", async () => {
+  const files = {
+    "a.yaml": `name: greets\n${shop()}${echo("hi")}`,
+    "sub/b.yml": shop() + echo("hi", "bye"),
+    "c.yaml": "skip: true",
+  };
+  const project = suiteOf(files, ["node"]);
+  project.write({
+    "package.json": '{ "type": "module", "scripts": { "test": "vitest" } }',
+    "mcp.test.js": source`
+      import { expect, test } from "vitest";
+      import { describeMcpSuite, McpAssertError, runMcpAssert } from "${pathToFileURL(join(repository, "dist/vitest.js"))}";
+      describeMcpSuite("shop", "evals", { timeout: "60s" });
+      test("throws", { timeout: 60_000 }, () => expect(() => runMcpAssert("evals/sub/b.yml")).toThrow(McpAssertError));
+    `,
+    // As an installed package would, the helper has to find the project's own Vitest.
+    "vitest.config.js": "export default { test: { server: { deps: { inline: [/dist.vitest/] } } } };",
+  });
+  const { data } = await (await connect(project)).call("execute_tests");
+  expect(data).toMatchObject({ passed: 2, failed: 1, skipped: 1, failures: [{ id: "mcp.test.js::shop > b" }] });
+});
+
+test("Assay's own server passes the suite under evals", async () => {
+  const project = new Project({}, []);
+  project.env.VIRTUAL_ENV = inject("toolchains").python;
+  const suite = join(repository, "evals");
+  const flags = [
+    "--suite",
+    suite,
+    "--fixture",
+    join(suite, "fixtures"),
+    "--server",
+    `node ${executable} --root {{fixture}}/project`,
+  ];
+  const { code, stdout } = await runCli(project, "assert", "ci", ...flags);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("5 assertions, 5 passed") });
+});
