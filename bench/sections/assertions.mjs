@@ -1,4 +1,4 @@
-// 25 isolated assertions against a reference server: the command beside mcp-assert, and the two pytest plugins.
+// 25 isolated assertions against two reference servers: the command beside mcp-assert, and the two pytest plugins.
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { repository } from "../../scripts/dependencies.mjs";
@@ -10,27 +10,34 @@ import { atLeast, ratioWithRange, seconds, table } from "../lib/table.mjs";
 import { inverse, paired } from "../lib/timing.mjs";
 
 const COUNT = 25;
-const PACKAGES = ["@blackwell-systems/mcp-assert@0.12.3", "@modelcontextprotocol/server-filesystem@2026.8.31"];
+const PACKAGES = [
+  "@blackwell-systems/mcp-assert@0.12.3",
+  "@modelcontextprotocol/server-everything@2026.8.31",
+  "@modelcontextprotocol/server-filesystem@2026.8.31",
+];
+
+/** Each server's arguments, and a call that gives back "note N". */
+const SERVERS = {
+  everything: { args: "[]", call: (/** @type {number} */ n) => `tool: echo, args: {message: note ${n}}` },
+  filesystem: {
+    args: '["{{fixture}}"]',
+    call: (/** @type {number} */ n) => `tool: read_text_file, args: {path: "{{fixture}}/${n}.txt"}`,
+  },
+};
 
 /**
+ * A suite for each server, in a folder of its name.
  * @param {string} root
- * @param {string} server
+ * @param {string} programs
  */
-function writeSuite(root, server) {
-  const files = Array.from({ length: COUNT }, (_, n) => [
-    [`fixtures/${n}.txt`, `note ${n}\n`],
-    [
-      `evals/${n}.yaml`,
-      `name: reads note ${n}
-server: {command: ${JSON.stringify(server)}, args: ["{{fixture}}"]}
-assert:
-  tool: read_text_file
-  args: {path: "{{fixture}}/${n}.txt"}
-  expect: {not_error: true, equals: note ${n}}
-`,
-    ],
-  ]);
-  writeFiles(root, Object.fromEntries(files.flat()));
+function writeSuites(root, programs) {
+  for (let n = 0; n < COUNT; n++) {
+    writeFiles(root, { [`fixtures/${n}.txt`]: `note ${n}\n` });
+    for (const [name, { args, call }] of Object.entries(SERVERS)) {
+      const server = `server: {command: ${JSON.stringify(join(programs, `mcp-server-${name}`))}, args: ${args}}`;
+      writeFiles(root, { [`${name}/${n}.yaml`]: `${server}\nassert: {${call(n)}, expect: {contains: [note ${n}]}}\n` });
+    }
+  }
 }
 
 /** @type {import("../lib/section.mjs").Section} */
@@ -38,31 +45,28 @@ export async function assertions(bench) {
   const programs = join(nodeModules("bench-assertions", PACKAGES), ".bin");
   const peer = join(programs, "mcp-assert");
   const root = mkdtempSync(join(bench.scratch, "assertions-"));
-  writeSuite(root, join(programs, "mcp-server-filesystem"));
+  writeSuites(root, programs);
   const peerPython = programIn(
     pythonEnvironment("pytest-mcp-assert", ["pytest==8.4.2", "pytest-mcp-assert==0.12.3"]),
     "python",
   );
   const ownPython = programIn(pythonEnvironment("plain-pytest", ["pytest==8.4.2"]), "python");
 
-  const run = ["run", "--suite", "evals", "--fixture", "fixtures"];
-  const pytest = ["-m", "pytest", "-q", "--mcp-suite=evals", "--mcp-fixture=fixtures"];
+  const own = [process.execPath, executable, "assert"];
   const fromCheckout = ["-o", `pythonpath=${join(repository, "python/src")}`, "-p", "pytest_assay_mcp.plugin"];
-  const rows = [
-    { name: "Command", target: 1.5, theirs: [peer, ...run], ours: [process.execPath, executable, "assert", ...run] },
-    {
-      name: "Command, `--jobs 2`",
-      target: 3,
-      theirs: [peer, ...run],
-      ours: [process.execPath, executable, "assert", ...run, "--jobs", "2"],
-    },
-    {
-      name: "pytest plugin",
-      target: 1.5,
+  const rows = Object.keys(SERVERS).flatMap((server) => {
+    const run = ["run", "--suite", server, "--fixture", "fixtures"];
+    const pytest = ["-m", "pytest", "-q", `--mcp-suite=${server}`, "--mcp-fixture=fixtures"];
+    const plugins = {
       theirs: [peerPython, ...pytest, `--mcp-binary=${peer}`],
       ours: [ownPython, ...pytest, ...fromCheckout, `--mcp-binary=${executable}`],
-    },
-  ];
+    };
+    return [
+      { server, name: "Command", target: 1.5, theirs: [peer, ...run], ours: [...own, ...run] },
+      { server, name: "`--jobs 2`", target: 3, theirs: [peer, ...run], ours: [...own, ...run, "--jobs", "2"] },
+      { server, name: "pytest plugin", target: 1.5, ...plugins },
+    ];
+  });
 
   /** @param {string[]} command */
   const start =
@@ -70,7 +74,7 @@ export async function assertions(bench) {
     () =>
       runCommand(program, args, root);
   const cells = [];
-  for (const { name, target, theirs, ours } of rows) {
+  for (const { server, name, target, theirs, ours } of rows) {
     const timing = await paired(bench.pairs, start(theirs), start(ours));
     for (const { output, exitCode } of [timing.native.value, timing.assay.value]) {
       bench.check(
@@ -80,7 +84,13 @@ export async function assertions(bench) {
     }
     const speed = inverse(timing);
     const times = { "mcp-assert": seconds(timing.native.seconds), Assay: seconds(timing.assay.seconds) };
-    cells.push({ Run: name, ...times, "Times as fast": ratioWithRange(speed), Target: atLeast(speed.ratio, target) });
+    cells.push({
+      Server: server,
+      Run: name,
+      ...times,
+      "Times as fast": ratioWithRange(speed),
+      Target: atLeast(speed.ratio, target),
+    });
   }
   return [table(cells)];
 }

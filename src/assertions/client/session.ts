@@ -18,7 +18,7 @@ import { SupervisedStdio } from "./stdio-transport.ts";
 
 const MODERN = "2026-07-28";
 const MOST_NOTIFICATIONS = 100_000;
-const PATIENCE_MS = 25;
+const PATIENCE_MS = 10;
 /** Ending the docker command would leave its container running. */
 const DOCKER_PATIENCE_MS = 5000;
 
