@@ -74,3 +74,8 @@ def test_a_missing_suite_or_engine_is_an_error(project, flags, message):
     result = project.runpytest_subprocess(*flags)
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines([message])
+
+
+def test_variables_set_during_the_run_reach_the_assertion(project):
+    project.makeconftest("import os\ndef pytest_sessionstart(): os.environ['NEVER_SET'] = 'yes'\n")
+    project.runpytest_subprocess(ENGINE, "--mcp-suite=ev/later.yaml", ".").assert_outcomes(passed=1)

@@ -21,8 +21,10 @@ function entriesOf(results: readonly Judged[]): BaselineEntry[] {
   }));
 }
 
-export const saveBaseline = (path: string, results: readonly Judged[]): void =>
+export function saveBaseline(path: string, results: readonly Judged[]): void {
+  readEntries(path, "entries"); // refuses a damaged file
   writeJson(path, { entries: entriesOf(results).sort(byName) });
+}
 
 /** What passed and now fails or is skipped. Of assertions that share a name, fewer passes than before is one too. */
 export function regressions(baseline: readonly BaselineEntry[], results: readonly Judged[]): BaselineEntry[] {

@@ -3,6 +3,7 @@ import type { RequestOptions } from "@modelcontextprotocol/client";
 import { Refusal } from "../model/refusal.ts";
 import { Requests } from "./client/requests.ts";
 import type { Session } from "./client/session.ts";
+import { withoutMark } from "./exact-integers.ts";
 import { type Answer, filesBefore, type Miss, missesIn } from "./expectations.ts";
 import type { Assertion, Expectations, SetupStep } from "./format/assertion.ts";
 import { goJson, parseJson, valueAt, withSortedKeys } from "./json-values.ts";
@@ -77,7 +78,7 @@ async function runSetupStep(
     const value = path === "$" ? text : valueAt(parseJson(text), path);
     if (value === undefined)
       throw new Refusal(`the setup step ${tool} has nothing at ${path} to capture as ${name}. It returned: ${text}`);
-    placeholders.capture(name, typeof value === "string" ? value : goJson(withSortedKeys(value)));
+    placeholders.capture(name, typeof value === "string" ? withoutMark(value) : goJson(withSortedKeys(value)));
   }
 }
 

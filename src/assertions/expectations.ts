@@ -45,7 +45,9 @@ export async function* missesIn(
   const inText = (expected: string): Miss => ({ expected, actual: text });
 
   // With nothing else to check, an error would pass unseen.
-  const notError = expect.not_error ?? (Object.keys(given).length === 0 || undefined);
+  const notError =
+    expect.not_error ??
+    (Object.values(given).every((each) => typeof each === "object" && Object.keys(each).length === 0) || undefined);
   for (const wantsError of [notError === undefined ? undefined : !notError, expect.is_error]) {
     if (wantsError !== undefined && wantsError !== answer.isError) yield inText(wantsError ? "an error" : "no error");
   }

@@ -19,11 +19,14 @@ export class FixtureCopy {
     }
   }
 
-  /** Undoes what an assertion wrote. The folder itself stays, since a running server may hold it. */
-  restore(): void {
-    makeWritable(this.path);
-    for (const { name } of entriesOf(this.path)) rmSync(join(this.path, name), { recursive: true, force: true });
-    this.copy();
+  /** Differs once anything in the copy has been written. */
+  get state(): string {
+    const describe = (path: string): string[] => {
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      const inside = stats?.isDirectory() ? entriesOf(path).flatMap(({ name }) => describe(join(path, name))) : [];
+      return [`${path} ${stats?.size} ${stats?.ctimeMs}`, ...inside];
+    };
+    return describe(this.path).join("\n");
   }
 
   remove(): void {

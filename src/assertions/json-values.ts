@@ -1,3 +1,5 @@
+import { withIntegers, withMarks, withoutMark } from "./exact-integers.ts";
+
 /** JSON values as assertion files address and compare them. */
 
 const STEP = /\.([^.[\]*"']+)|\[(\d+)\]/g;
@@ -22,7 +24,7 @@ export function valueAt(document: unknown, path: string): unknown {
 
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(/\d{16}/.test(text) ? withMarks(text) : text);
   } catch {
     return undefined;
   }
@@ -48,7 +50,7 @@ export function printed(value: unknown): string {
     ? `map[${sortedEntries(value)
         .map(([key, each]) => `${key}:${printed(each)}`)
         .join(" ")}]`
-    : String(value);
+    : withoutMark(String(value));
 }
 
 /** Go prints a large number as 1e+06, and files have been written to match. */
@@ -58,7 +60,7 @@ export const printsAlike = (actual: unknown, expected: unknown): boolean =>
 
 /** Compact JSON with Go's escapes for `<`, `>` and `&`. */
 export const goJson = (value: unknown): string =>
-  JSON.stringify(value).replace(
+  withIntegers(JSON.stringify(value)).replace(
     /[<>&\u2028\u2029]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

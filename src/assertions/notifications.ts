@@ -52,4 +52,6 @@ export function* progressMisses(all: readonly Notification[], { min_progress = 0
 }
 
 export const isUpdateOf = (uri: string, all: readonly Notification[]): boolean =>
-  only("resources/updated", all).some(({ params }) => String(params?.uri).startsWith(uri));
+  only("resources/updated", all).some(
+    ({ params }) => params?.uri === uri || String(params?.uri).startsWith(uri.replace(/\/?$/, "/")),
+  );

@@ -33,6 +33,8 @@ export class Placeholders {
   /** For the path of a file to check, where an unfilled `{{fixture}}` would let a negative check pass unseen. */
   fillPath(path: string): string {
     if (this.fixture === undefined && path.includes(FIXTURE)) throw new Refusal(`the path ${path} needs --fixture`);
+    const unknown = /\{\{\w+\}\}/.exec(this.fill(path));
+    if (unknown) throw new Refusal(`the path ${path} holds ${unknown[0]}, which nothing defines`);
     return this.fill(path);
   }
 }

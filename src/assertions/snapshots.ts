@@ -33,7 +33,7 @@ export async function compareSnapshots(
   const path = join(isFolder(suite) ? suite : dirname(suite), ".snapshots.json");
   const stored = readEntries<Snapshot>(path, "snapshots") ?? [];
   const calls = cases.filter(({ assertion }) => !assertion || assertion.assert || assertion.assert_sampling);
-  const results = await runSuite(calls, options);
+  const results = await runSuite(calls.map(withoutCaptures), options);
   const unmatched = [...stored];
 
   const comparisons = results.map(({ name, file, status, detail, answer }): Comparison | undefined => {
@@ -64,4 +64,13 @@ export async function compareSnapshots(
   const changed = comparisons.some((each) => each?.state === "NEW" || each?.state === "CHANGED");
   if (update && changed && !options.signal.aborted) writeJson(path, { snapshots: stored.sort(byName) });
   return comparisons.filter((each) => each !== undefined);
+}
+
+/** Existing snapshots were taken with `{{name}}` left as it is. */
+function withoutCaptures(each: Case): Case {
+  if (!each.assertion?.setup) return each;
+  return {
+    ...each,
+    assertion: { ...each.assertion, setup: each.assertion.setup.map(({ tool, args }) => ({ tool, args })) },
+  };
 }

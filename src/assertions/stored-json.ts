@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import { writeAtomically } from "../system/cache.ts";
-import { readText, realPath } from "../system/files.ts";
+import { readText, realPath, statOf } from "../system/files.ts";
 import { isRecord, parseJson } from "./json-values.ts";
 
 /** The list under `key` in a file of the user's. A damaged file is an error, so that nothing overwrites it. */
@@ -16,8 +16,10 @@ export function readEntries<Entry extends { name: string }>(path: string, key: s
 
 export function writeText(path: string, text: string): void {
   try {
-    // A link stays a link.
-    writeAtomically(realPath(path), [text], 0o777);
+    // A link stays a link, a pipe a pipe, and a private file private.
+    const existing = statOf(path);
+    if (existing && !existing.isFile()) writeFileSync(path, text);
+    else writeAtomically(realPath(path), [text], { folder: 0o777, file: existing?.mode });
   } catch (error) {
     throw new Refusal(`${path} could not be written: ${messageOf(error)}`);
   }

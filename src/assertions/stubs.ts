@@ -30,6 +30,8 @@ assert:
     contains: ["Hello, world!"]
 `;
 
+export const headerVariable = (header: string): string => header.toUpperCase().replace(/\W/g, "_");
+
 /** Returns whether it wrote. */
 function writeUnlessThere(path: string, text: string, overwrite = false): boolean {
   if (existsSync(path) && !overwrite) return false;
@@ -59,7 +61,7 @@ export function writeStubs(
     Object.fromEntries(
       Object.entries(server.headers).map(([name, value]) => [
         name,
-        value.includes("$") ? value : `$${name.toUpperCase().replace(/\W/g, "_")}`,
+        /^(\w+ )?\$(\w+|\{\w+\})$/.test(value) ? value : `$${headerVariable(name)}`,
       ]),
     );
   return tools.map(({ name, inputSchema, annotations }) => {

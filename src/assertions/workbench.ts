@@ -9,6 +9,7 @@ import { Placeholders } from "./placeholders.ts";
 /** A server and its copy of the fixture, for one assertion or, under reuse, for several in turn. */
 export class Workbench {
   private copy?: FixtureCopy;
+  private stateAtStart?: string;
   private session?: Session;
 
   constructor(
@@ -64,15 +65,14 @@ export class Workbench {
   }
 
   private async prepare(options: RequestOptions): Promise<Session> {
-    if (this.session?.aftermath.ending) await this.close();
-    if (this.session) {
-      this.copy?.restore();
-      return this.session;
-    }
+    // What one assertion wrote must not reach the next.
+    if (this.session?.aftermath.ending || this.copy?.state !== this.stateAtStart) await this.close();
+    if (this.session) return this.session;
     if (this.fixture && !this.server.docker) this.copy = new FixtureCopy(this.fixture);
     const session = new Session(this.server, new Placeholders(this.fixturePath));
     this.session = session;
     await session.open(options);
+    this.stateAtStart = this.copy?.state;
     return session;
   }
 }

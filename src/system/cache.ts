@@ -18,10 +18,14 @@ export const cacheFolder = (name: string): string => join(userCache(), "assay", 
 export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
 
 /** Readers see the old file or the whole new one, also when a writer is killed or there are two. */
-export function writeAtomically(path: string, pieces: Iterable<string>, folderMode = 0o700): void {
-  mkdirSync(dirname(path), { recursive: true, mode: folderMode });
+export function writeAtomically(
+  path: string,
+  pieces: Iterable<string>,
+  modes: { folder: number; file?: number } = { folder: 0o700 },
+): void {
+  mkdirSync(dirname(path), { recursive: true, mode: modes.folder });
   const partial = `${path}.${randomBytes(4).toString("hex")}.partial`;
-  const descriptor = openSync(partial, "wx");
+  const descriptor = openSync(partial, "wx", modes.file);
   try {
     try {
       for (const piece of pieces) writeFileSync(descriptor, piece);

@@ -50,6 +50,9 @@ test("ci holds a run to its threshold and baseline, and a regression never overw
   expect((await assay(project, "ci", ...lenient, "--fail-on-regression", "--save-baseline", "base.json")).code).toBe(1);
   expect(project.read("base.json")).toBe(saved);
   expect(Object.keys(await outcomes(project, "--baseline", "base.json"))).toEqual(["twin"]);
+  project.write({ "evals/1.yaml": "name: [" });
+  expect((await assay(project, "ci", ...lenient, "--save-baseline", "base.json")).code).toBe(1);
+  expect(project.read("base.json")).toBe(saved);
 });
 
 test("snapshots are compared, and survive a server that does not start", async () => {

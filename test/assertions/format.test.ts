@@ -55,6 +55,7 @@ test.for([
   ["assert: {tool: a, expect: {json_path: {$.a.*: 1}}}", ':1: json_path has the path "$.a.*"'],
   ["assert_prompts: {list: {}, expect: {min_progress: 1}}", "It belongs under the expect of a tool call"],
   ["assert_resources:\n  list:\n", ":2: assert_resources needs list: {}"],
+  ["assert:\n  tool: a\n  expect:\n    equals: #ff0000", ":4: equals has no value"],
   ["name: only", "nothing is asserted"],
   ["assert: {tool: a, args: {p: {{fixture}}}}", "Put quotes around"],
   ["server: {env: [hunter22}\nassert: {tool: a}", ":1: "],

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { source } from "../support/index.ts";
 import { isRunning } from "../support/processes.ts";
 import { echo, outcomes, SHOP, shop, suiteOf } from "./support.ts";
 
@@ -84,12 +85,19 @@ test("under reuse, a server is shared, the fixture is fresh and a crash fails on
   const project = suiteOf({
     "fixtures/data.yaml": "not: an assertion",
     "1.yaml": `${shop()}setup: [{tool: count}]\nassert: {tool: ../write, args: {path: "{{fixture}}/new"}}`,
-    "2.yaml": count(2),
+    "2a.yaml": count(1),
+    "2b.yaml": count(2),
     "3.yaml": `${shop()}assert: {tool: die}`,
     "4.yaml": count(1),
   });
   const results = await outcomes(project, "--reuse-server", "--fixture", "evals/fixtures");
-  expect(Object.values(results).map((outcome) => outcome.slice(0, 4))).toEqual(["PASS", "PASS", "FAIL", "PASS"]);
+  expect(Object.values(results).map((outcome) => outcome.slice(0, 4))).toEqual([
+    "PASS",
+    "PASS",
+    "PASS",
+    "FAIL",
+    "PASS",
+  ]);
   expect(project.has("evals/fixtures/new")).toBe(false);
 });
 
@@ -103,4 +111,29 @@ test("docker gets the image, the fixture and the names of the variables", async 
   expect(project.read("args.txt")).toBe(
     `run --rm -i -v ${project.path("data")}:${project.path("data")} -e SHOP_KEY shop node ${SHOP} stdio\n`,
   );
+});
+
+test("a server that writes null for what is absent is understood, and long integers stay exact", async () => {
+  const script = source`
+    require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+      const { id, method } = JSON.parse(line);
+      const hello = { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "raw", version: "1" } };
+      const answer = { isError: null, content: [{ type: "text", text: line, annotations: null }] };
+      if (method === "tools/call") console.log(JSON.stringify({ jsonrpc: "2.0", method: "notifications/tools/list_changed", params: null }));
+      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, error: null, result: method === "initialize" ? hello : answer }));
+    });
+  `;
+  const call = (wanted: string) =>
+    `server: {command: node, args: [raw.cjs]}\nassert_notifications: {tool: a, args: {n: 1234567890123456789}, expect: {${wanted}}}`;
+  const project = suiteOf({
+    "exact.yaml": call("json_path: {params.arguments.n: 1234567890123456789}, contains: [':1234567890123456789']"),
+    "near.yaml": call("json_path: {params.arguments.n: 1234567890123456788}"),
+    "quiet.yaml": call("max_count: 0"),
+  });
+  project.write({ "raw.cjs": script });
+  expect(await outcomes(project)).toEqual({
+    "exact.yaml": "PASS",
+    "near.yaml": expect.stringContaining("got: 1234567890123456789"),
+    "quiet.yaml": expect.stringContaining("at most 0 notifications"),
+  });
 });

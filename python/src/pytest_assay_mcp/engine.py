@@ -37,7 +37,7 @@ class Engine:
         self._process: subprocess.Popen[bytes] | None = None
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed in close)
 
-    def ask(self, request: dict[str, str]) -> dict[str, Any]:
+    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
             line = self._exchange(json.dumps(request).encode() + b"\n")
         except BaseException:

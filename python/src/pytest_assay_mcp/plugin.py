@@ -98,7 +98,8 @@ class AssertionItem(pytest.Item):
     engine: Engine
 
     def runtest(self) -> None:
-        result = self.engine.ask({"run": str(self.path)})
+        # A conftest or a fixture may have set variables since the engine started.
+        result = self.engine.ask({"run": str(self.path), "env": dict(os.environ)})
         if result["status"] == "SKIP":
             raise pytest.skip.Exception(result.get("detail", "skip: true"))
         if result["status"] != "PASS":

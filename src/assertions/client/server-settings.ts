@@ -1,4 +1,5 @@
 import type { Server } from "../format/assertion.ts";
+import { goJson } from "../json-values.ts";
 
 const VARIABLE = /\$(?:\{([^}]*)\}|([A-Za-z_]\w*|[\d*#$@!?-]))/g;
 /** Shorter values, such as `1`, are no secrets, and masking them would garble every report. */
@@ -33,8 +34,9 @@ export function redactor({ env = {}, headers = {} }: Server = {}): (text: string
       [...value.matchAll(VARIABLE)].map(([, braced, bare]) => process.env[braced ?? bare ?? ""] ?? ""),
     ),
   ]
+    .map((secret) => secret.trim())
     .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), goJson(secret).slice(1, -1)])
     .sort((a, b) => b.length - a.length);
   return (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
 }

@@ -9,6 +9,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { Refusal } from "../../model/refusal.ts";
+import { withIntegers } from "../exact-integers.ts";
 import type { Server } from "../format/assertion.ts";
 import { isRecord } from "../json-values.ts";
 import type { Notification } from "../notifications.ts";
@@ -111,10 +112,14 @@ export class Session {
   }
 
   private createTransport(): Transport {
-    const { transport = "stdio", url, headers, command, docker } = this.server;
-    if (transport !== "stdio") {
+    const { transport, url, headers, command, docker } = this.server;
+    if (transport === "http" || transport === "sse") {
       if (!url || !URL.canParse(url)) throw new Refusal(`the ${transport} transport needs a valid server.url`);
-      const options = { requestInit: { headers: expanded(headers) } };
+      const options = {
+        requestInit: { headers: expanded(headers) },
+        fetch: (to: string | URL, init?: RequestInit) =>
+          fetch(to, typeof init?.body === "string" ? { ...init, body: withIntegers(init.body) } : init),
+      };
       return transport === "http"
         ? new StreamableHTTPClientTransport(new URL(url), options)
         : new SSEClientTransport(new URL(url), options);

@@ -1,13 +1,15 @@
-import { createInterface } from "node:readline";
 import {
-  deserializeMessage,
   type JSONRPCMessage,
+  parseJSONRPCMessage,
   serializeMessage,
   type Transport,
 } from "@modelcontextprotocol/client";
 import { type Conversation, startConversation } from "../../system/conversation.ts";
 import { attempt } from "../../system/files.ts";
+import { linesOf } from "../../system/lines.ts";
 import type { Command } from "../../system/supervisor.ts";
+import { withIntegers } from "../exact-integers.ts";
+import { lenient } from "./lenient.ts";
 
 /** The SDK's own transport waits long for a server to exit, and leaves behind the children of a launcher such as npx. */
 export class SupervisedStdio implements Transport {
@@ -37,11 +39,7 @@ export class SupervisedStdio implements Transport {
   async start(): Promise<void> {
     const conversation = startConversation(this.command);
     this.conversation = conversation;
-    createInterface({ input: conversation.output }).on("line", (line) => {
-      // Many servers print a banner among their messages.
-      const message = attempt(() => deserializeMessage(line));
-      if (message) this.onmessage?.(message);
-    });
+    this.read(conversation).catch(() => {}); // its output is destroyed when it is ended
     conversation.ended.then(({ startError, signal, exitCode }) => {
       if (!this.closing)
         this.ending = startError
@@ -51,8 +49,16 @@ export class SupervisedStdio implements Transport {
     });
   }
 
+  private async read({ output }: Conversation): Promise<void> {
+    for await (const line of linesOf(output)) {
+      // Many servers print a banner among their messages.
+      const message = attempt(() => parseJSONRPCMessage(lenient(JSON.parse(line))));
+      if (message) this.onmessage?.(message);
+    }
+  }
+
   async send(message: JSONRPCMessage): Promise<void> {
-    this.conversation?.input.write(serializeMessage(message));
+    this.conversation?.input.write(withIntegers(serializeMessage(message)));
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,22 @@
 import { parsePath } from "../json-values.ts";
 import { NEEDS_UNIT, parseDuration } from "./duration.ts";
-import { boolean, checked, data, integer, listOf, mapOf, object, oneOf, text, type ValueOf } from "./shapes.ts";
+import {
+  boolean,
+  checked,
+  data,
+  givenText,
+  integer,
+  listOf,
+  mapOf,
+  object,
+  oneOf,
+  text,
+  type ValueOf,
+} from "./shapes.ts";
 
 /** The whole format of an assertion file. The JSON Schema for editors comes from this too. */
 
-const texts = listOf(text);
+const texts = listOf(givenText);
 const values = mapOf(data);
 const IN_EXPECT = "under a block's expect";
 
@@ -123,7 +135,7 @@ const BLOCKS = {
 };
 
 const server = object("under server", {
-  transport: oneOf("stdio", "http", "sse"),
+  transport: oneOf("stdio", "http", "sse", ""),
   command: text,
   args: texts,
   env: mapOf(text),

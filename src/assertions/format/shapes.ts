@@ -11,6 +11,8 @@ export type ValueOf<S> = S extends Shape<infer Value> ? Value : never;
 
 const isNull = (tree: Tree): boolean => tree.kind === "scalar" && tree.value === null;
 
+const HAS_NO_VALUE = 'has no value. Put quotes around text that is empty, "null" or starts with "#"';
+
 function mustBe(what: string, tree: Tree, name: string): never {
   throw new FormatError(tree.line, `${name} must be ${what}`);
 }
@@ -19,6 +21,16 @@ function mustBe(what: string, tree: Tree, name: string): never {
 export const text: Shape<string> = {
   read: (tree, name) => (tree.kind === "scalar" ? (isNull(tree) ? "" : tree.spelling) : mustBe("text", tree, name)),
   schema: { type: ["string", "number", "boolean"] },
+};
+
+/** An item of a list, where one left blank would be found in any text. */
+export const givenText: Shape<string> = {
+  read(tree, name) {
+    if (tree.kind === "scalar" && isNull(tree) && tree.spelling === "")
+      throw new FormatError(tree.line, `${name.replace("each", "an")} ${HAS_NO_VALUE}`);
+    return tree.kind === "scalar" ? tree.spelling : text.read(tree, name);
+  },
+  schema: text.schema,
 };
 
 export const boolean: Shape<boolean> = {
@@ -105,6 +117,8 @@ export function object<All extends Fields, Needed extends keyof All & string = n
       const value: Record<string, unknown> = {};
       for (const [key, entry] of tree.entries) {
         const shape = Object.hasOwn(fields, key) ? fields[key] : undefined;
+        if (shape && name === "expect" && isNull(entry.tree))
+          throw new FormatError(entry.line, `${key} ${HAS_NO_VALUE}`);
         if (shape && !isNull(entry.tree)) value[key] = shape.read(entry.tree, key);
         // An anchor does not excuse an expectation in the wrong place.
         const isNote =

@@ -1,4 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseAllDocuments } from "yaml";
+import { markedInteger } from "../exact-integers.ts";
 
 /** YAML with its aliases and merge keys resolved, where every value knows its line and every scalar its spelling. */
 export type Tree = { line: number; anchored?: boolean } & (
@@ -96,5 +97,7 @@ function plainValue(text: string): unknown {
     return `${year}-${two(month)}-${two(day)}T${two(hour)}:${two(minute)}:${two(second)}${fraction.replace(/\.?0*$/, "")}${zone}`;
   const digits = text.replace(/^[-+]/, "").replace(/(?<=^\d.*)_/g, "");
   if (!/^(0[xX][\da-fA-F]+|0o[0-7]+|0b[01]+|(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?)$/.test(digits)) return text;
+  if (/^[1-9]\d*$/.test(digits) && !Number.isSafeInteger(Number(digits)))
+    return markedInteger(text.replace(/[+_]/g, ""));
   return (text.startsWith("-") ? -1 : 1) * Number(digits.replace(/^0(?=[0-7]+$)/, "0o"));
 }

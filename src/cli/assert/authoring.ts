@@ -4,7 +4,7 @@ import { type SuiteOptions, serverOf } from "../../assertions/judge.ts";
 import { toolCoverage, toolsOf } from "../../assertions/server-tools.ts";
 import { type Comparison, compareSnapshots } from "../../assertions/snapshots.ts";
 import { writeJson } from "../../assertions/stored-json.ts";
-import { writeStubs, writeTemplate } from "../../assertions/stubs.ts";
+import { headerVariable, writeStubs, writeTemplate } from "../../assertions/stubs.ts";
 import { loadCase } from "../../assertions/suite.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { head, indent, plain, plural } from "../../model/text.ts";
@@ -87,6 +87,9 @@ async function generateInto(folder: string, flags: Flags, options: SuiteOptions)
   }
   const written = stubs.filter((stub) => stub.written).map(({ file }) => file);
   print(`\n${stubs.length} tools discovered, ${written.length} assertions created. Replace the TODO values in them.`);
+  const variables = Object.keys(server.headers ?? {}).map(headerVariable);
+  if (variables.length > 0)
+    print(`No header's value is written down. Unless it names a variable, set: ${variables.join(", ")}`);
   return written;
 }
 

@@ -7,11 +7,20 @@ import type { Flags } from "./flags.ts";
 
 /**
  * Serves the pytest plugin and the Vitest helper, a JSON line for a JSON line, until its input ends.
- * `{"list": SUITE}` gives `{"cases": [{"file", "name"}]}`, `{"run": FILE}` a result, and either may give `{"error"}`.
+ * `{"list": SUITE}` gives `{"cases": [{"file", "name"}]}`, `{"run": FILE, "env": {…}}` a result, and either `{"error"}`.
  */
 export async function engine(flags: Flags, signal: AbortSignal): Promise<void> {
   const options = flags.suiteOptions(signal);
-  async function answer({ list, run }: { list?: string; run: string }): Promise<object | undefined> {
+  async function answer({
+    list,
+    run,
+    env,
+  }: {
+    list?: string;
+    run: string;
+    env?: NodeJS.ProcessEnv;
+  }): Promise<object | undefined> {
+    if (env) process.env = env;
     if (list)
       return {
         cases: suiteFiles(list, options.fixture)

@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { readBaseline, regressions, saveBaseline } from "../../assertions/baseline.ts";
 import { runSuite } from "../../assertions/run-suite.ts";
 import { writeJson, writeText } from "../../assertions/stored-json.ts";
@@ -54,9 +54,11 @@ async function runAndReport(
   const [junit, badgeFile, baselineFile, saveTo] = ["junit", "badge", "baseline", "save-baseline"].map((name) =>
     flags.text(name),
   );
-  const baseline = baselineFile ? readBaseline(baselineFile) : [];
+  const isFirstRun = baselineFile && baselineFile === saveTo && !existsSync(baselineFile);
+  const baseline = baselineFile && !isFirstRun ? readBaseline(baselineFile) : [];
   const onResult = (result: Judged): undefined => void (json || console.log(resultLine(result)));
-  const results = await runSuite(flags.cases(), { ...options, onResult });
+  const cases = flags.cases();
+  const results = await runSuite(cases, { ...options, onResult });
   if (signal.aborted) throw new Refusal("interrupted");
 
   if (json) console.log(JSON.stringify(results.map(publicResult), null, 2));
@@ -69,13 +71,19 @@ async function runAndReport(
   if (junit) writeText(junit, assertionsJunit(results));
   if (markdown) appendFileSync(markdown, assertionsMarkdown(results));
   if (badgeFile) writeJson(badgeFile, badge(results));
+  // Such a file has lost its name too, so no baseline or threshold can judge it.
+  const unreadable = cases.filter(({ fault }) => fault).length;
+  if (unreadable > 0)
+    throw new Refusal(
+      `${plural(unreadable, "file")} could not be read${saveTo ? `, so ${saveTo} is not written` : ""}`,
+    );
   if (saveTo) {
     const wouldHide = regressed.length > 0 && realPath(saveTo) === realPath(baselineFile ?? "");
-    const nothingRan =
-      results.some(({ status }) => status === "FAIL") &&
-      results.every(({ status, answer }) => status !== "PASS" && !answer);
+    const serverless = new Set(cases.flatMap(({ file, assertion }) => (assertion?.trajectory?.length ? file : [])));
+    const asked = results.filter(({ file, status }) => status !== "SKIP" && !serverless.has(file));
     if (wouldHide) console.error(`${saveTo} is kept as it was, because of ${plural(regressed.length, "regression")}`);
-    else if (nothingRan) console.error(`${saveTo} is not written, because no assertion got an answer`);
+    else if (asked.length > 0 && !asked.some(({ answer }) => answer))
+      console.error(`${saveTo} is not written, because no server answered`);
     else saveBaseline(saveTo, results);
   }
   return { results, regressed: regressed.length };
