@@ -25,15 +25,17 @@ def _out_of_the_way(descriptor: int) -> int:
 class Channel:
     def __init__(self, path: str) -> None:
         # Bound now, because tests patch os and json.
-        self._open, self._write, self._getpid = os.open, os.write, os.getpid
+        self._open, self._write = os.open, os.write
         self._encode = json.JSONEncoder(separators=(",", ":"), default=str).encode
         self._path = path
         self._flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
-        self._owner = os.getpid()
+        self._is_forked = False
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=lambda: setattr(self, "_is_forked", True))
         self._descriptor = _out_of_the_way(os.open(path, self._flags))
 
     def send(self, event: dict[str, Any]) -> None:
-        if self._getpid() != self._owner:
+        if self._is_forked:
             return  # a child that a test forked has fallen back into pytest
         line = (self._encode(event) + "\n").encode("ascii")
         try:

@@ -36,6 +36,13 @@ class Reporter:
             name = name.rpartition("@")[0]
         return {"file": self._paths.get(nodeid) or self._root + file, "name": name}
 
+    def pytest_sessionstart(self) -> None:
+        """Nobody watches the terminal's progress, and it costs a quick test as much as these events do."""
+        terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
+        if type(terminal).__name__ == "TerminalReporter":
+            terminal._show_progress_info = False
+            terminal.flush = lambda: None
+
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.File):
             self._paths[collector.nodeid] = str(collector.path)
