@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { Refusal } from "../model/refusal.ts";
 import { Workspace } from "../project/workspace.ts";
+import { Standbys } from "../system/standbys.ts";
 import { selectTools } from "../tools/catalogue.ts";
 import { checkCommand } from "../tools/checks.ts";
 import { coverageCommand } from "../tools/coverage.ts";
@@ -18,7 +19,7 @@ const COMMANDS: ToolCommand[] = [
     name: "test",
     tool: executeTests,
     positional: "node_ids",
-    shortFlags: { keywords: "-k", markers: "-m", failfast: "-x", workers: "-n" },
+    shortFlags: { keywords: "-k", markers: "-m", failfast: "-x", changed_only: "--changed", workers: "-n" },
     junit: true,
   },
   { name: "coverage", tool: coverageCommand, positional: "path" },
@@ -40,6 +41,7 @@ export async function main(argv: string[]): Promise<void> {
     .version(manifest.version)
     .option("--root <dir>", "The project; default: $ASSAY_PROJECT_DIR or the working folder")
     .option("--allow <dir>", "A folder outside the root that calls may name; repeatable", collect)
+    .option("--no-record", "Do not record what tests depend on; changed_only needs that")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
@@ -72,14 +74,21 @@ function addServeCommand(program: Command): void {
     .command("serve", { isDefault: true })
     .description("Serve the tools over MCP on standard input and output (the default)")
     .option("--tools <names...>", "Tools or presets to offer, separated by commas or spaces")
+    .option("--no-standby", "Do not start the next run's process early")
     .allowExcessArguments()
     .action(async () => {
       if (command.args[0]) throw new Refusal(`Unknown command "${command.args[0]}". See assay --help.`);
-      const flags = command.optsWithGlobals<{ tools?: string[]; root?: string; allow?: string[] }>();
+      const flags = command.optsWithGlobals<{
+        tools?: string[];
+        root?: string;
+        allow?: string[];
+        record: boolean;
+        standby: boolean;
+      }>();
       const tools = selectTools((flags.tools ?? []).flatMap((names) => names.split(/[\s,]+/)).filter(Boolean));
       const workspace = new Workspace(flags);
       // Loaded late: the other commands start faster without the MCP SDK.
       const { serve } = await import("../mcp/server.ts");
-      serve(tools, workspace);
+      serve(tools, { workspace, record: flags.record, standbys: flags.standby ? new Standbys() : undefined });
     });
 }

@@ -61,6 +61,7 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
     const caller = {
       workspace,
       signal: shutdownSignal(),
+      record: flags.record,
       unabridged: flags.json || flags.junit,
       onProgress: progress.show,
     };

@@ -4,29 +4,32 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import manifest from "../../package.json" with { type: "json" };
 import type { Progress } from "../model/results.ts";
 import { isError } from "../model/status.ts";
-import type { Workspace } from "../project/workspace.ts";
 import { progressText } from "../render/progress.ts";
 import { shutdownSignal } from "../system/shutdown.ts";
 import { inputSchemaOf } from "../tools/input-schema.ts";
-import { callTool, errorReply, type Reply, type Tool } from "../tools/tool.ts";
+import { type Caller, callTool, errorReply, type Reply, type Tool } from "../tools/tool.ts";
 
 const INSTRUCTIONS =
   "Use these tools instead of running tests in a shell: replies are short and never falsely green. " +
   "Only status passed means the tests passed. After a fix, rerun with last_failed, then run everything.";
 const PROGRESS_EVERY_MS = 500;
 
-export function serve(tools: readonly Tool[], workspace: Workspace): void {
+/** What all calls have in common. */
+type Shared = Pick<Caller, "workspace" | "record" | "standbys">;
+
+export function serve(tools: readonly Tool[], shared: Shared): void {
   // By default V8 lets the heap grow to four times what is live, which a run with many failures then fills with garbage.
   setFlagsFromString("--heap-growing-percent=30");
-  const connection = serveStdio(() => createServer(tools, workspace));
+  const connection = serveStdio(() => createServer(tools, shared));
   // Closing aborts the calls in flight. The process ends once they have cleaned up.
   const close = (): void => void connection.close().finally(() => process.stdin.destroy());
   shutdownSignal().addEventListener("abort", close);
   process.stdout.on("error", close);
+  process.stdin.once("close", () => shared.standbys?.close()).once("end", () => shared.standbys?.close());
 }
 
 /** The low-level server, because the high-level one refuses bad arguments without `structuredContent`. */
-function createServer(tools: readonly Tool[], workspace: Workspace): Server {
+function createServer(tools: readonly Tool[], shared: Shared): Server {
   const server = new Server(
     { name: "assay", version: manifest.version },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
@@ -42,7 +45,7 @@ function createServer(tools: readonly Tool[], workspace: Workspace): Server {
   }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const tool = tools.find(({ name }) => name === params.name);
-    const caller = { workspace, signal: context.mcpReq.signal, onProgress: progressSender(context) };
+    const caller = { ...shared, signal: context.mcpReq.signal, onProgress: progressSender(context) };
     const reply = tool
       ? await callTool(tool, params.arguments, caller)
       : errorReply(`Unknown tool ${params.name}. Use: ${tools.map(({ name }) => name).join(", ")}.`);

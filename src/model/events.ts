@@ -73,6 +73,12 @@ export type RunEvent =
   /** So many more tests are due an outcome. */
   | { type: "selected"; count: number }
   | { type: "deselected"; count: number }
+  /** So many tests were left out, because nothing that they depend on has changed since they passed. */
+  | { type: "unaffected"; count: number }
+  /** Something that the reply must say, such as why `changed_only` ran everything. */
+  | { type: "note"; message: string }
+  /** A standby found that it could differ from a cold run, and gave up. */
+  | { type: "stale" }
   /** A test was asked for by id and does not exist. */
   | { type: "missing"; file: string; name: string; similar?: string[] }
   | ({ type: "listed"; suite: string; leaf: string } & TestRef)

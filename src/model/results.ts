@@ -14,6 +14,7 @@ export interface Counts {
   xpassed: number;
   flaky: number;
   deselected: number;
+  unaffected: number;
 }
 
 export const noCounts = (): Counts => ({
@@ -26,6 +27,7 @@ export const noCounts = (): Counts => ({
   xpassed: 0,
   flaky: 0,
   deselected: 0,
+  unaffected: 0,
 });
 
 export interface Failure {

@@ -23,7 +23,7 @@ export interface RunFacts {
   began: boolean;
   /** It said that the run cannot be done. */
   fatal: boolean;
-  /** Tests reported, or listed. */
+  /** Tests reported, listed or known to be unaffected. */
   outcomes: number;
   /** Failures and errors, of which `loadErrors` are files that did not load. */
   failures: number;

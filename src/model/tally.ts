@@ -40,6 +40,8 @@ export class Tally {
   stopReason?: string;
   notableWarning?: Warning;
   finished = false;
+  stale = false;
+  readonly notes: string[] = [];
 
   private began = false;
   private selected = 0;
@@ -73,6 +75,15 @@ export class Tally {
         break;
       case "deselected":
         this.counts.deselected += event.count;
+        break;
+      case "unaffected":
+        this.counts.unaffected += event.count;
+        break;
+      case "note":
+        this.notes.push(this.files.tidy(event.message));
+        break;
+      case "stale":
+        this.stale = true;
         break;
       case "missing":
         this.missing.push({ id: this.idOf(event), similar: event.similar?.[0] });
@@ -117,6 +128,10 @@ export class Tally {
     }
   }
 
+  get isSilent(): boolean {
+    return !this.began && !this.finished;
+  }
+
   get unrun(): number {
     return Math.max(this.selected - this.settled.size, this.running.size);
   }
@@ -136,7 +151,7 @@ export class Tally {
       finished: this.finished,
       began: this.began,
       fatal: this.fatal.length > 0,
-      outcomes: this.counts.total + this.listed.length,
+      outcomes: this.counts.total + this.counts.unaffected + this.listed.length,
       failures: this.failures.length,
       loadErrors: this.loadErrors,
       unrun: this.unrun,

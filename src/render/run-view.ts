@@ -170,7 +170,17 @@ function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string |
 }
 
 export function countsText(counts: Partial<Counts>): string {
-  const order = ["failed", "errors", "passed", "flaky", "skipped", "xfailed", "xpassed", "deselected"] as const;
+  const order = [
+    "failed",
+    "errors",
+    "passed",
+    "flaky",
+    "skipped",
+    "xfailed",
+    "xpassed",
+    "unaffected",
+    "deselected",
+  ] as const;
   const parts = order.flatMap((name) => {
     const count = counts[name];
     return count ? (name === "errors" ? plural(count, "error") : `${count} ${name}`) : [];

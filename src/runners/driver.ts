@@ -19,7 +19,8 @@ import type { Job, Launch, Suite } from "./runner.ts";
 /** Characters of whole failures that a run keeps in memory and stores. */
 const FAILURE_ROOM = 4_000_000;
 
-export interface Drive extends Pick<Job, "options" | "listing" | "verbosity" | "lenient" | "workspace" | "limits"> {
+export interface Drive
+  extends Pick<Job, "options" | "listing" | "verbosity" | "lenient" | "record" | "standbys" | "workspace" | "limits"> {
   timeoutSeconds: number;
   /** Keep every failure whole, whatever memory that takes. */
   unabridged?: boolean;
@@ -44,7 +45,8 @@ interface Observed {
 }
 
 /** Starts a suite's runner and turns its events and its ending into a result. Every runner goes through here. */
-export function driveSuite({ runner, home, targets, step }: Suite, drive: Drive): Promise<SuiteRun> {
+export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
+  const { runner, home, targets, step } = suite;
   const started = performance.now();
   const files = new SourceFiles(drive.workspace, home);
   const tally = new Tally(files, drive.unabridged ? Number.POSITIVE_INFINITY : FAILURE_ROOM);
@@ -74,11 +76,34 @@ export function driveSuite({ runner, home, targets, step }: Suite, drive: Drive)
   };
 
   return withScratch(async (scratch) => {
-    const job: Job = { ...drive, home, targets, step, scratch, events: join(scratch, "events") };
+    const job: Job = {
+      ...drive,
+      home,
+      targets,
+      step,
+      scratch,
+      events: join(scratch, "events"),
+      output: join(scratch, "output"),
+    };
     const launch = await runner.prepare(job);
     const { ending, stacks, output: printed } = await observe(launch, job, tally, drive.onProgress);
+    // A standby that ends before its reporter has said a word is no evidence about the tests either.
+    if (launch.started && !ending.stoppedFor && (tally.stale || tally.isSilent)) {
+      const cold = await driveSuite(suite, { ...drive, standbys: undefined });
+      launch.after?.(cold.run);
+      return cold;
+    }
+    if (job.options.changed_only && !runner.options.includes("changed_only")) {
+      tally.add({ type: "note", message: `Ran everything: Assay keeps no record for ${runner.name}.` });
+    }
     const output = (launch.quieten?.(files.tidy(printed)) ?? files.tidy(printed)).trim();
-    if (tally.finished && tally.failures.length === 0 && !job.options.shard && !step?.shared)
+    if (
+      tally.finished &&
+      tally.failures.length === 0 &&
+      !job.options.shard &&
+      !job.options.changed_only &&
+      !step?.shared
+    )
       noteUnreached(job, tally, files);
     const facts = tally.facts(ending, launch.exitMeaning(ending.exitCode ?? -1));
     const status = decideStatus({ ...facts, fatal: facts.fatal || (tally.missing.length > 0 && !drive.lenient) });
@@ -104,6 +129,7 @@ export function driveSuite({ runner, home, targets, step }: Suite, drive: Drive)
     );
     const measured = tally.finished && !ending.stoppedFor ? await launch.measured?.() : undefined;
     if (measured) result.run.measured = [measured];
+    launch.after?.(result.run);
     return result;
   }).catch((error) => {
     // One suite that cannot start does not take the results of the others with it.
@@ -114,7 +140,7 @@ export function driveSuite({ runner, home, targets, step }: Suite, drive: Drive)
 
 async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive["onProgress"]): Promise<Observed> {
   const events = new EventFile<RunEvent>(job.events);
-  const output = new OutputFile(join(job.scratch, "output"));
+  const output = new OutputFile(job.output);
   const takeEvents = (): void => {
     for (const raw of events.read()) for (const event of launch.translate?.(raw) ?? [raw]) tally.add(event);
   };
@@ -122,6 +148,7 @@ async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive
     let atStop: Omit<Observed, "ending"> | undefined;
     const ending = await supervise(launch.command, {
       ...job.limits,
+      started: launch.started,
       stdout: output.descriptor,
       stderr: output.descriptor,
       onTick() {
@@ -161,7 +188,8 @@ function noteUnreached({ targets }: Job, tally: Tally, files: SourceFiles): void
 
 /** A test that was asked for by name and then did not run must not pass for a green one. */
 function passedOver({ targets, options }: Job, tally: Tally, files: SourceFiles): string | undefined {
-  if (options.keywords || options.markers || options.testNamePattern || options.shard) return undefined;
+  if (options.keywords || options.markers || options.testNamePattern || options.shard || options.changed_only)
+    return undefined;
   const asked = targets.flatMap(({ path, names = [] }) =>
     names.map((name) => joinId(files.relative(realPath(path)), name)),
   );

@@ -25,7 +25,11 @@ const COMPLAINT = /error|fail|threshold|not reached|not met|obsolete/i;
 export function explain(aftermath: Aftermath): string | undefined {
   const { message, place } = aftermath.tally.notableWarning ?? {};
   const warning = message && `Warning: ${cut(firstLine(message), 160)}${place ? ` (${place})` : ""}`;
-  return [...reasons(aftermath), missingTests(aftermath.tally), warning].filter(Boolean).join("\n") || undefined;
+  return (
+    [...reasons(aftermath), missingTests(aftermath.tally), warning, ...aftermath.tally.notes]
+      .filter(Boolean)
+      .join("\n") || undefined
+  );
 }
 
 function reasons(aftermath: Aftermath): (string | false | undefined)[] {

@@ -6,7 +6,7 @@ import { attempt, readText } from "../system/files.ts";
 import type { SuiteRun } from "./driver.ts";
 import type { RunOptions, ScriptStep, Suite } from "./runner.ts";
 
-const NARROWING = ["keywords", "testNamePattern", "filter", "shard", "project"] as const;
+const NARROWING = ["keywords", "changed_only", "testNamePattern", "filter", "shard", "project"] as const;
 
 export interface FailedSuite {
   framework: string;

@@ -5,6 +5,7 @@ import type { Progress, TestRun } from "../model/results.ts";
 import { plural, some } from "../model/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Limits } from "../system/capture.ts";
+import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
 import type { RunOptions, Suite } from "./runner.ts";
@@ -23,6 +24,9 @@ export interface Caller {
   workspace: Workspace;
   signal: AbortSignal;
   unabridged?: boolean;
+  /** False under `--no-record`. */
+  record?: boolean;
+  standbys?: Standbys;
   onProgress?(progress: Progress): void;
 }
 
@@ -34,6 +38,8 @@ export function limitsFor(seconds: number | undefined, { signal }: Caller): Limi
 export async function runTests(request: TestRequest, caller: Caller): Promise<TestRun> {
   const { workspace, signal, unabridged } = caller;
   const { options, listing = false, verbosity = 0, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
+  if (options.changed_only && caller.record === false)
+    throw new Refusal("changed_only needs the record, which --no-record turns off.");
   const limits = limitsFor(timeoutSeconds, caller);
   const suites = await selectSuites(request, workspace, limits);
   const failedTests = new FailedTests(workspace);
@@ -57,6 +63,8 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
     const drive: Drive = {
       options: { ...suite.way, ...Object.fromEntries(given) },
+      record: caller.record !== false && !listing && !options.coverage,
+      standbys: options.coverage ? undefined : caller.standbys,
       lenient: request.lastFailed ?? false,
       onProgress: ({ done, total, failing }) =>
         caller.onProgress?.({
@@ -99,7 +107,7 @@ async function driveFollowingRenames(suite: Suite, drive: Drive): Promise<[Suite
 
 function refuseUnsupported(options: RunOptions, suites: readonly Suite[]): void {
   for (const name of Object.keys(options) as (keyof RunOptions)[]) {
-    if (options[name] === undefined) continue;
+    if (options[name] === undefined || name === "changed_only") continue;
     const unable = suites.filter(({ runner }) => !runner.options.includes(name));
     // In a mixed repository, the interpreter is plainly meant for its Python suites.
     if (name === "interpreter" && unable.length < suites.length) continue;

@@ -1,10 +1,12 @@
 import type { Measured } from "../model/coverage.ts";
 import type { Frame, RunEvent } from "../model/events.ts";
+import type { TestRun } from "../model/results.ts";
 import type { ExitMeaning } from "../model/status.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Limits } from "../system/capture.ts";
 import type { ProcessTree } from "../system/process-tree.ts";
-import type { Command } from "../system/supervisor.ts";
+import type { Standbys } from "../system/standbys.ts";
+import type { Command, StartedTree } from "../system/supervisor.ts";
 
 /** A file or folder to run, or only the named tests of a file. */
 export interface Target {
@@ -64,6 +66,8 @@ export interface RunOptions {
   headed?: boolean;
   forbidOnly?: boolean;
   coverage?: CoverageOptions;
+  /** A runner that does not list this keeps no record, and runs everything. */
+  changed_only?: boolean;
 }
 
 export interface CoverageOptions {
@@ -86,17 +90,26 @@ export interface Job extends Omit<Suite, "runner"> {
   verbosity: number;
   /** Named tests may have ceased to exist. */
   lenient: boolean;
+  /** Whether to record what each test depends on, for a later `changed_only`. */
+  record: boolean;
+  /** Present in a server that may start processes early. */
+  standbys?: Standbys;
   workspace: Workspace;
   limits: Limits;
   scratch: string;
-  /** The file that the reporter appends its events to. */
+  /** The files that the reporter appends its events to, and the runner its output. */
   events: string;
+  output: string;
 }
 
 export type { Measured };
 
 export interface Launch {
   command: Command;
+  /** A standby that has been handed the job, in place of starting `command`. */
+  started?: StartedTree;
+  /** Called when the run is over, with the tests that were reported. */
+  after?(run: TestRun): void;
   exitMeaning(code: number): ExitMeaning;
   /** Completes what the reporter could only record raw. */
   translate?(event: RunEvent): Iterable<RunEvent>;

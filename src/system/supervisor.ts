@@ -19,6 +19,8 @@ export interface Supervision {
   /** On the clock of `performance.now()`. */
   deadline: number;
   signal: AbortSignal;
+  /** The command, if it is already running. */
+  started?: StartedTree;
   /** Called about ten times a second, until the process ends or is to be stopped. */
   onTick?(): void;
   /** The last look at a run that is about to be stopped. */
@@ -76,8 +78,9 @@ export function startTree(command: Command, stdio: StdioOptions): StartedTree {
 
 /** Runs a command with no standard input. When this returns, nothing that the command started is left. */
 export async function supervise(command: Command, supervision: Supervision): Promise<Ending> {
-  if (supervision.signal.aborted) return { stoppedFor: "cancelled" };
-  const { child, exited, tree, survey, end } = startTree(command, ["ignore", supervision.stdout, supervision.stderr]);
+  if (supervision.signal.aborted && !supervision.started) return { stoppedFor: "cancelled" };
+  const { child, exited, tree, survey, end } =
+    supervision.started ?? startTree(command, ["ignore", supervision.stdout, supervision.stderr]);
   if (!tree) return exited;
   try {
     const ending = await watch(exited, survey, supervision);
@@ -111,6 +114,7 @@ function watch(
     }
   }, TICK_MS);
   signal.addEventListener("abort", cancel);
+  if (signal.aborted) cancel();
   exited.then(resolve);
   return promise.finally(() => {
     clearInterval(timer);

@@ -20,6 +20,7 @@ export const executeTests = defineTool({
     markers: text().optional().describe('Marker expression, e.g. "not slow"'),
     keywords: text().optional().describe('Text in test names, e.g. "cart and not tax"'),
     last_failed: flag().optional().describe("Only the tests that failed when they last ran"),
+    changed_only: flag().optional().describe("Only the tests that edits since their last pass can reach"),
     failfast: flag().optional().describe("Stop at the first failure"),
     maxfail: integer(1, 1_000_000).optional().describe("Stop after this many failures"),
     verbosity: integer(-2, 2).optional().describe("-2 (ids only) to 2 (long reply, every test)"),
@@ -35,7 +36,15 @@ export const executeTests = defineTool({
       throw new Refusal("failfast and maxfail contradict each other. Give one.");
     const maxfail = failfast ? 1 : given.maxfail;
     const args = given.args?.length ? given.args : undefined;
-    const options = { markers, keywords, maxfail, workers, interpreter, args };
+    const options = {
+      markers,
+      keywords,
+      maxfail,
+      workers,
+      interpreter,
+      args,
+      changed_only: given.changed_only || undefined,
+    };
     const selection = { path, framework, nodeIds: given.node_ids, lastFailed: given.last_failed };
     const run = await runTests({ ...selection, options, verbosity, timeoutSeconds: given.timeout }, caller);
     return replyWithRun(run, { verbosity, showCapture: given.show_capture }, caller);

@@ -3,6 +3,7 @@ import { delimiter, join, relative, sep } from "node:path";
 import { Refusal } from "../../model/refusal.ts";
 import type { ExitMeaning } from "../../model/status.ts";
 import { activated, findPython, installCommand, shownPython } from "../../project/python.ts";
+import { cacheFolder, digest } from "../../system/cache.ts";
 import { realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import type { Job, Launch, Runner, RunOptions } from "../runner.ts";
@@ -10,6 +11,7 @@ import { coverageOf } from "./coverage.ts";
 import { claimFolder } from "./detect.ts";
 import { requestStacks, stacksIn } from "./stacks.ts";
 import { removeStaleBytecode } from "./stale-bytecode.ts";
+import { importsFile, withStandby } from "./standby.ts";
 
 const EXIT_MEANINGS: Record<number, ExitMeaning> = {
   0: "success",
@@ -47,6 +49,7 @@ export const pytest: Runner = {
     "config",
     "testTimeout",
     "coverage",
+    "changed_only",
   ],
   signFile: /\.(ini|toml|cfg)$|^(setup\.py|manage\.py|Pipfile)$/,
   claim: claimFolder,
@@ -76,6 +79,19 @@ async function prepare(job: Job): Promise<Launch> {
       names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
       lenient: job.lenient,
       targets,
+      record: job.record && {
+        folder: cacheFolder("pytest"),
+        // A pass counts only for runs made in the same way.
+        name: digest(
+          JSON.stringify([home, python.path, job.options.args, job.options.config, job.options.testTimeout]),
+        ),
+        select: Boolean(job.options.changed_only),
+        filtered: Boolean(
+          job.options.markers || job.options.keywords || job.options.testNamePattern || job.options.filter,
+        ),
+      },
+      imports: job.standbys && importsFile(home, python.path),
+      top: workspace.topOf(home),
       pythonpath: env.PYTHONPATH ?? null,
     }),
   );
@@ -89,8 +105,10 @@ async function prepare(job: Job): Promise<Launch> {
   const lacking = (name: string): string =>
     `${name} is not installed for ${shownPython(python, workspace)} (${python.reason}). ` +
     `Install it with: ${installCommand(name, python, home, workspace)}`;
+  const command = { program: python.path, args, cwd: home, env };
   return {
-    command: { program: python.path, args, cwd: home, env },
+    command,
+    ...withStandby(command, job),
     exitMeaning: (code) => EXIT_MEANINGS[code] ?? "failure",
     stuckStacks: (tree) => requestStacks(tree, job.scratch),
     measured: coverage?.measured,

@@ -27,10 +27,6 @@ export const sharedArguments = z.object({
 
 export const sharedOutput = replySchema({ ...RUN_FIELDS, summary: objectWith({}) });
 
-export function refuseUnavailable(name: string, given: boolean | undefined): void {
-  if (given) throw new Refusal(`${name} is not available in this version. Leave it out.`);
-}
-
 /** Runs the translated request, and adds Pare's fields to the reply. */
 export async function runAsPare(
   given: z.output<typeof sharedArguments> & { coverage?: boolean },
@@ -38,7 +34,8 @@ export async function runAsPare(
   addFields: (view: RunView, run: TestRun) => RunView,
   caller: Caller,
 ): Promise<Reply> {
-  refuseUnavailable("onlyChanged", given.onlyChanged);
+  if (given.onlyChanged && given.coverage)
+    throw new Refusal("coverage needs every test to run. Leave onlyChanged out.");
   const { path, filter, shard, workers } = given;
   const limits = limitsFor(undefined, caller);
   const config = given.config && (await caller.workspace.resolve(given.config, "config", limits, path));
@@ -46,6 +43,7 @@ export async function runAsPare(
     ...{ filter, shard, config, workers, args: given.args?.length ? given.args : undefined },
     updateSnapshots: given.updateSnapshots || undefined,
     testTimeout: given.timeout,
+    changed_only: given.onlyChanged || undefined,
     ...request.options,
   };
   const whole = { ...request, path, options };
