@@ -5,18 +5,32 @@ It needs only pytest and the standard library, and records facts: Assay decides 
 
 from __future__ import annotations
 
+import contextlib
+import json
+import os
 from collections.abc import Generator
 
 import pytest
+from assay_changes import tree
+from assay_changes.plugin import Keeper, Observer, Watch
+from assay_early.import_watch import ImportWatch
 from assay_reporter import measuring, settings, stacks
+from assay_reporter.channel import Channel
 from assay_reporter.problems import ProblemRecorder
 from assay_reporter.reporter import Reporter
 from assay_reporter.selection import FolderCache, Selection, widened
 
 # Taken at import, before any conftest can hang or start a child that would inherit them.
 _taken = settings.take_from_environment()
+_watch = _imports = None
 if _taken:
     stacks.dump_on_request(_taken["scratch"])
+    _send = Channel(_taken["events"]).send
+    _imports = ImportWatch(_taken["imports"], _taken["top"], _send) if _taken["imports"] else None
+    with contextlib.suppress(tree.TooLargeError):
+        _watch = Watch(_taken["record"], _taken["top"]) if _taken["record"] else None
+elif "ASSAY_PYTEST_WATCH" in os.environ and "PYTEST_XDIST_WORKER" in os.environ:
+    _watch = Watch(*json.loads(os.environ["ASSAY_PYTEST_WATCH"]))
 # Started before other plugins load, since they may import the code to be measured.
 _measurement = measuring.start_if_asked()
 
@@ -54,8 +68,28 @@ def pytest_configure(config: pytest.Config) -> None:
     _skip_unread_tracebacks(config)
     if from_controller:
         stacks.dump_on_request(wanted["scratch"])
+        if _watch:
+            config.pluginmanager.register(Observer(_watch, getattr(config, "workerinput", {})["assay_plan"]))
         return
+    if _imports:
+        config.pluginmanager.register(_imports, "assay-imports")
+    _keep_record(config, wanted)
     config.pluginmanager.register(Reporter(config, wanted, selection), "assay-reporter")
+
+
+def _keep_record(config: pytest.Config, wanted: settings.Settings) -> None:
+    if not _watch:
+        if wanted["record"] and wanted["record"]["select"]:
+            _send({"type": "note", "message": f"Ran everything: the repository has over {tree.MOST_FILES} files."})
+        return
+    keeper = Keeper(_watch, bool(wanted["names"]), _send)
+    plan = keeper.plan(config)
+    config.pluginmanager.register(keeper, "assay-record")
+    if config.getoption("dist", "no") == "no":
+        keeper.observer = Observer(_watch, plan)
+        config.pluginmanager.register(keeper.observer, "assay-observer")
+    else:  # workers must begin to watch before they are configured
+        os.environ["ASSAY_PYTEST_WATCH"] = json.dumps([wanted["record"], wanted["top"]])
 
 
 def _skip_unread_tracebacks(config: pytest.Config) -> None:

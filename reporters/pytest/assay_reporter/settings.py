@@ -7,6 +7,14 @@ import os
 from typing import TypedDict
 
 
+class RecordSettings(TypedDict):
+    folder: str
+    name: str
+    # Whether to leave out the tests that no edit has reached, and whether a filter leaves out others.
+    select: bool
+    filtered: bool
+
+
 class Settings(TypedDict):
     events: str
     scratch: str
@@ -18,6 +26,11 @@ class Settings(TypedDict):
     # The files and folders to run, which may not all fit on a command line.
     targets: list[str]
     pythonpath: str | None
+    # The top of the repository.
+    top: str
+    record: RecordSettings | None
+    # Where to note the libraries that a standby may import early.
+    imports: str | None
 
 
 def take_from_environment() -> Settings | None:

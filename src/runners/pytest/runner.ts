@@ -79,18 +79,20 @@ async function prepare(job: Job): Promise<Launch> {
       names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
       lenient: job.lenient,
       targets,
-      record: job.record && {
-        folder: cacheFolder("pytest"),
-        // A pass counts only for runs made in the same way.
-        name: digest(
-          JSON.stringify([home, python.path, job.options.args, job.options.config, job.options.testTimeout]),
-        ),
-        select: Boolean(job.options.changed_only),
-        filtered: Boolean(
-          job.options.markers || job.options.keywords || job.options.testNamePattern || job.options.filter,
-        ),
-      },
-      imports: job.standbys && importsFile(home, python.path),
+      record: !job.record
+        ? null
+        : {
+            folder: cacheFolder("pytest"),
+            // A pass counts only for runs made in the same way.
+            name: digest(
+              JSON.stringify([home, python.path, job.options.args, job.options.config, job.options.testTimeout]),
+            ),
+            select: Boolean(job.options.changed_only),
+            filtered: Boolean(
+              job.options.markers || job.options.keywords || job.options.testNamePattern || job.options.filter,
+            ),
+          },
+      imports: job.standbys && !job.listing ? importsFile(home, python.path) : null,
       top: workspace.topOf(home),
       pythonpath: env.PYTHONPATH ?? null,
     }),

@@ -11,12 +11,12 @@ export const importsFile = (home: string, python: string): string =>
 /** Gives the run to a waiting standby, if there is one, and starts another afterwards. */
 export function withStandby({ program, args, cwd, env }: Command, job: Job): Pick<Launch, "started" | "after"> {
   const { standbys } = job;
-  if (!standbys) return {};
+  if (!standbys || job.listing) return {};
   const { ASSAY_PYTEST_SETTINGS: settings, ...constant } = env;
   const script = reporterPath("pytest/assay_standby.py");
-  const command = { program, cwd, env: constant, args: [script, importsFile(cwd, program), job.workspace.topOf(cwd)] };
+  const command = { program, cwd, env: constant, args: [script, importsFile(cwd, program)] };
   return {
-    started: standbys.take(command, { args: args.slice(2), settings, events: job.events, output: job.output }),
+    started: standbys.take(command, { args: args.slice(2), settings, output: job.output }),
     // Once the reply is on its way.
     after: ({ status }) => void (status !== "error" && setImmediate(() => standbys.prepare(command))),
   };

@@ -1,0 +1,1 @@
+"""Records what each test depends on, and works out which tests an edit reaches."""

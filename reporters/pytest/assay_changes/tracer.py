@@ -1,0 +1,159 @@
+"""Notes which functions are entered and which files are read, and on whose behalf.
+
+What runs during an import, a shared fixture or a call that may be cached serves later tests too. So it is noted under
+that module or fixture, and tests reach it through them.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import types
+from collections.abc import Callable
+from typing import Any
+
+from assay_changes.outline import MODULE, Outline
+
+SESSION = "session"
+CHILD = "child"
+# A function is noted once. Past this many calls for one owner, it runs at full speed until the owner changes.
+_CALLS_WATCHED = 20
+_STARTS_CHILD = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"}
+_READS_SOURCE = re.compile(r"importlib\._boot|[\\/](_pytest|assay_\w+)[\\/]|[\\/](warnings|traceback|pdb|bdb)\.py$")
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+
+monitoring: Any = getattr(sys, "monitoring", None)
+
+
+class Tracer:
+    """An owner's notes count calls by the id of their code, and hold the names of all else."""
+
+    def __init__(self, files: dict[str, str], outline: Callable[[str], Outline | None]) -> None:
+        self.notes: dict[str, dict[Any, int]] = {SESSION: {}}
+        self.names: dict[int, str] = {}
+        self.follows_calls = False
+        self._files = files
+        self._outline = outline
+        self._real_paths: dict[str, str] = {}
+        self._current = self.notes[SESSION]
+        self._outer: list[tuple[object, dict[Any, int]]] = []
+        self._paused: list[types.CodeType] = []
+        self._owners: dict[int, str] = {}
+        self._alive: list[types.CodeType] = []
+        self._active = True
+        self._getcwd = os.getcwd  # bound now, because tests patch os
+        sys.addaudithook(self._audit)
+        self._tools = [tool for tool in (3, 4) if monitoring and monitoring.get_tool(tool) is None]
+        if len(self._tools) == 2:
+            self._follow_calls()
+
+    def _follow_calls(self) -> None:
+        finder, counter = self._tools
+        events = monitoring.events
+        self._entries = events.PY_START | events.PY_RESUME
+        monitoring.use_tool_id(finder, "assay: new code")
+        monitoring.use_tool_id(counter, "assay: calls")
+        monitoring.register_callback(finder, events.PY_START, self._found)
+        for event in (events.PY_START, events.PY_RESUME):
+            monitoring.register_callback(counter, event, self._entered)
+        monitoring.register_callback(counter, events.PY_RETURN, self._returned)
+        monitoring.set_events(finder, events.PY_START)
+        self.follows_calls = True
+
+    def stop(self) -> bool:
+        """Returns whether the notes are whole: a test may have turned monitoring off."""
+        self._active = False
+        if not self.follows_calls:
+            return True
+        finder, counter = self._tools
+        whole = monitoring.get_tool(finder) is not None and monitoring.get_events(finder) == monitoring.events.PY_START
+        if whole:
+            monitoring.set_events(finder, 0)
+        return whole and monitoring.get_tool(counter) == "assay: calls"
+
+    def enter(self, owner: str, token: object) -> None:
+        self._outer.append((token, self._current))
+        self._switch(self.notes.setdefault(owner, {}))
+
+    def leave(self, token: object) -> None:
+        """Also leaves whatever an exception left open inside."""
+        for index in range(len(self._outer) - 1, -1, -1):
+            if self._outer[index][0] is token:
+                self._switch(self._outer[index][1])
+                del self._outer[index:]
+                return
+
+    def note(self, name: str) -> None:
+        self._current[name] = 1
+
+    def _switch(self, notes: dict[Any, int]) -> None:
+        self._current = notes
+        while self._paused:
+            monitoring.set_local_events(self._tools[1], self._paused.pop(), self._entries)
+
+    def project_file(self, path: str) -> str | None:
+        if path in self._files:
+            return path
+        if path not in self._real_paths:
+            is_elsewhere = path.startswith(("<", _STANDARD_LIBRARY)) or "site-packages" in path
+            self._real_paths[path] = path if is_elsewhere else os.path.realpath(path)
+        return self._real_paths[path] if self._real_paths[path] in self._files else None
+
+    def _found(self, code: types.CodeType, offset: int) -> object:
+        file = self.project_file(code.co_filename)
+        if not file or not file.endswith(".py") or id(code) in self.names:
+            return monitoring.DISABLE
+        self._alive.append(code)
+        self.names[id(code)] = f"{file}\0{code.co_qualname}"
+        self._active = False
+        outline = self._outline(file)
+        self._active = True
+        events = self._entries
+        if code.co_name == MODULE or not outline or code.co_firstlineno in outline["remembering"]:
+            self._owners[id(code)] = f"module\0{file}"
+            events |= monitoring.events.PY_RETURN
+        monitoring.set_local_events(self._tools[1], code, events)
+        self._entered(code, offset)
+        return monitoring.DISABLE
+
+    def _entered(self, code: types.CodeType, _offset: int) -> None:
+        key = id(code)
+        notes = self._current
+        calls = notes[key] = notes.get(key, 0) + 1
+        if key in self._owners:
+            if not self._outer or self._outer[-1][0] is not code or code.co_name != MODULE:
+                self.enter(self._owners[key], code)
+            self._current[key] = 1
+        elif calls >= _CALLS_WATCHED:
+            self._paused.append(code)
+            monitoring.set_local_events(self._tools[1], code, 0)
+
+    def _returned(self, code: types.CodeType, _offset: int, _value: object) -> None:
+        self.leave(code)
+
+    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+        if event == "open":
+            if self._active and type(args[0]) is not int and args[2] & 3 != os.O_WRONLY:
+                self._read(args[0])
+        elif event in _STARTS_CHILD or event == "_winapi.CreateProcess":
+            self.note(CHILD)
+
+    def _read(self, opened: Any) -> None:
+        try:
+            path = os.fsdecode(opened)
+            file = None if path.endswith(".pyc") else self.project_file(os.path.join(self._getcwd(), path))
+        except (OSError, TypeError, ValueError):
+            return
+        if not file:
+            return
+        notes = self._current if self.follows_calls else self.notes[SESSION]
+        frame: types.FrameType | None = sys._getframe(2)
+        while frame and not self.project_file(frame.f_code.co_filename):
+            reader = frame.f_code.co_filename
+            if file.endswith(".py") and _READS_SOURCE.search(reader):
+                return
+            if "site-packages" in reader:  # a library may keep what it reads
+                notes = self.notes[SESSION]
+            frame = frame.f_back
+        notes[f"read\0{file}"] = 1

@@ -1,0 +1,75 @@
+"""The state of the files that a run can depend on."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+
+from assay_changes.outline import digest
+
+MOST_FILES = 50_000
+_NOT_INPUT = re.compile(
+    r"\.(git|hg|svn|idea|vscode|tox|nox|hypothesis|coverage.*|.*_cache|DS_Store)|__pycache__|node_modules|htmlcov"
+)
+_VOLATILE = re.compile(r"ASSAY_|PYTEST_(CURRENT|VERSION|XDIST)|SSH_|TERM|TMUX|XDG_SESSION|(_|PWD|OLDPWD|SHLVL)$")
+
+
+class TooLargeError(Exception):
+    """Looking at every file would cost more than it saves."""
+
+
+def stamp(stats: os.stat_result) -> str:
+    """The change time is in it, because a tool can set the modification time back."""
+    return f"{stats.st_size} {stats.st_mtime_ns} {stats.st_ctime_ns}"
+
+
+def stamp_of(path: str) -> str:
+    try:
+        return stamp(os.stat(path))
+    except OSError:
+        return ""
+
+
+def scan(top: str) -> dict[str, str]:
+    """Each file's stamp, environments and caches apart."""
+    found: dict[str, str] = {}
+    folders = [top]
+    while folders:
+        try:
+            entries = list(os.scandir(folders.pop()))
+        except OSError:
+            continue
+        if any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
+            continue
+        for entry in entries:
+            if _NOT_INPUT.fullmatch(entry.name):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(entry.path)
+            elif not entry.is_dir():
+                found[entry.path] = stamp_of(entry.path)
+        if len(found) > MOST_FILES:
+            raise TooLargeError
+    return found
+
+
+def content_of(path: str) -> str:
+    """A hash of the file, so that touching it changes nothing. A large one stands by its stamp."""
+    try:
+        if os.path.getsize(path) > 1 << 20:
+            return stamp_of(path)
+        with open(path, "rb") as file:
+            return digest(file.read())
+    except OSError:
+        return ""
+
+
+def environment() -> str:
+    variables = sorted(item for item in os.environ.items() if not _VOLATILE.match(item[0]))
+    packages = [sorted(set(os.listdir(path)) - {"__pycache__"}) for path in sys.path if is_installation(path)]
+    return digest(repr([sys.version, variables, packages]).encode(errors="replace"))
+
+
+def is_installation(path: str) -> bool:
+    return path.endswith(("site-packages", "dist-packages")) and os.path.isdir(path)

@@ -1,0 +1,92 @@
+"""Imports libraries in the order of the last runs, then hides them until the run asks for each in that same order."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import types
+import warnings
+from typing import Any, NamedTuple
+
+_MOST_MEMORY_KB = 1024 * 1024
+
+
+class Group(NamedTuple):
+    """The modules that one import statement brought in, and the warning filters that they added."""
+
+    name: str
+    modules: dict[str, types.ModuleType]
+    filters: list[Any]
+
+
+class UnsafeError(Exception):
+    """Importing this library early is not the same as importing it late."""
+
+
+# Set by the standby, for the plugin.
+groups: list[Group] = []
+paths: set[str] = set()
+
+
+def file_of(module: object) -> str:
+    try:
+        path = object.__getattribute__(module, "__dict__").get("__file__")  # a lazy module must stay so
+    except AttributeError:
+        return ""
+    return path if isinstance(path, str) else ""
+
+
+def load(name: str, printed: Any) -> Group:
+    """`printed` is the file that takes this process's output."""
+    before, environment, folder, paths = set(sys.modules), dict(os.environ), os.getcwd(), list(sys.path)
+    try:
+        with warnings.catch_warnings(record=True) as raised:
+            warnings.simplefilter("always")
+            filters = list(warnings.filters)
+            importlib.import_module(name)
+            added = [each for each in warnings.filters if each not in filters]
+    except BaseException as error:
+        raise UnsafeError from error
+    sys.stdout.flush()
+    new = {each: sys.modules[each] for each in sys.modules.keys() - before}
+    standard = os.path.dirname(os.__file__) + os.sep
+    is_foreign = any(
+        path and "site-packages" not in path and not path.startswith(standard) for path in map(file_of, new.values())
+    )
+    has_acted = (environment, folder, paths) != (dict(os.environ), os.getcwd(), sys.path)
+    if raised or is_foreign or has_acted or name not in new or os.fstat(printed.fileno()).st_size or _is_too_large():
+        raise UnsafeError
+    installed = {each.partition(".")[0] for each, module in new.items() if "site-packages" in file_of(module)} | {
+        name.partition(".")[0]
+    }
+    return Group(name, {each: module for each, module in new.items() if each.partition(".")[0] in installed}, added)
+
+
+def _is_too_large() -> bool:
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _MOST_MEMORY_KB * (
+        1024 if sys.platform == "darwin" else 1
+    )
+
+
+def hide(group: Group) -> None:
+    for name, module in group.modules.items():
+        del sys.modules[name]
+        parent, _, child = name.rpartition(".")
+        # `from parent import child` would not ask for a module that is already an attribute.
+        if parent not in group.modules and parent in sys.modules and vars(sys.modules[parent]).get(child) is module:
+            delattr(sys.modules[parent], child)
+
+
+def reveal(group: Group) -> None:
+    sys.modules.update(group.modules)
+    for name, module in group.modules.items():
+        parent, _, child = name.rpartition(".")
+        if parent not in group.modules and parent in sys.modules:
+            vars(sys.modules[parent]).setdefault(child, module)
+    for action, message, category, module, line in reversed(group.filters):
+        warnings.filterwarnings(action, getattr(message, "pattern", ""), category, getattr(module, "pattern", ""), line)

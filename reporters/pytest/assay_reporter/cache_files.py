@@ -1,0 +1,25 @@
+"""JSON files in Assay's cache. Any of them may be missing or damaged, and two runs may write one at once."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from typing import Any
+
+
+def read(path: str) -> Any:
+    try:
+        with open(path, "rb") as file:
+            return json.loads(file.read())
+    except (OSError, ValueError):
+        return None
+
+
+def write(path: str, value: Any) -> None:
+    partial = f"{path}.{os.getpid()}.partial"
+    with contextlib.suppress(OSError):
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        with open(partial, "w", encoding="ascii") as file:
+            file.write(json.dumps(value, separators=(",", ":")))
+        os.replace(partial, path)
