@@ -4,6 +4,8 @@ import { writeSection } from "./lib/docs.mjs";
 import { describeMachine } from "./lib/machine.mjs";
 import { scratchFolder } from "./lib/scratch.mjs";
 import { assertions } from "./sections/assertions.mjs";
+import { changes } from "./sections/changes.mjs";
+import { changesDifferential } from "./sections/changes-differential.mjs";
 import { checks } from "./sections/checks.mjs";
 import { coverage } from "./sections/coverage.mjs";
 import { javascript } from "./sections/javascript.mjs";
@@ -20,6 +22,8 @@ const sections = {
   coverage,
   checks,
   assertions,
+  changes,
+  "changes-differential": changesDifferential,
 };
 
 const { values, positionals } = parseArgs({

@@ -72,13 +72,15 @@ for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python)
   const version = execFileSync(env.PYTHON, ["-V"], { encoding: "utf8" }).trim();
   const files = [
     "test/pytest/",
+    "test/changes/pytest",
+    "test/changes/standby",
     "test/checks/python",
     "test/coverage/python",
     "test/mcp/details",
     "test/cases.test.ts",
   ];
   // Of the cases, only those for Python.
-  const names = "^(?!.*\\.case$)|^(pytest|checks)/";
+  const names = "^(?!.*\\.case$)|^(pytest|checks)/|^changes/py-";
   results.push([`${version}, ${requirements}`, vitest(["--project", "main", "-t", names, ...files], env)]);
 }
 for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => wanted(row))) {

@@ -45,11 +45,12 @@ export async function withServer(launch, work) {
 /**
  * The built server, with its stored runs kept beside the project copy.
  * @param {string} root
+ * @param {string[]} flags
  * @returns {Launch}
  */
-export const assay = (root) => ({
+export const assay = (root, ...flags) => ({
   command: process.execPath,
-  args: [executable, "serve"],
+  args: [executable, "serve", ...flags],
   cwd: root,
   env: { ASSAY_PROJECT_DIR: root, XDG_CACHE_HOME: `${root}-cache` },
 });

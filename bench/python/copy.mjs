@@ -15,12 +15,14 @@ export const pythonOf = (root) => programIn(join(root, ".venv"), "python");
  * @param {string} root
  * @param {string[]} requirements Arguments for `pip install`.
  */
-export function addEnvironment(root, requirements) {
-  run(systemPython(), ["-m", "venv", ".venv"], root);
+export function addEnvironment(root, requirements, python = systemPython()) {
+  run(python, ["-m", "venv", ".venv"], root);
   run(pythonOf(root), ["-m", "pip", "install", "--quiet", ...requirements], root);
 }
 
-/** @param {import("./projects.mjs").Project} project */
+/** @typedef {Pick<import("./projects.mjs").Project, "name" | "version" | "requirements">} Release */
+
+/** @param {Release} project */
 function sourceRelease({ name, version }) {
   const folder = toolchain(`sdist-${name}`, version, (target) => {
     const python = programIn(pythonEnvironment("pip", ["pip"]), "python");
@@ -32,12 +34,12 @@ function sourceRelease({ name, version }) {
 
 /**
  * A fresh copy of a source release, installed as editable so that its tests import the copy.
- * @param {import("./projects.mjs").Project} project
+ * @param {Release} project
  * @param {string} scratch
  */
-export function copyProject(project, scratch) {
+export function copyProject(project, scratch, python = systemPython()) {
   const root = mkdtempSync(join(scratch, `${project.name}-`));
   cpSync(sourceRelease(project), root, { recursive: true });
-  addEnvironment(root, ["--editable", ".", ...project.requirements]);
+  addEnvironment(root, ["--editable", ".", ...project.requirements], python);
   return root;
 }

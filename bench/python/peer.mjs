@@ -1,7 +1,6 @@
-import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
-import { programIn, pythonEnvironment, systemPython } from "../../scripts/toolchains.mjs";
+import { delimiter, dirname } from "node:path";
+import { findNewerPython } from "../../scripts/newer-python.mjs";
+import { programIn, pythonEnvironment } from "../../scripts/toolchains.mjs";
 import { withServer } from "../lib/mcp.mjs";
 import { timed } from "../lib/timing.mjs";
 import { pythonOf } from "./copy.mjs";
@@ -9,16 +8,7 @@ import { pythonOf } from "./copy.mjs";
 // It sets no upper bound on the MCP library, and does not start on version 2.
 const requirements = ["mcp-pytest-runner==0.2.1", "mcp==1.30.0"];
 
-/** pyenv's shims refuse a version that is installed but not selected, so look behind them. */
-function pyenvPythons() {
-  const root = spawnSync("pyenv", ["root"], { encoding: "utf8" }).stdout?.trim();
-  if (!root || !existsSync(join(root, "versions"))) return [];
-  return readdirSync(join(root, "versions")).map((version) => programIn(join(root, "versions", version), "python"));
-}
-
-const python = [systemPython(), "python3.12", "python3.13", "python3.14", ...pyenvPythons()].find(
-  (name) => spawnSync(name, ["-c", "import sys; sys.exit(sys.version_info < (3, 12))"]).status === 0,
-);
+const python = findNewerPython();
 
 /** Markdown that explains empty peer cells, if there are any. */
 export const peerNotes = python ? [] : ["The peer is skipped: it needs Python 3.12 or later, and none was found."];

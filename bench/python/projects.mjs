@@ -85,4 +85,18 @@ export const jinja = {
   },
 };
 
+/** Its imports take far longer than one of its tests. */
+export const seaborn = {
+  name: "seaborn",
+  version: "0.13.2",
+  requirements: [
+    "pytest==8.4.2",
+    "matplotlib==3.9.2",
+    "numpy==2.1.3",
+    "pandas==2.2.3",
+    "scipy==1.14.1",
+    "statsmodels==0.14.4",
+  ],
+};
+
 export const projects = [click, flask, jinja];

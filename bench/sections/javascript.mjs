@@ -81,7 +81,7 @@ export async function javascript(bench) {
   const rows = [];
   for (const project of projects) {
     const root = copyProject(project, bench.scratch);
-    await withServer(assay(root), async (server) => {
+    await withServer(assay(root, "--no-record"), async (server) => {
       for (const scenario of scenariosOf(project)) {
         /** @param {number} [line] */
         const work = (line) => measure(bench, { project, root, server }, scenario, line);

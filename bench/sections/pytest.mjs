@@ -75,7 +75,7 @@ export async function pytest(bench) {
     const root = copyProject(project, bench.scratch);
     // Writes the bytecode, which the first side would otherwise pay for.
     await runPytest(root, ["-q", "--collect-only"]);
-    await withServer(assay(root), async (server) => {
+    await withServer(assay(root, "--no-record", "--no-standby"), async (server) => {
       const copy = { name: `${project.name} ${project.version}`, root, server };
       for (const scenario of scenariosOf(project)) {
         /** @param {number} [line] */

@@ -23,3 +23,5 @@ export function lendPytest(environment: string): string {
   writeFileSync(join(sitePackages(programIn(environment, "python")), "lent.pth"), sitePackages(toolchainPython()));
   return environment;
 }
+
+export const sitePackagesOf = (environment: string) => sitePackages(programIn(environment, "python"));

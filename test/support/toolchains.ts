@@ -1,5 +1,6 @@
 // The third-party tools that test projects link to. A new runner or checker adds its pins here.
 import { execFileSync } from "node:child_process";
+import { findNewerPython } from "../../scripts/newer-python.mjs";
 import { nodeModules, programIn, pythonEnvironment, systemPython } from "../../scripts/toolchains.mjs";
 import { findPackage } from "../../src/project/node-package.ts";
 
@@ -62,12 +63,13 @@ export type ToolchainName = keyof typeof toolchains;
 
 /** `PYTHON` picks another interpreter, and `ASSAY_TEST_REQUIREMENTS` (separated by spaces) other packages. */
 function installPython(): string {
-  const old = !isAtLeast(pythonOutput(systemPython(), "import platform; print(platform.python_version())"), "3.10");
+  const python = process.env.PYTHON ?? findNewerPython() ?? systemPython();
+  const old = !isAtLeast(pythonOutput(python, "import platform; print(platform.python_version())"), "3.10");
   const requirements = process.env.ASSAY_TEST_REQUIREMENTS?.split(" ") ?? [
     ...(old ? PYTEST_FOR_OLD_PYTHON : PYTEST),
     ...PYTHON_CHECKERS,
   ];
-  return pythonEnvironment("pytest", requirements);
+  return pythonEnvironment("pytest", requirements, python);
 }
 
 export function installedVersions(folders: Record<ToolchainName, string>) {

@@ -28,6 +28,10 @@ class Outline(TypedDict):
     remembering: list[int]
 
 
+def qualified_name(code: types.CodeType) -> str:
+    return getattr(code, "co_qualname", code.co_name)
+
+
 def digest(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=8).hexdigest()
 
@@ -79,9 +83,9 @@ def _constant(value: Any, parts: dict[str, list[Any]]) -> Any:
         return repr(value)
     if not value.co_flags & _IS_FUNCTION or sys.version_info < (3, 12):
         return value.co_name, value.co_flags, _body(value, parts)
-    parts.setdefault(value.co_qualname, []).append(_body(value, parts))
+    parts.setdefault(qualified_name(value), []).append(_body(value, parts))
     count = value.co_argcount + value.co_kwonlyargcount + bin(value.co_flags & 12).count("1")
     has_docstring = value.co_flags & 0x4000000 if sys.version_info >= (3, 14) else not value.co_name.startswith("<")
     docstring = value.co_consts[0] if has_docstring and value.co_consts else None
     signature = value.co_varnames[:count], value.co_argcount, value.co_posonlyargcount, value.co_flags
-    return value.co_qualname, signature, docstring if isinstance(docstring, str) else None
+    return qualified_name(value), signature, docstring if isinstance(docstring, str) else None

@@ -43,6 +43,7 @@ class Observer:
         self._tracer = watch.tracer
         self._skipped_files: dict[str, int] = plan["files"]
         self._skipped_tests = set(plan["tests"])
+        self._passed_before = set(plan["later"])
         self._unaffected = 0
         self._files_left_out: set[str] = set()
         self._members: dict[str, list[str]] = {}
@@ -86,6 +87,8 @@ class Observer:
             count = len(items)
             items[:] = [item for item in items if item.nodeid not in self._skipped_tests]
             self._unaffected = count - len(items)
+        if self._passed_before:
+            items.sort(key=lambda item: item.nodeid in self._passed_before)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
@@ -153,9 +156,10 @@ class Keeper:
         self.observer: Observer | None = None
 
     def plan(self, config: pytest.Config) -> dict[str, Any]:
-        self._plan: dict[str, Any] = {"files": {}, "tests": []}
+        self._plan: dict[str, Any] = {"files": {}, "tests": [], "later": []}
         if not self._watch.settings["select"]:
             return self._plan
+        self._plan["later"] = list(self._record.ever_passed)
         reason = self._record.reason
         if getattr(config.option, "cov_source", None) and not config.option.no_cov:
             reason = "pytest-cov needs every test for its figures"
@@ -164,7 +168,7 @@ class Keeper:
             return self._plan
         whole = {file: ids for file, ids in self._record.members.items() if all(map(self._record.holds, ids))}
         files = {} if self._narrowed else {file: len(ids) for file, ids in whole.items()}
-        self._plan = {"files": files, "tests": self._record.passed_tests()}
+        self._plan.update(files=files, tests=self._record.passed_tests())
         return self._plan
 
     @pytest.hookimpl(optionalhook=True)

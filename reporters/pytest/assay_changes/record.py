@@ -25,6 +25,8 @@ class Record:
     def __init__(self, path: str) -> None:
         self._path = path
         self.reason: str | None = None
+        # Tests whose last run was a pass, whether or not that still holds.
+        self.ever_passed: set[str] = set()
         self._forget()
         stored = cache_files.read(path)
         try:
@@ -32,6 +34,7 @@ class Record:
                 raise ValueError
             self.environment, self.installed = stored["environment"], dict(stored["installed"])
             self.files, self.parts, self.members = dict(stored["files"]), dict(stored["parts"]), dict(stored["members"])
+            self.ever_passed = set(stored["withdrawn"]) | set(stored["passed"])
             self._bits = {name: 1 << index for index, name in enumerate(stored["names"])}
             self._edges = {name: int(bits, 16) for name, bits in stored["edges"].items()}
             self._passed = {test: int(bits, 16) for test, bits in stored["passed"].items()}
@@ -53,6 +56,7 @@ class Record:
     def save(self) -> None:
         stored: dict[str, Any] = {name: getattr(self, name) for name in ("environment", "installed", "files", "parts")}
         stored.update(format=_FORMAT, members=self.members, names=list(self._bits))
+        stored["withdrawn"] = list(self.ever_passed - self._passed.keys())
         stored["edges"] = {name: f"{bits:x}" for name, bits in self._edges.items()}
         stored["passed"] = {test: f"{bits:x}" for test, bits in self._passed.items()}
         cache_files.write(self._path, stored)
@@ -70,6 +74,7 @@ class Record:
     def set_outcome(self, test: str, depends_on: Iterable[str] | None) -> None:
         if depends_on is None:
             self._passed.pop(test, None)
+            self.ever_passed.discard(test)
         else:
             self._passed[test] = self._mask(depends_on)
 
@@ -143,7 +148,7 @@ class Record:
             for name in found:
                 del waiting[name]
         if reached & self._mask([SESSION]):
-            edited = sorted({name.partition("\0")[0] for name in changed if os.sep in name.partition("\0")[0]})
+            edited = sorted({part for name in changed for part in name.split("\0") if os.sep in part})
             self.reason = self.reason or f"any test may depend on the edit to {edited[0] if edited else 'a file'}"
             self._passed.clear()
             self.members.clear()

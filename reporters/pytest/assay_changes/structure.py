@@ -83,7 +83,9 @@ def _remembers(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     local |= {node.arg for node in nodes if isinstance(node, ast.arg)} - {"cls"}
     written = [target for node in nodes if (target := _written_by(node))]
-    if any(_root_of(target) not in local for target in written) or any(map(_CACHING.search, map(ast.unparse, written))):
+    if any(_root_of(target) not in local for target in written) or any(
+        _CACHING.search(ast.unparse(each)) for each in written
+    ):
         return bool(written)
     return any(_fills_in(node) for node in nodes if isinstance(node, (ast.If, ast.Try)))
 

@@ -13,14 +13,15 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from assay_changes.outline import MODULE, Outline
+from assay_changes.outline import MODULE, Outline, qualified_name
 
 SESSION = "session"
 CHILD = "child"
 # A function is noted once. Past this many calls for one owner, it runs at full speed until the owner changes.
 _CALLS_WATCHED = 20
 _STARTS_CHILD = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"}
-_READS_SOURCE = re.compile(r"importlib\._boot|[\\/](_pytest|assay_\w+)[\\/]|[\\/](warnings|traceback|pdb|bdb)\.py$")
+_READS_SOURCE = re.compile(r"importlib\._boot|[\\/]_pytest[\\/]|[\\/](warnings|traceback|pdb|bdb)\.py$")
+_OWN_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 monitoring: Any = getattr(sys, "monitoring", None)
@@ -105,7 +106,7 @@ class Tracer:
         if not file or not file.endswith(".py") or id(code) in self.names:
             return monitoring.DISABLE
         self._alive.append(code)
-        self.names[id(code)] = f"{file}\0{code.co_qualname}"
+        self.names[id(code)] = f"{file}\0{qualified_name(code)}"
         self._active = False
         outline = self._outline(file)
         self._active = True
@@ -151,7 +152,7 @@ class Tracer:
         frame: types.FrameType | None = sys._getframe(2)
         while frame and not self.project_file(frame.f_code.co_filename):
             reader = frame.f_code.co_filename
-            if file.endswith(".py") and _READS_SOURCE.search(reader):
+            if reader.startswith(_OWN_FOLDER) or (file.endswith(".py") and _READS_SOURCE.search(reader)):
                 return
             if "site-packages" in reader:  # a library may keep what it reads
                 notes = self.notes[SESSION]

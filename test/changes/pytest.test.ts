@@ -1,0 +1,136 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, inject, test } from "vitest";
+import { connect, expectMentions, type Files, Project, source } from "../support/index.ts";
+import { isAtLeast } from "../support/toolchains.ts";
+
+const byFunction = isAtLeast(inject("versions").python, "3.12");
+
+/** Runs everything once. Each `after` then makes an edit, and gives the reply to `changed_only`. */
+async function recorded(files: Files, args: Record<string, unknown> = {}) {
+  const project = new Project({
+    "pytest.ini": "[pytest]\npythonpath = .\n",
+    "tests/test_apart.py": "def test_apart(): pass\n",
+    ...files,
+  });
+  const server = await connect(project);
+  expect((await server.call("execute_tests", args)).data.status).toBe("passed");
+  function after(file?: string, from = "", to = "") {
+    if (file) project.write({ [file]: from ? project.read(file).replace(from, to) : to });
+    return server.call("execute_tests", { ...args, changed_only: true });
+  }
+  return { project, server, after };
+}
+
+const failed = ({ data }: { data: { failures?: { id: string }[] } }) =>
+  data.failures?.map(({ id }) => id.split("::")[1]);
+
+const SHOP = {
+  "shop.py": "class Till:\n    def tax(self):\n        return 2\n\ndef postage():\n    '''Flat.'''\n    return 3\n",
+  "tests/test_shop.py": source`
+    from shop import Till, postage
+    open("imports.log", "a").write("x")
+    def test_tax(): assert Till().tax() == 2
+    def test_postage(): assert postage() == 3
+    def test_help(): assert postage.__doc__ == "Flat."
+  `,
+};
+
+test("a comment selects nothing and imports nothing; a docstring is part of the module", async () => {
+  const { project, after } = await recorded(SHOP);
+  const quiet = await after("shop.py", "class", "# A note.\n\nclass");
+  expect(quiet.data).toMatchObject({ status: "passed", total: 0, unaffected: 4, exit_code: 0 });
+  expect(project.read("imports.log")).toBe("x");
+  const reply = await after("shop.py", "Flat", "Steep");
+  expect(reply.data).toMatchObject({ total: 3, unaffected: 1 });
+  expect(failed(reply)).toEqual(["test_help"]);
+});
+
+test.runIf(byFunction).for([{}, { workers: 2 }])(
+  "an edit to a function selects its tests alone, with %j",
+  async (args) => {
+    const { after } = await recorded(SHOP, args);
+    expect((await after("shop.py", "return 2", "return 5")).data).toMatchObject({ failed: 1, total: 1, unaffected: 3 });
+    expect((await after("shop.py", "return 5", "return 2")).data).toMatchObject({ passed: 1, total: 1, unaffected: 3 });
+  },
+);
+
+const LOAD = "def load():\n    return 20\n";
+test.for([
+  ["a global", "_rate = None\ndef rate():\n    global _rate\n    _rate = _rate or load()\n    return _rate\n"],
+  ["a dictionary", "_kept = {}\ndef rate():\n    if not _kept:\n        _kept[0] = load()\n    return _kept[0]\n"],
+  [
+    "an attribute",
+    "class R:\n    _r = None\n    def get(self):\n        if self._r is None:\n            self._r = load()\n        return self._r\nrate = R().get\n",
+  ],
+  ["a wrapper", "import functools\ndef _rate():\n    return load()\nrate = functools.lru_cache(_rate)\n"],
+  ["import time", "RATE = load()\ndef rate():\n    return RATE\n"],
+] as const)("a result kept in %s reaches the tests that only read it", async ([, rates]) => {
+  const { after } = await recorded({
+    "loader.py": LOAD,
+    "rates.py": `from loader import load\n${rates}`,
+    "tests/test_rates.py":
+      "from rates import rate\ndef test_first(): assert rate() > 0\ndef test_exact(): assert rate() == 20\n",
+  });
+  expect(failed(await after("loader.py", "20", "21"))).toEqual(["test_exact"]);
+});
+
+test("a module that registers itself, a dynamic import and a fixture's teardown reach their tests", async () => {
+  const { after } = await recorded({
+    "registry.py": "RATES = {}\n",
+    "north.py": "import registry\nregistry.RATES['north'] = 7\n",
+    "south.py": "RATE = 8\n",
+    "closing.py": "def close():\n    return 0\n",
+    "conftest.py":
+      "import closing, pytest\n@pytest.fixture(scope='module')\ndef door():\n    yield\n    assert closing.close() == 0\n",
+    "tests/test_a.py": "import north, south\ndef test_loads(): pass\n",
+    "tests/test_b.py": "import registry\ndef test_north(): assert registry.RATES['north'] == 7\n",
+    "tests/test_c.py": "import importlib\ndef test_south(): assert importlib.import_module('sou' + 'th').RATE == 8\n",
+    "tests/test_d.py": "def test_door(door): pass\ndef test_last(): pass\n",
+  });
+  expect(failed(await after("south.py", "8", "9"))).toEqual(["test_south"]);
+  expect(failed(await after("north.py", "7", "6"))).toEqual(["test_north", "test_south"]);
+  expect((await after("closing.py", "0", "1")).data.errors).toBe(1);
+});
+
+test("in doubt it runs everything, and says why", async () => {
+  const { project, after } = await recorded({
+    "tests/test_gate.py": "import os\ndef test_gate(): assert not os.path.exists('closed')\n",
+    "README.md": "",
+  });
+  expect((await after("README.md", "", "Words.")).data).toMatchObject({ total: 0, unaffected: 2 });
+  const appeared = await after("closed", "", "");
+  expect(appeared.data).toMatchObject({ failed: 1, total: 2 });
+  expectMentions(appeared, "Ran everything: ./closed is new");
+  expectMentions(await after("pytest.ini", "\n", "\n# changed\n"), "pytest.ini changed");
+
+  const folder = join(project.cache, "assay/v1/pytest");
+  for (const name of readdirSync(folder).filter((each) => each.endsWith(".record")))
+    writeFileSync(join(folder, name), '{"format":1,"pass');
+  expectMentions(await after(), "no earlier run is on record");
+});
+
+test("a pass is no evidence when the source was edited during the run", async () => {
+  const { project, after } = await recorded({
+    "size.py": "SIZE = 2\n",
+    "tests/test_size.py":
+      "def test_size():\n    open('size.py', 'w').write('SIZE = 1\\n')\n    import size\n    assert size.SIZE == 1\n",
+  });
+  project.write({ "size.py": "SIZE = 2\n" });
+  expect((await after()).data).toMatchObject({ total: 2 });
+});
+
+test("a filtered run does not vouch for the rest of its file, and failures run first", async () => {
+  const { project, server, after } = await recorded({ "tests/test_z.py": "def test_one(): pass\n" });
+  project.write({ "tests/test_z.py": "def test_one(): pass\ndef test_two(): assert 0\n" });
+  await server.call("execute_tests", { keywords: "one" });
+  expect((await after()).data).toMatchObject({ failed: 1, total: 1, unaffected: 2 });
+  project.write({ "pytest.ini": "[pytest]\n" });
+  const { data } = await server.call("execute_tests", { changed_only: true, failfast: true });
+  expect(data).toMatchObject({ failed: 1, total: 1 });
+});
+
+test("--no-record refuses changed_only", async () => {
+  const server = await connect(new Project(SHOP), { args: ["--no-record"] });
+  expectMentions(await server.call("execute_tests", { changed_only: true }), "--no-record");
+});

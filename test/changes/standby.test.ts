@@ -1,0 +1,78 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { emptyEnvironment, lendPytest, sitePackagesOf } from "../support/environments.ts";
+import { connect, type Files, Project, source } from "../support/index.ts";
+import { isRunning } from "../support/processes.ts";
+
+/** Each import of a library leaves the importing process's id in `../imported`, outside the project. */
+const NOTES_IMPORT = "import os\nopen('../imported', 'w').write(str(os.getpid()))\n";
+const NOTES_RUN = "def test_ran():\n    import os\n    open('../ran', 'w').write(str(os.getpid()))\n";
+
+async function warmedUp(libraries: Files, files: Files, args: string[] = []) {
+  const project = new Project({ "pytest.ini": "[pytest]\npythonpath = .\n", "test_z.py": NOTES_RUN, ...files }, []);
+  const site = sitePackagesOf(lendPytest(emptyEnvironment(project, ".venv")));
+  for (const [name, text] of Object.entries(libraries)) writeFileSync(join(site, name), text + NOTES_IMPORT);
+  const server = await connect(project, { args });
+  const run = async () => (await server.call("execute_tests")).data;
+  /** The process that has imported a library since the last run. */
+  async function standby(): Promise<number> {
+    await expect.poll(() => [project.read("../ran"), ""].includes(project.read("../imported"))).toBe(false);
+    return Number(project.read("../imported"));
+  }
+  expect((await run()).status).toBe("passed");
+  return { project, server, run, standby };
+}
+
+const GADGET = { "gadget.py": "import time\nNOW = time.time\nSIZE = 1\n" };
+const USES_GADGET = {
+  "test_a.py": "import gadget, time\ndef test_a(): assert gadget.SIZE == 1 and gadget.NOW() > 5\n",
+};
+
+test("a standby serves one run with the library already imported, and ends with the server", async () => {
+  const { project, server, run, standby } = await warmedUp(GADGET, USES_GADGET);
+  const first = await standby();
+  expect(await run()).toMatchObject({ status: "passed", passed: 2 });
+  expect(Number(project.read("../ran"))).toBe(first);
+  const second = await standby();
+  expect([isRunning(first), isRunning(second)]).toEqual([false, true]);
+  await server.client.close();
+  await expect.poll(() => isRunning(second)).toBe(false);
+});
+
+test.for([
+  ["patches before the import", { "conftest.py": "import time\ntime.time = lambda: 0\n" }],
+  ["patches in a hook", { "conftest.py": "import time\ndef pytest_configure():\n    time.time = lambda: 0\n" }],
+  ["shadows the library", { "gadget.py": "SIZE = 2\n" }],
+  [
+    "stubs the library",
+    { "conftest.py": "import sys, types\nsys.modules['gadget'] = types.SimpleNamespace(SIZE=2)\n" },
+  ],
+] as const)("an edit that %s gives the result of a cold run", async ([, edit]) => {
+  const { project, run, standby } = await warmedUp(GADGET, USES_GADGET);
+  await standby();
+  project.write(edit);
+  expect(await run()).toMatchObject({ status: "failed", failed: 1, passed: 1 });
+});
+
+test("a library that an edit stops importing leaves no effect behind", async () => {
+  const uses = source`
+    import colours
+    import string
+    def test_a(): assert string.TEAL
+  `;
+  const { project, run, standby } = await warmedUp(
+    { "colours.py": "import string\nstring.TEAL = 1\n" },
+    { "test_a.py": uses },
+  );
+  await standby();
+  project.write({ "test_a.py": uses.replace("import colours\n", "") });
+  expect(await run()).toMatchObject({ status: "failed", failed: 1 });
+});
+
+test("--no-standby starts nothing between runs", async () => {
+  const { project, server } = await warmedUp(GADGET, USES_GADGET, ["--no-standby"]);
+  await server.call("details");
+  const parents = project.run("ps", "-A", "-o", "ppid=").split(/\s+/).map(Number);
+  expect(parents).not.toContain(server.pid);
+});
