@@ -89,7 +89,7 @@ test("a module that registers itself, a dynamic import and a fixture's teardown 
     "tests/test_d.py": "def test_door(door): pass\ndef test_last(): pass\n",
   });
   expect(failed(await after("south.py", "8", "9"))).toEqual(["test_south"]);
-  expect(failed(await after("north.py", "7", "6"))).toEqual(["test_north", "test_south"]);
+  expect(failed(await after("north.py", "7", "6"))).toEqual(["test_south", "test_north"]);
   expect((await after("closing.py", "0", "1")).data.errors).toBe(1);
 });
 

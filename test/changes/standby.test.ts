@@ -6,7 +6,7 @@ import { connect, type Files, Project, source } from "../support/index.ts";
 import { isRunning } from "../support/processes.ts";
 
 /** Each import of a library leaves the importing process's id in `../imported`, outside the project. */
-const NOTES_IMPORT = "import os\nopen('../imported', 'w').write(str(os.getpid()))\n";
+const NOTES_IMPORT = "import os\nwith open('../imported', 'w') as noted: noted.write(str(os.getpid()))\n";
 const NOTES_RUN = "def test_ran():\n    import os\n    open('../ran', 'w').write(str(os.getpid()))\n";
 
 async function warmedUp(libraries: Files, files: Files, args: string[] = []) {
@@ -51,6 +51,9 @@ test.for([
 ] as const)("an edit that %s gives the result of a cold run", async ([, edit]) => {
   const { project, run, standby } = await warmedUp(GADGET, USES_GADGET);
   await standby();
+  await run();
+  const waiting = await standby();
+  expect(isRunning(waiting)).toBe(true);
   project.write(edit);
   expect(await run()).toMatchObject({ status: "failed", failed: 1, passed: 1 });
 });

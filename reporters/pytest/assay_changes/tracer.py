@@ -138,6 +138,16 @@ class Tracer:
             if self._active and type(args[0]) is not int and args[2] & 3 != os.O_WRONLY:
                 self._read(args[0])
         elif event in _STARTS_CHILD or event == "_winapi.CreateProcess":
+            self._start_child()
+
+    def _start_child(self) -> None:
+        """A child may use any project file, unless a library starts it for itself, as it loads or between tests."""
+        frame: types.FrameType | None = sys._getframe(2)
+        while frame and not self.project_file(frame.f_code.co_filename):
+            if frame.f_code.co_filename.startswith("<frozen importlib"):
+                return
+            frame = frame.f_back
+        if frame or self._current is not self.notes[SESSION]:
             self.note(CHILD)
 
     def _read(self, opened: Any) -> None:
