@@ -5,6 +5,7 @@ import { FailureLimit } from "../shared/failure-limit.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { nameOf, Selection } from "../shared/selection.ts";
 import { readSettings } from "../shared/settings.ts";
+import type { RecordEvent } from "../shared/uses.ts";
 import { problemIn } from "./problems.ts";
 import {
   fileRef,
@@ -15,6 +16,7 @@ import {
   REPORTED,
   unitOf,
 } from "./protocol.ts";
+import type { Uses } from "./uses.ts";
 
 interface Block {
   name: string;
@@ -71,13 +73,14 @@ function joinRun(settingsPath: string) {
   const settings = readSettings<JestExtra>(settingsPath);
   const { maxfail } = settings.extra;
   return {
-    send: openChannel<JestEvent>(settings.events),
+    send: openChannel<JestEvent | RecordEvent>(settings.events),
+    records: Boolean(settings.record),
     selection: new Selection(settings),
     limit: maxfail ? new FailureLimit(settings.scratch, maxfail) : undefined,
   };
 }
 
-export function observed(framework: TestFramework): TestFramework {
+export function observed(framework: TestFramework, uses: Uses): TestFramework {
   let run: Run | undefined;
   let unit = "";
   return async (...args) => {
@@ -96,7 +99,8 @@ export function observed(framework: TestFramework): TestFramework {
       await theirs?.(event, state);
       observer.handle(event, state);
     };
-    return Object.assign(await framework(...args), { [REPORTED]: true });
+    const start = (): Promise<object> => framework(...args);
+    return Object.assign(await (run.records ? uses.during(file, run.send, start) : start()), { [REPORTED]: true });
   };
 }
 

@@ -1,6 +1,8 @@
 import { join } from "node:path";
+import { openChannel } from "../shared/channel.ts";
 import { allOf, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
+import { COVERAGE_FLOOR, type RecordEvent } from "../shared/uses.ts";
 import { type JestCoverage, withCoverage } from "./coverage.ts";
 import type { GlobalConfig, JestExtra } from "./protocol.ts";
 
@@ -41,6 +43,7 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
     );
     if (settings.paths.length > 0 || settings.extra.filter) dropScriptPatterns(argv, settings.extra);
     const { globalConfig, ...rest } = await readConfigs(argv, projects);
+    if (settings.record) reportLimits(globalConfig, settings);
     const theirs = settings.listing ? [] : (globalConfig.reporters ?? [["summary", {}]]);
     const adjusted = {
       ...globalConfig,
@@ -57,6 +60,14 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
   };
 }
 
+function reportLimits(config: GlobalConfig & JestCoverage, settings: JestSettings): void {
+  const send = openChannel<RecordEvent>(settings.events);
+  if (config.bail) send({ type: "bails" });
+  if (!config.collectCoverage || !config.coverageThreshold) return;
+  send({ type: "indivisible", reason: COVERAGE_FLOOR });
+  settings.record = { unaffected: [] };
+}
+
 function dropScriptPatterns(argv: Argv, { args, filter }: JestExtra): void {
   const isGiven = (flag: string): boolean => args.some((arg) => arg.startsWith(`--${flag}`));
   argv._ = [...argv._.filter((pattern) => args.includes(String(pattern))), ...(filter ? [filter] : [])];
@@ -67,10 +78,14 @@ function dropScriptPatterns(argv: Argv, { args, filter }: JestExtra): void {
 
 /** Jest's own path patterns are regular expressions that ignore case. */
 export function narrowFiles({ SearchSource: { prototype } }: JestCore, settings: JestSettings): void {
-  const selection = new Selection(settings);
+  const send = openChannel<RecordEvent>(settings.events);
   const { getTestPaths } = prototype;
   prototype.getTestPaths = async function (...args) {
+    const selection = new Selection(settings);
     const found = await getTestPaths.apply(this, args);
-    return { ...found, tests: found.tests.filter(({ path }) => selection.keepsFile(path)) };
+    return {
+      ...found,
+      tests: found.tests.filter(({ path }) => selection.keepsFile(path) && !selection.spares(path, send)),
+    };
   };
 }

@@ -1,21 +1,32 @@
 // Preloaded into Jest and its workers. Flags would replace the project's reporters and change its transform cache's key.
 import Module from "node:module";
+import { openChannel } from "../shared/channel.ts";
 import { takeSettings } from "../shared/settings.ts";
+import type { RecordEvent } from "../shared/uses.ts";
 import { observed, type TestFramework } from "./circus.ts";
 import { adjustConfigs, narrowFiles } from "./configure.ts";
 import type { JestExtra } from "./protocol.ts";
+import { Uses } from "./uses.ts";
 
 const CONFIG = /[\\/]jest-config[\\/]build[\\/]index\.js$/;
 const CORE = /[\\/]@jest[\\/]core[\\/]build[\\/]index\.js$/;
 const CIRCUS = /[\\/]jest-circus[\\/](build[\\/])?runner\.js$/;
 
 const settings = takeSettings<JestExtra>();
+const uses = new Uses();
+// A worker has no settings yet, and Jest copies the functions of `fs` as it loads.
+if (!settings || settings.record) uses.trace();
+if (settings?.record) {
+  const send = openChannel<RecordEvent>(settings.events);
+  process.once("exit", () => uses.flush(send));
+}
 const modules = Module.prototype as Module & { load(file: string): void };
 const { load } = modules;
 
 modules.load = function (file) {
+  uses.share(file);
   load.call(this, file);
-  if (CIRCUS.test(file)) this.exports = observed((this.exports.default ?? this.exports) as TestFramework);
+  if (CIRCUS.test(file)) this.exports = observed((this.exports.default ?? this.exports) as TestFramework, uses);
   else if (settings && CONFIG.test(file)) adjustConfigs(this.exports, settings);
   else if (settings && CORE.test(file)) narrowFiles(this.exports, settings);
 };

@@ -32,6 +32,7 @@ export interface ProjectConfig {
 }
 
 export interface GlobalConfig {
+  bail?: number;
   reporters?: [string, unknown][];
   /** The settings' path. Jest hands this config to its workers, and leaves it out of the transform cache's key. */
   assaySettings?: string;

@@ -5,6 +5,7 @@ import { readSettings, takeSettings } from "../shared/settings.ts";
 import { extendSpec, loadEach, narrowFiles } from "./files.ts";
 import { Observer, observeWorkers } from "./observer.ts";
 import type { Mocha, MochaExtra, MochaModule, MochaSettings } from "./types.ts";
+import { traceWrites } from "./uses.ts";
 
 const MOCHA = /[\\/]lib[\\/]mocha\.c?js$/;
 
@@ -29,6 +30,7 @@ function join(mocha: Mocha, settingsPath: string): void {
   if (!joined) {
     const settings = readSettings<MochaExtra>(settingsPath);
     joined = { settings, send: openChannel(settings.events) };
+    if (settings.record) traceWrites(settings.events);
   }
   const { settings, send } = joined;
   const { loadFilesAsync, run, runGlobalSetup } = mocha;

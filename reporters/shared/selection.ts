@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { RunEvent } from "../../src/model/events.ts";
 import type { Settings } from "./settings.ts";
+import type { RecordEvent } from "./uses.ts";
 
 /** The part of an id after `file::`, from a test's suites and its own title. */
 export const nameOf = (titles: readonly string[]): string => titles.join(" > ");
@@ -22,8 +23,10 @@ export class Selection {
   private readonly paths: Set<string>;
   private readonly names: Map<string, Set<string>>;
   private readonly realPaths = new Map<string, string>();
+  private readonly unaffected: Set<string>;
 
-  constructor({ paths, names }: Pick<Settings, "paths" | "names">) {
+  constructor({ paths, names, record }: Pick<Settings, "paths" | "names" | "record">) {
+    this.unaffected = new Set(record?.unaffected);
     this.paths = new Set(paths);
     this.names = new Map(Object.entries(names).map(([file, wanted]) => [file, new Set(wanted)]));
   }
@@ -34,6 +37,13 @@ export class Selection {
       if (this.paths.has(path)) return true;
       if (dirname(path) === path) return false;
     }
+  }
+
+  /** Whether a file is left out as unaffected, which is then reported. */
+  spares(file: string, send: (event: RecordEvent) => void): boolean {
+    if (this.unaffected.size === 0 || !this.unaffected.has(this.real(file))) return false;
+    send({ type: "spared", file: this.real(file) });
+    return true;
   }
 
   /** A suite's name selects every test in it. */

@@ -9,6 +9,8 @@ export interface Settings<Extra = unknown> {
   paths: string[];
   /** The tests wanted from a file. Files not named here run whole. */
   names: Record<string, string[]>;
+  /** Present when uses are to be reported. The test files listed are left out. */
+  record?: { unaffected: string[] };
   /** What only this runner's reporter needs. */
   extra: Extra;
 }

@@ -1,16 +1,19 @@
 // Starts the project's Vitest through its API, because `--reporter` would replace the configured reporters.
 import { pathToFileURL } from "node:url";
+import { openChannel } from "../shared/channel.ts";
 import { allOf } from "../shared/selection.ts";
 import { takeSettings } from "../shared/settings.ts";
 import { type VitestCoverage, withCoverage } from "./coverage.ts";
 import { Reporter } from "./reporter.ts";
 import type { VitestExtra } from "./tasks.ts";
+import { traceMain } from "./uses.ts";
 
 const [api = "", ...args] = process.argv.slice(2);
 
 async function main(): Promise<void> {
   const settings = takeSettings<VitestExtra>();
   if (!settings) throw new Error("This script is started by Assay.");
+  if (settings.record) traceMain(openChannel(settings.events));
   const { parseCLI, startVitest } = await import(pathToFileURL(api).href);
   const { filter, options: parsed } = parseCLI(["vitest", ...args]);
   const { reporter: fromCommandLine, ...options } = {

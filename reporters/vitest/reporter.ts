@@ -5,6 +5,7 @@ import { openChannel } from "../shared/channel.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { listed, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
+import { ANY_FILE, COVERAGE_FLOOR, type RecordEvent } from "../shared/uses.ts";
 import {
   hasTags,
   problemIn,
@@ -16,28 +17,53 @@ import {
   type VitestError,
   type VitestExtra,
 } from "./tasks.ts";
+import { SETUP_FILE } from "./uses.ts";
 
 type Found = string[] | Record<string, string[]>;
 
-interface Project {
-  config: { setupFiles: string[]; browser?: { enabled?: boolean } };
+interface ViteServer {
+  config: { configFileDependencies?: string[] };
+}
+
+/** Its server is `server` in Vitest 2, and `vite` since. */
+interface Served {
+  vite?: ViteServer;
+  server?: ViteServer;
+}
+
+interface Project extends Served {
+  config: {
+    setupFiles: string[];
+    isolate?: boolean;
+    poolOptions?: Record<string, { isolate?: boolean } | undefined>;
+    bail?: number;
+    browser?: { enabled?: boolean };
+    typecheck?: { enabled?: boolean };
+  };
   globTestFiles(...args: unknown[]): Promise<Found>;
 }
 
-interface Vitest {
+interface Vitest extends Served {
   projects: Project[];
-  config: { testNamePattern?: RegExp; root: string };
+  config: {
+    testNamePattern?: RegExp;
+    root: string;
+    bail?: number;
+    coverage?: { enabled?: boolean; thresholds?: object };
+  };
   state: { idMap: Map<string, Task>; getFiles(): Task[] };
 }
 
 /** Has the hooks of Vitest 2 and those of 3 and later. Where both fire, the second changes nothing. */
 export class Reporter {
-  private readonly send: (event: RunEvent) => void;
+  private readonly send: (event: RunEvent | RecordEvent) => void;
   private readonly selection: Selection;
   private readonly reported = new Set<string>();
   private readonly printed = new Map<string, string>();
   private vitest!: Vitest;
   private filesFound?: number;
+  private indivisible?: string;
+  private spared = false;
   private failures = 0;
   private ended = false;
 
@@ -48,9 +74,15 @@ export class Reporter {
 
   onInit(vitest: Vitest): void {
     this.vitest = vitest;
-    // Vitest 2 exits without a word to its reporters when it finds no file.
-    process.once("exit", () => this.filesFound === 0 && this.onFinished([]));
-    const setupFile = join(this.settings.scratch, "assay-setup.js");
+    process.once("exit", () => {
+      if (this.filesFound !== 0) return;
+      // Vitest 2 exits without a word to its reporters when it finds no file.
+      this.onFinished([]);
+      // `passWithNoTests` would also excuse a file that has lost its tests.
+      if (this.spared) process.exitCode = 0;
+    });
+    if (this.settings.record) this.reportConfigs(vitest);
+    const setupFile = join(this.settings.scratch, SETUP_FILE);
     writeFileSync(setupFile, setupSource(this.settings.path));
     for (const project of vitest.projects) {
       this.narrowFiles(project);
@@ -58,11 +90,28 @@ export class Reporter {
     }
   }
 
+  /** Configs are bundled, and types checked, by programs whose reads cannot be seen. */
+  private reportConfigs(vitest: Vitest): void {
+    const owners = [vitest, ...vitest.projects];
+    const paths = owners.flatMap((each) => (each.vite ?? each.server)?.config.configFileDependencies ?? []);
+    if (vitest.projects.some(({ config }) => config.browser?.enabled || config.typecheck?.enabled))
+      paths.push(ANY_FILE);
+    for (const path of paths) this.send({ type: "used", path, how: "read" });
+    if (owners.some(({ config }) => config.bail)) this.send({ type: "bails" });
+    const { coverage } = vitest.config;
+    const pools = vitest.projects.flatMap(({ config }) => [config, ...Object.values(config.poolOptions ?? {})]);
+    if (pools.some((pool) => pool?.isolate === false)) this.indivisible = "the files are not isolated";
+    if (coverage?.enabled && Object.keys(coverage.thresholds ?? {}).length > 0) this.indivisible = COVERAGE_FLOOR;
+    if (this.indivisible) this.send({ type: "indivisible", reason: this.indivisible });
+  }
+
   /** Vitest's own file filters match substrings. */
   private narrowFiles(project: Project): void {
     const glob = project.globTestFiles.bind(project);
     const narrow = (files: string[]): string[] => {
-      const kept = files.filter((file) => this.selection.keepsFile(file));
+      const wanted = files.filter((file) => this.selection.keepsFile(file));
+      const kept = wanted.filter((file) => this.indivisible || !this.selection.spares(file, this.send));
+      this.spared ||= kept.length < wanted.length;
       this.filesFound = (this.filesFound ?? 0) + kept.length;
       return kept;
     };
@@ -186,6 +235,7 @@ function setupSource(settingsPath: string): string {
   const worker = JSON.stringify(join(__dirname, "worker.cjs"));
   return `import { beforeAll, beforeEach } from "vitest";
 const hooks = process.getBuiltinModule("module").createRequire(${worker})(${worker}).hooksFor(${JSON.stringify(settingsPath)});
+hooks.beforeLoad?.(globalThis.__vitest_worker__);
 beforeAll(() => hooks.beforeFile(globalThis.__vitest_worker__.current.file));
 beforeEach(({ task }) => hooks.beforeTest(task));
 `;

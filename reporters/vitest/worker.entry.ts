@@ -2,9 +2,12 @@
 import { openChannel } from "../shared/channel.ts";
 import { Selection } from "../shared/selection.ts";
 import { readSettings } from "../shared/settings.ts";
+import type { RecordEvent } from "../shared/uses.ts";
 import { hasTags, refOf, resultOf, type Task, titlesOf, type VitestEvent, type VitestExtra } from "./tasks.ts";
+import { traceWorker, type WorkerState } from "./uses.ts";
 
 interface Hooks {
+  beforeLoad?(state: WorkerState): void;
   beforeFile(file: Task): void;
   beforeTest(test: Task): void;
 }
@@ -18,7 +21,7 @@ export function hooksFor(settingsPath: string): Hooks {
 
 function createHooks(settingsPath: string): Hooks {
   const settings = readSettings<VitestExtra>(settingsPath);
-  const send = openChannel<VitestEvent>(settings.events);
+  const send = openChannel<VitestEvent | RecordEvent>(settings.events);
   const selection = new Selection(settings);
   const started = new Set<Task>();
   let failures = 0;
@@ -33,6 +36,7 @@ function createHooks(settingsPath: string): Hooks {
   }
 
   return {
+    beforeLoad: settings.record && traceWorker(send),
     beforeFile(file) {
       if (settings.extra.tags || Object.keys(settings.names).length > 0) skipUnwanted(file);
     },

@@ -55,16 +55,18 @@ export interface NodeStart {
   /** For the runner's reporter, in its settings. */
   extra?: unknown;
   env?: Record<string, string>;
+  record?: Settings["record"];
 }
 
 /** Starts Node as the test script would, with the reporter's settings. */
-export function nodeLaunch(job: Job, { script, args, extra, env }: NodeStart): Launch {
+export function nodeLaunch(job: Job, { script, args, extra, env, record }: NodeStart): Launch {
   const settings: Settings = {
     events: job.events,
     scratch: job.scratch,
     listing: job.listing,
     paths: job.targets.map(({ path }) => realPath(path)),
     names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
+    record,
     extra,
   };
   const path = join(job.scratch, "settings.json");

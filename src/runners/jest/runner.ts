@@ -4,6 +4,7 @@ import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.t
 import { namePattern } from "../javascript/filters.ts";
 import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { Recording } from "../javascript/recording.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 import { Units } from "./units.ts";
@@ -31,6 +32,7 @@ export const jest: Runner = {
     "updateSnapshots",
     "testTimeout",
     "coverage",
+    "changed_only",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
@@ -53,12 +55,13 @@ async function prepare(job: Job): Promise<Launch> {
     ...{ args, filter, maxfail, coverage },
   };
   const start = ["--require", reporterPath("jest/preload.cjs"), bin("jest"), ...script.args, ...args];
-  const launch = nodeLaunch(job, { script, args: start, extra });
+  const recording = new Recording(job, { runner: "jest", script });
+  const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
   const units = new Units();
-  return {
+  return recording.around({
     ...launch,
     translate: (raw) => units.translate(raw).flatMap((event) => [...(launch.translate?.(event) ?? [event])]),
     measured: coverage && (async () => readIstanbul(coverage)),
     flush: () => units.flush(),
-  };
+  });
 }

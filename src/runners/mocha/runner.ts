@@ -5,6 +5,7 @@ import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.t
 import { namePattern } from "../javascript/filters.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { underCoverage } from "../javascript/process-coverage.ts";
+import { Recording } from "../javascript/recording.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 
@@ -29,6 +30,7 @@ export const mocha: Runner = {
     "config",
     "testTimeout",
     "coverage",
+    "changed_only",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
@@ -54,5 +56,6 @@ async function prepare(job: Job): Promise<Launch> {
   ].flatMap((flag) => flag || []);
   // Mocha's own --require, unlike Node's, reaches the process that it starts when it has Node options.
   const start = [bin("mocha"), "--require", reporterPath("mocha/plugin.cjs"), ...script.args, ...args, ...flags];
-  return { ...nodeLaunch(job, { script, args: start, extra }), measured };
+  const recording = new Recording(job, { runner: "mocha", script });
+  return recording.around({ ...nodeLaunch(job, { script, args: start, extra, record: recording.settings }), measured });
 }

@@ -7,6 +7,7 @@ import { namePattern, tagsPattern } from "../javascript/filters.ts";
 import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { provisionalResults } from "../javascript/provisional.ts";
+import { Recording } from "../javascript/recording.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 
@@ -35,6 +36,7 @@ export const vitest: Runner = {
     "updateSnapshots",
     "testTimeout",
     "coverage",
+    "changed_only",
   ],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
@@ -66,5 +68,7 @@ async function prepare(job: Job): Promise<Launch> {
   };
   const start = [reporterPath("vitest/main.cjs"), resolve("vitest/node"), ...script.args, ...args];
   const measured = coverage && (async () => readIstanbul(coverage));
-  return { ...nodeLaunch(job, { script, args: start, extra }), measured, ...(!job.listing && provisionalResults()) };
+  const recording = new Recording(job, { runner: "vitest", script });
+  const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
+  return recording.around({ ...launch, measured, ...(!job.listing && provisionalResults()) });
 }

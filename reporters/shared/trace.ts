@@ -1,0 +1,89 @@
+// Watches which files a process reads and writes.
+import childProcess from "node:child_process";
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import nodePath from "node:path";
+import { fileURLToPath } from "node:url";
+import threads from "node:worker_threads";
+import { ANY_FILE, type Use } from "./uses.ts";
+
+type Callable = (...args: unknown[]) => unknown;
+
+// Bound now, because tests patch these.
+const { resolve, sep } = nodePath;
+const { cwd } = process;
+
+export const isInstalled = (path: string): boolean => /[\\/]node_modules[\\/]/.test(path);
+
+const RUNNER_ITSELF =
+  /node_modules[\\/](jest-(worker|haste-map|changed-files)|fb-watchman|vitest|vite|tinypool|esbuild|rollup|rolldown)[\\/]/;
+const FILE_FINDER = /node_modules[\\/](jest-haste-map|vitest|vite|fdir|tinyglobby|@nodelib|fast-glob)[\\/]/;
+
+/** Calls `before` ahead of each named function and its Sync twin. A proxy keeps their properties. */
+export function watch(owner: object, names: string[], before: (args: unknown[]) => void): void {
+  const functions = owner as Record<string, Callable | undefined>;
+  for (const name of names.flatMap((each) => [each, `${each}Sync`])) {
+    const original = functions[name];
+    if (!original) continue;
+    functions[name] = new Proxy(original, {
+      apply(target, self, args) {
+        before(args);
+        return Reflect.apply(target, self, args);
+      },
+      construct(target, args, derived) {
+        before(args);
+        return Reflect.construct(target, args, derived);
+      },
+    });
+  }
+}
+
+/** The file of the nearest caller outside Node, its wrappers and this reporter. */
+export function caller(): string {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Error.stackTraceLimit = 20;
+  Error.prepareStackTrace = (_, sites) => sites.map((site) => site.getFileName() ?? "");
+  const files: unknown = new Error().stack;
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  const isOutside = (file: string): boolean => Boolean(file) && file !== __filename && !/^node:|graceful-fs/.test(file);
+  return (Array.isArray(files) && files.find(isOutside)) || "";
+}
+
+/** Whether this is the runner starting its workers, or looking for files. */
+export const isRunnersOwn = (path: string): boolean =>
+  path === ANY_FILE ? RUNNER_ITSELF.test(caller()) : path.endsWith(sep) && FILE_FINDER.test(caller());
+
+function pathOf(given: unknown): string | undefined {
+  if (typeof given === "number" || !given) return undefined;
+  try {
+    const text = String(given);
+    return text.startsWith("file:") ? fileURLToPath(text) : resolve(cwd(), text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function traceFiles(onUse: (path: string, how: Use) => void): void {
+  const note = (given: unknown, how: Use, ending = ""): void => {
+    const path = pathOf(given);
+    if (path && !isInstalled(path + ending)) onUse(path + ending, how);
+  };
+  const opened = ([path, flags = "r"]: unknown[]): void => {
+    const writes = typeof flags === "number" ? (flags & 3) !== 0 : typeof flags === "string" && /[wa+]/.test(flags);
+    if (writes) note(path, "written");
+    if (!writes || typeof flags === "number" || /[r+]/.test(String(flags))) note(path, "read");
+  };
+  for (const owner of [fs, fs.promises]) {
+    watch(owner, ["readFile", "createReadStream", "openAsBlob", "copyFile"], ([path]) => note(path, "read"));
+    watch(owner, ["readdir", "opendir"], ([path]) => note(path, "read", sep));
+    watch(owner, ["open"], opened);
+    watch(owner, ["writeFile", "appendFile", "createWriteStream"], ([path]) => note(path, "written"));
+    watch(owner, ["rename", "copyFile"], ([, path]) => note(path, "written"));
+    watch(owner, ["cp", "glob", "link"], () => onUse(ANY_FILE, "read"));
+  }
+  const started = (): void => onUse(ANY_FILE, "read");
+  watch(childProcess.ChildProcess.prototype, ["spawn"], started);
+  watch(childProcess, ["spawnSync", "execSync", "execFileSync"], started);
+  watch(threads, ["Worker"], started);
+  syncBuiltinESMExports();
+}

@@ -1,0 +1,55 @@
+// What each test file depends on, as Vitest's main process and its workers see it.
+import { isAbsolute, resolve } from "node:path";
+import { isInstalled, isRunnersOwn, traceFiles, watch } from "../shared/trace.ts";
+import type { RecordEvent, Use } from "../shared/uses.ts";
+
+type Send = (event: RecordEvent) => void;
+type Modules = Map<string, unknown>;
+
+export const SETUP_FILE = "assay-setup.js";
+
+export interface WorkerState {
+  filepath: string;
+  /** Before version 4, and since. */
+  moduleCache?: Modules;
+  evaluatedModules?: { idToModuleMap: Modules };
+}
+
+/** All that is read before a worker asks for the first setup file is for the config, global setup or an environment. */
+export function traceMain(send: Send): void {
+  const seen = new Set<string>();
+  let serving = false;
+  traceFiles((path, use) => {
+    serving ||= use === "read" && path.endsWith(SETUP_FILE);
+    const how = serving && use === "read" ? "served" : use;
+    if (seen.has(`${how} ${path}`) || isRunnersOwn(path)) return;
+    seen.add(`${how} ${path}`);
+    send({ type: "used", path, how });
+  });
+}
+
+/** Gives the function to call as each file begins. A worker that is used again may remember all that it has read. */
+export function traceWorker(send: Send): (state: WorkerState) => void {
+  const seen = new Map<string, { path: string; how: Use }>();
+  const watched = new WeakSet<Modules>();
+  let file = "";
+  const note = (path: string, how: Use): void => {
+    if (seen.has(`${how} ${path}`)) return;
+    seen.set(`${how} ${path}`, { path, how });
+    send({ type: "used", file, path, how });
+  };
+  const noteModule = (id: unknown): void => {
+    const path = String(id).replace(/^mock:|\?.*/g, "");
+    if (isAbsolute(path) && !isInstalled(path)) note(resolve(path), "module");
+  };
+  traceFiles(note);
+  return (state) => {
+    file = state.filepath;
+    for (const use of seen.values()) send({ type: "used", file, ...use });
+    const modules = state.evaluatedModules?.idToModuleMap ?? state.moduleCache;
+    for (const id of modules?.keys() ?? []) noteModule(id);
+    if (!modules || watched.has(modules)) return;
+    watched.add(modules);
+    watch(modules, ["set", "setByModuleId", "getByModuleId"], ([id]) => noteModule(id));
+  };
+}
