@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { RunEvent } from "../../src/model/events.ts";
 import { openChannel } from "../shared/channel.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
@@ -17,7 +17,7 @@ import {
   type VitestError,
   type VitestExtra,
 } from "./tasks.ts";
-import { SETUP_FILE } from "./uses.ts";
+import { SETUP_FILE, testFiles } from "./uses.ts";
 
 type Found = string[] | Record<string, string[]>;
 
@@ -111,6 +111,7 @@ export class Reporter {
     const narrow = (files: string[]): string[] => {
       const wanted = files.filter((file) => this.selection.keepsFile(file));
       const kept = wanted.filter((file) => this.indivisible || !this.selection.spares(file, this.send));
+      for (const file of kept) testFiles.add(resolve(file));
       this.spared ||= kept.length < wanted.length;
       this.filesFound = (this.filesFound ?? 0) + kept.length;
       return kept;

@@ -1,6 +1,6 @@
 // What each test file depends on, as Vitest's main process and its workers see it.
 import { isAbsolute, resolve } from "node:path";
-import { isInstalled, isRunnersOwn, traceFiles, watch } from "../shared/trace.ts";
+import { caller, isInstalled, isRunnersOwn, traceFiles, watch } from "../shared/trace.ts";
 import type { RecordEvent, Use } from "../shared/uses.ts";
 
 type Send = (event: RecordEvent) => void;
@@ -15,6 +15,10 @@ export interface WorkerState {
   evaluatedModules?: { idToModuleMap: Modules };
 }
 
+/** Filled as Vitest finds them. It reads each for its docblock, which concerns no other file. */
+export const testFiles = new Set<string>();
+const VITEST = /node_modules[\\/]vitest[\\/]/;
+
 /** All that is read before a worker asks for the first setup file is for the config, global setup or an environment. */
 export function traceMain(send: Send): void {
   const seen = new Set<string>();
@@ -23,6 +27,7 @@ export function traceMain(send: Send): void {
     serving ||= use === "read" && path.endsWith(SETUP_FILE);
     const how = serving && use === "read" ? "served" : use;
     if (seen.has(`${how} ${path}`) || isRunnersOwn(path)) return;
+    if (how === "read" && testFiles.has(path) && VITEST.test(caller())) return;
     seen.add(`${how} ${path}`);
     send({ type: "used", path, how });
   });

@@ -52,6 +52,8 @@ describe.each([
     expect((await server.call("execute_tests")).data).toMatchObject({ status: "passed", passed: 4 });
     expect((await changed()).data).toMatchObject({ status: "passed", total: 0, unaffected: 4 });
     expect((await changed({ "README.md": "More" })).data).toMatchObject({ status: "passed", total: 0, unaffected: 4 });
+    const editedTest = await changed({ "log.test.js": passes("").repeat(2) });
+    expect(editedTest.data).toMatchObject({ passed: 2, unaffected: 2 });
     expect((await changed({ "rate.txt": "8" })).data).toMatchObject({ failed: 1, total: 1, unaffected: 3 });
     const stillFailing = await changed({ "new.test.js": passes("") });
     expect(stillFailing.data).toMatchObject({ failed: 1, passed: 1, unaffected: 3 });
