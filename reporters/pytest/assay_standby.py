@@ -13,6 +13,7 @@ import os
 import runpy
 import sys
 import tempfile
+from collections.abc import Callable
 from typing import Any
 
 from assay_changes import tree
@@ -63,7 +64,8 @@ def serve(job: dict[str, Any]) -> None:
 
 def main() -> None:
     started = _now()
-    prepare(sys.argv[1])
+    listing = sorted(os.listdir())
+    settings = _files_read_by(lambda: prepare(sys.argv[1]))
     files = {path for path in map(preload.file_of, list(sys.modules.values())) if "site-packages" in path}
     folders = {path: tree.stamp_of(path) for path in sys.path if tree.is_installation(path)}
     for group in reversed(preload.groups):
@@ -74,10 +76,29 @@ def main() -> None:
     gc.collect()
     gc.freeze()
     job = json.loads(sys.stdin.buffer.readline())
-    is_changed = any(tree.stamp_of(path) != stamp for path, stamp in folders.items())
+    is_changed = any(tree.stamp_of(path) != stamp for path, stamp in {**folders, **settings}.items())
+    # A library may have looked for its settings in the working folder.
+    is_changed = is_changed or (bool(preload.groups) and sorted(os.listdir()) != listing)
     if is_changed or any(os.stat(path).st_ctime_ns >= started for path in files):
         os._exit(1)
     serve(job)
+
+
+def _files_read_by(work: Callable[[], None]) -> dict[str, str]:
+    """The stamps of those, such as a matplotlibrc, that are not code."""
+    stamps: dict[str, str] = {}
+    watching = True
+
+    def note(event: str, args: tuple[Any, ...]) -> None:
+        if watching and event == "open" and type(args[0]) is not int and not args[2] & (os.O_WRONLY | os.O_RDWR):
+            path = os.fsdecode(args[0])
+            if not path.endswith((".py", ".pyc")) and not path.startswith(("/proc/", "/sys/", "/dev/")):
+                stamps.setdefault(path, tree.stamp_of(path))
+
+    sys.addaudithook(note)
+    work()
+    watching = False
+    return stamps
 
 
 def _now() -> int:

@@ -134,3 +134,46 @@ test("--no-record refuses changed_only", async () => {
   const server = await connect(new Project(SHOP), { args: ["--no-record"] });
   expectMentions(await server.call("execute_tests", { changed_only: true }), "--no-record");
 });
+
+test("a shared fixture's failing teardown is not forgotten, and a spawned process counts as a child", async () => {
+  const { after } = await recorded({
+    "work.py": "def square(n):\n    return n * n\n",
+    "tests/test_a.py": source`
+      import multiprocessing, pytest, work
+      @pytest.fixture(scope="session")
+      def door():
+          yield
+          assert True
+      def test_pool(door):
+          with multiprocessing.get_context("spawn").Pool(1) as pool:
+              assert pool.apply(work.square, [3]) == 9
+    `,
+  });
+  expect(failed(await after("work.py", "n * n", "n + n"))).toEqual(["test_pool"]);
+  await after("work.py", "n + n", "n * n");
+  await after("tests/test_a.py", "assert True", "assert False");
+  expect((await after()).data.errors).toBe(1);
+});
+
+test("recording calls none of a test's mocks, and stands threads", async () => {
+  await recorded({
+    "late.py": "count = 0\ndef bump():\n    global count\n    count += 1\n",
+    "tests/test_mocks.py": source`
+      import sys, threading
+      from concurrent.futures import ThreadPoolExecutor
+      from unittest import mock
+      def test_mocks():
+          with mock.patch("os.path.abspath") as abspath, mock.patch("os.path.join") as join:
+              open("pytest.ini").close()
+          assert not abspath.called and not join.called
+          with mock.patch("builtins.open") as opened:
+              import late
+          assert not opened.called
+      def test_threads():
+          import late
+          sys.setswitchinterval(1e-5)
+          with ThreadPoolExecutor(8) as pool:
+              list(pool.map(lambda _: [late.bump() for _ in range(300)], range(64)))
+    `,
+  });
+});

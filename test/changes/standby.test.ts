@@ -79,3 +79,11 @@ test("--no-standby starts nothing between runs", async () => {
   const parents = project.run("ps", "-A", "-o", "ppid=").split(/\s+/).map(Number);
   expect(parents).not.toContain(server.pid);
 });
+
+test("a project file that a library reads as it is imported is read anew", async () => {
+  const gadget = "with open('gadgetrc') as rc: SIZE = int(rc.read())\nNOW = lambda: 6\n";
+  const { project, run, standby } = await warmedUp({ "gadget.py": gadget }, { ...USES_GADGET, gadgetrc: "1" });
+  await standby();
+  project.write({ gadgetrc: "2" });
+  expect(await run()).toMatchObject({ status: "failed", failed: 1 });
+});

@@ -5,13 +5,13 @@ from __future__ import annotations
 import ast
 import dis
 import hashlib
-import os
 import sys
 import types
 import warnings
 from typing import Any, TypedDict
 
 from assay_reporter import cache_files
+from assay_reporter.unpatched import open, os
 
 from assay_changes import structure
 

@@ -130,6 +130,7 @@ class Observer:
             "whole": whole,
             "edges": edges,
             "installed": installed,
+            "written": self._tracer.written,
             "parts": {file: outline["parts"] for file, outline in self._watch.outlines.items() if outline},
             "members": {file: ids for file, ids in self._members.items() if file not in self._broken},
             "unaffected": self._unaffected + sum(self._skipped_files[file] for file in self._files_left_out),
@@ -152,6 +153,7 @@ class Keeper:
         self._record.catch_up(watch.stamps, watch.environment, watch.outline)
         self._outcomes: dict[str, bool] = {}
         self._finished: set[str] = set()
+        self._teardown_failed = False
         self._findings: list[dict[str, Any]] = []
         self.observer: Observer | None = None
 
@@ -187,6 +189,8 @@ class Keeper:
         self._outcomes[report.nodeid] = self._outcomes.get(report.nodeid, True) and is_sound
         if report.when == "teardown":
             self._finished.add(report.nodeid)
+            # Pytest blames the last test for a shared fixture's teardown, whether or not it uses the fixture.
+            self._teardown_failed = self._teardown_failed or report.failed
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.observer:
@@ -212,7 +216,8 @@ class Keeper:
             record.parts.update(found["parts"])
             if not self._narrowed:
                 record.members.update(found["members"])
-        is_evidence = self._files_stood_still() and all(found["whole"] for found in self._findings)
+        is_whole = not self._teardown_failed and all(found["whole"] for found in self._findings)
+        is_evidence = self._files_stood_still() and is_whole
         for test, is_sound in self._outcomes.items():
             passed = is_evidence and is_sound and test in self._finished
             record.set_outcome(test, depends_on.get(test) if passed else None)
@@ -231,8 +236,14 @@ class Keeper:
             for name in names
             if moved and name.startswith("read\0")
         }
-        inputs = {path for path in moved if path.endswith((".py", ".ini", ".toml", ".cfg")) or path in read}
-        for path in moved - inputs:
+        inputs = {
+            path
+            for path in moved
+            if path.endswith((".py", ".ini", ".toml", ".cfg")) or path in read or self._record.is_read(path)
+        }
+        written = {path for each in self._findings for path in each["written"]}
+        # Any other change stays on the books, for the next run to judge.
+        for path in {path for path in moved - inputs if path in written or path not in before or path not in after}:
             if path in after:
                 self._record.files[path] = [after[path], tree.content_of(path)]
             else:

@@ -64,6 +64,9 @@ class Record:
     def holds(self, test: str) -> bool:
         return test in self._passed
 
+    def is_read(self, path: str) -> bool:
+        return f"read\0{path}" in self._bits
+
     def passed_tests(self) -> list[str]:
         return list(self._passed)
 
@@ -87,12 +90,15 @@ class Record:
     def catch_up(self, stamps: dict[str, str], environment: str, outline: Callable[[str], Outline | None]) -> None:
         """Withdraws every pass that the changes since the last run may have undone."""
         is_new = not self.files
-        if not is_new and environment != self.environment:
+        if is_new:
+            self._forget()
+        elif environment != self.environment:
             self._start_over("the variables or the installed packages changed")
         elif any(tree.stamp_of(path) != stamp for path, stamp in self.installed.items()):
             self._start_over("an installed package changed")
         self.environment = environment
         changed: set[str] = set()
+        self._basenames = {os.path.basename(path) for path in self.files}
         known, self.files = self.files, {}
         for path, stamp in stamps.items():
             old = known.pop(path, None)
@@ -109,13 +115,17 @@ class Record:
             before, now = self.parts[path], outline(path)
             self.parts[path] = after = now["parts"] if now else {}
             names = {f"{path}\0{part}" for part in before.keys() | after.keys() if before.get(part) != after.get(part)}
+            if f"{path}\0{MODULE}" in names and now and now["first_effect"]:
+                return {*names, *self._everything(f"{path} changed, and acts as it is imported")}
             return {read, *names, *([CHILD] if names else [])}
         if _PROSE.search(path) and not is_added:
             return {read, CHILD}
-        if is_added and not re.fullmatch(r"test_.*\.py|.*_test\.py", os.path.basename(path)):
+        name = os.path.basename(path)
+        # Two test files of one name may clash as they are imported.
+        if is_added and (name in self._basenames or not re.fullmatch(r"test_.*\.py|.*_test\.py", name)):
             return self._everything(f"{path} is new")
         # Compiled code, and the config, read files unseen.
-        is_known = path.endswith(".py") or (read in self._bits and not _is_config(path))
+        is_known = path.endswith(".py") or (self.is_read(path) and not _is_config(path))
         return {read, CHILD} if is_known else self._everything(f"{path} changed, and any test may depend on it")
 
     def _names_removed(self, path: str) -> set[str]:

@@ -6,12 +6,14 @@ that module or fixture, and tests reach it through them.
 
 from __future__ import annotations
 
-import os
+import contextlib
 import re
 import sys
 import types
 from collections.abc import Callable
 from typing import Any
+
+from assay_reporter.unpatched import os
 
 from assay_changes.outline import MODULE, Outline, qualified_name
 
@@ -19,6 +21,8 @@ SESSION = "session"
 CHILD = "child"
 # A function is noted once. Past this many calls for one owner, it runs at full speed until the owner changes.
 _CALLS_WATCHED = 20
+# Past this many calls of a function that may cache, all that its caller runs is put down to it.
+_CACHE_CALLS_WATCHED = 500
 _STARTS_CHILD = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"}
 _READS_SOURCE = re.compile(r"importlib\._boot|[\\/]_pytest[\\/]|[\\/](warnings|traceback|pdb|bdb)\.py$")
 _OWN_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -43,7 +47,8 @@ class Tracer:
         self._owners: dict[int, str] = {}
         self._alive: list[types.CodeType] = []
         self._active = True
-        self._getcwd = os.getcwd  # bound now, because tests patch os
+        self.written: set[str] = set()
+        self._spills: list[tuple[dict[Any, int], str]] = []
         sys.addaudithook(self._audit)
         self._tools = [tool for tool in (3, 4) if monitoring and monitoring.get_tool(tool) is None]
         if len(self._tools) == 2:
@@ -65,6 +70,11 @@ class Tracer:
     def stop(self) -> bool:
         """Returns whether the notes are whole: a test may have turned monitoring off."""
         self._active = False
+        for notes, owner in self._spills:
+            self.notes.setdefault(owner, {}).update(notes)
+        # A pool's processes start unseen, and serve later tests too.
+        if any(name.startswith("multiprocessing.popen_") for name in list(sys.modules)):
+            self.notes[SESSION][CHILD] = 1
         if not self.follows_calls:
             return True
         finder, counter = self._tools
@@ -79,9 +89,10 @@ class Tracer:
 
     def leave(self, token: object) -> None:
         """Also leaves whatever an exception left open inside."""
-        for index in range(len(self._outer) - 1, -1, -1):
-            if self._outer[index][0] is token:
-                self._switch(self._outer[index][1])
+        outer = self._outer[:]  # another thread may be here too
+        for index in range(len(outer) - 1, -1, -1):
+            if outer[index][0] is token:
+                self._switch(outer[index][1])
                 del self._outer[index:]
                 return
 
@@ -90,8 +101,10 @@ class Tracer:
 
     def _switch(self, notes: dict[Any, int]) -> None:
         self._current = notes
-        while self._paused:
-            monitoring.set_local_events(self._tools[1], self._paused.pop(), self._entries)
+        if self._paused:
+            paused, self._paused = self._paused, []
+            for code in paused:
+                monitoring.set_local_events(self._tools[1], code, self._entries)
 
     def project_file(self, path: str) -> str | None:
         if path in self._files:
@@ -108,7 +121,9 @@ class Tracer:
         self._alive.append(code)
         self.names[id(code)] = f"{file}\0{qualified_name(code)}"
         self._active = False
-        outline = self._outline(file)
+        outline = None
+        with contextlib.suppress(Exception):  # such as a deep stack; with no outline, every function is taken to cache
+            outline = self._outline(file)
         self._active = True
         events = self._entries
         if code.co_name == MODULE or not outline or code.co_firstlineno in outline["remembering"]:
@@ -123,9 +138,11 @@ class Tracer:
         notes = self._current
         calls = notes[key] = notes.get(key, 0) + 1
         if key in self._owners:
-            if not self._outer or self._outer[-1][0] is not code or code.co_name != MODULE:
+            if calls < _CACHE_CALLS_WATCHED:
                 self.enter(self._owners[key], code)
-            self._current[key] = 1
+                self._current[key] = 1
+            elif calls == _CACHE_CALLS_WATCHED:
+                self._spills.append((notes, self._owners[key]))
         elif calls >= _CALLS_WATCHED:
             self._paused.append(code)
             monitoring.set_local_events(self._tools[1], code, 0)
@@ -135,8 +152,8 @@ class Tracer:
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event == "open":
-            if self._active and type(args[0]) is not int and args[2] & 3 != os.O_WRONLY:
-                self._read(args[0])
+            if self._active and type(args[0]) is not int:
+                self._opened(args[0], args[2] & (os.O_WRONLY | os.O_RDWR))
         elif event in _STARTS_CHILD or event == "_winapi.CreateProcess":
             self._start_child()
 
@@ -150,13 +167,15 @@ class Tracer:
         if frame or self._current is not self.notes[SESSION]:
             self.note(CHILD)
 
-    def _read(self, opened: Any) -> None:
+    def _opened(self, opened: Any, access: int) -> None:
         try:
             path = os.fsdecode(opened)
-            file = None if path.endswith(".pyc") else self.project_file(os.path.join(self._getcwd(), path))
+            file = None if path.endswith(".pyc") else self.project_file(os.path.join(os.getcwd(), path))
         except (OSError, TypeError, ValueError):
             return
-        if not file:
+        if file and access:
+            self.written.add(file)
+        if not file or access == os.O_WRONLY:
             return
         notes = self._current if self.follows_calls else self.notes[SESSION]
         frame: types.FrameType | None = sys._getframe(2)

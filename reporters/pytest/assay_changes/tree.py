@@ -11,6 +11,7 @@ from assay_changes.outline import digest
 MOST_FILES = 50_000
 _NOT_INPUT = re.compile(
     r"\.(git|hg|svn|idea|vscode|tox|nox|hypothesis|coverage.*|.*_cache|DS_Store)|__pycache__|node_modules|htmlcov"
+    r"|site-packages"
 )
 _VOLATILE = re.compile(r"ASSAY_|PYTEST_(CURRENT|VERSION|XDIST)|SSH_|TERM|TMUX|XDG_SESSION|(_|PWD|OLDPWD|SHLVL)$")
 
@@ -36,12 +37,15 @@ def scan(top: str) -> dict[str, str]:
     found: dict[str, str] = {}
     folders = [top]
     while folders:
+        folder = folders.pop()
         try:
-            entries = list(os.scandir(folders.pop()))
+            entries = list(os.scandir(folder))
         except OSError:
             continue
-        if any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
+        if folder != top and any(entry.name in ("pyvenv.cfg", "conda-meta") for entry in entries):
             continue
+        if not entries:
+            found[folder + os.sep] = "empty"
         for entry in entries:
             if _NOT_INPUT.fullmatch(entry.name):
                 continue
@@ -60,7 +64,7 @@ def content_of(path: str) -> str:
         if os.path.getsize(path) > 1 << 20:
             return stamp_of(path)
         with open(path, "rb") as file:
-            return digest(file.read())
+            return f"{digest(file.read())} {os.fstat(file.fileno()).st_mode}"
     except OSError:
         return ""
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import json
-import os
+from json import dumps, loads
 from typing import Any
+
+from assay_reporter.unpatched import open, os
 
 
 def read(path: str) -> Any:
     try:
         with open(path, "rb") as file:
-            return json.loads(file.read())
+            return loads(file.read())
     except (OSError, ValueError):
         return None
 
@@ -19,7 +20,8 @@ def read(path: str) -> Any:
 def write(path: str, value: Any) -> None:
     partial = f"{path}.{os.getpid()}.partial"
     with contextlib.suppress(OSError):
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        if not os.path.isdir(os.path.dirname(path)):
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         with open(partial, "w", encoding="ascii") as file:
-            file.write(json.dumps(value, separators=(",", ":")))
+            file.write(dumps(value, separators=(",", ":")))
         os.replace(partial, path)
