@@ -94,6 +94,7 @@ export const seaborn = {
     "matplotlib==3.9.2",
     "numpy==2.1.3",
     "pandas==2.2.3",
+    "pyparsing==3.2.0",
     "scipy==1.14.1",
     "statsmodels==0.14.4",
   ],

@@ -87,3 +87,16 @@ test("a project file that a library reads as it is imported is read anew", async
   project.write({ gadgetrc: "2" });
   expect(await run()).toMatchObject({ status: "failed", failed: 1 });
 });
+
+test("a library's warning counts once an edit makes warnings errors", async () => {
+  const gadget = {
+    "gadget.py": `import warnings\nwarnings.warn("retired", DeprecationWarning)\n${GADGET["gadget.py"]}`,
+  };
+  const { project, server, run, standby } = await warmedUp(gadget, USES_GADGET);
+  await standby();
+  await run();
+  expect((await server.call("details", { view: "warnings" })).text).toContain("retired");
+  await standby();
+  project.write({ "pytest.ini": "[pytest]\nfilterwarnings = error\n" });
+  expect(await run()).toMatchObject({ status: "error", errors: 1 });
+});

@@ -17,7 +17,7 @@ from assay_changes import structure
 
 MODULE = "<module>"
 _IS_FUNCTION = 1  # CO_OPTIMIZED
-_FORMAT = f"1 {sys.version}".encode()
+_FORMAT = f"2 {sys.version}".encode()
 
 
 class Outline(TypedDict):

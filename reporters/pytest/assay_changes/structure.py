@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections.abc import Iterator
 
 _CACHING = re.compile(r"cache|memo|lazy|once|singleton|jit", re.IGNORECASE)
-_ACTS_AT_A_DISTANCE = re.compile(r"patch|start|setattr|regist|install|config|setup|environ|\buse\b|\bexec\b")
+_ACTS_AT_A_DISTANCE = re.compile(r"patch|\bstart\b|setattr|regist|install|config|setup|environ|\buse\b|\bexec\b")
 _DYNAMIC_IMPORT = re.compile(r"import_module|__import__|sys\.modules|pkgutil|runpy|importorskip|entry_points")
 _DOTTED = re.compile(r"[A-Za-z_]\w*(?:[.:]\w+)+")
 _CHANGES_IN_PLACE = {"setdefault", "append", "add", "update", "extend", "insert", "set"}
 _EARLY_HOOKS = re.compile(r"pytest_(configure|sessionstart|load_initial|collect(?!ion_(modify|finish))|ignore|plugin)")
+_FRESH = (ast.Dict, ast.List, ast.Set, ast.DictComp, ast.ListComp, ast.SetComp)
+_STANDARD = getattr(sys, "stdlib_module_names", frozenset())
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -29,32 +32,50 @@ def imports_in(tree: ast.Module, source: str) -> list[str]:
     return sorted(names)
 
 
-def first_effect(statements: list[ast.stmt]) -> int | None:
-    """The line of the first top-level statement that may do more than define a name."""
+def first_effect(statements: list[ast.stmt], own: frozenset[str] = frozenset()) -> int | None:
+    """The line of the first top-level statement that may do more than define names and fill in their objects."""
+    own |= {name for statement in statements for name in _made_by(statement)}
     for statement in statements:
         if isinstance(statement, (ast.If, ast.Try)):
             blocks = [getattr(statement, name, []) for name in ("body", "orelse", "finalbody")]
             blocks += [handler.body for handler in getattr(statement, "handlers", [])]
-            line = next(filter(None, map(first_effect, blocks)), None)
+            line = next(filter(None, (first_effect(block, own) for block in blocks)), None)
             if line:
                 return line
-        elif not _only_defines(statement):
+        elif not _only_defines(statement, own):
             return statement.lineno
     return None
 
 
-def _only_defines(statement: ast.stmt) -> bool:
+def _called(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _made_by(statement: ast.stmt) -> list[str]:
+    """Names for objects that the module itself creates."""
+    if isinstance(statement, (*_FUNCTIONS, ast.ClassDef)):
+        return [statement.name]
+    if not isinstance(statement, ast.Assign):
+        return []
+    is_copy = isinstance(statement.value, ast.Call) and _called(statement.value) in ("dict", "list", "set", "copy")
+    is_fresh = is_copy or isinstance(statement.value, _FRESH)
+    return [target.id for target in statement.targets if is_fresh and isinstance(target, ast.Name)]
+
+
+def _only_defines(statement: ast.stmt, own: frozenset[str]) -> bool:
     if isinstance(statement, _FUNCTIONS):
         return not _EARLY_HOOKS.match(statement.name)
+    if isinstance(statement, ast.Expr) and not isinstance(statement.value, ast.Constant):
+        changed = _written_by(statement.value)
+        return isinstance(changed, ast.Name) and changed.id in own
     if isinstance(statement, (ast.Assign, ast.AnnAssign, ast.Delete)):
         targets = [statement.target] if isinstance(statement, ast.AnnAssign) else statement.targets
-        if any(isinstance(node, (ast.Attribute, ast.Subscript)) for target in targets for node in ast.walk(target)):
+        parts = [node for target in targets for node in ast.walk(target)]
+        if any(isinstance(node, (ast.Attribute, ast.Subscript)) and _root_of(node) not in own for node in parts):
             return False
         calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
-        return not any(_ACTS_AT_A_DISTANCE.search(ast.unparse(call.func)) for call in calls)
-    if isinstance(statement, ast.Expr):
-        return isinstance(statement.value, ast.Constant)
-    return isinstance(statement, (ast.Import, ast.ImportFrom, ast.ClassDef, ast.Pass))
+        return not any(_ACTS_AT_A_DISTANCE.search(f"{_root_of(call.func)} {_called(call)}") for call in calls)
+    return isinstance(statement, (ast.Import, ast.ImportFrom, ast.ClassDef, ast.Pass, ast.Expr, ast.Assert))
 
 
 def remembering_lines(tree: ast.Module) -> list[int]:
@@ -78,10 +99,13 @@ def _remembers(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     if any(_CACHING.search(ast.unparse(each)) for each in decorators):
         return True
     nodes = list(_own_nodes(function))
+    if any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes):
+        return False  # a context manager puts back what it sets
     if any(isinstance(node, (ast.Global, ast.Nonlocal)) for node in nodes):
         return True
     local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     local |= {node.arg for node in nodes if isinstance(node, ast.arg)} - {"cls"}
+    local |= {"self", *_STANDARD}
     written = [target for node in nodes if (target := _written_by(node))]
     if any(_root_of(target) not in local for target in written) or any(
         _CACHING.search(ast.unparse(each)) for each in written
@@ -116,11 +140,11 @@ def _fills_in(guard: ast.If | ast.Try) -> bool:
     tests = [guard.test] if isinstance(guard, ast.If) else guard.body
     fills = guard.body + guard.orelse if isinstance(guard, ast.If) else guard.handlers
     tested = {getattr(node, "attr", None) or getattr(node, "value", None) for each in tests for node in ast.walk(each)}
-    return any(
-        isinstance(target, ast.Attribute) and target.attr in tested
+    filled = [
+        target.value if isinstance(target, ast.Subscript) else target
         for fill in fills
         for node in ast.walk(fill)
         if isinstance(node, ast.Assign) and any(isinstance(part, ast.Call) for part in ast.walk(node.value))
-        for each in node.targets
-        for target in ast.walk(each)
-    )
+        for target in node.targets
+    ]
+    return any(isinstance(target, ast.Attribute) and target.attr in tested for target in filled)

@@ -64,7 +64,9 @@ class Tracer:
         for event in (events.PY_START, events.PY_RESUME):
             monitoring.register_callback(counter, event, self._entered)
         monitoring.register_callback(counter, events.PY_RETURN, self._returned)
+        monitoring.register_callback(counter, events.PY_UNWIND, self._returned)
         monitoring.set_events(finder, events.PY_START)
+        monitoring.set_events(counter, events.PY_UNWIND)
         self.follows_calls = True
 
     def stop(self) -> bool:
@@ -79,8 +81,9 @@ class Tracer:
             return True
         finder, counter = self._tools
         whole = monitoring.get_tool(finder) is not None and monitoring.get_events(finder) == monitoring.events.PY_START
-        if whole:
+        if whole and monitoring.get_tool(counter):
             monitoring.set_events(finder, 0)
+            monitoring.set_events(counter, 0)
         return whole and monitoring.get_tool(counter) == "assay: calls"
 
     def enter(self, owner: str, token: object) -> None:
@@ -148,7 +151,8 @@ class Tracer:
             monitoring.set_local_events(self._tools[1], code, 0)
 
     def _returned(self, code: types.CodeType, _offset: int, _value: object) -> None:
-        self.leave(code)
+        if id(code) in self._owners:
+            self.leave(code)
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event == "open":

@@ -80,7 +80,7 @@ class ImportWatch:
         group = self._waiting[0]
         if not (spec and self._open and is_direct and name == group.name and not self._are_rewritten(group)):
             self._give_up()
-        if spec.origin != preload.file_of(group.modules[name]):
+        if spec.origin != preload.file_of(group.modules[name]) or not preload.can_replay_warnings(group):
             self._give_up()
         self._check_shadows()
         self._hidden -= self._waiting.pop(0).modules.keys()

@@ -13,11 +13,12 @@ _MOST_MEMORY_KB = 1024 * 1024
 
 
 class Group(NamedTuple):
-    """The modules that one import statement brought in, and the warning filters that they added."""
+    """The modules that one import statement brought in, and the warning filters and warnings that they added."""
 
     name: str
     modules: dict[str, types.ModuleType]
     filters: list[Any]
+    raised: list[warnings.WarningMessage]
 
 
 class UnsafeError(Exception):
@@ -55,12 +56,14 @@ def load(name: str, printed: Any) -> Group:
         path and "site-packages" not in path and not path.startswith(standard) for path in map(file_of, new.values())
     )
     has_acted = (environment, folder, paths) != (dict(os.environ), os.getcwd(), sys.path)
-    if raised or is_foreign or has_acted or name not in new or os.fstat(printed.fileno()).st_size or _is_too_large():
+    if is_foreign or has_acted or name not in new or os.fstat(printed.fileno()).st_size or _is_too_large():
         raise UnsafeError
     installed = {each.partition(".")[0] for each, module in new.items() if "site-packages" in file_of(module)} | {
         name.partition(".")[0]
     }
-    return Group(name, {each: module for each, module in new.items() if each.partition(".")[0] in installed}, added)
+    return Group(
+        name, {each: module for each, module in new.items() if each.partition(".")[0] in installed}, added, raised
+    )
 
 
 def _is_too_large() -> bool:
@@ -82,7 +85,16 @@ def hide(group: Group) -> None:
             delattr(sys.modules[parent], child)
 
 
+def can_replay_warnings(group: Group) -> bool:
+    """A warning that is an error would have cut the import short."""
+    errors = tuple(category for action, _, category, _, _ in warnings.filters if action == "error")
+    return not any(issubclass(each.category, errors) for each in group.raised)
+
+
 def reveal(group: Group) -> None:
+    for each in group.raised:
+        module = next((name for name, loaded in group.modules.items() if file_of(loaded) == each.filename), group.name)
+        warnings.warn_explicit(each.message, each.category, each.filename, each.lineno, module)
     sys.modules.update(group.modules)
     for name, module in group.modules.items():
         parent, _, child = name.rpartition(".")

@@ -38,10 +38,9 @@ class Reporter:
 
     def pytest_sessionstart(self) -> None:
         """Nobody watches the terminal's progress, and it costs a quick test as much as these events do."""
-        terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
         if type(terminal).__name__ == "TerminalReporter":
-            terminal._show_progress_info = False
-            terminal.flush = lambda: None
+            vars(terminal).update(_show_progress_info=False, flush=lambda: None)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.File):

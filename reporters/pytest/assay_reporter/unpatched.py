@@ -10,11 +10,13 @@ from typing import Any
 
 
 def _private_os() -> Any:
-    spec: Any = importlib.util.find_spec(_os.path.__name__)
-    path: Any = importlib.util.module_from_spec(spec)
+    spec = importlib.util.find_spec(_os.path.__name__)
+    assert spec and spec.loader
+    path = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(path)
-    path.os = types.SimpleNamespace(**{**vars(_os), "path": path})
-    return path.os
+    private = types.SimpleNamespace(**{**vars(_os), "path": path})
+    vars(path)["os"] = private
+    return private
 
 
 os = _private_os()
