@@ -16,7 +16,7 @@ description: Check a code change with Assay's tools. Use after editing code, to 
 
 | When | Tool | Command |
 |---|---|---|
-| After an edit | \`execute_tests\`, with \`path\` or \`node_ids\` for the tests near it | \`assay test\` |
+| After an edit | \`execute_tests\` with \`changed_only\` | \`assay test --changed\` |
 | After fixing a failure | \`execute_tests\` with \`last_failed\`, then once with no arguments | \`assay test --last-failed\` |
 | A reply left out what you need | \`details\` with the test, file or rule as \`id\`. It reruns nothing | \`assay details ID\` |
 | To find a test's id | \`discover_tests\` | \`assay discover\` |

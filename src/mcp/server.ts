@@ -11,7 +11,7 @@ import { type Caller, callTool, errorReply, type Reply, type Tool } from "../too
 
 const INSTRUCTIONS =
   "Use these tools instead of running tests in a shell: replies are short and never falsely green. " +
-  "Only status passed means the tests passed. After a fix, rerun with last_failed, then run everything.";
+  "Only status passed means the tests passed. After an edit use changed_only; run everything before you finish.";
 const PROGRESS_EVERY_MS = 500;
 
 /** What all calls have in common. */

@@ -70,6 +70,17 @@ export interface RunOptions {
   changed_only?: boolean;
 }
 
+/** Every runner honours these. */
+export const COMMON_OPTIONS = [
+  "keywords",
+  "pattern",
+  "maxfail",
+  "workers",
+  "args",
+  "testNamePattern",
+  "testTimeout",
+] as const;
+
 export interface CoverageOptions {
   branch?: boolean;
   /** Whether files that no test loads count. They do by default. */

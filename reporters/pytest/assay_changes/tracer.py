@@ -27,12 +27,14 @@ _STARTS_CHILD = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "
 _READS_SOURCE = re.compile(r"importlib\._boot|[\\/]_pytest[\\/]|[\\/](warnings|traceback|pdb|bdb)\.py$")
 _OWN_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+# As good as id(), which would call the audit hook each time.
+_key_of = object.__hash__
 
 monitoring: Any = getattr(sys, "monitoring", None)
 
 
 class Tracer:
-    """An owner's notes count calls by the id of their code, and hold the names of all else."""
+    """An owner's notes count calls by the key of their code, and hold the names of all else."""
 
     def __init__(self, files: dict[str, str], outline: Callable[[str], Outline | None]) -> None:
         self.notes: dict[str, dict[Any, int]] = {SESSION: {}}
@@ -119,10 +121,10 @@ class Tracer:
 
     def _found(self, code: types.CodeType, offset: int) -> object:
         file = self.project_file(code.co_filename)
-        if not file or not file.endswith(".py") or id(code) in self.names:
+        if not file or not file.endswith(".py") or _key_of(code) in self.names:
             return monitoring.DISABLE
         self._alive.append(code)
-        self.names[id(code)] = f"{file}\0{qualified_name(code)}"
+        self.names[_key_of(code)] = f"{file}\0{qualified_name(code)}"
         self._active = False
         outline = None
         with contextlib.suppress(Exception):  # such as a deep stack; with no outline, every function is taken to cache
@@ -130,14 +132,14 @@ class Tracer:
         self._active = True
         events = self._entries
         if code.co_name == MODULE or not outline or code.co_firstlineno in outline["remembering"]:
-            self._owners[id(code)] = f"module\0{file}"
+            self._owners[_key_of(code)] = f"module\0{file}"
             events |= monitoring.events.PY_RETURN
         monitoring.set_local_events(self._tools[1], code, events)
         self._entered(code, offset)
         return monitoring.DISABLE
 
     def _entered(self, code: types.CodeType, _offset: int) -> None:
-        key = id(code)
+        key = _key_of(code)
         notes = self._current
         calls = notes[key] = notes.get(key, 0) + 1
         if key in self._owners:
@@ -151,7 +153,7 @@ class Tracer:
             monitoring.set_local_events(self._tools[1], code, 0)
 
     def _returned(self, code: types.CodeType, _offset: int, _value: object) -> None:
-        if id(code) in self._owners:
+        if _key_of(code) in self._owners:
             self.leave(code)
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:

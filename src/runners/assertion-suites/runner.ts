@@ -5,7 +5,7 @@ import { executablePath } from "../../system/installation.ts";
 import { namePattern } from "../javascript/filters.ts";
 import { nodeLaunch } from "../javascript/launch.ts";
 import { DIRECT } from "../javascript/test-script.ts";
-import { Claim, type Job, type Launch, type Runner } from "../runner.ts";
+import { Claim, COMMON_OPTIONS, type Job, type Launch, type Runner } from "../runner.ts";
 
 export interface AssertionsExtra {
   namePattern?: string;
@@ -19,7 +19,7 @@ const BLOCK = /^(assert(_\w+)?|trajectory) *:/m;
 export const assertions: Runner = {
   name: "assertions",
   language: "yaml",
-  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "testTimeout"],
+  options: COMMON_OPTIONS,
   signFile: NOTHING,
   testFile: NOTHING,
   needsPackage: true,

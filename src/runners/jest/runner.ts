@@ -7,6 +7,7 @@ import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { Recording } from "../javascript/recording.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
+import { COMMON_OPTIONS } from "../runner.ts";
 import { Units } from "./units.ts";
 
 const SIGNS: Signs = {
@@ -19,21 +20,7 @@ const SIGNS: Signs = {
 export const jest: Runner = {
   ...JAVASCRIPT,
   name: "jest",
-  options: [
-    "keywords",
-    "pattern",
-    "maxfail",
-    "workers",
-    "args",
-    "testNamePattern",
-    "filter",
-    "shard",
-    "config",
-    "updateSnapshots",
-    "testTimeout",
-    "coverage",
-    "changed_only",
-  ],
+  options: [...COMMON_OPTIONS, "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
   prepare,

@@ -8,6 +8,7 @@ import { underCoverage } from "../javascript/process-coverage.ts";
 import { Recording } from "../javascript/recording.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
+import { COMMON_OPTIONS } from "../runner.ts";
 
 const SIGNS: Signs = {
   findRunner: named(/^_?mocha$/),
@@ -19,19 +20,7 @@ const SIGNS: Signs = {
 export const mocha: Runner = {
   ...JAVASCRIPT,
   name: "mocha",
-  options: [
-    "keywords",
-    "pattern",
-    "maxfail",
-    "workers",
-    "args",
-    "testNamePattern",
-    "filter",
-    "config",
-    "testTimeout",
-    "coverage",
-    "changed_only",
-  ],
+  options: [...COMMON_OPTIONS, "filter", "config", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
   prepare,

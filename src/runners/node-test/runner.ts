@@ -11,6 +11,7 @@ import { underCoverage } from "../javascript/process-coverage.ts";
 import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
 import { findInvocation } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
+import { COMMON_OPTIONS } from "../runner.ts";
 import { claim, findRunner, findTsx, owns } from "./detect.ts";
 import { FileEndings } from "./file-endings.ts";
 import { fileArguments } from "./files.ts";
@@ -22,7 +23,7 @@ const REPORTING = /^--(test-reporter.*|experimental-test-coverage|test-coverage-
 export const nodeTest: Runner = {
   ...JAVASCRIPT,
   name: "node:test",
-  options: ["keywords", "pattern", "maxfail", "workers", "args", "testNamePattern", "shard", "testTimeout", "coverage"],
+  options: [...COMMON_OPTIONS, "shard", "coverage"],
   claim,
   owns,
   steps: (folder) => stepsBy(findRunner, folder),

@@ -10,6 +10,7 @@ import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { provisionalResults } from "../javascript/provisional.ts";
 import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
+import { COMMON_OPTIONS } from "../runner.ts";
 import { claim, findRunner, owns, SCRIPTS } from "./detect.ts";
 
 const OLDEST = "1.45";
@@ -21,18 +22,12 @@ export const playwright: Runner = {
   ...JAVASCRIPT,
   name: "playwright",
   options: [
+    ...COMMON_OPTIONS,
     "markers",
-    "keywords",
-    "pattern",
-    "maxfail",
-    "workers",
-    "args",
-    "testNamePattern",
     "filter",
     "shard",
     "config",
     "updateSnapshots",
-    "testTimeout",
     "retries",
     "project",
     "browser",

@@ -7,6 +7,7 @@ import { cacheFolder, digest } from "../../system/cache.ts";
 import { realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import type { Job, Launch, Runner, RunOptions } from "../runner.ts";
+import { COMMON_OPTIONS } from "../runner.ts";
 import { coverageOf } from "./coverage.ts";
 import { claimFolder } from "./detect.ts";
 import { requestStacks, stacksIn } from "./stacks.ts";
@@ -36,21 +37,7 @@ const MOST_TARGET_CHARACTERS = 20_000;
 export const pytest: Runner = {
   name: "pytest",
   language: "python",
-  options: [
-    "markers",
-    "keywords",
-    "pattern",
-    "maxfail",
-    "workers",
-    "interpreter",
-    "args",
-    "testNamePattern",
-    "filter",
-    "config",
-    "testTimeout",
-    "coverage",
-    "changed_only",
-  ],
+  options: [...COMMON_OPTIONS, "markers", "interpreter", "filter", "config", "coverage", "changed_only"],
   signFile: /\.(ini|toml|cfg)$|^(setup\.py|manage\.py|Pipfile)$/,
   claim: claimFolder,
   reads: (file) => file.endsWith(".py"),

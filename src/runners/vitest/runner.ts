@@ -10,6 +10,7 @@ import { provisionalResults } from "../javascript/provisional.ts";
 import { Recording } from "../javascript/recording.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
+import { COMMON_OPTIONS } from "../runner.ts";
 
 const SIGNS: Signs = {
   findRunner: named(/^vitest$/),
@@ -22,22 +23,7 @@ const PROVIDERS = ["v8", "istanbul"];
 export const vitest: Runner = {
   ...JAVASCRIPT,
   name: "vitest",
-  options: [
-    "markers",
-    "keywords",
-    "pattern",
-    "maxfail",
-    "workers",
-    "args",
-    "testNamePattern",
-    "filter",
-    "shard",
-    "config",
-    "updateSnapshots",
-    "testTimeout",
-    "coverage",
-    "changed_only",
-  ],
+  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
   prepare,
