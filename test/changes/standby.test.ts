@@ -11,6 +11,8 @@ const NOTES_RUN = "def test_ran():\n    import os\n    open('../ran', 'w').write
 
 async function warmedUp(libraries: Files, files: Files, args: string[] = []) {
   const project = new Project({ "pytest.ini": "[pytest]\npythonpath = .\n", "test_z.py": NOTES_RUN, ...files }, []);
+  // A library that a plugin imports first, and that cannot be preloaded, would keep these from being so.
+  project.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = "1";
   const site = sitePackagesOf(lendPytest(emptyEnvironment(project, ".venv")));
   for (const [name, text] of Object.entries(libraries)) writeFileSync(join(site, name), text + NOTES_IMPORT);
   const server = await connect(project, { args });

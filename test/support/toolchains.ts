@@ -77,6 +77,7 @@ export function installedVersions(folders: Record<ToolchainName, string>) {
   return {
     python: pythonOutput(python, "import platform; print(platform.python_version())"),
     vitest: findPackage("vitest", folders.node)?.version ?? "0",
+    ty: pythonOutput(python, "from importlib.metadata import version; print(version('ty'))"),
     pytest: pythonOutput(python, "import pytest; print(pytest.__version__)"),
   };
 }
