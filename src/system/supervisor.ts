@@ -76,7 +76,7 @@ export function startTree(command: Command, stdio: StdioOptions): StartedTree {
   };
 }
 
-/** Runs a command with no standard input. When this returns, nothing that the command started is left. */
+/** Runs a command with no standard input. When this returns, no member of its `ProcessTree` is left. */
 export async function supervise(command: Command, supervision: Supervision): Promise<Ending> {
   if (supervision.signal.aborted && !supervision.started) return { stoppedFor: "cancelled" };
   const { child, exited, tree, survey, end } =

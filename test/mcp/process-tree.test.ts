@@ -10,16 +10,18 @@ const TREE = {
   "test_tree.py": source`
     import json, os, pathlib, signal, subprocess, time
 
-    def start_children():
+    def start_children(unmarked=True):
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, signal.SIG_IGN)
         sleep = ["/bin/sleep", "90"]
         pids = {
             "runner": os.getpid(),
             "child": subprocess.Popen(sleep).pid,
-            "detached with no environment": subprocess.Popen(sleep, start_new_session=True, env={}).pid,
+            "detached": subprocess.Popen(sleep, start_new_session=True).pid,
             "orphan": int(subprocess.check_output("sleep 90 >/dev/null 2>&1 & echo $!", shell=True, start_new_session=True)),
         }
+        if unmarked:
+            pids["detached with no environment"] = subprocess.Popen(sleep, start_new_session=True, env={}).pid
         pathlib.Path("pids.tmp").write_text(json.dumps(pids))
         os.rename("pids.tmp", "pids.json")
 
@@ -27,8 +29,12 @@ const TREE = {
         start_children()
         time.sleep(90)
 
-    def test_leaks():
+    def test_leaks_at_once():
+        start_children(unmarked=False)
+
+    def test_leaks_later():
         start_children()
+        time.sleep(2)  # only its parent gives the unmarked child away, so that must live to see a survey
 
     def test_quick():
         pass
@@ -90,9 +96,9 @@ test("SIGINT to the command ends the tree, and is no success", async () => {
   await expect.poll(() => command.exitCode ?? command.signalCode).toBeTruthy();
 });
 
-test("what a passing test leaves behind ends with the run", async () => {
+test.for(["at_once", "later"])("what a passing test leaves behind ends with the run: %s", async (keywords) => {
   const project = new Project(TREE);
   const server = await connect(project);
-  const call = server.call("execute_tests", { keywords: "leaks" });
+  const call = server.call("execute_tests", { keywords });
   await expectTreeToEnd(project, async () => expect((await call).data.status).toBe("passed"));
 });
