@@ -1,11 +1,10 @@
 // The size of a long listing, and the server's memory under very large or very loud suites.
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { assay, patience, withServer } from "../lib/mcp.mjs";
-import { peakMegabytes } from "../lib/memory.mjs";
+import { memoryUnderLoad } from "../lib/load.mjs";
+import { assay, withServer } from "../lib/mcp.mjs";
 import { writeFiles } from "../lib/scratch.mjs";
-import { atMost, seconds, table, whole } from "../lib/table.mjs";
-import { timed } from "../lib/timing.mjs";
+import { atMost, table, whole } from "../lib/table.mjs";
 import { replyTokens, tokens } from "../lib/tokens.mjs";
 import { checkFields } from "../lib/verify.mjs";
 import { addEnvironment, copyProject } from "../python/copy.mjs";
@@ -17,7 +16,6 @@ import { click, latestPytest } from "../python/projects.mjs";
 /** @typedef {import("../lib/section.mjs").Bench} Bench */
 
 const listingTarget = 500;
-const memoryTarget = 200;
 
 const loads = [
   { name: "200 MB printed, not captured (`-s`)", files: 1, tests: 200, body: printMegabyte, args: ["-s"] },
@@ -64,30 +62,6 @@ async function listing(bench, name, root) {
   };
 }
 
-/**
- * @param {Bench} bench
- * @param {(typeof loads)[number]} load
- * @param {string} root
- */
-function memory(bench, load, root) {
-  replaceTests(root, load);
-  return withServer(assay(root), async (server) => {
-    const run = await timed(() => server.call("execute_tests", { args: load.args, timeout: patience }));
-    const peak = peakMegabytes(server.pid);
-    const outcome = load.fails ? "failed" : "passed";
-    const total = load.files * load.tests;
-    bench.note(load.name, run.value);
-    checkFields(bench, load.name, run.value, { status: outcome, [outcome]: total, total });
-    return {
-      Run: load.name,
-      Time: seconds(run.seconds),
-      Tokens: whole(replyTokens(run.value)),
-      "Peak MB": peak === undefined ? "skipped: needs Linux" : whole(peak),
-      Target: peak === undefined ? "" : atMost(peak, memoryTarget),
-    };
-  });
-}
-
 /** @type {import("../lib/section.mjs").Section} */
 export async function pytestScale(bench) {
   const root = mkdtempSync(join(bench.scratch, "generated-"));
@@ -100,6 +74,9 @@ export async function pytestScale(bench) {
     await listing(bench, "generated", root),
   ];
   const peaks = [];
-  for (const load of loads) peaks.push(await memory(bench, load, root));
+  for (const load of loads) {
+    replaceTests(root, load);
+    peaks.push(await memoryUnderLoad(bench, load, root));
+  }
   return ["Tokens to list the tests:", table(listings), ...peerNotes, "The server's memory:", table(peaks)];
 }
