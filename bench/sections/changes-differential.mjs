@@ -11,6 +11,8 @@ import { click, flask, jinja } from "../python/projects.mjs";
 import { seededEdits, withSeededEdit } from "../python/seeded-edits.mjs";
 
 const KINDS = ["raise", "comparison", "raise", "return", "constant"];
+/** What one test leaks, pytest blames on whichever is running when the collector finds it. */
+const STRAY = /PytestUnraisableExceptionWarning|multiple unraisable exception warnings/;
 /** Fewer where a full run takes longer. */
 const PLAN = [
   { project: flask, count: 100 },
@@ -30,10 +32,9 @@ function takeOutcomes(file) {
   try {
     for (const test of children(parseXml(readFileSync(file, "utf8")).root).flatMap(children)) {
       const id = `${test.attributes.classname}::${test.attributes.name}`;
-      outcomes.set(
-        id,
-        children(test).find(({ name }) => /^(failure|error|skipped)$/.test(name))?.name ?? outcomes.get(id) ?? "passed",
-      );
+      const problem = children(test).find(({ name }) => /^(failure|error|skipped)$/.test(name));
+      const isStray = STRAY.test(problem?.attributes.message ?? "");
+      outcomes.set(id, isStray ? "stray" : (problem?.name ?? outcomes.get(id) ?? "passed"));
     }
     rmSync(file);
   } catch (error) {
@@ -86,16 +87,19 @@ async function compare(bench, { project, count }) {
     const results = [];
     for (const edit of edits) {
       const run = await withSeededEdit(root, edit, () => both({ changed_only: true }));
+      // Undoing the edit is an edit too.
+      await server.call("execute_tests", { changed_only: true, args: flags("assay") });
+      takeOutcomes(`${root}-assay.xml`);
       const label = `${project.name}, ${edit.kind} at ${edit.file}:${edit.line}`;
       bench.note(label, run.reply);
-      const shown = new Set(failing(run.ours));
-      const missed = failing(run.cold).filter((id) => !shown.has(id));
+      const missed = failing(run.cold).filter((id) => !/^(failure|error|stray)$/.test(run.ours.get(id) ?? ""));
       bench.check(missed.length === 0, `${label}: missed ${missed.length}, such as ${missed[0]}`);
       bench.check(run.exitCode === 0 || run.reply.fields.status !== "passed", `${label}: falsely green`);
       results.push({
         breaks: run.exitCode !== 0,
         failures: failing(run.cold).length,
         missed: missed.length,
+        stray: [...run.cold.values()].filter((outcome) => outcome === "stray").length,
         ran: run.ours.size,
       });
     }
@@ -105,6 +109,7 @@ async function compare(bench, { project, count }) {
       "That break tests": whole(results.filter(({ breaks }) => breaks).length),
       "Failures, cold": whole(results.reduce((sum, { failures }) => sum + failures, 0)),
       Missed: whole(results.reduce((sum, { missed }) => sum + missed, 0)),
+      "Leak warnings, not compared": whole(results.reduce((sum, { stray }) => sum + stray, 0)),
       "Median tests run": `${whole(median(results.map(({ ran }) => ran)))} of ${whole(cold.size)}`,
       "Standby differs": whole(differing),
     };

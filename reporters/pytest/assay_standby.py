@@ -6,6 +6,7 @@ It imports pytest and the libraries that the last runs began with, waits for one
 
 from __future__ import annotations
 
+import atexit
 import gc
 import importlib
 import json
@@ -32,6 +33,7 @@ def prepare(imports_file: str) -> None:
     for name in [*_ALWAYS_NEEDED, *(f"_pytest.{plugin}" for plugin in _pytest.config.default_plugins)]:
         if name != "tomllib" or sys.version_info >= (3, 11):
             importlib.import_module(name)
+    _pytest.config.get_config()  # thrown away: it fills Python's own caches
     stored = cache_files.read(imports_file)
     known: dict[str, Any] = stored if isinstance(stored, dict) else {}
     with tempfile.TemporaryFile() as printed:
@@ -64,6 +66,7 @@ def serve(job: dict[str, Any]) -> None:
 
 def main() -> None:
     started = _now()
+    atexit.register(preload.spare_teardown)  # the first to be registered is the last to run
     listing = sorted(os.listdir())
     settings = _files_read_by(lambda: prepare(sys.argv[1]))
     files = {path for path in map(preload.file_of, list(sys.modules.values())) if "site-packages" in path}

@@ -63,6 +63,10 @@ test.for([
     "an attribute",
     "class R:\n    _r = None\n    def get(self):\n        if self._r is None:\n            self._r = load()\n        return self._r\nrate = R().get\n",
   ],
+  [
+    "a closure",
+    "def make():\n    r = None\n    def fill():\n        nonlocal r\n        r = load()\n    def get():\n        r or fill()\n        return r\n    return get\nrate = make()\n",
+  ],
   ["a wrapper", "import functools\ndef _rate():\n    return load()\nrate = functools.lru_cache(_rate)\n"],
   ["import time", "RATE = load()\ndef rate():\n    return RATE\n"],
 ] as const)("a result kept in %s reaches the tests that only read it", async ([, rates]) => {
@@ -176,4 +180,35 @@ test("recording calls none of a test's mocks, and stands threads", async () => {
               list(pool.map(lambda _: [late.bump() for _ in range(300)], range(64)))
     `,
   });
+});
+
+test.runIf(byFunction)("only the due functions of a file are collected, and the file stays on record", async () => {
+  const { project, after } = await recorded({
+    ...SHOP,
+    "conftest.py":
+      "def pytest_generate_tests(metafunc):\n    open('made.log', 'a').write(metafunc.function.__name__)\n",
+  });
+  const made = project.read("made.log");
+  expect((await after("shop.py", "return 2", "return 5")).data).toMatchObject({ failed: 1, total: 1, unaffected: 3 });
+  expect(project.read("made.log")).toBe(`${made}test_tax`);
+  expect(failed(await after("shop.py", "return 3", "return 4"))).toEqual(["test_tax", "test_postage"]);
+});
+
+test.runIf(byFunction)("the system's cat depends on the files that it is given; another cat, on all", async () => {
+  const { after } = await recorded({
+    ...SHOP,
+    "note.md": "one",
+    "tests/test_cat.py": source`
+      import subprocess, sys
+      def test_system(): assert subprocess.check_output(["cat", "note.md"]) == b"one"
+      def test_own(tmp_path):
+          (tmp_path / "cat").write_text(f"#!/bin/sh\n{sys.executable} -c 'import shop; print(shop.postage())'")
+          (tmp_path / "cat").chmod(0o755)
+          assert subprocess.check_output(["cat"], env={"PATH": f"{tmp_path}:/bin"}).strip() == b"3"
+    `,
+  });
+  const reply = await after("shop.py", "return 3", "return 4");
+  expect(reply.data).toMatchObject({ total: 2, unaffected: 4 });
+  expect(failed(reply)).toEqual(["test_own", "test_postage"]);
+  expect(failed(await after("note.md", "one", "two"))).toContain("test_system");
 });

@@ -1,6 +1,7 @@
 """Turns a tracer's notes into edges between names.
 
-A name is `FILE\\0PART` for a function, `module\\0FILE`, `read\\0FILE`, `fixture\\0NAME`, `child` or `session`.
+A name is `FILE\\0PART` for a function, `module\\0FILE`, `read\\0FILE`, `fixture\\0NAME`,
+`closure\\0FILE\\0PART`, `child` or `session`.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 
 from assay_changes.outline import MODULE, Outline
-from assay_changes.tracer import SESSION, Tracer
+from assay_changes.tracer import SESSION, Tracer, closure_of
 
 ANY_MODULE = "any module"
 
@@ -42,6 +43,9 @@ def edges_of(
     tracer: Tracer, modules: dict[str, str], test_files: set[str], outline: Callable[[str], Outline | None]
 ) -> dict[str, set[str]]:
     edges = {owner: {tracer.names.get(key, key) for key in list(notes)} for owner, notes in list(tracer.notes.items())}
+    for name in tracer.names.values():
+        if closure_of(name) in edges and ".<locals>." in name:
+            edges[name] = {closure_of(name), module(name.partition("\0")[0])}
     names_of: dict[str, list[str]] = {file: [] for file in test_files}
     for name in tracer.names.values():
         names_of.setdefault(name.partition("\0")[0], [])

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import dis
+import gc
 import hashlib
 import sys
 import types
 import warnings
+from collections.abc import Iterator
 from typing import Any, TypedDict
 
 from assay_reporter import cache_files
@@ -17,7 +20,7 @@ from assay_changes import structure
 
 MODULE = "<module>"
 _IS_FUNCTION = 1  # CO_OPTIMIZED
-_FORMAT = f"2 {sys.version}".encode()
+_FORMAT = f"3 {sys.version}".encode()
 
 
 class Outline(TypedDict):
@@ -26,6 +29,7 @@ class Outline(TypedDict):
     imports: list[str]
     first_effect: int | None
     remembering: list[int]
+    remembering_in_closure: list[int]
 
 
 def qualified_name(code: types.CodeType) -> str:
@@ -44,11 +48,24 @@ def outline_of(path: str, folder: str) -> Outline | None:
         kept = os.path.join(folder, "outlines", digest(_FORMAT + source))
         outline = cache_files.read(kept)
         if not isinstance(outline, dict):
-            outline = _outline(source)
+            with _collector_paused():
+                outline = _outline(source)
             cache_files.write(kept, outline)
     except (OSError, SyntaxError, ValueError, RecursionError):
         return None
     return outline
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A syntax tree has no cycles, and the collector would go over it again and again as it grows."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _outline(source: bytes) -> Outline:
@@ -58,11 +75,13 @@ def _outline(source: bytes) -> Outline:
         code = compile(tree, "", "exec", dont_inherit=True, optimize=0)
     parts: dict[str, list[Any]] = {}
     parts[MODULE] = [_body(code, parts)]
+    remembering, in_closure = structure.remembering_lines(tree, code)
     return {
         "parts": {name: digest(repr(bodies).encode(errors="replace")) for name, bodies in parts.items()},
-        "imports": structure.imports_in(tree, source.decode(errors="replace")),
+        "imports": structure.imports_in(tree, code, source.decode(errors="replace")),
         "first_effect": structure.first_effect(tree.body),
-        "remembering": structure.remembering_lines(tree),
+        "remembering": remembering,
+        "remembering_in_closure": in_closure,
     }
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
 
 import pytest
+from assay_reporter.selection import name_in_file
 from assay_reporter.settings import RecordSettings
 
 from assay_changes import graph, tree
@@ -42,6 +44,9 @@ class Observer:
         self._watch = watch
         self._tracer = watch.tracer
         self._skipped_files: dict[str, int] = plan["files"]
+        # For a file whose collection no edit has reached: the functions and classes that have a test to run.
+        self._needed: dict[str, list[str]] = plan["needed"]
+        self._makes: dict[pytest.Collector, set[str] | None] = {}
         self._skipped_tests = set(plan["tests"])
         self._passed_before = set(plan["later"])
         self._unaffected = 0
@@ -59,10 +64,23 @@ class Observer:
         if not isinstance(collector, pytest.File) or collector.path.name == "__init__.py":
             return None
         file = self._file_of(collector.path)
-        if file not in self._skipped_files:
+        if file not in self._skipped_files or file in self._needed:
             return None
         self._files_left_out.add(file)
         return pytest.CollectReport(collector.nodeid, "passed", None, [])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[Any] | None:
+        """Making a function's parameters can take longer than the tests that are due."""
+        if collector not in self._makes:
+            file = self._file_of(collector.path)
+            needed = set(self._needed.get(file, ())) if type(collector) is pytest.Module else None
+            # A plugin may name its tests otherwise.
+            self._makes[collector] = needed if needed and needed <= vars(collector.obj).keys() else None  # ty: ignore[unresolved-attribute]
+            if self._makes[collector]:
+                self._files_left_out.add(file)
+        needed = self._makes[collector]
+        return [] if needed and name not in needed else None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
@@ -84,9 +102,9 @@ class Observer:
         for item in items:
             self._members.setdefault(self._file_of(item.path), []).append(item.nodeid)
         if self._skipped_tests:
-            count = len(items)
+            skipped = [item for item in items if item.nodeid in self._skipped_tests]
+            self._unaffected = sum(self._file_of(item.path) not in self._files_left_out for item in skipped)
             items[:] = [item for item in items if item.nodeid not in self._skipped_tests]
-            self._unaffected = count - len(items)
         if self._passed_before:
             items.sort(key=lambda item: item.nodeid in self._passed_before)
 
@@ -132,7 +150,11 @@ class Observer:
             "installed": installed,
             "written": self._tracer.written,
             "parts": {file: outline["parts"] for file, outline in self._watch.outlines.items() if outline},
-            "members": {file: ids for file, ids in self._members.items() if file not in self._broken},
+            "members": {
+                file: ids
+                for file, ids in self._members.items()
+                if file not in self._broken and file not in self._files_left_out
+            },
             "unaffected": self._unaffected + sum(self._skipped_files[file] for file in self._files_left_out),
         }
 
@@ -158,7 +180,7 @@ class Keeper:
         self.observer: Observer | None = None
 
     def plan(self, config: pytest.Config) -> dict[str, Any]:
-        self._plan: dict[str, Any] = {"files": {}, "tests": [], "later": []}
+        self._plan: dict[str, Any] = {"files": {}, "needed": {}, "tests": [], "later": []}
         if not self._watch.settings["select"]:
             return self._plan
         self._plan["later"] = list(self._record.ever_passed)
@@ -168,9 +190,12 @@ class Keeper:
         if reason:
             self._send({"type": "note", "message": f"Ran everything: {reason}."})
             return self._plan
-        whole = {file: ids for file, ids in self._record.members.items() if all(map(self._record.holds, ids))}
-        files = {} if self._narrowed else {file: len(ids) for file, ids in whole.items()}
-        self._plan.update(files=files, tests=self._record.passed_tests())
+        self._plan["tests"] = self._record.passed_tests()
+        for file, ids in () if self._narrowed else self._record.members.items():
+            due = [test for test in ids if not self._record.holds(test)]
+            self._plan["files"][file] = len(ids) - len(due)
+            if due:
+                self._plan["needed"][file] = list({re.split(r"::|\[", name_in_file(test))[0] for test in due})
         return self._plan
 
     @pytest.hookimpl(optionalhook=True)

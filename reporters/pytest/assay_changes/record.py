@@ -17,7 +17,7 @@ from assay_changes.graph import module
 from assay_changes.outline import MODULE, Outline
 from assay_changes.tracer import CHILD, SESSION
 
-_FORMAT = 1
+_FORMAT = 2
 _PROSE = re.compile(r"\.(md|rst)$|[\\/](LICEN[SC]E|AUTHORS|NOTICE)[^\\/]*$")
 
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import ast
+import dis
 import re
 import sys
-from collections.abc import Iterator
+import types
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 _CACHING = re.compile(r"cache|memo|lazy|once|singleton|jit", re.IGNORECASE)
 _ACTS_AT_A_DISTANCE = re.compile(r"patch|\bstart\b|setattr|regist|install|config|setup|environ|\buse\b|\bexec\b")
@@ -16,19 +19,38 @@ _EARLY_HOOKS = re.compile(r"pytest_(configure|sessionstart|load_initial|collect(
 _FRESH = (ast.Dict, ast.List, ast.Set, ast.DictComp, ast.ListComp, ast.SetComp)
 _STANDARD = getattr(sys, "stdlib_module_names", frozenset())
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_NOT_OWN = (*_FUNCTIONS, ast.ClassDef, ast.expr_context)
+_STORES = {dis.opmap.get(f"STORE_{name}") for name in ("ATTR", "SUBSCR", "SLICE", "GLOBAL", "DEREF")}
 
 
-def imports_in(tree: ast.Module, source: str) -> list[str]:
+def _statements(block: Iterable[Any]) -> Iterator[ast.stmt]:
+    """At any depth. Far quicker than `ast.walk`, which also visits every expression."""
+    for node in block:
+        yield node
+        for name in ("body", "orelse", "finalbody", "handlers", "cases"):
+            if hasattr(node, name):
+                yield from _statements(getattr(node, name))
+
+
+def _constants(values: Iterable[Any]) -> Iterator[Any]:
+    for value in values:
+        yield value
+        if isinstance(value, (types.CodeType, tuple, frozenset)):
+            yield from _constants(value.co_consts if isinstance(value, types.CodeType) else value)
+
+
+def imports_in(tree: ast.Module, code: types.CodeType, source: str) -> list[str]:
     """Dotted names that may be modules, with a relative one's dots kept. `*` stands for any."""
     names = {"*"} if _DYNAMIC_IMPORT.search(source) else set()
-    for node in ast.walk(tree):
+    for node in _statements(tree.body):
         if isinstance(node, ast.Import):
             names.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             base = "." * node.level + (f"{node.module}." if node.module else "")
             names.update(base + alias.name for alias in node.names)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _DOTTED.fullmatch(node.value):
-            names.add(node.value.replace(":", "."))  # such as a target of mock.patch
+    for value in _constants([code]):
+        if isinstance(value, str) and _DOTTED.fullmatch(value):
+            names.add(value.replace(":", "."))  # such as a target of mock.patch
     return sorted(names)
 
 
@@ -78,8 +100,11 @@ def _only_defines(statement: ast.stmt, own: frozenset[str]) -> bool:
     return isinstance(statement, (ast.Import, ast.ImportFrom, ast.ClassDef, ast.Pass, ast.Expr, ast.Assert))
 
 
-def remembering_lines(tree: ast.Module) -> list[int]:
-    """First lines of the functions that may keep a result for later callers, who then never run what made it."""
+def remembering_lines(tree: ast.Module, code: types.CodeType) -> tuple[list[int], list[int]]:
+    """First lines of the functions that may keep a result for later callers, who then never run what made it.
+
+    The second list has those that keep it in their closure alone, where only their neighbours can read it.
+    """
     wrapped = {
         argument.id
         for statement in tree.body
@@ -87,21 +112,32 @@ def remembering_lines(tree: ast.Module) -> list[int]:
         for argument in statement.value.args
         if isinstance(argument, ast.Name) and _CACHING.search(ast.unparse(statement.value.func))
     }
-    return [
-        min(part.lineno for part in (node, *node.decorator_list))
-        for node in ast.walk(tree)
-        if isinstance(node, _FUNCTIONS) and (node.name in wrapped or _remembers(node))
-    ]
+    writing = {each.co_firstlineno for each in _constants([code]) if _may_write(each)}
+    anywhere, in_closure = [], []
+    for node in _statements(tree.body):
+        if not isinstance(node, _FUNCTIONS):
+            continue
+        line = min(part.lineno for part in (node, *node.decorator_list))
+        decorators = (each.func if isinstance(each, ast.Call) else each for each in node.decorator_list)
+        nodes = _own_nodes(node) if line in writing else []
+        if node.name in wrapped or any(_CACHING.search(ast.unparse(each)) for each in decorators) or _remembers(nodes):
+            anywhere.append(line)
+        elif ast.Nonlocal in (kinds := set(map(type, nodes))) and kinds.isdisjoint((ast.Yield, ast.YieldFrom)):
+            in_closure.append(line)
+    return anywhere, in_closure
 
 
-def _remembers(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    decorators = (each.func if isinstance(each, ast.Call) else each for each in function.decorator_list)
-    if any(_CACHING.search(ast.unparse(each)) for each in decorators):
-        return True
-    nodes = list(_own_nodes(function))
+def _may_write(code: object) -> bool:
+    if not isinstance(code, types.CodeType):
+        return False
+    is_storing = not _STORES.isdisjoint(code.co_code[::2]) or not _CHANGES_IN_PLACE.isdisjoint(code.co_names)
+    return is_storing or any(map(_may_write, code.co_consts))
+
+
+def _remembers(nodes: list[ast.AST]) -> bool:
     if any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes):
         return False  # a context manager puts back what it sets
-    if any(isinstance(node, (ast.Global, ast.Nonlocal)) for node in nodes):
+    if any(isinstance(node, ast.Global) for node in nodes):
         return True
     local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     local |= {node.arg for node in nodes if isinstance(node, ast.arg)} - {"cls"}
@@ -114,11 +150,14 @@ def _remembers(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     return any(_fills_in(node) for node in nodes if isinstance(node, (ast.If, ast.Try)))
 
 
-def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    for child in ast.iter_child_nodes(node):
-        if not isinstance(child, (*_FUNCTIONS, ast.ClassDef)):
-            yield child
-            yield from _own_nodes(child)
+def _own_nodes(function: ast.AST) -> list[ast.AST]:
+    nodes = [function]
+    for node in nodes:
+        for child in vars(node).values():
+            for each in child if type(child) is list else (child,):
+                if isinstance(each, ast.AST) and not isinstance(each, _NOT_OWN):
+                    nodes.append(each)
+    return nodes[1:]
 
 
 def _written_by(node: ast.AST) -> ast.expr | None:

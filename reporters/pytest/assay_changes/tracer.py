@@ -15,6 +15,7 @@ from typing import Any
 
 from assay_reporter.unpatched import os
 
+from assay_changes import plain_programs
 from assay_changes.outline import MODULE, Outline, qualified_name
 
 SESSION = "session"
@@ -31,6 +32,11 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _key_of = object.__hash__
 
 monitoring: Any = getattr(sys, "monitoring", None)
+
+
+def closure_of(function: str) -> str:
+    """The owner of what the functions nested in one outer function keep between them."""
+    return "closure\0" + function.partition(".<locals>.")[0]
 
 
 class Tracer:
@@ -133,6 +139,9 @@ class Tracer:
         events = self._entries
         if code.co_name == MODULE or not outline or code.co_firstlineno in outline["remembering"]:
             self._owners[_key_of(code)] = f"module\0{file}"
+        elif code.co_firstlineno in outline["remembering_in_closure"]:
+            self._owners[_key_of(code)] = closure_of(self.names[_key_of(code)])
+        if _key_of(code) in self._owners:
             events |= monitoring.events.PY_RETURN
         monitoring.set_local_events(self._tools[1], code, events)
         self._entered(code, offset)
@@ -161,10 +170,14 @@ class Tracer:
             if self._active and type(args[0]) is not int:
                 self._opened(args[0], args[2] & (os.O_WRONLY | os.O_RDWR))
         elif event in _STARTS_CHILD or event == "_winapi.CreateProcess":
-            self._start_child()
+            self._start_child(plain_programs.files_named(event, args))
 
-    def _start_child(self) -> None:
+    def _start_child(self, named: list[str] | None) -> None:
         """A child may use any project file, unless a library starts it for itself, as it loads or between tests."""
+        if named is not None:
+            notes = self._current if self.follows_calls else self.notes[SESSION]
+            notes.update({f"read\0{file}": 1 for file in map(self.project_file, named) if file})
+            return
         frame: types.FrameType | None = sys._getframe(2)
         while frame and not self.project_file(frame.f_code.co_filename):
             if frame.f_code.co_filename.startswith("<frozen importlib"):

@@ -46,6 +46,8 @@ class ImportWatch:
         self._paths_checked = set(preload.paths)
         self._seen: list[str] = []
         self._effects: dict[str, int | None] = {}
+        self._modules_seen = set(self._hidden)
+        self._own_files: set[str] = set()
         self._open = True
         self._busy = False
         self._check_shadows()
@@ -104,7 +106,10 @@ class ImportWatch:
                     return False
                 reached[frame.f_code.co_filename] = frame.f_lineno
             frame = frame.f_back
-        for path in {*reached, *filter(self._is_own, map(preload.file_of, list(sys.modules.values())))}:
+        new = sys.modules.keys() - self._modules_seen
+        self._modules_seen |= new
+        self._own_files.update(filter(self._is_own, (preload.file_of(sys.modules.get(name)) for name in new)))
+        for path in {*reached, *self._own_files}:
             if path not in self._effects:
                 outline = outline_of(path, os.path.dirname(self._path))
                 self._effects[path] = outline["first_effect"] if outline else 1

@@ -28,6 +28,9 @@ class UnsafeError(Exception):
 # Set by the standby, for the plugin.
 groups: list[Group] = []
 paths: set[str] = set()
+# A cycle that the standby freezes, so no collection ever frees it.
+_never_freed: list[Any] = [groups]
+_never_freed.append(_never_freed)
 
 
 def file_of(module: object) -> str:
@@ -102,3 +105,9 @@ def reveal(group: Group) -> None:
             vars(sys.modules[parent]).setdefault(child, module)
     for action, message, category, module, line in reversed(group.filters):
         warnings.filterwarnings(action, getattr(message, "pattern", ""), category, getattr(module, "pattern", ""), line)
+
+
+def spare_teardown() -> None:
+    """Python takes apart every module in `sys.modules` as it exits, which for large libraries outlasts a test."""
+    for name in (name for group in groups for name in group.modules):
+        sys.modules.pop(name, None)
