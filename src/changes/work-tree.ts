@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Patch } from "../model/finding-ages.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFile } from "../system/files.ts";
@@ -32,25 +33,46 @@ export class WorkTreeChanges {
     }
   }
 
-  /** The changed files that still exist. */
-  async files(): Promise<string[]> {
+  /** Removed files too. */
+  async paths(): Promise<string[]> {
     const tracked = this.commit
       ? this.names("diff", "-z", "--name-only", "--no-renames", "--relative", this.commit, "--")
       : [];
-    return [...new Set((await Promise.all([tracked, this.newFiles()])).flat())].filter(isFile);
+    return [...new Set((await Promise.all([tracked, this.newFiles()])).flat())];
+  }
+
+  /** The changed files that still exist. */
+  async files(): Promise<string[]> {
+    return (await this.paths()).filter(isFile);
+  }
+
+  /** By each tracked file that differs. */
+  async patches(): Promise<Map<string, Patch>> {
+    const plainPatch = ["-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix"];
+    const text = this.commit ? await this.git("diff", ...plainPatch, "-M", "--relative", this.commit, "--") : "";
+    const patches = new Map<string, Patch>();
+    for (const section of text.split(/^diff --git /m)) {
+      const named = (line: RegExp): string | undefined => {
+        const name = line.exec(section)?.[1];
+        return name && join(this.folder, unquoted(name));
+      };
+      const hunks = [...section.matchAll(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)].map(
+        ([, oldFirst, removed = 1, first, added = 1]) => ({
+          ...{ oldFirst: Number(oldFirst), removed: Number(removed) },
+          ...{ first: Number(first), added: Number(added) },
+        }),
+      );
+      const file = named(/^(?:rename to|\+\+\+) (.+?)\t?$/m);
+      if (file) patches.set(file, { renamedFrom: named(/^rename from (.+)$/m), hunks });
+    }
+    return patches;
   }
 
   async lines(): Promise<Map<string, ChangedLines>> {
-    const plainPatch = ["-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix"];
-    const patch = this.commit ? await this.git("diff", ...plainPatch, "-M", "--relative", this.commit, "--") : "";
     const changed = new Map<string, ChangedLines>();
-    for (const section of patch.split(/^diff --git /m)) {
-      const name = /^\+\+\+ (.+?)\t?$/m.exec(section)?.[1];
-      const hunks = [...section.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)];
-      const lines = hunks.flatMap(([, first, count = 1]) =>
-        Array.from({ length: Number(count) }, (_, n) => Number(first) + n),
-      );
-      if (name) changed.set(join(this.folder, unquoted(name)), new Set(lines));
+    for (const [file, { hunks }] of await this.patches()) {
+      const lines = hunks.flatMap(({ first, added }) => Array.from({ length: added }, (_, n) => first + n));
+      if (hunks.length > 0) changed.set(file, new Set(lines));
     }
     for (const file of await this.newFiles()) changed.set(file, "all");
     return changed;

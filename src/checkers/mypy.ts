@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
-import { cacheFolder, digest } from "../system/cache.ts";
 import { withScratch } from "../system/scratch.ts";
 import type { Checker } from "./checker.ts";
 import { hasFile, hasToolTable, textOf } from "./configs.ts";
@@ -34,7 +33,7 @@ export const mypy: Checker = {
       );
       const result = await run([
         ...["--output=json", "--no-error-summary", "--no-install-types", ...reports],
-        `--cache-dir=${join(cacheFolder("mypy"), digest(job.home))}`,
+        `--cache-dir=${job.workspace.stateFor("mypy", job.home)}`,
         ...(python ? [`--python-executable=${python}`] : []),
         ...(job.paths.length > 0 ? job.paths : /^\s*(files|packages|modules)\s*=/m.test(config) ? [] : ["."]),
       ]);

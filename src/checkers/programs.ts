@@ -33,7 +33,11 @@ export async function pythonProgram(name: string, job: CheckJob): Promise<Progra
   const { home, workspace, limits } = job;
   const python = await findEnvironment(home, workspace, limits);
   // Neither uv nor a checker's own imports may leave files in the project.
-  const env = { ...(python ? activated(python) : process.env), UV_NO_SYNC: "1", PYTHONDONTWRITEBYTECODE: "1" };
+  const env = {
+    ...(python ? activated(python, workspace) : process.env),
+    UV_NO_SYNC: "1",
+    PYTHONDONTWRITEBYTECODE: "1",
+  };
   const using = (words: string[], more = {}): Program & { python?: string } => ({
     ...programOf(words, { ...env, ...more }, job),
     python: python?.path,

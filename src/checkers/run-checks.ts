@@ -1,6 +1,7 @@
 import { type Check, combineChecks } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Workspace } from "../project/workspace.ts";
+import type { Limits } from "../system/capture.ts";
 import { isFolder } from "../system/files.ts";
 import { setting } from "../system/settings.ts";
 import type { Checker, CheckKind } from "./checker.ts";
@@ -9,16 +10,13 @@ import { assignHomes } from "./homes.ts";
 import { CHECKERS } from "./registry.ts";
 import { findScope, type Scope, type ScopeRequest } from "./scope.ts";
 
-const DEFAULT_TIMEOUT_SECONDS = 300;
-
 export interface CheckRequest extends ScopeRequest {
   kind: CheckKind;
   /** One checker by name. By default, those that the project configures. */
   name?: string;
 }
 
-export async function runChecks(request: CheckRequest, workspace: Workspace, signal: AbortSignal): Promise<Check> {
-  const limits = { signal, deadline: performance.now() + timeoutSeconds() * 1000 };
+export async function runChecks(request: CheckRequest, workspace: Workspace, limits: Limits): Promise<Check> {
   const ofKind = CHECKERS.filter(({ kind }) => kind === request.kind);
   const candidates = ofKind.filter(({ name }) => name === (request.name ?? name));
   if (!candidates[0])
@@ -66,9 +64,9 @@ export function configuredCheckers(
   });
 }
 
-function timeoutSeconds(): number {
+export function commandTimeout(): number | undefined {
   const timeout = setting("COMMAND_TIMEOUT");
-  if (!timeout?.value) return DEFAULT_TIMEOUT_SECONDS;
+  if (!timeout?.value) return undefined;
   if (Number(timeout.value) > 0) return Number(timeout.value);
   throw new Refusal(`${timeout.variable} must be a number of seconds, not "${timeout.value}".`);
 }

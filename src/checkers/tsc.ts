@@ -1,7 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import type { Finding } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
-import { cacheFolder, digest } from "../system/cache.ts";
 import { isFolder, readText } from "../system/files.ts";
 import type { Checker, Report } from "./checker.ts";
 import { hasFile, SCRIPT_FILES } from "./configs.ts";
@@ -26,7 +25,7 @@ export const tsc: Checker = {
     let uncovered = job.mustCover ?? [];
     for (const project of projectsOf(join(job.home, "tsconfig.json"), new Set())) {
       // An incremental project writes its build information even with --noEmit.
-      const state = ["--incremental", "--tsBuildInfoFile", join(cacheFolder("tsc"), digest(project))];
+      const state = ["--incremental", "--tsBuildInfoFile", job.workspace.stateFor("tsc", project)];
       const { exitCode, stdout, stderr } = await run([
         "--project",
         project,

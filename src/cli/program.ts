@@ -3,13 +3,16 @@ import manifest from "../../package.json" with { type: "json" };
 import { Refusal } from "../model/refusal.ts";
 import { Workspace } from "../project/workspace.ts";
 import { Standbys } from "../system/standbys.ts";
+import { seconds } from "../tools/arguments.ts";
 import { selectTools } from "../tools/catalogue.ts";
 import { checkCommand } from "../tools/checks.ts";
 import { coverageCommand } from "../tools/coverage.ts";
 import { details } from "../tools/details.ts";
 import { discoverTests } from "../tools/discover-tests.ts";
 import { executeTests } from "../tools/execute-tests.ts";
+import { LongCalls } from "../tools/long-calls.ts";
 import { errorReply } from "../tools/tool.ts";
+import { verify } from "../tools/verify.ts";
 import { addSkillCommand } from "./skill.ts";
 import { addToolCommand, collect, print, type ToolCommand } from "./tool-command.ts";
 
@@ -30,6 +33,7 @@ const COMMANDS: ToolCommand[] = [
     positional: "paths",
   },
   { name: "types", tool: checkCommand("types", "Run the project's type checkers."), positional: "paths" },
+  { name: "verify", tool: verify, positional: "path", newOnly: true },
   { name: "details", tool: details, positional: "id" },
 ];
 
@@ -75,6 +79,12 @@ function addServeCommand(program: Command): void {
     .description("Serve the tools over MCP on standard input and output (the default)")
     .option("--tools <names...>", "Tools or presets to offer, separated by commas or spaces")
     .option("--no-standby", "Do not start the next run's process early")
+    .option(
+      "--max-wait <seconds>",
+      "Answer running after so long, and go on in the background",
+      inSeconds("--max-wait"),
+    )
+    .option("--timeout <seconds>", "The limit of a call that gives none; default 300", inSeconds("--timeout"))
     .allowExcessArguments()
     .action(async () => {
       if (command.args[0]) throw new Refusal(`Unknown command "${command.args[0]}". See assay --help.`);
@@ -84,11 +94,27 @@ function addServeCommand(program: Command): void {
         allow?: string[];
         record: boolean;
         standby: boolean;
+        maxWait?: number;
+        timeout?: number;
       }>();
       const tools = selectTools((flags.tools ?? []).flatMap((names) => names.split(/[\s,]+/)).filter(Boolean));
       const workspace = new Workspace(flags);
       // Loaded late: the other commands start faster without the MCP SDK.
       const { serve } = await import("../mcp/server.ts");
-      serve(tools, { workspace, record: flags.record, standbys: flags.standby ? new Standbys() : undefined });
+      serve(tools, {
+        workspace,
+        record: flags.record,
+        standbys: flags.standby ? new Standbys() : undefined,
+        timeoutSeconds: flags.timeout,
+        longCalls: flags.maxWait ? new LongCalls(flags.maxWait) : undefined,
+      });
     });
 }
+
+const inSeconds =
+  (flag: string) =>
+  (given: string): number => {
+    const parsed = seconds().safeParse(given);
+    if (parsed.success) return parsed.data;
+    throw new Refusal(`${flag}: "${given}" is not a number of seconds from above 0 to a day.`);
+  };

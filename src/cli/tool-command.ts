@@ -16,6 +16,7 @@ export interface ToolCommand {
   positional: string;
   shortFlags?: Record<string, string>;
   junit?: boolean;
+  newOnly?: boolean;
 }
 
 interface Property {
@@ -45,6 +46,7 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
   }
   command.option("--json", "Print the result's fields, with nothing grouped or cut");
   if (spec.junit) command.option("--junit <file>", "Also write JUnit XML");
+  if (spec.newOnly) command.option("--new-only", "Let the exit code follow the new problems alone");
 
   command.action(async (words: string | string[] | undefined) => {
     const flags = command.optsWithGlobals();
@@ -68,6 +70,7 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
     const reply = await callTool(spec.tool, given, caller);
     progress.clear();
     print(reply, flags.json);
+    if (flags.newOnly && reply.statusOfNew) process.exitCode = exitCodeFor(reply.statusOfNew);
     if (flags.junit && reply.junit) writeReport(flags.junit, reply.junit());
   });
 }

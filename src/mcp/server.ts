@@ -11,11 +11,11 @@ import { type Caller, callTool, errorReply, type Reply, type Tool } from "../too
 
 const INSTRUCTIONS =
   "Use these tools instead of running tests in a shell: replies are short and never falsely green. " +
-  "Only status passed means the tests passed. After an edit use changed_only; run everything before you finish.";
+  "Only status passed means the tests passed. After an edit call verify; run all tests before you finish.";
 const PROGRESS_EVERY_MS = 500;
 
 /** What all calls have in common. */
-type Shared = Pick<Caller, "workspace" | "record" | "standbys">;
+type Shared = Pick<Caller, "workspace" | "record" | "standbys" | "timeoutSeconds" | "longCalls">;
 
 export function serve(tools: readonly Tool[], shared: Shared): void {
   // By default V8 lets the heap grow to four times what is live, which a run with many failures then fills with garbage.
@@ -25,7 +25,11 @@ export function serve(tools: readonly Tool[], shared: Shared): void {
   const close = (): void => void connection.close().finally(() => process.stdin.destroy());
   shutdownSignal().addEventListener("abort", close);
   process.stdout.on("error", close);
-  process.stdin.once("close", () => shared.standbys?.close()).once("end", () => shared.standbys?.close());
+  const endBackground = (): void => {
+    shared.standbys?.close();
+    shared.longCalls?.close();
+  };
+  process.stdin.once("close", endBackground).once("end", endBackground);
 }
 
 /** The low-level server, because the high-level one refuses bad arguments without `structuredContent`. */
@@ -47,7 +51,7 @@ function createServer(tools: readonly Tool[], shared: Shared): Server {
     const tool = tools.find(({ name }) => name === params.name);
     const caller = { ...shared, signal: context.mcpReq.signal, onProgress: progressSender(context) };
     const reply = tool
-      ? await callTool(tool, params.arguments, caller)
+      ? await (shared.longCalls?.call(tool, params.arguments, caller) ?? callTool(tool, params.arguments, caller))
       : errorReply(`Unknown tool ${params.name}. Use: ${tools.map(({ name }) => name).join(", ")}.`);
     return server.projectCallToolResult(encode(reply), tool?.output);
   });

@@ -1,3 +1,5 @@
+import type { Since } from "./results.ts";
+
 export type CheckStatus = "passed" | "failed" | "error";
 
 export interface Finding {
@@ -13,6 +15,7 @@ export interface Finding {
   fixable?: boolean;
   /** A syntax error or an undefined name: the code cannot run. */
   breaks?: boolean;
+  since?: Since;
 }
 
 /** The rule of a file that a formatter would change. */

@@ -30,6 +30,9 @@ export const noCounts = (): Counts => ({
   unaffected: 0,
 });
 
+/** Whether a problem came with the change, is at the base commit too, or could not be tried there. */
+export type Since = "new" | "base" | "unknown";
+
 export interface Failure {
   id: string;
   file: string;
@@ -49,6 +52,7 @@ export interface Failure {
   causeKey: string;
   /** The run had too many failures to keep this one whole. */
   abridged?: boolean;
+  since?: Since;
 }
 
 export interface TestRecord {
@@ -81,6 +85,8 @@ export interface SuiteSummary {
   exitCode?: number;
   /** Why a run that is not green ended as it did. */
   message?: string;
+  /** It stopped at a failure, before it reached every test. */
+  cutShort?: boolean;
 }
 
 export interface TestRun extends Omit<SuiteSummary, "folder"> {
@@ -107,4 +113,6 @@ export interface Progress {
   done: number;
   total: number;
   failing: number;
+  /** The results up to now, with the status `running`. */
+  soFar?(): TestRun;
 }

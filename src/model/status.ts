@@ -1,6 +1,6 @@
 /** The one place that decides how a run went. */
 
-export type RunStatus = "passed" | "failed" | "no_tests" | "error" | "timeout" | "crashed";
+export type RunStatus = "passed" | "failed" | "no_tests" | "running" | "error" | "timeout" | "crashed";
 export type Status = RunStatus | "ok";
 
 /** What a runner means by an exit code. `interrupted` is an early stop, which a failure may or may not explain. */
@@ -47,7 +47,7 @@ export function decideStatus(facts: RunFacts): RunStatus {
   return ending.exitCode === 0 ? "passed" : "failed";
 }
 
-const WORST_FIRST: readonly RunStatus[] = ["timeout", "crashed", "error", "failed", "passed", "no_tests"];
+const WORST_FIRST: readonly RunStatus[] = ["running", "timeout", "crashed", "error", "failed", "passed", "no_tests"];
 
 /** The status of several suites together. One that selects nothing does not spoil another's pass. */
 export function worstStatus(statuses: readonly RunStatus[]): RunStatus {

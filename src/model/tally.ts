@@ -12,7 +12,7 @@ import {
 } from "./results.ts";
 import type { Ending, ExitMeaning, RunFacts } from "./status.ts";
 
-const COUNTED_AS: Record<Outcome, keyof Counts> = {
+export const COUNTED_AS: Record<Outcome, keyof Counts> = {
   passed: "passed",
   failed: "failed",
   error: "errors",

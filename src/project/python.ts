@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { capture, type Limits } from "../system/capture.ts";
-import { findOnPath, isFile, isFolder, readText, realPath, upwards } from "../system/files.ts";
+import { findOnPath, isFile, isFolder, moved, readText, realPath, upwards } from "../system/files.ts";
 import { withPath } from "./environment.ts";
+import { importingFromCopy } from "./installed-python.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Python {
@@ -49,6 +50,8 @@ export async function findPython(
   workspace: Workspace,
   limits: Limits,
 ): Promise<Python> {
+  const { original } = workspace;
+  if (original) return findPython(moved(folder, original.copy, original.top), given, original.workspace, limits);
   if (given) return givenPython(given, workspace);
   return (await findEnvironment(folder, workspace, limits)) ?? pythonOnPath(folder, limits);
 }
@@ -59,6 +62,9 @@ export async function findEnvironment(
   workspace: Workspace,
   limits: Limits,
 ): Promise<Python | undefined> {
+  const { original } = workspace;
+  if (original) return findEnvironment(moved(folder, original.copy, original.top), original.workspace, limits);
+  if (workspace.interpreter) return givenPython(workspace.interpreter, workspace);
   const folders = upwards(folder, workspace.topOf(folder));
   for (const each of folders) {
     const found = localEnvironment(each) ?? (await managedEnvironment(each, limits));
@@ -127,7 +133,12 @@ async function pythonOnPath(cwd: string, limits: Limits): Promise<Python> {
 }
 
 /** The environment with this Python's own activated, so that tests find its console scripts. */
-export function activated({ path }: Python): NodeJS.ProcessEnv {
+export function activated(python: Python, { original }: Workspace): NodeJS.ProcessEnv {
+  const env = withOwnScripts(python);
+  return original ? importingFromCopy(env, python.path, original) : env;
+}
+
+function withOwnScripts({ path }: Python): NodeJS.ProcessEnv {
   const scripts = dirname(path);
   const environment = dirname(scripts);
   const isVirtual = has(environment, "pyvenv.cfg");

@@ -1,20 +1,38 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { Refusal } from "../model/refusal.ts";
+import { cacheFolder, digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFolder, isInside, realPath } from "../system/files.ts";
 import { repositoryOf, workTreesOf } from "../system/git.ts";
 
+/** What a temporary copy of a repository stands for. */
+export interface Original {
+  workspace: Workspace;
+  /** The top of the repository, and of the copy. */
+  top: string;
+  copy: string;
+}
+
 /** The root, and the folders outside it that calls may name. This guards against mistakes; it is no sandbox. */
 export class Workspace {
   readonly root: string;
+  readonly interpreter?: string;
   private readonly allowed: string[];
   private workTrees: string[] = [];
 
-  constructor({ root, allow = [] }: { root?: string; allow?: string[] }) {
+  constructor(
+    { root, allow = [] }: { root?: string; allow?: string[] },
+    readonly original?: Original,
+  ) {
     const { ASSAY_PROJECT_DIR, PYTHON_MCP_PROJECT_DIR } = process.env;
     this.root = existingFolder(root || ASSAY_PROJECT_DIR || PYTHON_MCP_PROJECT_DIR || ".", "The root");
     this.allowed = allow.map((folder) => existingFolder(folder, "--allow"));
+  }
+
+  /** The same, for a call that names the Python for all that it starts. */
+  withInterpreter(interpreter: string | undefined): Workspace {
+    return interpreter ? Object.assign(new Workspace({ root: this.root, allow: this.allowed }), { interpreter }) : this;
   }
 
   /** A path as replies give it. */
@@ -52,6 +70,11 @@ export class Workspace {
     // The root's own work tree may reach above the root.
     const linked = this.workTrees.filter((tree) => !isInside(this.root, tree));
     return [this.root, ...this.allowed, ...linked].find((area) => isInside(path, area));
+  }
+
+  /** Where a tool keeps its state for `key` between runs. A copy's goes when the copy does. */
+  stateFor(tool: string, key: string): string {
+    return join(this.original ? join(this.original.copy, "..", `.${tool}`) : cacheFolder(tool), digest(key));
   }
 
   /** How far up from `path` its project reaches: to the top of its repository, if it is in one. */

@@ -39,7 +39,7 @@ export function wholeCheck(check: Check, runId?: string): object {
   });
 }
 
-const withMessage = ({ message = "" }: Check, output: string): string =>
+export const withMessage = ({ message = "" }: Check, output: string): string =>
   plain([cut(message, 2000), output].filter(Boolean).join("\n"));
 
 function viewOf({ status, exitCode, findings }: Check, output: string, runId?: string): CheckView {
@@ -97,7 +97,7 @@ function mostTelling(rules: readonly Finding[][]): Finding[] {
     .map(({ finding }) => finding);
 }
 
-function byFile(findings: readonly Finding[], longest = Infinity): string {
+export function byFile(findings: readonly Finding[], longest = Infinity): string {
   const groups = grouped(findings, "file").sort(
     (a, b) => Number(b.some(({ breaks }) => breaks)) - Number(a.some(({ breaks }) => breaks)),
   );
@@ -110,9 +110,11 @@ function byFile(findings: readonly Finding[], longest = Infinity): string {
   return texts.join("\n");
 }
 
-function findingLine({ cell, line, column, rule, message, warning, fixable }: Finding, longest: number): string {
+function findingLine({ cell, line, column, rule, message, warning, fixable, since }: Finding, longest: number): string {
   const place = [cell && `cell ${cell}`, line, line && column].filter(Boolean).join(":");
-  return [place, warning && "warning", rule, cut(message, longest), fixable && "[fix]"].filter(Boolean).join(" ");
+  return [place, warning && "warning", rule, cut(message, longest), fixable && "[fix]", since === "base" && "(old)"]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** For `details`: all findings, or those of one rule, file or folder. */

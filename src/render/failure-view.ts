@@ -1,7 +1,7 @@
 import type { Cause, Frame } from "../model/events.ts";
 import { placeOf, projectFrames } from "../model/failures.ts";
 import { abbreviateId } from "../model/ids.ts";
-import type { Failure } from "../model/results.ts";
+import type { Failure, Since } from "../model/results.ts";
 import { cut, firstLine, head, indent, plural, type Size, tail } from "../model/text.ts";
 import { compact } from "./budget.ts";
 import { differingPart } from "./diff.ts";
@@ -13,6 +13,7 @@ export interface FailureView {
   line?: number;
   project?: string;
   phase?: string;
+  since?: Since;
   /** For a group: how many failures, in how many files. The other fields are those of one of them. */
   count?: number;
   files?: number;
@@ -103,6 +104,7 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
     line: at?.line,
     project: failure.project,
     phase: failure.phase && cut(failure.phase, 120),
+    since: failure.since,
     count: isGroup ? members.length : undefined,
     files: files > 1 ? files : undefined,
     message,
@@ -162,8 +164,16 @@ function viewCause({ relation, message, frames }: Cause, detail: Detail): string
   return `${cut(relation, 60)}: ${shown}${frame ? ` (${placeOf(frame)})` : ""}`;
 }
 
+export const SINCE: Record<Since, string> = { new: "new", base: "old", unknown: "new or old" };
+
 export function failureText(view: FailureView): string {
-  const where = [view.project && `[${view.project}]`, view.phase && `(${view.phase})`].filter(Boolean).join(" ");
+  const where = [
+    view.project && `[${view.project}]`,
+    view.phase && `(${view.phase})`,
+    view.since && `(${SINCE[view.since]})`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   const name = where ? `${view.id} ${where}` : view.id;
   const values = (each: Record<string, string> = {}): string[] =>
     Object.entries(each).map(([key, value]) => `${key} = ${value}`);

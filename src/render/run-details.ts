@@ -3,13 +3,14 @@ import { placeOf } from "../model/failures.ts";
 import { abbreviateId, isWithin } from "../model/ids.ts";
 import type { Failure, TestRecord, TestRun } from "../model/results.ts";
 import { cut, firstLine, indent, plural } from "../model/text.ts";
+import { SINCE } from "./failure-view.ts";
 import { groupByCause } from "./groups.ts";
 import { countsText } from "./run-view.ts";
 
 /** The long texts that `details` pages through, for a stored run or listing. */
 
-const named = ({ id, project, phase }: Pick<Failure, "id" | "project" | "phase">): string =>
-  [id, project && `[${project}]`, phase && `(${phase})`].filter(Boolean).join(" ");
+const named = ({ id, project, phase, since }: Pick<Failure, "id" | "project" | "phase" | "since">): string =>
+  [id, project && `[${project}]`, phase && `(${phase})`, since && `(${SINCE[since]})`].filter(Boolean).join(" ");
 
 const testLine = (test: TestRecord): string => `${test.seconds.toFixed(2)}s ${test.outcome} ${named(test)}`;
 
@@ -18,7 +19,7 @@ const lines = (parts: (string | false | undefined)[]): string => parts.filter(Bo
 export function overview(run: TestRun): string {
   const causes = groupByCause(run.failures).map(({ example, members }) => {
     const origin = example.origin ? ` (${placeOf(example.origin)})` : "";
-    return `${members.length}x ${cut(firstLine(example.message), 200)}${origin}\n  ${abbreviateId(example.id)}`;
+    return `${members.length}x ${cut(firstLine(example.message), 200)}${origin}\n  ${named({ id: abbreviateId(example.id), since: example.since })}`;
   });
   return lines([
     run.listed.length === 0 && `${run.status}: ${countsText(run.counts)} (${run.framework})`,

@@ -156,6 +156,7 @@ function outcomeLines({ tests }: TestRun, most: number): string[] {
 
 function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string | undefined): string | undefined {
   if (run.status === "passed" || run.status === "no_tests") return undefined;
+  if (run.status === "running") return collectCall(runId);
   const hidden = run.failures.length - shown.reduce((sum, group) => sum + group.members.length, 0);
   const leftOut =
     hidden > 0 && `Not shown: ${plural(hidden, "failure")} of ${plural(groups.length - shown.length, "more cause")}.`;
@@ -168,6 +169,9 @@ function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string |
 
   return [leftOut, more, rerun].filter(Boolean).join(" ");
 }
+
+export const collectCall = (runId?: string): string | undefined =>
+  runId && `It goes on. Collect it: details {run: "${runId}", wait: true}.`;
 
 export function countsText(counts: Partial<Counts>): string {
   const order = [
@@ -189,9 +193,14 @@ export function countsText(counts: Partial<Counts>): string {
 }
 
 export function runText(view: RunView, seconds: number): string {
-  const about = [view.framework, `${seconds.toFixed(1)}s`, view.status !== "passed" && view.run && `run ${view.run}`];
+  const about = [
+    view.framework,
+    seconds > 0 && `${seconds.toFixed(1)}s`,
+    view.status !== "passed" && view.run && `run ${view.run}`,
+  ];
+  const counts = view.status === "running" && view.total === 0 ? "no result yet" : countsText(view);
   const lines = [
-    `${view.status}: ${countsText(view)} (${about.filter(Boolean).join(", ")})`,
+    `${view.status}: ${counts}${about.some(Boolean) ? ` (${about.filter(Boolean).join(", ")})` : ""}`,
     ...(view.suites ?? []).map((suite) => `  ${suite.path} (${suite.framework}) ${suite.status}: ${countsText(suite)}`),
     view.message,
     ...(view.failures ?? []).map(failureText),

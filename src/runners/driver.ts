@@ -1,19 +1,18 @@
 import { join } from "node:path";
 import type { Frame, RunEvent } from "../model/events.ts";
 import { projectFrames } from "../model/failures.ts";
-import { abbreviateId, isWithin, joinId, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { decideStatus, type Ending, type RunStatus } from "../model/status.ts";
 import { Tally } from "../model/tally.ts";
-import { some } from "../model/text.ts";
 import { SourceFiles } from "../project/source-files.ts";
 import { EventFile } from "../system/event-file.ts";
-import { realPath } from "../system/files.ts";
+import { withoutRepository } from "../system/git.ts";
 import { OutputFile } from "../system/output-file.ts";
 import { withScratch } from "../system/scratch.ts";
 import { supervise } from "../system/supervisor.ts";
 import { explain } from "./explain.ts";
+import { noteUnreached, passedOver } from "./named-tests.ts";
 import type { Job, Launch, Suite } from "./runner.ts";
 
 /** Characters of whole failures that a run keeps in memory and stores. */
@@ -55,7 +54,8 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     const summary = { framework: runner.name, status, counts: tally.counts, exitCode, message };
     const { tests, failures, flaky, listed } = tally;
     const seconds = (performance.now() - started) / 1000;
-    const suites = [{ ...summary, folder: drive.workspace.relative(home) }];
+    const cutShort = tally.stopReason !== undefined || tally.unrun > tally.blocked.size || undefined;
+    const suites = [{ ...summary, cutShort, folder: drive.workspace.relative(home) }];
     return {
       run: {
         ...summary,
@@ -86,7 +86,10 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       output: join(scratch, "output"),
     };
     const launch = await runner.prepare(job);
-    const { ending, stacks, output: printed } = await observe(launch, job, tally, drive.onProgress);
+    if (drive.workspace.original) launch.command.env = withoutRepository(launch.command.env);
+    const soFar = (): TestRun => finish("running").run;
+    const onTick = (): void => drive.onProgress?.({ ...tally.progress, soFar });
+    const { ending, stacks, output: printed } = await observe(launch, job, tally, onTick);
     // A standby that ends before its reporter has said a word is no evidence about the tests either.
     if (launch.started && !ending.stoppedFor && (tally.stale || tally.isSilent)) {
       const cold = await driveSuite(suite, { ...drive, standbys: undefined });
@@ -138,7 +141,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
   });
 }
 
-async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive["onProgress"]): Promise<Observed> {
+async function observe(launch: Launch, job: Job, tally: Tally, onTick: () => void): Promise<Observed> {
   const events = new EventFile<RunEvent>(job.events);
   const output = new OutputFile(job.output);
   const takeEvents = (): void => {
@@ -154,7 +157,7 @@ async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive
       onTick() {
         takeEvents();
         output.trim();
-        onProgress?.(tally.progress);
+        onTick();
       },
       // What the runner says while it is being stopped is an effect of the stop, and is not read.
       async beforeStop(tree, why) {
@@ -174,32 +177,4 @@ async function observe(launch: Launch, job: Job, tally: Tally, onProgress: Drive
     events.close();
     output.close();
   }
-}
-
-/** A runner passes over a file that its config leaves out. A test asked for by name must not vanish that way. */
-function noteUnreached({ targets }: Job, tally: Tally, files: SourceFiles): void {
-  const known = new Set([...tally.tests, ...tally.missing].map(({ id }) => splitId(id).file));
-  for (const { path, names = [] } of targets) {
-    const file = files.relative(realPath(path));
-    if (tally.reached.has(file) || known.has(file) || known.has(files.relative(path))) continue;
-    for (const name of names) tally.add({ type: "missing", file: path, name });
-  }
-}
-
-/** A test that was asked for by name and then did not run must not pass for a green one. */
-function passedOver({ targets, options }: Job, tally: Tally, files: SourceFiles): string | undefined {
-  if (options.keywords || options.markers || options.testNamePattern || options.shard || options.changed_only)
-    return undefined;
-  const asked = targets.flatMap(({ path, names = [] }) =>
-    names.map((name) => joinId(files.relative(realPath(path)), name)),
-  );
-  if (asked.length === 0 || (tally.counts.skipped === 0 && tally.counts.deselected === 0)) return undefined;
-  const ran = tally.tests.filter(({ outcome }) => outcome !== "skipped").map(({ id }) => id);
-  const exact = new Set([...ran, ...tally.missing.map(({ id }) => id)]);
-  const idle = asked.filter(
-    (id) => !exact.has(id) && tally.reached.has(splitId(id).file) && !ran.some((each) => isWithin(each, id)),
-  );
-  return idle.length > 0
-    ? `Asked for, but left out by a skip, an .only or the config: ${some(idle.map(abbreviateId))}`
-    : undefined;
 }

@@ -38,6 +38,7 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
   const exit = `${runner} exited ${ending.exitCode}`;
   switch (status) {
     case "passed":
+    case "running":
       return [];
     case "no_tests":
       if (tally.counts.skipped > 0) return ["Every selected file skipped itself as it loaded."];

@@ -4,20 +4,21 @@ import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { plural, some } from "../model/text.ts";
 import type { Workspace } from "../project/workspace.ts";
-import type { Limits } from "../system/capture.ts";
+import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
+import { retryFailures } from "./retries.ts";
 import type { RunOptions, Suite } from "./runner.ts";
 import { type Selection, selectSuites } from "./selection.ts";
-
-export const DEFAULT_TIMEOUT_SECONDS = 300;
 
 export interface TestRequest extends Selection {
   options: RunOptions;
   listing?: boolean;
   verbosity?: number;
   timeoutSeconds?: number;
+  /** Of a larger call that this is part of. */
+  limits?: Limits;
 }
 
 export interface Caller {
@@ -27,20 +28,25 @@ export interface Caller {
   /** False under `--no-record`. */
   record?: boolean;
   standbys?: Standbys;
+  /** From `--timeout`: the limit of a call that gives none. */
+  timeoutSeconds?: number;
   onProgress?(progress: Progress): void;
 }
 
-export function limitsFor(seconds: number | undefined, { signal }: Caller): Limits {
-  return { signal, deadline: performance.now() + (seconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000 };
-}
+export const secondsFor = (given: number | undefined, caller: Caller): number =>
+  given ?? caller.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+
+export const limitsFor = (given: number | undefined, caller: Caller): Limits =>
+  limitsOf(secondsFor(given, caller), caller.signal);
 
 /** Runs, or lists, every suite that the request reaches, one after another within one time limit. */
 export async function runTests(request: TestRequest, caller: Caller): Promise<TestRun> {
   const { workspace, signal, unabridged } = caller;
-  const { options, listing = false, verbosity = 0, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
+  const { options, listing = false, verbosity = 0 } = request;
+  const timeoutSeconds = secondsFor(request.timeoutSeconds, caller);
   if (options.changed_only && caller.record === false)
     throw new Refusal("changed_only needs the record, which --no-record turns off.");
-  const limits = limitsFor(timeoutSeconds, caller);
+  const limits = request.limits ?? limitsFor(timeoutSeconds, caller);
   const suites = await selectSuites(request, workspace, limits);
   const failedTests = new FailedTests(workspace);
   if (suites.length === 0) {
@@ -59,6 +65,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   for (const suite of suites) {
     left--;
     if (suite.inner && reached.some((file) => isWithin(file, workspace.relative(suite.home)))) continue;
+    const index = runs.length;
     const maxfail = options.maxfail && options.maxfail - before.failing;
     const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
     const drive: Drive = {
@@ -66,15 +73,18 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
       record: caller.record !== false && !listing && !options.coverage,
       standbys: options.coverage ? undefined : caller.standbys,
       lenient: request.lastFailed ?? false,
-      onProgress: ({ done, total, failing }) =>
+      onProgress: ({ done, total, failing, soFar }) =>
         caller.onProgress?.({
           done: before.done + done,
           total: before.done + total,
           failing: before.failing + failing,
+          soFar: soFar && (() => combineRuns([...runs.slice(0, index), soFar()])),
         }),
       ...{ listing, verbosity, workspace, limits, timeoutSeconds, unabridged },
     };
-    const [ran, outcome] = await driveFollowingRenames(suite, drive);
+    const [ran, first] = await driveFollowingRenames(suite, drive);
+    const tries = suite.runner.options.includes("retries") ? 0 : (options.retries ?? 0);
+    const outcome = await retryFailures(ran, drive, first, tries);
     runs.push(outcome.run);
     for (const file of outcome.reached) reached.push(file);
     if (!listing) failedTests.update(ran, drive.options, outcome);
@@ -107,7 +117,7 @@ async function driveFollowingRenames(suite: Suite, drive: Drive): Promise<[Suite
 
 function refuseUnsupported(options: RunOptions, suites: readonly Suite[]): void {
   for (const name of Object.keys(options) as (keyof RunOptions)[]) {
-    if (options[name] === undefined || name === "changed_only") continue;
+    if (options[name] === undefined || name === "changed_only" || name === "retries") continue;
     const unable = suites.filter(({ runner }) => !runner.options.includes(name));
     // In a mixed repository, the interpreter is plainly meant for its Python suites.
     if (name === "interpreter" && unable.length < suites.length) continue;

@@ -59,6 +59,7 @@ export interface RunOptions {
   updateSnapshots?: boolean;
   /** Milliseconds for each test. */
   testTimeout?: number;
+  /** For a runner that does not list this, Assay reruns the failures itself. */
   retries?: number;
   project?: string;
   browser?: string;

@@ -8,7 +8,7 @@ import { isFolder, isInside } from "../system/files.ts";
 import { FailedTests } from "./failed-tests.ts";
 import { RUNNERS } from "./registry.ts";
 import type { Suite, Target } from "./runner.ts";
-import { findSuites, withoutOverlap } from "./suites.ts";
+import { findSuites, targetOfId, withoutOverlap } from "./suites.ts";
 
 export interface Selection {
   path?: string;
@@ -62,8 +62,7 @@ function failedSuites(failed: FailedTests, targets: Target[], selection: Selecti
     const runner = RUNNERS.find(({ name }) => name === framework);
     const remaining = ids
       .flatMap(inScope)
-      .map(splitId)
-      .map(({ file, name }) => ({ path: resolve(workspace.root, file), names: name ? [name] : undefined }))
+      .map((id) => targetOfId(id, workspace.root))
       .filter(({ path }) => existsSync(path));
     if (!runner || remaining.length === 0 || (selection.framework ?? framework) !== framework) return [];
     return [{ runner, home, step, way, targets: withoutOverlap(remaining, home) }];

@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { isInside, upwards } from "../system/files.ts";
@@ -63,4 +65,9 @@ export function withoutOverlap(targets: readonly Target[], home: string): Target
     else byPath.set(target.path, { path: target.path, names: target.names && [...target.names] });
   }
   return [...byPath.values()];
+}
+
+export function targetOfId(id: string, root: string): Target {
+  const { file, name } = splitId(id);
+  return { path: resolve(root, file), names: name ? [name] : undefined };
 }

@@ -2,6 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
+import { attempt, entriesOf, statOf } from "./files.ts";
 
 /** Raised when a cached file changes shape. Older folders are never read, so nothing needs migrating. */
 const CACHE_VERSION = "v1";
@@ -36,4 +37,11 @@ export function writeAtomically(
   } finally {
     rmSync(partial, { force: true });
   }
+}
+
+export function keepNewest(folder: string, most: number): void {
+  const paths = entriesOf(folder).map(({ name }) => join(folder, name));
+  if (paths.length <= most) return;
+  const dated = paths.map((path) => ({ path, written: statOf(path)?.mtimeMs ?? 0 }));
+  for (const { path } of dated.sort((a, b) => b.written - a.written).slice(most)) attempt(() => rmSync(path));
 }

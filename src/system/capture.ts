@@ -11,6 +11,13 @@ export interface Limits {
   signal: AbortSignal;
 }
 
+export const DEFAULT_TIMEOUT_SECONDS = 300;
+
+export const limitsOf = (seconds: number, signal: AbortSignal): Limits => ({
+  signal,
+  deadline: performance.now() + seconds * 1000,
+});
+
 export interface Captured extends Ending {
   stdout: string;
   /** Its end only. */

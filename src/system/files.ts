@@ -36,6 +36,10 @@ export function isInside(path: string, folder: string): boolean {
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
+/** The place in `to` of a path in `from`. Any other path stays as it is. */
+export const moved = (path: string, from: string, to: string): string =>
+  isInside(path, from) ? join(to, relative(from, path)) : path;
+
 /** `folder` and its ancestors, as far as `top`. */
 export function upwards(folder: string, top?: string): string[] {
   const parent = dirname(folder);

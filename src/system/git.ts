@@ -9,13 +9,21 @@ export const repositoryOf = (folder: string): string | undefined =>
   upwards(folder).find((each) => existsSync(join(each, ".git")));
 
 /** What a git command prints. It takes no locks, so it never rewrites the index. */
-export async function git(args: string[], cwd: string, limits: Limits): Promise<string> {
-  const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0" };
+export async function git(args: string[], cwd: string, limits: Limits, variables = process.env): Promise<string> {
+  const env = { ...variables, GIT_OPTIONAL_LOCKS: "0" };
   const result = await capture({ program: "git", args, cwd, env }, limits);
   if (result.exitCode === 0) return result.stdout;
   const reason = result.startError ?? result.stoppedFor ?? firstLine(result.stderr.trim());
   throw new Refusal(`git ${args[0]} failed: ${reason}`);
 }
+
+/** A git hook sets these, and they would turn a command in any other folder on the user's repository. */
+export const withoutRepository = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(
+    Object.entries(env).filter(
+      ([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/.test(name),
+    ),
+  );
 
 export async function workTreesOf(folder: string, limits: Limits): Promise<string[]> {
   if (!repositoryOf(folder)) return [];

@@ -24,17 +24,19 @@ export class RunStore {
   }
 
   /** Returns the run's id, or nothing if the cache cannot be written: the answer matters more than its copy. */
-  save(kind: string, result: object): string | undefined {
+  save(kind: string, result: object, id = this.newId()): string | undefined {
     return attempt(() => {
-      const taken = new Set(this.list().map((run) => run.id));
-      let id: string;
-      // Digits cost fewer tokens than letters.
-      do id = String(randomInt(100_000, 1_000_000));
-      while (taken.has(id));
       writeAtomically(this.pathOf({ id, kind }), jsonPieces(result));
       this.prune();
       return id;
     });
+  }
+
+  newId(): string {
+    const names = entriesOf(this.folder).map(({ name }) => name);
+    // Digits cost fewer tokens than letters.
+    const id = String(randomInt(100_000, 1_000_000));
+    return names.some((name) => name.startsWith(this.prefix + id)) ? this.newId() : id;
   }
 
   /** Newest first. */

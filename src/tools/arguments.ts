@@ -30,6 +30,18 @@ export const list = (most = MOST_ITEMS) =>
     z.array(text()).refine((items) => items.length <= most, `must have at most ${most} items`),
   );
 
+/** Several of a few words, which may also come separated by commas. */
+export const choices = <const Word extends string>(words: [Word, ...Word[]]) =>
+  z.preprocess(
+    (value) => {
+      const items = listFromText(value);
+      return Array.isArray(items)
+        ? items.flatMap((item) => (typeof item === "string" ? item.split(/, */) : item))
+        : items;
+    },
+    z.array(z.enum(words)),
+  );
+
 const numberFromText = (value: unknown): unknown =>
   typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
 

@@ -8,8 +8,9 @@ import { pareCoverage } from "./pare/coverage.ts";
 import { parePlaywright } from "./pare/playwright.ts";
 import { pareRun } from "./pare/run.ts";
 import type { Tool } from "./tool.ts";
+import { verify } from "./verify.ts";
 
-const DEFAULT_TOOLS: Tool[] = [discoverTests, executeTests, coverage, ruffCheck, ruffFormat, tyCheck, details];
+const DEFAULT_TOOLS: Tool[] = [discoverTests, executeTests, coverage, ruffCheck, ruffFormat, tyCheck, verify, details];
 
 const PRESETS = new Map<string, Tool[]>([
   ["pytest-runner", [discoverTests, executeTests]],

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import type { CheckKind } from "../checkers/checker.ts";
-import { runChecks } from "../checkers/run-checks.ts";
+import { commandTimeout, runChecks } from "../checkers/run-checks.ts";
 import type { Check } from "../model/findings.ts";
 import { plural } from "../model/text.ts";
 import { renderCheck, wholeCheck } from "../render/check-view.ts";
-import { RunStore } from "../system/run-store.ts";
+import { limitsFor } from "../runners/run-tests.ts";
 import { flag, list, text } from "./arguments.ts";
+import { keep } from "./keep.ts";
 import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
 import { type Caller, defineTool, ONLY_READS, type Reply, RUNS_PROJECT_CODE, type Tool } from "./tool.ts";
 
@@ -20,11 +21,12 @@ async function check(
   kind: CheckKind,
   name: string | undefined,
   given: z.output<typeof levelled>,
-  { workspace, signal }: Caller,
+  caller: Caller,
 ): Promise<Reply> {
-  const found = await runChecks({ kind, name, paths: given.paths, changedOnly: given.changed_only }, workspace, signal);
+  const request = { kind, name, paths: given.paths, changedOnly: given.changed_only };
+  const found = await runChecks(request, caller.workspace, limitsFor(commandTimeout(), caller));
   const result = given.level && given.level !== "all" ? atLevel(found, given.level === "warning") : found;
-  const runId = signal.aborted ? undefined : new RunStore(workspace.root).save("check", result);
+  const runId = keep("check", result, caller);
   return { ...renderCheck(result, runId), whole: () => wholeCheck(result, runId) };
 }
 

@@ -6,7 +6,7 @@ import type { CoverageRun } from "../model/results.ts";
 import { coverageTable, renderCoverage, wholeCoverage } from "../render/coverage-view.ts";
 import { measureCoverage } from "../runners/measure.ts";
 import { flag, list, percentage, text } from "./arguments.ts";
-import { keepRun } from "./execute-tests.ts";
+import { keepRun } from "./keep.ts";
 import { arrayOf, objectWith, RUN_FIELDS, replySchema, STRING } from "./output-schemas.ts";
 import { filterAsSelection, suiteArguments } from "./suite-arguments.ts";
 import { type Caller, defineTool, type Reply, RUNS_PROJECT_CODE } from "./tool.ts";

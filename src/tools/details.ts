@@ -1,19 +1,25 @@
 import * as z from "zod";
 import type { Check } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { CoverageRun } from "../model/results.ts";
+import type { CoverageRun, TestRun } from "../model/results.ts";
 import { cut } from "../model/text.ts";
-import { checkDetails } from "../render/check-view.ts";
-import { coverageDetails } from "../render/coverage-view.ts";
+import type { Verdict } from "../model/verdict.ts";
+import { checkDetails, renderCheck } from "../render/check-view.ts";
+import { coverageDetails, renderCoverage } from "../render/coverage-view.ts";
+import { renderListing } from "../render/listing-view.ts";
 import { renderPage } from "../render/pages.ts";
 import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
+import { renderRun } from "../render/run-view.ts";
+import { renderVerdict } from "../render/verdict-view.ts";
 import { RunStore, type StoredRun } from "../system/run-store.ts";
-import { integer, text } from "./arguments.ts";
+import { flag, integer, text } from "./arguments.ts";
 import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
 import { screenshots } from "./screenshots.ts";
-import { defineTool, ONLY_READS } from "./tool.ts";
+import { defineTool, ONLY_READS, type Reply } from "./tool.ts";
 
 const VIEWS = { slowest, warnings };
+
+type Result = CoverageRun | Check | Verdict;
 
 interface Question {
   id?: string;
@@ -33,25 +39,37 @@ export const details = defineTool({
     id: text().optional().describe("A test id, a file or a rule"),
     view: z.enum(["slowest", "warnings"]).optional(),
     page: integer(1, 1_000_000).optional(),
+    wait: flag().optional().describe("Wait for a running call, and give its result"),
   }),
   output: replySchema({ text: STRING, page: INTEGER, pages: INTEGER }),
-  async run({ run, id, view, page }, { workspace }) {
+  waitsItself: true,
+  async run({ run, id, view, page, wait }, { workspace, longCalls, signal }) {
     if (id && view) throw new Refusal("Give id or view, not both.");
+    const question = { id: id?.replace(/^\.\/|\/$/g, ""), view };
+    const isWholeWanted = !id && !view && !page;
+    const call = longCalls?.find(run);
+    if (wait) await call?.wait(signal);
+    const soFar = call?.soFar();
+    if (call && soFar) {
+      const text = isWholeWanted ? undefined : answer(soFar, "tests", question);
+      if (text !== undefined) return renderPage(call.id, `Still running. So far:\n${text}`, page);
+      if (run || wait || isWholeWanted) return call.reply();
+    } else if (call && wait && isWholeWanted) {
+      if (!signal.aborted) longCalls?.forget(call);
+      return call.reply();
+    }
+
     const store = new RunStore(workspace.root);
-    const candidates = chooseRuns(store.list(), run);
+    const candidates = chooseRuns(store.list(), run ?? (wait ? call?.id : undefined));
     for (const stored of candidates) {
-      const result = store.load<CoverageRun | Check>(stored);
-      const whole = result && answer(result, stored.kind, { id: id?.replace(/^\.\/|\/$/g, ""), view });
-      if (whole === undefined) continue;
+      const result = store.load<Result>(stored);
+      if (result && wait && isWholeWanted) return replyAgain(result, stored);
+      const whole = result && answer(result, stored.kind, question);
+      if (!result || whole === undefined) continue;
+      const failures = (testsIn(result)?.failures ?? []).filter((failure) => failure.id === id);
       return {
         ...renderPage(stored.id, whole, page),
-        images:
-          (page ?? 1) === 1
-            ? screenshots(
-                result && "failures" in result ? result.failures.filter((failure) => failure.id === id) : [],
-                workspace.root,
-              )
-            : [],
+        images: (page ?? 1) === 1 ? screenshots(failures, workspace.root) : [],
         whole: () => ({ status: "ok", run: stored.id, text: whole }),
       };
     }
@@ -59,6 +77,17 @@ export const details = defineTool({
     throw new Refusal(`Run ${candidates[0]?.id} has nothing on ${asked}. Call details with no id for what it holds.`);
   },
 });
+
+const testsIn = (result: Result): TestRun | undefined =>
+  "checks" in result ? result.tests : "findings" in result ? undefined : result;
+
+/** A call that has ended answers `wait` as it would have answered itself. */
+function replyAgain(result: Result, { id: runId, kind }: StoredRun): Reply {
+  if ("checks" in result) return renderVerdict(result, runId);
+  if ("findings" in result) return renderCheck(result, runId);
+  if (kind === "listing") return renderListing(result, runId);
+  return kind === "coverage" ? renderCoverage(result, { runId }) : renderRun(result, { runId });
+}
 
 /** The run asked for, or else the latest of each kind: listing tests does not hide the last failures. */
 function chooseRuns(stored: StoredRun[], wanted: string | undefined): StoredRun[] {
@@ -75,7 +104,15 @@ function chooseRuns(stored: StoredRun[], wanted: string | undefined): StoredRun[
   );
 }
 
-function answer(run: CoverageRun | Check, kind: string, { id, view }: Question): string | undefined {
+function answer(run: Result, kind: string, question: Question): string | undefined {
+  const { id, view } = question;
+  if ("checks" in run) {
+    const texts = [...(run.tests ? [run.tests] : []), ...run.checks].flatMap((part) => {
+      const text = answer(part, kind, question);
+      return text === undefined ? [] : `${"tool" in part ? part.tool : "tests"}: ${text}`;
+    });
+    return texts.join("\n") || undefined;
+  }
   if ("findings" in run) return view ? undefined : checkDetails(run, id);
   if (view) return kind === "listing" && view === "slowest" ? undefined : VIEWS[view](run);
   const tests = id ? aboutId(run, id) : overview(run.coverage ? { ...run, output: "" } : run);

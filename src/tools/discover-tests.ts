@@ -2,7 +2,7 @@ import * as z from "zod";
 import { renderListing, wholeListing } from "../render/listing-view.ts";
 import { runTests } from "../runners/run-tests.ts";
 import { text } from "./arguments.ts";
-import { keepRun } from "./execute-tests.ts";
+import { keepRun } from "./keep.ts";
 import { arrayOf, FAILURES, INTEGER, objectWith, replySchema, STRING } from "./output-schemas.ts";
 import { suiteArguments } from "./suite-arguments.ts";
 import { defineTool, RUNS_PROJECT_CODE } from "./tool.ts";

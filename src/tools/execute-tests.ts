@@ -4,8 +4,8 @@ import type { TestRun } from "../model/results.ts";
 import { junitXml } from "../render/junit.ts";
 import { type RunViewOptions, renderRun, wholeRun } from "../render/run-view.ts";
 import { runTests } from "../runners/run-tests.ts";
-import { RunStore } from "../system/run-store.ts";
-import { flag, integer, list, seconds, text } from "./arguments.ts";
+import { flag, integer, list, seconds, shard, text } from "./arguments.ts";
+import { keepRun } from "./keep.ts";
 import { RUN_FIELDS, replySchema } from "./output-schemas.ts";
 import { suiteArguments } from "./suite-arguments.ts";
 import { type Caller, defineTool, type Reply, RUNS_PROJECT_CODE } from "./tool.ts";
@@ -26,6 +26,8 @@ export const executeTests = defineTool({
     verbosity: integer(-2, 2).optional().describe("-2 (ids only) to 2 (long reply, every test)"),
     show_capture: flag().optional().describe("Output of failed tests: more, or none; default: a short tail"),
     timeout: seconds().optional().describe("Seconds for the whole run; default 300"),
+    retries: integer(0, 100).optional().describe("Rerun failures; those that then pass are flaky"),
+    shard: shard().optional().describe('One slice, e.g. "2/8"'),
     workers: integer(1, 256).optional().describe("Parallel processes"),
     args: list(1000).optional().describe("More arguments for the runner"),
   }),
@@ -43,6 +45,8 @@ export const executeTests = defineTool({
       workers,
       interpreter,
       args,
+      retries: given.retries,
+      shard: given.shard,
       changed_only: given.changed_only || undefined,
     };
     const selection = { path, framework, nodeIds: given.node_ids, lastFailed: given.last_failed };
@@ -54,9 +58,4 @@ export const executeTests = defineTool({
 function replyWithRun(run: TestRun, view: RunViewOptions, caller: Caller): Reply {
   const options = { ...view, runId: keepRun("tests", run, caller) };
   return { ...renderRun(run, options), whole: () => wholeRun(run, options), junit: () => junitXml(run) };
-}
-
-/** Stores a run for `details`. Neither a cancelled call nor one that started no runner displaces the latest. */
-export function keepRun(kind: string, run: TestRun, { workspace, signal }: Caller): string | undefined {
-  return run.suites.length > 0 && !signal.aborted ? new RunStore(workspace.root).save(kind, run) : undefined;
 }

@@ -1,19 +1,27 @@
 import type * as z from "zod";
 import { messageOf, Refusal } from "../model/refusal.ts";
+import type { TestRun } from "../model/results.ts";
 import type { Status } from "../model/status.ts";
 import { cut, plain } from "../model/text.ts";
 import type { Rendered } from "../render/budget.ts";
-import type { Caller } from "../runners/run-tests.ts";
+import type { Caller as RunCaller } from "../runners/run-tests.ts";
 import { log } from "../system/log.ts";
 import { parseArguments } from "./arguments.ts";
+import type { LongCalls } from "./long-calls.ts";
 import type { ObjectSchema } from "./output-schemas.ts";
 
-export type { Caller };
+export interface Caller extends RunCaller {
+  /** Present under `--max-wait`, where a call's result is stored under an id that it was given at its start. */
+  longCalls?: LongCalls;
+  runId?: string;
+}
 
 export interface Reply extends Rendered<{ status: Status }> {
   /** The result's fields with nothing grouped or cut, where that is more than `data`. */
   whole?(): object;
   junit?(): string;
+  /** The status if the problems that the base commit has too were not there. */
+  statusOfNew?: Status;
   /** Another text, for a person. */
   forTerminal?(): string;
   /** In base64. */
@@ -27,6 +35,10 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   output: ObjectSchema;
   annotations: { readOnlyHint: boolean; destructiveHint?: boolean; openWorldHint: boolean };
   run(args: z.output<Input>, caller: Caller): Promise<Reply>;
+  /** Its answer at `--max-wait`, where that is not the test run so far. */
+  whileRunning?(tests: TestRun, runId: string): Reply;
+  /** It keeps to `--max-wait` without being told. */
+  waitsItself?: boolean;
 }
 
 export const defineTool = <Input extends z.ZodObject>(tool: Tool<Input>): Tool<Input> => tool;

@@ -55,7 +55,7 @@ async function prepare(job: Job): Promise<Launch> {
   // The prefix keeps a name such as `-old` or `@list` from being read as an option.
   const targets = job.targets.map(({ path }) => `.${sep}${relative(home, path)}`);
   const fit = targets.join(" ").length <= MOST_TARGET_CHARACTERS;
-  const env = activated(python);
+  const env = activated(python, workspace);
   const settings = join(job.scratch, "settings.json");
   writeFileSync(
     settings,
@@ -113,12 +113,14 @@ async function prepare(job: Job): Promise<Launch> {
   };
 }
 
-function flags({ options, listing, verbosity }: Job): string[] {
+function flags({ options, listing, verbosity, workspace }: Job): string[] {
   const { markers, pattern, maxfail, workers, config, testTimeout } = options;
   const expressions = [options.keywords, options.testNamePattern, options.filter].filter(Boolean);
   const keywords = expressions.length > 1 ? `(${expressions.join(") and (")})` : expressions[0];
   return [
     listing && ["--collect-only", "-qq"],
+    // At the base commit, each file answers for itself.
+    workspace.original && "--continue-on-collection-errors",
     markers && `-m=${markers}`,
     keywords && `-k=${keywords}`,
     // pytest splits this setting as a shell would.

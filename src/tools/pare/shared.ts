@@ -6,7 +6,7 @@ import type { RunView } from "../../render/run-view.ts";
 import { measureCoverage } from "../../runners/measure.ts";
 import { limitsFor, runTests, type TestRequest } from "../../runners/run-tests.ts";
 import { flag, integer, list, shard, text } from "../arguments.ts";
-import { keepRun } from "../execute-tests.ts";
+import { keepRun } from "../keep.ts";
 import { objectWith, RUN_FIELDS, replySchema } from "../output-schemas.ts";
 import type { Caller, Reply } from "../tool.ts";
 

@@ -1,0 +1,52 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Limits } from "../system/capture.ts";
+import { readText } from "../system/files.ts";
+import { git, withoutRepository } from "../system/git.ts";
+import { BorrowedFiles } from "./borrowed-files.ts";
+
+export interface CopyOrder {
+  top: string;
+  copy: string;
+  commit: string;
+  /** The paths in `top` that differ from the commit. */
+  changed: readonly string[];
+}
+
+/**
+ * Checks a commit out into a repository of its own, which reads the user's objects and writes nothing there.
+ * `git archive` would leave out what is marked export-ignore, as tests often are.
+ */
+export async function copyCommit(order: CopyOrder, limits: Limits): Promise<void> {
+  const { top, copy, commit } = order;
+  const inCopy = (...args: string[]): Promise<string> => git(args, copy, limits, withoutRepository(process.env));
+  const untracked = async (...flags: string[]): Promise<string[]> =>
+    (await git(["ls-files", "-z", "--others", "--directory", ...flags], top, limits))
+      .split("\0")
+      .flatMap((name) => (name ? resolve(top, name) : []));
+
+  mkdirSync(copy);
+  const store = resolve(top, (await git(["rev-parse", "--git-common-dir"], top, limits)).trim());
+  await inCopy("init", "--quiet", "--template=", ...(commit.length > 40 ? ["--object-format=sha256"] : []));
+  writeFileSync(join(copy, ".git/objects/info/alternates"), `${join(store, "objects")}\n`);
+  writeFileSync(join(copy, ".git/HEAD"), `${commit}\n`);
+  const settings = [
+    `core.hooksPath=${join(copy, ".git/no-hooks")}`,
+    "core.fsmonitor=false",
+    `lfs.storage=${join(store, "lfs")}`,
+  ];
+  await inCopy(
+    ...settings.flatMap((each) => ["-c", each]),
+    "read-tree",
+    "--reset",
+    "-u",
+    "--no-recurse-submodules",
+    commit,
+  );
+
+  const submodules = [...(readText(join(copy, ".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*(.+?)\s*$/gm)];
+  const ignored = await untracked("--ignored", "--exclude-standard");
+  const borrowed = new BorrowedFiles(order, limits.signal);
+  for (const path of await untracked("--exclude-standard")) await borrowed.addInstalled(path);
+  for (const path of [...submodules.map(([, name = ""]) => join(top, name)), ...ignored]) await borrowed.add(path);
+}

@@ -1,0 +1,93 @@
+import { basename, join } from "node:path";
+import type { Patch } from "../model/finding-ages.ts";
+import { Refusal } from "../model/refusal.ts";
+import { packageFolders } from "../project/installed-python.ts";
+import { findEnvironment } from "../project/python.ts";
+import { Workspace } from "../project/workspace.ts";
+import { cacheFolder, digest, keepNewest, writeAtomically } from "../system/cache.ts";
+import type { Limits } from "../system/capture.ts";
+import { attempt, isFolder, isInside, moved, readText, statOf, upwards } from "../system/files.ts";
+import { repositoryOf } from "../system/git.ts";
+import { makeScratch, removeScratch } from "../system/scratch.ts";
+import { copyCommit } from "./base-copy.ts";
+import { WorkTreeChanges } from "./work-tree.ts";
+
+const MOST_STORED = 200;
+
+/** The commit that a change is compared with. What cannot be learned of it is refused, with the reason. */
+export class Base {
+  private scratch?: string;
+  private copying?: Promise<Workspace>;
+  private patching?: Promise<Map<string, Patch>>;
+
+  private constructor(
+    readonly top: string,
+    private readonly changes: WorkTreeChanges | undefined,
+    /** Absolute paths, of removed files too. */
+    readonly changed: readonly string[],
+    private readonly workspace: Workspace,
+    private readonly limits: Limits,
+  ) {}
+
+  static async of(name: string | undefined, path: string, workspace: Workspace, limits: Limits): Promise<Base> {
+    const top = repositoryOf(path) ?? workspace.topOf(path);
+    const changes = name || repositoryOf(top) ? await WorkTreeChanges.since(name, top, limits) : undefined;
+    return new Base(top, changes, (await changes?.paths()) ?? [], workspace, limits);
+  }
+
+  /** The answer for every problem, where it takes no run. */
+  get verdictOnAll(): "new" | "base" | undefined {
+    if (!this.changes) throw new Refusal("this is not a git repository");
+    return !this.changes.commit ? "new" : this.changed.length === 0 ? "base" : undefined;
+  }
+
+  patches(): Promise<Map<string, Patch>> {
+    this.patching ??= this.changes?.patches() ?? Promise.resolve(new Map());
+    return this.patching;
+  }
+
+  /** A temporary copy of the commit, made when it is first needed. */
+  copy(): Promise<Workspace> {
+    this.copying ??= this.makeCopy();
+    return this.copying;
+  }
+
+  async close(): Promise<void> {
+    await this.copying?.catch(() => {});
+    if (this.scratch) await removeScratch(this.scratch);
+  }
+
+  /** A result for this commit, which lasts while the packages that are installed for `homes` stay the same. */
+  async shelf<Value>(name: unknown, homes: readonly string[]): Promise<{ value?: Value; store(value: Value): void }> {
+    const folders = homes.flatMap((home) => upwards(home, this.top).map((each) => join(each, "node_modules")));
+    for (const home of homes) {
+      const python = await findEnvironment(home, this.workspace, this.limits);
+      folders.push(...(python ? packageFolders(python.path) : []));
+    }
+    const installed = [...new Set(folders)].map((folder) => [folder, statOf(folder)?.mtimeMs]);
+    const key = JSON.stringify([this.workspace.root, this.top, this.changes?.commit, name, installed]);
+    const path = join(cacheFolder("base"), `${digest(key)}.json`);
+    return {
+      value: attempt(() => JSON.parse(readText(path) ?? "")) ?? undefined,
+      store(value) {
+        attempt(() => writeAtomically(path, [JSON.stringify(value)]));
+        keepNewest(cacheFolder("base"), MOST_STORED);
+      },
+    };
+  }
+
+  private async makeCopy(): Promise<Workspace> {
+    const { top, changed, workspace } = this;
+    const submodule = changed.find((path) => isFolder(path) && repositoryOf(path) === path && this.isSubmodule(path));
+    if (submodule) throw new Refusal(`the submodule ${workspace.relative(submodule)} has changed`);
+    this.scratch = makeScratch();
+    const copy = join(this.scratch, basename(top) || "top");
+    await copyCommit({ top, copy, changed, commit: this.changes?.commit ?? "" }, this.limits);
+    const root = moved(workspace.root, top, copy);
+    return new Workspace({ root: isInside(root, copy) && isFolder(root) ? root : copy }, { workspace, top, copy });
+  }
+
+  private isSubmodule(path: string): boolean {
+    return readText(join(this.top, ".gitmodules"))?.includes(basename(path)) ?? false;
+  }
+}

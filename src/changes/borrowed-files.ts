@@ -1,0 +1,83 @@
+import { constants, existsSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { basename, dirname, join, sep } from "node:path";
+import { attempt, entriesOf, isFile, isFolder, isInside, moved, realPath, upwards } from "../system/files.ts";
+import type { CopyOrder } from "./base-copy.ts";
+
+const MOST_FILES = 20_000;
+const MOST_BYTES = 256 * 1024 * 1024;
+const NOT_NEEDED = /^(\.git|\.tox|\.nox|\.vite(-temp)?|\..*cache|__pycache__|htmlcov|coverage|.*\.tsbuildinfo)$/;
+/** Nothing that tests load is built from these. */
+const NO_BUILD_INPUT = /\.(pyi?|pyc|md|rst)$|\.(test|spec)\.\w+$/;
+
+/** Gives a copy of a commit what git does not hold and its tests need: installed packages, and generated files. */
+export class BorrowedFiles {
+  private files = 0;
+  private bytes = 0;
+  /** Their build output may already hold the change. */
+  private readonly rebuilt: Set<string>;
+
+  constructor(
+    private readonly order: CopyOrder,
+    private readonly signal: AbortSignal,
+  ) {
+    const inputs = order.changed.filter((path) => !NO_BUILD_INPUT.test(path) && !isInstallation(path));
+    this.rebuilt = new Set([...new Set(inputs.map(dirname))].map((folder) => this.packageOf(folder)));
+  }
+
+  /** Copied, so that the tests cannot write to the user's. */
+  async add(path: string, isSafe = false): Promise<void> {
+    if (NOT_NEEDED.test(basename(path)) || this.signal.aborted || (await this.addInstalled(path))) return;
+    const mayHoldChange =
+      !isSafe && !/^\.env|^_?version\.py$/.test(basename(path)) && this.rebuilt.has(this.packageOf(dirname(path)));
+    const stats = attempt(() => lstatSync(path));
+    if (mayHoldChange || !stats || ++this.files > MOST_FILES) return;
+    const target = this.inCopy(path);
+    attempt(() => mkdirSync(stats.isDirectory() ? target : dirname(target), { recursive: true }));
+    if (stats.isSymbolicLink()) this.link(this.inCopy(realPath(path)), target);
+    else if (stats.isDirectory()) for (const { name } of entriesOf(path)) await this.add(join(path, name), true);
+    else if (stats.isFile() && this.bytes + stats.size <= MOST_BYTES) {
+      this.bytes += stats.size;
+      await copyFile(path, target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE).catch(() => {});
+    }
+  }
+
+  /** Linked. Returns whether `path` is an environment or a node_modules folder. */
+  async addInstalled(path: string): Promise<boolean> {
+    if (!isInstallation(path)) return false;
+    if (basename(path) === "node_modules") this.linkPackages(path);
+    else this.link(realPath(path), this.inCopy(path));
+    return true;
+  }
+
+  /** One by one, since a workspace's own packages have to lead into the copy. */
+  private linkPackages(folder: string): void {
+    attempt(() => mkdirSync(this.inCopy(folder), { recursive: true }));
+    for (const { name } of entriesOf(folder)) {
+      const path = join(folder, name);
+      const real = realPath(path);
+      const isOwn =
+        isInside(real, this.order.top) && !real.slice(this.order.top.length).includes(`${sep}node_modules${sep}`);
+      if (name.startsWith("@")) this.linkPackages(path);
+      else if (!/^\.(cache|vite.*|tmp)$/.test(name))
+        this.link(isOwn ? this.inCopy(real) : real, this.inCopy(path), path);
+    }
+  }
+
+  private link(to: string, from: string, like = to): void {
+    attempt(() => symlinkSync(to, from, isFolder(like) ? "junction" : "file"));
+  }
+
+  private inCopy(path: string): string {
+    return moved(path, this.order.top, this.order.copy);
+  }
+
+  private packageOf(folder: string): string {
+    const isPackage = (each: string): boolean =>
+      ["package.json", "pyproject.toml", "setup.py"].some((name) => isFile(join(each, name)));
+    return upwards(folder, this.order.top).find(isPackage) ?? this.order.top;
+  }
+}
+
+const isInstallation = (path: string): boolean =>
+  basename(path) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((mark) => existsSync(join(path, mark)));

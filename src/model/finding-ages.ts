@@ -1,0 +1,80 @@
+import type { Finding } from "./findings.ts";
+
+/** `removed` lines from `oldFirst` became `added` lines from `first`. With none, the number is of the line before. */
+export interface Hunk {
+  oldFirst: number;
+  removed: number;
+  first: number;
+  added: number;
+}
+
+export interface Patch {
+  renamedFrom?: string;
+  hunks: Hunk[];
+}
+
+/** With the text of its line. */
+export type Quoted = Finding & { source?: string };
+
+export interface Edits {
+  patchOf(file: string): Patch | undefined;
+  isChanged(file: string): boolean;
+}
+
+/** The findings that the base has too. Each of the base's stands for one, so a second of the same kind is new. */
+export function oldAmong(findings: readonly Quoted[], atBase: readonly Quoted[], edits: Edits): Set<Quoted> {
+  const old = new Set<Quoted>();
+  const taken = new Set<Quoted>();
+  const match = (keyThen: (finding: Quoted) => unknown, keyNow = keyThen): void => {
+    const keyOf = (finding: Quoted, place: unknown): string => JSON.stringify([kindOf(finding), place]);
+    const waiting = new Map<string, Quoted[]>();
+    for (const then of atBase) {
+      const place = !taken.has(then) && keyThen(then);
+      const key = keyOf(then, place);
+      if (place && !waiting.get(key)?.push(then)) waiting.set(key, [then]);
+    }
+    for (const now of findings) {
+      const then = old.has(now) ? undefined : waiting.get(keyOf(now, keyNow(now)))?.shift();
+      if (!then) continue;
+      taken.add(then);
+      old.add(now);
+    }
+  };
+
+  const formerName = (file: string): string => edits.patchOf(file)?.renamedFrom ?? file;
+  const hunksByFormerName = new Map(findings.map(({ file }) => [formerName(file), edits.patchOf(file)?.hunks]));
+  const placeThen = ({ file, line, cell }: Quoted): unknown => [
+    file,
+    cell,
+    placeAtBase(line, hunksByFormerName.get(file)),
+  ];
+  const placeNow = ({ file, line, cell }: Quoted): unknown => [
+    formerName(file),
+    cell,
+    placeAfter(line, edits.patchOf(file)?.hunks),
+  ];
+  // The same line; the same text moved within its file, or among the changed files; the same line, edited.
+  match(
+    (then) => [placeThen(then), then.source],
+    (now) => [placeNow(now), now.source],
+  );
+  match(({ file, source }) => [file, source]);
+  match(({ file, source }) => source && edits.isChanged(file) && source);
+  match(placeThen, placeNow);
+  return old;
+}
+
+/** Line numbers in a message move too. */
+const kindOf = ({ rule, message }: Finding): string => `${rule} ${message.replace(/(line |\w:)\d+(:\d+)?/gi, "$1_")}`;
+
+/** A place is a line of the base, or the hunk that replaced it. */
+function placeAtBase(line = 0, hunks: readonly Hunk[] = []): number | string {
+  const at = hunks.findIndex(({ oldFirst, removed }) => line >= oldFirst && line < oldFirst + removed);
+  return at < 0 ? line : `hunk ${at}`;
+}
+
+function placeAfter(line = 0, hunks: readonly Hunk[] = []): number | string {
+  const at = hunks.findIndex(({ first, added }) => line >= first && line < first + added);
+  const before = hunks.filter(({ first }) => first < line);
+  return at < 0 ? before.reduce((moved, { added, removed }) => moved - added + removed, line) : `hunk ${at}`;
+}

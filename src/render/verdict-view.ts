@@ -1,0 +1,136 @@
+import type { Check, CheckStatus, Finding } from "../model/findings.ts";
+import type { Failure, TestRun } from "../model/results.ts";
+import type { RunStatus } from "../model/status.ts";
+import { cut, plain } from "../model/text.ts";
+import { isNew, statusOf, type Verdict } from "../model/verdict.ts";
+import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered } from "./budget.ts";
+import { byFile, outputsFromFullToBrief, withMessage } from "./check-view.ts";
+import { DETAIL, type FailureView, viewFailure } from "./failure-view.ts";
+import { eachAlone, MOST_LISTED } from "./groups.ts";
+import { collectCall, type RunView, renderRun, runText, wholeRun } from "./run-view.ts";
+
+/** Tokens. Old failures are named only as far as the reply stays within this. */
+const AIM = 360;
+
+interface CheckView {
+  tool: string;
+  status: CheckStatus;
+  total: number;
+  new: number;
+  output?: string;
+}
+
+export interface VerdictView {
+  status: RunStatus;
+  new?: number;
+  old?: number;
+  run?: string;
+  message?: string;
+  tests?: RunView;
+  checks?: CheckView[];
+  next?: string;
+}
+
+export function renderVerdict(verdict: Verdict, runId?: string): Rendered<VerdictView> {
+  return firstThatFits(candidates(verdict, runId), budgetFor());
+}
+
+export function wholeVerdict(verdict: Verdict, runId?: string): object {
+  const checks = verdict.checks.map((check) => ({
+    ...viewCheck(check, withMessage(check, byFile(check.findings.filter(isNew)))),
+    findings: check.findings,
+  }));
+  return compact({ ...summary(verdict, runId, Infinity), tests: verdict.tests && wholeRun(verdict.tests, {}), checks });
+}
+
+function* candidates(verdict: Verdict, runId?: string): Generator<Rendered<VerdictView>> {
+  const { tests, checks } = verdict;
+  const speaking = checks.filter(({ findings, message }) => message || findings.some(isNew)).length;
+  for (let room = budgetFor() - 600; room > 100; room *= 0.7) {
+    const forChecks = tests?.failures.some(isNew) ? room / 2 : room - 400;
+    const checkViews = checks.map((check) => viewCheck(check, outputWithin(check, forChecks / speaking, speaking)));
+    const budget = room - JSON.stringify(checkViews).length;
+    const fresh = tests && renderRun({ ...tests, failures: tests.failures.filter(isNew) }, { budget }).data;
+    const replies = oldFromFullToBrief(tests).map((old) => {
+      const leftOut = fresh?.next?.match(/^Not shown: .*?\./)?.[0];
+      const failures = [...(fresh?.failures ?? []), ...old];
+      const testsView = fresh && compact({ ...fresh, failures, next: undefined });
+      const top = summary(verdict, runId, room / 8);
+      const next =
+        top.status === "running"
+          ? collectCall(runId)
+          : top.status === "passed"
+            ? ""
+            : [leftOut, runId && "More: details {id}."].filter(Boolean).join(" ");
+      const data = compact({ ...top, tests: testsView, checks: checkViews, next });
+      return { data, text: verdictText(data, tests?.seconds ?? 0) };
+    });
+    yield replies.find(({ data }) => estimateTokens(JSON.stringify(data)) <= AIM) ??
+      (replies.at(-1) as Rendered<VerdictView>);
+  }
+}
+
+function oldFromFullToBrief(tests: TestRun | undefined): FailureView[][] {
+  const old = tests?.failures.filter((failure) => !isNew(failure)) ?? [];
+  const [example] = old;
+  if (!example) return [[]];
+  const counted = [viewFailure({ example, members: old }, DETAIL.bare)];
+  const listed = (failures: Failure[], detail = DETAIL.brief) =>
+    eachAlone(failures).map((group) => viewFailure(group, detail));
+  if (old.length > MOST_LISTED) return [counted];
+  return old.length <= 3 ? [listed(old), listed(old, DETAIL.bare)] : [listed(old), listed(old, DETAIL.bare), counted];
+}
+
+function outputWithin(check: Check, characters: number, sharedBy: number): string {
+  const message = check.message && cut(check.message, characters / 2);
+  let output = "";
+  for (const text of outputsFromFullToBrief(check.findings.filter(isNew), 480 / sharedBy)) {
+    output = withMessage({ ...check, message }, text);
+    if (output.length <= characters) break;
+  }
+  return cut(output, characters);
+}
+
+const viewCheck = ({ tool, status, findings }: Check, output: string): CheckView =>
+  compact({ tool, status, total: findings.length, new: findings.filter(isNew).length, output });
+
+function summary(verdict: Verdict, run: string | undefined, room: number): VerdictView {
+  const status = statusOf(verdict);
+  const problems: (Failure | Finding)[] = [
+    ...(verdict.tests?.failures ?? []),
+    ...verdict.checks.flatMap(({ findings }) => findings),
+  ];
+  const fresh = problems.filter(isNew).length;
+  const counts = status === "running" ? {} : { new: fresh, old: problems.length - fresh };
+  return { status, ...counts, run, message: cut(plain(verdict.notes.join("\n")), room) };
+}
+
+function verdictText(view: VerdictView, seconds: number): string {
+  const { status, tests, checks = [], run } = view;
+  const isClean = ({ status, total, output }: CheckView): boolean => status === "passed" && total === 0 && !output;
+  const counts = view.new === undefined ? "no verdict yet" : `${view.new} new${view.old ? `, ${view.old} old` : ""}`;
+  const checkText = (check: CheckView): string => {
+    const old = check.total - check.new;
+    const counted =
+      check.status === "error" && check.total === 0 ? "" : `: ${check.new} new${old ? `, ${old} old` : ""}`;
+    return [`${check.tool} ${check.status}${counted}`, check.output].filter(Boolean).join("\n");
+  };
+  const [fresh, stale] = [
+    checks.filter((check) => check.output),
+    checks.filter((check) => !check.output && !isClean(check)),
+  ];
+  const testsText = tests && `tests ${runText(tests, seconds)}`;
+  const hasNewFailures = tests?.failures?.some(isNew);
+  const clean = checks.filter(isClean).map(({ tool }) => tool);
+  const lines = [
+    `${status}: ${counts}${run && status !== "passed" ? ` (run ${run})` : ""}`,
+    hasNewFailures && testsText,
+    ...fresh.map(checkText),
+    !hasNewFailures && testsText,
+    ...stale.map(checkText),
+    clean.length > 0 && `${clean.join(", ")} passed`,
+    view.message,
+    view.next,
+  ];
+  return lines.filter(Boolean).join("\n");
+}

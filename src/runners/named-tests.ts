@@ -1,0 +1,34 @@
+import { abbreviateId, isWithin, joinId, splitId } from "../model/ids.ts";
+import type { Tally } from "../model/tally.ts";
+import { some } from "../model/text.ts";
+import type { SourceFiles } from "../project/source-files.ts";
+import { realPath } from "../system/files.ts";
+import type { Job } from "./runner.ts";
+
+/** A runner passes over a file that its config leaves out. A test asked for by name must not vanish that way. */
+export function noteUnreached({ targets }: Job, tally: Tally, files: SourceFiles): void {
+  const known = new Set([...tally.tests, ...tally.missing].map(({ id }) => splitId(id).file));
+  for (const { path, names = [] } of targets) {
+    const file = files.relative(realPath(path));
+    if (tally.reached.has(file) || known.has(file) || known.has(files.relative(path))) continue;
+    for (const name of names) tally.add({ type: "missing", file: path, name });
+  }
+}
+
+/** A test that was asked for by name and then did not run must not pass for a green one. */
+export function passedOver({ targets, options }: Job, tally: Tally, files: SourceFiles): string | undefined {
+  if (options.keywords || options.markers || options.testNamePattern || options.shard || options.changed_only)
+    return undefined;
+  const asked = targets.flatMap(({ path, names = [] }) =>
+    names.map((name) => joinId(files.relative(realPath(path)), name)),
+  );
+  if (asked.length === 0 || (tally.counts.skipped === 0 && tally.counts.deselected === 0)) return undefined;
+  const ran = tally.tests.filter(({ outcome }) => outcome !== "skipped").map(({ id }) => id);
+  const exact = new Set([...ran, ...tally.missing.map(({ id }) => id)]);
+  const idle = asked.filter(
+    (id) => !exact.has(id) && tally.reached.has(splitId(id).file) && !ran.some((each) => isWithin(each, id)),
+  );
+  return idle.length > 0
+    ? `Asked for, but left out by a skip, an .only or the config: ${some(idle.map(abbreviateId))}`
+    : undefined;
+}
