@@ -35,6 +35,7 @@ function keepOnly(suite: Suite, kept: ReadonlySet<Runnable>): void {
 /** Selects and reports the tests that run in this process. */
 export class Observer {
   private readonly keys = new Map<Runnable, string>();
+  private readonly ended = new Set<Runnable>();
   private readonly limit?: FailureLimit;
   /** Taken before `.only` removes any. */
   private readonly defined: Runnable[];
@@ -110,6 +111,7 @@ export class Observer {
         pattern.test(test.fullTitle()) &&
         (test.fullTitle().search(runner._grep) === -1) === Boolean(runner._invert),
     );
+    if (mocha.options.bail) send({ type: "bails" });
     send({ type: "selected", count: selected.length });
     send({ type: "deselected", count: all.length - selected.length });
     keepOnly(mocha.suite, new Set(this.limit?.reached ? [] : selected));
@@ -139,6 +141,7 @@ export class Observer {
 
   private endTest(test: Runnable, outcome: Outcome, problem?: Problem): void {
     this.test = undefined;
+    this.ended.add(test.retriedTest?.() ?? test);
     this.send({ type: "result", ...this.refOf(test), outcome, seconds: (test.duration ?? 0) / 1000, problem });
     this.stopAtLimit();
   }
@@ -171,6 +174,8 @@ export class Observer {
     if (this.test) this.send({ type: "finish", ...this.test });
     this.test = undefined;
     this.send({ type: "result", ...this.hookRef(failed), outcome: "error", phase, problem, outsideTests: true });
+    const inSuite = failed.type === "hook" && failed.parent ? testsIn(failed.parent) : [];
+    for (const test of inSuite) if (!this.ended.has(test)) this.send({ type: "blocked", ...this.refOf(test) });
     this.stopAtLimit();
   }
 

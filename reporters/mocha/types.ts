@@ -44,6 +44,7 @@ export interface Mocha {
     spec?: string[];
     file?: string[];
     ui?: unknown;
+    bail?: boolean;
     /** The settings' path. Mocha hands its options to its workers. */
     assaySettings?: string;
   };

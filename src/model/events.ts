@@ -89,6 +89,8 @@ export type RunEvent =
   | ResultEvent
   /** A `notable` one is said in the reply, even of a run that the runner calls green. */
   | { type: "warning"; message: string; file?: string; line?: number; notable?: boolean }
+  /** The runner is set to leave other tests out after a failure. */
+  | { type: "bails" }
   /** The runner chose to stop early. */
   | { type: "stopped"; reason: string }
   /** The run cannot be done. */

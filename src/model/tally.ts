@@ -44,6 +44,7 @@ export class Tally {
   readonly notes: string[] = [];
 
   private began = false;
+  private bails = false;
   private selected = 0;
   private loadErrors = 0;
   private readonly settled = new Set<string>();
@@ -116,6 +117,9 @@ export class Tally {
       case "warning":
         this.addWarning(event);
         break;
+      case "bails":
+        this.bails = true;
+        break;
       case "stopped":
         this.stopReason ??= this.files.tidy(event.reason);
         break;
@@ -134,6 +138,11 @@ export class Tally {
 
   get unrun(): number {
     return Math.max(this.selected - this.settled.size, this.running.size);
+  }
+
+  /** Tests may be left that no failure of their own held back. */
+  get isCutShort(): boolean {
+    return this.stopReason !== undefined || this.unrun > this.blocked.size || (this.bails && this.failures.length > 0);
   }
 
   get progress(): Progress {

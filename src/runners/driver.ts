@@ -54,7 +54,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     const summary = { framework: runner.name, status, counts: tally.counts, exitCode, message };
     const { tests, failures, flaky, listed } = tally;
     const seconds = (performance.now() - started) / 1000;
-    const cutShort = tally.stopReason !== undefined || tally.unrun > tally.blocked.size || undefined;
+    const cutShort = tally.isCutShort || undefined;
     const suites = [{ ...summary, cutShort, folder: drive.workspace.relative(home) }];
     return {
       run: {

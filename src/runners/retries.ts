@@ -14,7 +14,7 @@ export async function retryFailures(suite: Suite, drive: Drive, first: SuiteRun,
   const again = { ...drive, options, record: false, lenient: false, standbys: undefined, onProgress: undefined };
   let { run, interrupted } = first;
   for (let attempt = 0; attempt < tries && run.status === "failed"; attempt++) {
-    const ids = retriable(run).filter((id) => isFile(targetOfId(id, root).path));
+    const ids = [...new Set([...retriable(run), ...interrupted])].filter((id) => isFile(targetOfId(id, root).path));
     if (ids.length === 0) break;
     const targets = withoutOverlap(
       ids.map((id) => targetOfId(id, root)),
@@ -28,7 +28,7 @@ export async function retryFailures(suite: Suite, drive: Drive, first: SuiteRun,
       });
       break;
     }
-    const mended = ids.filter((id) => hasPassed(id, retry));
+    const mended = ids.filter((id) => hasPassed(id, retry, interrupted.includes(id)));
     interrupted = interrupted.filter((id) => !mended.some((outer) => isWithin(id, outer)));
     run = withMended(run, retry.run, mended);
     const isCutShort =
@@ -41,19 +41,19 @@ export async function retryFailures(suite: Suite, drive: Drive, first: SuiteRun,
 /** The failure of a shared fixture's teardown falls on the last test, which would pass alone. */
 function retriable({ failures }: TestRun): string[] {
   const excluded = new Set(failures.flatMap(({ id, phase }) => (phase === "teardown" ? id : [])));
-  return [...new Set(failures.map(({ id }) => id))].filter((id) => !excluded.has(id));
+  return failures.map(({ id }) => id).filter((id) => !excluded.has(id));
 }
 
-function hasPassed(outer: string, { run, interrupted }: SuiteRun): boolean {
+function hasPassed(outer: string, { run, interrupted }: SuiteRun, maySkip: boolean): boolean {
   const touches = (id: string): boolean => isWithin(id, outer) || isWithin(outer, id);
   if (run.failures.some(({ id }) => touches(id)) || interrupted.some(touches)) return false;
-  return run.tests.some(({ id, outcome }) => outcome === "passed" && isWithin(id, outer));
+  return run.tests.some(({ id, outcome }) => (maySkip || outcome === "passed") && isWithin(id, outer));
 }
 
 function endingWithoutFailures(retry: TestRun, isCutShort = false): Partial<TestRun> {
+  if (retry.failures[0]) return { message: `The retry failed in ${retry.failures[0].id}.` };
   if (isCutShort) return { message: "A flaky test stopped the run early, so other tests may not have run." };
-  const other = retry.failures[0] && `The retry failed in ${retry.failures[0].id}.`;
-  return { status: retry.status, exitCode: retry.exitCode, message: other ?? retry.message };
+  return { status: retry.status, exitCode: retry.exitCode, message: retry.message };
 }
 
 /** The run of one suite says the same in its summary. */
