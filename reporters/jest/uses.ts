@@ -17,7 +17,7 @@ export class Uses {
     traceFiles((path, how) => {
       const { current } = this;
       if (OWN_CACHE.test(path) || current?.seen.has(`${how} ${path}`)) return;
-      const from = caller();
+      const from = caller().file;
       if (current && !COMPILER.test(from)) {
         current.seen.add(`${how} ${path}`);
         current.send({ type: "used", file: current.file, path, how });

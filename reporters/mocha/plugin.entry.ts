@@ -5,13 +5,14 @@ import { readSettings, takeSettings } from "../shared/settings.ts";
 import { extendSpec, loadEach, narrowFiles } from "./files.ts";
 import { Observer, observeWorkers } from "./observer.ts";
 import type { Mocha, MochaExtra, MochaModule, MochaSettings } from "./types.ts";
-import { traceWrites } from "./uses.ts";
+import { traceUses } from "./uses.ts";
 
 const MOCHA = /[\\/]lib[\\/]mocha\.c?js$/;
 
 const library: MochaModule = Object.values(require.cache).find((each) => MOCHA.test(each?.filename ?? ""))?.exports;
 let unclaimed = takeSettings<MochaExtra>();
 let joined: { settings: MochaSettings; send: ReturnType<typeof openChannel> } | undefined;
+if (unclaimed?.record) traceUses(unclaimed.events);
 
 // The constructor calls `ui`. The first instance is the command line's; any that a test makes is left alone.
 const { ui } = library.prototype;
@@ -30,7 +31,7 @@ function join(mocha: Mocha, settingsPath: string): void {
   if (!joined) {
     const settings = readSettings<MochaExtra>(settingsPath);
     joined = { settings, send: openChannel(settings.events) };
-    if (settings.record) traceWrites(settings.events);
+    if (settings.record) traceUses(settings.events);
   }
   const { settings, send } = joined;
   const { loadFilesAsync, run, runGlobalSetup } = mocha;

@@ -1,15 +1,21 @@
 import { openChannel } from "../shared/channel.ts";
-import { traceFiles } from "../shared/trace.ts";
-import type { RecordEvent } from "../shared/uses.ts";
+import { isInstalled, traceFiles } from "../shared/trace.ts";
+import type { RecordEvent, Use } from "../shared/uses.ts";
 
-/** Any file can add a root hook or alter a shared module, so all depend on everything. Only writes need watching. */
-export function traceWrites(events: string): void {
+let tracing = false;
+
+/** Any file can add a root hook or alter a shared module, so what one uses counts for all. */
+export function traceUses(events: string): void {
+  if (tracing) return;
+  tracing = true;
   const send = openChannel<RecordEvent>(events);
   const seen = new Set<string>();
-  send({ type: "indivisible", reason: "Mocha's files share hooks and modules" });
-  traceFiles((path, how) => {
-    if (how !== "written" || seen.has(path)) return;
-    seen.add(path);
+  const note = (path: string, how: Use): void => {
+    if (seen.has(`${how} ${path}`)) return;
+    seen.add(`${how} ${path}`);
     send({ type: "used", path, how });
-  });
+  };
+  send({ type: "indivisible", reason: "Mocha's files share hooks and modules" });
+  for (const path of Object.keys(require.cache)) if (!isInstalled(path)) note(path, "read");
+  traceFiles(note);
 }

@@ -24,9 +24,11 @@ export class Selection {
   private readonly names: Map<string, Set<string>>;
   private readonly realPaths = new Map<string, string>();
   private readonly unaffected: Set<string>;
+  private readonly later: Set<string>;
 
   constructor({ paths, names, record }: Pick<Settings, "paths" | "names" | "record">) {
     this.unaffected = new Set(record?.unaffected);
+    this.later = new Set(record?.later);
     this.paths = new Set(paths);
     this.names = new Map(Object.entries(names).map(([file, wanted]) => [file, new Set(wanted)]));
   }
@@ -44,6 +46,11 @@ export class Selection {
     if (this.unaffected.size === 0 || !this.unaffected.has(this.real(file))) return false;
     send({ type: "spared", file: this.real(file) });
     return true;
+  }
+
+  /** Whether a file is new, or failed last time. */
+  comesFirst(file: string): boolean {
+    return !this.later.has(this.real(file));
   }
 
   /** A suite's name selects every test in it. */

@@ -10,7 +10,11 @@ export interface Settings<Extra = unknown> {
   /** The tests wanted from a file. Files not named here run whole. */
   names: Record<string, string[]>;
   /** Present when uses are to be reported. The test files listed are left out. */
-  record?: { unaffected: string[] };
+  record?: {
+    unaffected: string[];
+    /** For `changed_only`: the files that need not run first. */
+    later?: string[];
+  };
   /** What only this runner's reporter needs. */
   extra: Extra;
 }

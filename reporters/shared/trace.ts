@@ -12,8 +12,26 @@ type Callable = (...args: unknown[]) => unknown;
 // Bound now, because tests patch these.
 const { resolve, sep } = nodePath;
 const { cwd } = process;
+const realpath = fs.realpathSync.native;
 
-export const isInstalled = (path: string): boolean => /[\\/]node_modules[\\/]/.test(path);
+const PACKAGE = /^.*[\\/]node_modules[\\/](@[^\\/]*[\\/])?[^\\/]*/;
+const installedPackages = new Map<string, boolean>();
+
+/** A package that is only linked into node_modules, as a workspace's are, is the project's own. */
+export function isInstalled(path: string): boolean {
+  const folder = PACKAGE.exec(path)?.[0];
+  if (!folder) return false;
+  if (!installedPackages.has(folder)) installedPackages.set(folder, !isLinkedIn(folder));
+  return Boolean(installedPackages.get(folder));
+}
+
+function isLinkedIn(folder: string): boolean {
+  try {
+    return !/[\\/]node_modules([\\/]|$)/.test(realpath(folder));
+  } catch {
+    return false;
+  }
+}
 
 const RUNNER_ITSELF =
   /node_modules[\\/](jest-(worker|haste-map|changed-files)|fb-watchman|vitest|vite|tinypool|esbuild|rollup|rolldown)[\\/]/;
@@ -38,20 +56,27 @@ export function watch(owner: object, names: string[], before: (args: unknown[]) 
   }
 }
 
-/** The file of the nearest caller outside Node, its wrappers and this reporter. */
-export function caller(): string {
+interface Caller {
+  file: string;
+  name?: string | null;
+}
+
+/** The nearest caller outside Node, its wrappers and this reporter. */
+export function caller(): Caller {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Error.stackTraceLimit = 20;
-  Error.prepareStackTrace = (_, sites) => sites.map((site) => site.getFileName() ?? "");
-  const files: unknown = new Error().stack;
+  Error.prepareStackTrace = (_, sites) =>
+    sites.map((site): Caller => ({ file: site.getFileName() ?? "", name: site.getFunctionName() }));
+  const callers: unknown = new Error().stack;
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  const isOutside = (file: string): boolean => Boolean(file) && file !== __filename && !/^node:|graceful-fs/.test(file);
-  return (Array.isArray(files) && files.find(isOutside)) || "";
+  const isOutside = ({ file }: Caller): boolean =>
+    Boolean(file) && file !== __filename && !/^node:|graceful-fs/.test(file);
+  return (Array.isArray(callers) && callers.find(isOutside)) || { file: "" };
 }
 
 /** Whether this is the runner starting its workers, or looking for files. */
 export const isRunnersOwn = (path: string): boolean =>
-  path === ANY_FILE ? RUNNER_ITSELF.test(caller()) : path.endsWith(sep) && FILE_FINDER.test(caller());
+  path === ANY_FILE ? RUNNER_ITSELF.test(caller().file) : path.endsWith(sep) && FILE_FINDER.test(caller().file);
 
 function pathOf(given: unknown): string | undefined {
   if (typeof given === "number" || !given) return undefined;

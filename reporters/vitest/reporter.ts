@@ -43,11 +43,16 @@ interface Project extends Served {
   globTestFiles(...args: unknown[]): Promise<Found>;
 }
 
+/** An array in Vitest 2. */
+type Specification = { moduleId?: string; 1?: string };
+type Sequencer = new (...args: unknown[]) => { sort(files: Specification[]): Promise<Specification[]> };
+
 interface Vitest extends Served {
   projects: Project[];
   config: {
     testNamePattern?: RegExp;
     root: string;
+    sequence: { sequencer: Sequencer };
     bail?: number;
     coverage?: { enabled?: boolean; thresholds?: object };
   };
@@ -82,6 +87,7 @@ export class Reporter {
       if (this.spared) process.exitCode = 0;
     });
     if (this.settings.record) this.reportConfigs(vitest);
+    if (this.settings.record?.later && !this.indivisible) this.putFailedAndNewFirst(vitest.config.sequence);
     const setupFile = join(this.settings.scratch, SETUP_FILE);
     writeFileSync(setupFile, setupSource(this.settings.path));
     for (const project of vitest.projects) {
@@ -103,6 +109,17 @@ export class Reporter {
     if (pools.some((pool) => pool?.isolate === false)) this.indivisible = "the files are not isolated";
     if (coverage?.enabled && Object.keys(coverage.thresholds ?? {}).length > 0) this.indivisible = COVERAGE_FLOOR;
     if (this.indivisible) this.send({ type: "indivisible", reason: this.indivisible });
+  }
+
+  /** Vitest's own order goes by size as soon as one file is new. A project's sequencer, or shuffling, is left alone. */
+  private putFailedAndNewFirst(sequence: Vitest["config"]["sequence"]): void {
+    if (sequence.sequencer.name !== "BaseSequencer") return;
+    const rank = (file: Specification): number => (this.selection.comesFirst(file.moduleId ?? file[1] ?? "") ? 0 : 1);
+    sequence.sequencer = class extends sequence.sequencer {
+      override async sort(files: Specification[]): Promise<Specification[]> {
+        return (await super.sort(files)).sort((one, other) => rank(one) - rank(other));
+      }
+    };
   }
 
   /** Vitest's own file filters match substrings. */

@@ -1,7 +1,7 @@
 // What each test file depends on, as Vitest's main process and its workers see it.
 import { isAbsolute, resolve } from "node:path";
 import { caller, isInstalled, isRunnersOwn, traceFiles, watch } from "../shared/trace.ts";
-import type { RecordEvent, Use } from "../shared/uses.ts";
+import { ANY_FILE, type RecordEvent, type Use } from "../shared/uses.ts";
 
 type Send = (event: RecordEvent) => void;
 type Modules = Map<string, unknown>;
@@ -10,6 +10,7 @@ export const SETUP_FILE = "assay-setup.js";
 
 export interface WorkerState {
   filepath: string;
+  ctx?: { environment?: { name?: string } };
   /** Before version 4, and since. */
   moduleCache?: Modules;
   evaluatedModules?: { idToModuleMap: Modules };
@@ -17,7 +18,14 @@ export interface WorkerState {
 
 /** Filled as Vitest finds them. It reads each for its docblock, which concerns no other file. */
 export const testFiles = new Set<string>();
-const VITEST = /node_modules[\\/]vitest[\\/]/;
+const VITEST = /node_modules[\\/](@?vitest|vite-node)[\\/]/;
+const BUILT_IN_ENVIRONMENT = /^(node|jsdom|happy-dom|edge-runtime)$/;
+
+/** Whether a file is being read as the module that it is. A plugin or a stylesheet may put it into any other. */
+function isReadAsItself(): boolean {
+  const { file, name } = caller();
+  return name === "loadAndTransform" || VITEST.test(file);
+}
 
 /** All that is read before a worker asks for the first setup file is for the config, global setup or an environment. */
 export function traceMain(send: Send): void {
@@ -25,9 +33,9 @@ export function traceMain(send: Send): void {
   let serving = false;
   traceFiles((path, use) => {
     serving ||= use === "read" && path.endsWith(SETUP_FILE);
-    const how = serving && use === "read" ? "served" : use;
+    const how = serving && use === "read" && isReadAsItself() ? "served" : use;
     if (seen.has(`${how} ${path}`) || isRunnersOwn(path)) return;
-    if (how === "read" && testFiles.has(path) && VITEST.test(caller())) return;
+    if (how === "read" && testFiles.has(path) && VITEST.test(caller().file)) return;
     seen.add(`${how} ${path}`);
     send({ type: "used", path, how });
   });
@@ -51,6 +59,8 @@ export function traceWorker(send: Send): (state: WorkerState) => void {
   return (state) => {
     file = state.filepath;
     for (const use of seen.values()) send({ type: "used", file, ...use });
+    // An environment's imports are evaluated apart from the file's, unseen.
+    if (!BUILT_IN_ENVIRONMENT.test(state.ctx?.environment?.name ?? "node")) note(ANY_FILE, "read");
     const modules = state.evaluatedModules?.idToModuleMap ?? state.moduleCache;
     for (const id of modules?.keys() ?? []) noteModule(id);
     if (!modules || watched.has(modules)) return;

@@ -7,6 +7,7 @@ export interface TestFile {
   uses: Set<string>;
   /** How many tests it has, for as long as its last pass stands. */
   passed?: number;
+  failed?: boolean;
 }
 
 /** What each test file depends on. Every pass in it holds for the files as `snapshot` has them. */
@@ -16,19 +17,21 @@ export interface FileRecord {
   tests: Map<string, TestFile>;
   /** What the runner used for all test files. */
   shared: Set<string>;
+  /** Those of `shared` that lie outside the repository. The snapshot has them too. */
+  outside: string[];
   /** Every test file of the suite, where that is known for this snapshot. */
   suite?: string[];
 }
 
-interface Stored extends Pick<FileRecord, "environment" | "suite"> {
+interface Stored extends Pick<FileRecord, "environment" | "outside" | "suite"> {
   snapshot: [string, FileState][];
   paths: string[];
-  tests: { file: string; uses: number[]; passed?: number }[];
+  tests: (Omit<TestFile, "uses"> & { file: string; uses: number[] })[];
   shared: string[];
 }
 
 /** Raised when the shape or the meaning of a record changes. */
-const VERSION = 1;
+const VERSION = 2;
 const sealOf = (body: string): string => `${VERSION} ${digest(body)}`;
 
 export function readRecord(path: string): FileRecord | "missing" | "damaged" {
@@ -41,7 +44,7 @@ export function readRecord(path: string): FileRecord | "missing" | "damaged" {
   return {
     ...rest,
     snapshot: new Map(snapshot),
-    tests: new Map(tests.map(({ file, uses, passed }) => [file, { uses: pathsAt(uses), passed }])),
+    tests: new Map(tests.map(({ file, ...test }) => [file, { ...test, uses: pathsAt(test.uses) }])),
     shared: new Set(shared),
   };
 }
@@ -49,7 +52,7 @@ export function readRecord(path: string): FileRecord | "missing" | "damaged" {
 export function writeRecord(path: string, record: FileRecord): void {
   const indexes = new Map<string, number>();
   const indexOf = (used: string): number => indexes.get(used) ?? indexes.set(used, indexes.size).size - 1;
-  const tests = [...record.tests].map(([file, { uses, passed }]) => ({ file, uses: [...uses].map(indexOf), passed }));
+  const tests = [...record.tests].map(([file, test]) => ({ ...test, file, uses: [...test.uses].map(indexOf) }));
   const stored: Stored = {
     ...record,
     tests,

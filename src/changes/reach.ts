@@ -24,7 +24,7 @@ export const isUsed = (change: Change, { tests, shared }: FileRecord): boolean =
 export function reachesAll(change: Change, record: FileRecord): boolean {
   const name = basename(change.path);
   if (SETTINGS.test(name) || reaches(change, record.shared)) return true;
-  if (TEST_FILE.test(name)) return false;
+  if (TEST_FILE.test(name) && change.kind !== "was removed") return false;
   // Any other file that comes or goes can change what an import or a glob finds.
   return change.kind !== "changed" || !(PROSE.test(name) || isUsed(change, record));
 }

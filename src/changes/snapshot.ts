@@ -21,13 +21,20 @@ const NOT_INPUT = /^(\.git|__pycache__|\.(pytest|ruff|mypy)_cache)$/;
 /** What package managers rewrite on every install. */
 const INSTALL_MARKERS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
 
-/** The state of every file under `top`, or nothing if there are too many. Reads only what differs from `earlier`. */
-export function takeSnapshot(top: string, earlier?: Snapshot): Snapshot | undefined {
+/** For a file that was written during a run, or that came or went during one: no pass holds for any state of it. */
+export const TOUCHED: FileState = { stamp: "", content: "touched" };
+export const TRANSIENT: FileState = { stamp: "", content: "transient" };
+
+/**
+ * The state of every file under `top` and of those `outside`, or nothing if there are too many. Reads only what
+ * differs from `earlier`.
+ */
+export function takeSnapshot(top: string, earlier?: Snapshot, outside: string[] = []): Snapshot | undefined {
   const snapshot: Snapshot = new Map();
   const settled = Date.now() - COARSEST_CLOCK_MS;
   const paths = pathsUnder(top);
   if (!paths) return undefined;
-  for (const path of paths) {
+  for (const path of [...paths, ...outside]) {
     const stats = statOf(path);
     if (!stats) continue;
     const stamp = stats.isFile() ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : realPath(path);
@@ -69,7 +76,8 @@ export function changesBetween(earlier: Snapshot, later: Snapshot): Change[] {
   const changes: Change[] = [];
   for (const [path, { content }] of later) {
     const known = earlier.get(path);
-    if (known?.content !== content) changes.push({ path, kind: known ? "changed" : "was added" });
+    const isNew = !known || known.content === TRANSIENT.content;
+    if (known?.content !== content) changes.push({ path, kind: isNew ? "was added" : "changed" });
   }
   for (const path of earlier.keys()) if (!later.has(path)) changes.push({ path, kind: "was removed" });
   return changes;

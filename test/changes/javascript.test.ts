@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { connect, expectMentions, type Files, Project } from "../support/index.ts";
@@ -78,6 +78,20 @@ describe.each([
     expect((await changed()).data).toMatchObject({ passed: 4 });
     expect((await changed()).data).toMatchObject({ passed: 2, unaffected: 2 });
   });
+
+  test("runs failed and new files first", async () => {
+    const logs = (name: string, rest = "") => passes(`${FS}.appendFileSync("../order", "${name} "); ${rest}`);
+    const { project, changed } = await start(script, {
+      "large.test.js": logs("large", "/* Without a history, larger files start first. */"),
+      "failed.test.js": logs("failed", "throw 1"),
+    });
+    await changed({}, { workers: 1 });
+    await changed(
+      { "../order": "", "new.test.js": logs("new"), "large.test.js": `${project.read("large.test.js")};` },
+      { workers: 1 },
+    );
+    expect(project.read("../order")).toMatch(/^(failed new|new failed) large $/);
+  });
 });
 
 test("Mocha runs everything or nothing, and a damaged record everything", async () => {
@@ -92,6 +106,64 @@ test("Mocha runs everything or nothing, and a damaged record everything", async 
   expectMentions(await changed(), "Ran everything: the record was damaged.");
   expect((await changed({ "test/b.test.js": passes("throw 1") })).data).toMatchObject({ failed: 1, passed: 1 });
   expect((await changed()).data).toMatchObject({ failed: 1, passed: 1 });
+});
+
+test("Vitest files are reached through an environment, a link, a new snapshot, a plugin and a stylesheet", async () => {
+  const { project, changed } = await start("vitest --no-file-parallelism", {
+    "vitest.config.mjs": `const load = (id) => (id === "virtual" ? "export default " + ${FS}.readFileSync("rate.json") : null);
+      const plugins = [{ name: "rate", resolveId: (id) => (id === "virtual" ? id : null), load }];
+      const own = { test: { name: "second", globals: true, include: ["own.js"], environment: "./environment.js" } };
+      export default { test: { projects: [{ plugins, test: { name: "plain", globals: true, css: true } }, own] } };`,
+    "rate.json": "7",
+    "base.css": "a { color: red }",
+    "page.css": '@import "./base.css";',
+    "linked/size.txt": "1",
+    "value.js": "export default 1;",
+    "lib/node_modules/.keep": "",
+    "environment.js": `import value from "./value.js";
+      export default { name: "own", viteEnvironment: "ssr", setup(global) { global.value = value; return { teardown() {} }; } };`,
+    "own.js": passes("expect(value).toBe(1)"),
+    "direct.test.js": `import "./rate.json"; import "./base.css"; import "./value.js";
+      ${passes(`${FS}.readFileSync("linked/size.txt")`)}`,
+    "indirect.test.js": `import rate from "virtual"; import css from "./page.css?inline";
+      ${passes("expect(rate).toBe(7)")}${passes('expect(css).toContain("red")')}`,
+    "link.test.js": passes(`expect(${FS}.readFileSync("lib/node_modules/linked/size.txt", "utf8")).toBe("1")`),
+    "snapshot.test.js": passes('await expect("text").toMatchFileSnapshot("page.md")'),
+  });
+  symlinkSync(project.path("linked"), project.path("lib/node_modules/linked"), "junction");
+  expect((await changed()).data).toMatchObject({ status: "passed", passed: 6 });
+  const edits = { "value.js": "export default 2;", "linked/size.txt": "2", "page.md": "other" };
+  expect((await changed(edits)).data).toMatchObject({ failed: 3, passed: 1, unaffected: 2 });
+  expect((await changed({ "rate.json": "8" })).data).toMatchObject({ failed: 4 });
+  expect((await changed({ "base.css": "a { color: blue }" })).data).toMatchObject({ failed: 5 });
+});
+
+test("a module outside the repository counts, and so does a removed test file", async () => {
+  const { project, changed } = await start("jest", {
+    "../sibling.js": "module.exports = 1;",
+    "jest.config.js": 'module.exports = { globals: { value: require("../sibling.js") } };',
+    "a.test.js": passes("expect(value).toBe(1)"),
+    "b.test.js": passes(`expect(${FS}.existsSync("a.test.js")).toBe(true)`),
+  });
+  await changed();
+  expect((await changed()).data).toMatchObject({ total: 0, unaffected: 2 });
+  expect((await changed({ "../sibling.js": "module.exports = 2;" })).data).toMatchObject({ failed: 1 });
+  rmSync(project.path("a.test.js"));
+  expect((await changed()).data).toMatchObject({ failed: 1, total: 1 });
+});
+
+test("Mocha counts a module outside the repository, and a file that came during a run", async () => {
+  const { project, changed } = await start("mocha", {
+    "../sibling.js": "module.exports = 1;",
+    "test/a.test.js": passes('require("assert").equal(require("../../sibling.js"), 1)'),
+  });
+  await changed();
+  expect((await changed({ "../sibling.js": "module.exports = 2;" })).data).toMatchObject({ failed: 1 });
+  // A file in a moved folder is not seen as the test's own output.
+  const moves = passes(`${FS}.renameSync("../outer", "inner")`);
+  expect((await changed({ "../outer/file": "", "test/a.test.js": moves })).data).toMatchObject({ passed: 1 });
+  rmSync(project.path("inner"), { recursive: true });
+  expect((await changed()).data).toMatchObject({ failed: 1 });
 });
 
 test("Vitest files that share their globals run together", async () => {

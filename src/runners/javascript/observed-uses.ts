@@ -8,7 +8,7 @@ const SYSTEM = /^\/(proc|sys|dev|etc|usr)\//;
 /** Gathers what the reporters saw being used in one run. */
 export class ObservedUses {
   readonly written = new Set<string>();
-  private readonly byFile = new Map<string | undefined, Record<Exclude<Use, "written">, Set<string>>>();
+  private readonly byFile = new Map<string | undefined, Record<Use, Set<string>>>();
   private readonly realPaths = new Map<string, string>();
   private readonly own: string[];
 
@@ -17,8 +17,14 @@ export class ObservedUses {
   }
 
   add({ file, path, how }: Extract<RecordEvent, { type: "used" }>): void {
-    const into = how === "written" ? this.written : this.usesOf(file && this.real(file))[how];
-    into.add(path).add(this.real(path));
+    this.usesOf(file && this.real(file))
+      [how].add(path)
+      .add(this.real(path));
+    if (how === "written") this.written.add(path).add(this.real(path));
+  }
+
+  writtenBy(file: string): Set<string> {
+    return this.usesOf(file).written;
   }
 
   /** Nothing for a test file that was not watched, as in a browser. */
@@ -58,7 +64,7 @@ export class ObservedUses {
   }
 
   private usesOf(file: string | undefined) {
-    const uses = this.byFile.get(file) ?? { read: new Set(), module: new Set(), served: new Set() };
+    const uses = this.byFile.get(file) ?? { read: new Set(), module: new Set(), served: new Set(), written: new Set() };
     this.byFile.set(file, uses);
     return uses;
   }

@@ -1,13 +1,22 @@
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
+import type { Settings } from "../../../reporters/shared/settings.ts";
 import { ANY_FILE, type RecordEvent } from "../../../reporters/shared/uses.ts";
 import { type FileRecord, readRecord, writeRecord } from "../../changes/file-record.ts";
 import { isUsed, reaches, reachesAll } from "../../changes/reach.ts";
-import { type Change, changesBetween, MOST_FILES, type Snapshot, takeSnapshot } from "../../changes/snapshot.ts";
+import {
+  type Change,
+  changesBetween,
+  MOST_FILES,
+  type Snapshot,
+  TOUCHED,
+  TRANSIENT,
+  takeSnapshot,
+} from "../../changes/snapshot.ts";
 import type { RunEvent } from "../../model/events.ts";
 import { splitId } from "../../model/ids.ts";
 import type { TestRun } from "../../model/results.ts";
 import { cacheFolder, digest } from "../../system/cache.ts";
-import { attempt, realPath } from "../../system/files.ts";
+import { attempt, isInside, realPath, statOf } from "../../system/files.ts";
 import type { Job, Launch } from "../runner.ts";
 import { ObservedUses } from "./observed-uses.ts";
 import type { Invocation } from "./test-script.ts";
@@ -28,9 +37,12 @@ export class Recording {
   private readonly top: string;
   private readonly filtered: boolean;
   private readonly observed: ObservedUses;
+  private readonly began = Date.now();
   private readonly spared = new Set<string>();
   /** Brought up to date with the files as they are before the run. */
   private readonly record?: FileRecord;
+  /** The files that ran last time without a failure. */
+  private later: string[] = [];
   private reason?: string;
   private indivisible?: string;
   private bails: boolean;
@@ -56,10 +68,11 @@ export class Recording {
   }
 
   /** For the reporter: absent if it is not to record. */
-  get settings(): { unaffected: string[] } | undefined {
+  get settings(): Settings["record"] {
     if (!this.record) return undefined;
-    const selects = this.job.options.changed_only && !this.reason;
-    return { unaffected: selects ? [...this.record.tests.keys()].filter((file) => this.passed(file)) : [] };
+    if (!this.job.options.changed_only) return { unaffected: [] };
+    const unaffected = this.reason ? [] : [...this.record.tests.keys()].filter((file) => this.passed(file));
+    return { unaffected, later: this.later };
   }
 
   around(launch: Launch): Launch {
@@ -105,12 +118,15 @@ export class Recording {
 
   private catchUp(): FileRecord | undefined {
     const stored = readRecord(this.path);
-    const snapshot = takeSnapshot(this.top, typeof stored === "string" ? undefined : stored.snapshot);
+    const known = typeof stored === "string" ? undefined : stored;
+    const snapshot = takeSnapshot(this.top, known?.snapshot, known?.outside);
+    this.later = [...(known?.tests ?? [])].filter(([, { failed }]) => !failed).map(([file]) => file);
     const variables = Object.entries(process.env).filter(([name]) => !VOLATILE.test(name));
     const environment = digest(JSON.stringify([process.version, variables.sort()]));
     const afresh = (reason: string): FileRecord | undefined => {
       this.reason = reason;
-      return snapshot && { environment, snapshot, tests: new Map(), shared: new Set() };
+      for (const path of known?.outside ?? []) snapshot?.delete(path);
+      return snapshot && { environment, snapshot, tests: new Map(), shared: new Set(), outside: [] };
     };
     if (!snapshot) return afresh(`Assay keeps no record for more than ${MOST_FILES} files`);
     if (stored === "missing") return afresh("no run like this one is on record");
@@ -129,8 +145,12 @@ export class Recording {
 
   private save(run: TestRun): void {
     const { record } = this;
-    const after = record && takeSnapshot(this.top, record.snapshot);
-    if (!record || !after) return;
+    if (!record) return;
+    const shared = this.observed.shared();
+    const outside = shared.filter((path) => this.isOutsideInput(path));
+    record.outside = [...new Set([...record.outside, ...outside])];
+    const after = takeSnapshot(this.top, record.snapshot, record.outside);
+    if (!after) return;
     const fileOf = (id: string): string => this.observed.real(resolve(this.job.workspace.root, splitId(id).file));
     const counts = new Map<string, number>();
     for (const file of run.tests.map(({ id }) => fileOf(id))) counts.set(file, (counts.get(file) ?? 0) + 1);
@@ -142,7 +162,7 @@ export class Recording {
     const whole = explained && !partial && !(this.bails && run.status === "failed");
 
     if (this.indivisible) record.shared.add(ANY_FILE);
-    for (const path of this.observed.shared()) record.shared.add(path);
+    for (const path of shared) record.shared.add(path);
     for (const [file, count] of counts) {
       const known = record.tests.get(file);
       const uses = this.observed.of(file) ?? (this.indivisible ? new Set([file]) : undefined);
@@ -151,27 +171,47 @@ export class Recording {
       if (whole && isWatched && !failing.has(file)) record.tests.set(file, { uses, passed: count });
       else {
         const passed = partial && !failing.has(file) ? known?.passed : undefined;
-        record.tests.set(file, { uses: new Set([...(known?.uses ?? []), ...(uses ?? [])]), passed });
+        record.tests.set(file, {
+          uses: new Set([...(known?.uses ?? []), ...(uses ?? [])]),
+          passed,
+          failed: failing.has(file),
+        });
       }
     }
     const isIdle = run.status === "no_tests" || (this.filtered && run.status === "error");
     if (!explained && !isIdle) record.tests.clear();
     if (whole && this.job.targets.length === 0) record.suite = [...counts.keys(), ...this.spared];
     else if (failing.size > 0) record.suite = undefined;
+    const created = new Set([...this.observed.written].filter((path) => after.has(path) && !record.snapshot.has(path)));
     this.absorb(record, after);
+    // A test that writes a missing file, such as a snapshot, may read it from now on.
+    for (const [file, { uses }] of record.tests) {
+      for (const path of this.observed.writtenBy(file)) if (created.has(path)) uses.add(path);
+    }
     // A cache that cannot be written must not cost the result.
     attempt(() => writeRecord(this.path, record));
   }
 
+  private isOutsideInput(path: string): boolean {
+    return !path.endsWith(sep) && !isInside(path, this.top) && this.observed.isUnwatchedInput(path, this.top);
+  }
+
   /** Takes in the run's own output. Whatever else was touched meanwhile will count as changed, even if it was put back. */
   private absorb(record: FileRecord, after: Snapshot): void {
+    for (const path of record.snapshot.keys()) if (!after.has(path)) record.snapshot.set(path, TRANSIENT);
     for (const [path, state] of after) {
       const before = record.snapshot.get(path);
       if (before?.stamp === state.stamp && before.content === state.content) continue;
       const change: Change = { path, kind: before ? "changed" : "was added" };
       const written = this.observed.written.has(path);
       if (written && (before?.content === state.content || !isUsed(change, record))) record.snapshot.set(path, state);
-      else if (written || before) record.snapshot.set(path, { stamp: "", content: "" });
+      else if (written || before) record.snapshot.set(path, TOUCHED);
+      // A file outside the repository is first looked at after the run that used it.
+      else
+        record.snapshot.set(
+          path,
+          (statOf(path)?.ctimeMs ?? this.began) < this.began && !isInside(path, this.top) ? state : TRANSIENT,
+        );
     }
   }
 }
