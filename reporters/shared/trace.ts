@@ -78,7 +78,7 @@ export function caller(): Caller {
 export const isRunnersOwn = (path: string): boolean =>
   path === ANY_FILE ? RUNNER_ITSELF.test(caller().file) : path.endsWith(sep) && FILE_FINDER.test(caller().file);
 
-function pathOf(given: unknown): string | undefined {
+export function pathOf(given: unknown): string | undefined {
   if (typeof given === "number" || !given) return undefined;
   try {
     const text = String(given);

@@ -3,17 +3,26 @@ import { pathToFileURL } from "node:url";
 import { openChannel } from "../shared/channel.ts";
 import { allOf } from "../shared/selection.ts";
 import { takeSettings } from "../shared/settings.ts";
+import { STANDBY_FLAG, standBy } from "../shared/standby.ts";
+import type { RecordEvent } from "../shared/uses.ts";
 import { type VitestCoverage, withCoverage } from "./coverage.ts";
 import { Reporter } from "./reporter.ts";
 import type { VitestExtra } from "./tasks.ts";
 import { traceMain } from "./uses.ts";
 
-const [api = "", ...args] = process.argv.slice(2);
-
 async function main(): Promise<void> {
+  const isStandby = process.argv[2] === STANDBY_FLAG;
+  let send: ((event: RecordEvent) => void) | undefined;
+  if (isStandby) {
+    // Before the import, since modules copy the functions of `fs`.
+    traceMain(() => send);
+    await standBy(process.argv.at(-1) ?? "");
+  }
+  const [api = "", ...args] = process.argv.slice(2);
   const settings = takeSettings<VitestExtra>();
   if (!settings) throw new Error("This script is started by Assay.");
-  if (settings.record) traceMain(openChannel(settings.events));
+  if (settings.record) send = openChannel(settings.events);
+  if (send && !isStandby) traceMain(() => send);
   const { parseCLI, startVitest } = await import(pathToFileURL(api).href);
   const { filter, options: parsed } = parseCLI(["vitest", ...args]);
   const { reporter: fromCommandLine, ...options } = {

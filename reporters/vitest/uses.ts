@@ -28,10 +28,12 @@ function isReadAsItself(): boolean {
 }
 
 /** All that is read before a worker asks for the first setup file is for the config, global setup or an environment. */
-export function traceMain(send: Send): void {
+export function traceMain(channel: () => Send | undefined): void {
   const seen = new Set<string>();
   let serving = false;
   traceFiles((path, use) => {
+    const send = channel();
+    if (!send) return;
     serving ||= use === "read" && path.endsWith(SETUP_FILE);
     const how = serving && use === "read" && isReadAsItself() ? "served" : use;
     if (seen.has(`${how} ${path}`) || isRunnersOwn(path)) return;

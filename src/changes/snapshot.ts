@@ -50,15 +50,17 @@ function hashOf(path: string, stats: Stats): string | undefined {
   return attempt(() => `${stats.mode} ${createHash("sha1").update(readFileSync(path)).digest("base64")}`);
 }
 
+export const installMarkersIn = (folder: string): string[] =>
+  INSTALL_MARKERS.map((name) => join(folder, "node_modules", name));
+
 function pathsUnder(top: string): string[] | undefined {
-  const markersIn = (folder: string): string[] => INSTALL_MARKERS.map((name) => join(folder, "node_modules", name));
-  const paths = upwards(dirname(top)).flatMap(markersIn);
+  const paths = upwards(dirname(top)).flatMap(installMarkersIn);
   const folders = [top];
   for (const folder of folders) {
     for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       if (NOT_INPUT.test(entry.name)) continue;
-      if (entry.name === "node_modules") paths.push(...markersIn(folder));
+      if (entry.name === "node_modules") paths.push(...installMarkersIn(folder));
       else if (!entry.isDirectory()) paths.push(path);
       else if (!existsSync(join(path, "pyvenv.cfg"))) folders.push(path);
     }

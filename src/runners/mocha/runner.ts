@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { MochaExtra } from "../../../reporters/mocha/types.ts";
 import { allOf } from "../../../reporters/shared/selection.ts";
 import { reporterPath } from "../../system/installation.ts";
@@ -6,6 +7,7 @@ import { namePattern } from "../javascript/filters.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { underCoverage } from "../javascript/process-coverage.ts";
 import { Recording } from "../javascript/recording.ts";
+import { withStandby } from "../javascript/standby.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
@@ -27,7 +29,7 @@ export const mocha: Runner = {
 };
 
 async function prepare(job: Job): Promise<Launch> {
-  const { bin } = installed("mocha", "10", job);
+  const { bin, folder } = installed("mocha", "10", job);
   const { script, measured } = underCoverage(job, scriptFor(job, SIGNS.findRunner), SIGNS.findRunner);
   const { maxfail, filter, config, testTimeout, args = [] } = job.options;
   const extra: MochaExtra = {
@@ -46,5 +48,10 @@ async function prepare(job: Job): Promise<Launch> {
   // Mocha's own --require, unlike Node's, reaches the process that it starts when it has Node options.
   const start = [bin("mocha"), "--require", reporterPath("mocha/plugin.cjs"), ...script.args, ...args, ...flags];
   const recording = new Recording(job, { runner: "mocha", script });
-  return recording.around({ ...nodeLaunch(job, { script, args: start, extra, record: recording.settings }), measured });
+  const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
+  return withStandby(recording.around({ ...launch, measured }), job, {
+    cold: bin("mocha"),
+    standby: reporterPath("mocha/standby.cjs"),
+    library: join(folder, "lib/cli/cli.js"),
+  });
 }

@@ -8,6 +8,7 @@ import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { provisionalResults } from "../javascript/provisional.ts";
 import { Recording } from "../javascript/recording.ts";
+import { withStandby } from "../javascript/standby.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
@@ -52,9 +53,11 @@ async function prepare(job: Job): Promise<Launch> {
       ...{ shard, config, testTimeout },
     },
   };
-  const start = [reporterPath("vitest/main.cjs"), resolve("vitest/node"), ...script.args, ...args];
+  const [main, library] = [reporterPath("vitest/main.cjs"), resolve("vitest/node")];
+  const start = [main, library, ...script.args, ...args];
   const measured = coverage && (async () => readIstanbul(coverage));
   const recording = new Recording(job, { runner: "vitest", script });
   const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
-  return recording.around({ ...launch, measured, ...(!job.listing && provisionalResults()) });
+  const recorded = recording.around({ ...launch, measured, ...(!job.listing && provisionalResults()) });
+  return withStandby(recorded, job, { cold: main, standby: main, library });
 }
