@@ -6,6 +6,7 @@ import { scratchFolder } from "./lib/scratch.mjs";
 import { assertions } from "./sections/assertions.mjs";
 import { changes } from "./sections/changes.mjs";
 import { changesDifferential } from "./sections/changes-differential.mjs";
+import { changesJavascript } from "./sections/changes-javascript.mjs";
 import { checks } from "./sections/checks.mjs";
 import { coverage } from "./sections/coverage.mjs";
 import { javascript } from "./sections/javascript.mjs";
@@ -24,6 +25,7 @@ const sections = {
   assertions,
   changes,
   "changes-differential": changesDifferential,
+  "changes-javascript": changesJavascript,
 };
 
 const { values, positionals } = parseArgs({

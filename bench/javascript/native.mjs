@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { runCommand } from "../lib/command.mjs";
 
 /** Each runner's entry script, its tersest reporter that still explains failures, and its lines of counts. */
-const runners = {
+export const runners = {
   vitest: { command: ["node_modules/vitest/vitest.mjs", "run", "--reporter=agent"], summary: /^ +Tests {2}.*/gm },
   jest: { command: ["node_modules/jest/bin/jest.js", "--reporters=agent"], summary: /^Tests: .*/gm },
   mocha: {

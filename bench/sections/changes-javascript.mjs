@@ -1,0 +1,148 @@
+// The most that a standby could gain for each JavaScript runner, and what changed_only gains on real projects.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { addPackages, copyProject } from "../javascript/copy.mjs";
+import { runNative, runners, summaryCounts } from "../javascript/native.mjs";
+import { projects } from "../javascript/projects.mjs";
+import { environment } from "../lib/command.mjs";
+import { assay, withServer } from "../lib/mcp.mjs";
+import { writeFiles } from "../lib/scratch.mjs";
+import { ratioWithRange, seconds, table, whole } from "../lib/table.mjs";
+import { median, timed } from "../lib/timing.mjs";
+import { checkFields } from "../lib/verify.mjs";
+
+/** @typedef {import("../lib/section.mjs").Bench} Bench */
+/** @typedef {import("../javascript/projects.mjs").Project} Project */
+
+/** An agent thinks between two runs, and a standby gets ready meanwhile. */
+const THINKING_MS = 1000;
+const preloaded = fileURLToPath(new URL("../javascript/preloaded.mjs", import.meta.url));
+const TEST_FILES = {
+  vitest: "src/v3/tests/number.test.ts",
+  jest: "src/__tests__/cvv.ts",
+  mocha: "source/getCountries.test.js",
+};
+
+/** @param {string} root */
+const listOf = (root) => `${root}-modules.json`;
+
+/**
+ * @param {number[]} before
+ * @param {number[]} after
+ */
+function gain(before, after) {
+  const ratios = before.map((time, index) => time / (after[index] ?? Number.NaN));
+  return ratioWithRange({ ratio: median(ratios), ratios });
+}
+
+/**
+ * Times a run from the moment that its process has the runner's modules.
+ * @param {Project["framework"]} framework
+ * @param {string} root
+ */
+async function runPreloaded(framework, root) {
+  const args = [preloaded, listOf(root), ...runners[framework].command];
+  const child = spawn(process.execPath, args, { cwd: root, env: environment, stdio: ["pipe", "pipe", "ignore"] });
+  const closed = once(child, "close");
+  await Promise.race([once(child.stdout, "data"), closed]);
+  child.stdin.end();
+  return timed(async () => (await closed)[0]);
+}
+
+/**
+ * @param {Bench} bench
+ * @param {Project} project
+ * @param {boolean} [untilConfig] Preloads only what Jest loads before it reads its config.
+ */
+async function ceiling(bench, { framework, packages }, untilConfig) {
+  const root = mkdtempSync(join(bench.scratch, "small-"));
+  const imports = framework === "vitest" ? 'import { it } from "vitest";\n' : "";
+  writeFiles(root, {
+    "package.json": JSON.stringify({ scripts: { test: framework } }),
+    "test/small.test.js": `${imports}it("passes", () => {});\n`,
+    ...(framework === "jest" && { "jest.config.js": "module.exports = {};\n" }),
+  });
+  addPackages(root, packages);
+  // The first run fills the runner's caches, and would load more than later ones.
+  await runNative(framework, root);
+  await runPreloaded(framework, root);
+  /** @type {string[]} */
+  const loaded = JSON.parse(readFileSync(listOf(root), "utf8"));
+  const early = untilConfig ? loaded.slice(0, loaded.indexOf(join(root, "jest.config.js"))) : loaded;
+  writeFileSync(listOf(root), JSON.stringify(early.filter((path) => /node_modules(?!.*[\\/]bin[\\/])/.test(path))));
+  /** @type {Record<"cold" | "warm" | "served", number[]>} */
+  const { cold, warm, served } = { cold: [], warm: [], served: [] };
+  await withServer(assay(root), async (server) => {
+    await server.call("execute_tests");
+    while (cold.length < bench.pairs) {
+      await sleep(THINKING_MS);
+      const [native, ready] = [await timed(() => runNative(framework, root)), await runPreloaded(framework, root)];
+      const ours = await timed(() => server.call("execute_tests"));
+      bench.check(native.value.exitCode === 0 && ready.value === 0, `${framework}: the small file did not pass`);
+      checkFields(bench, framework, ours.value, { status: "passed", passed: 1 });
+      cold.push(native.seconds);
+      warm.push(ready.seconds);
+      served.push(ours.seconds);
+    }
+  });
+  return {
+    Runner: untilConfig ? `${framework}, up to its config` : framework,
+    Cold: seconds(median(cold)),
+    Preloaded: seconds(median(warm)),
+    Ceiling: gain(cold, warm),
+    Assay: seconds(median(served)),
+    Gain: gain(cold, served),
+  };
+}
+
+/**
+ * @param {Bench} bench
+ * @param {Project} project
+ */
+function afterEdits(bench, project) {
+  const { name, framework, oneFailure } = project;
+  const root = copyProject(project, bench.scratch);
+  return withServer(assay(root), async (server) => {
+    await server.call("execute_tests");
+    const rows = [];
+    for (const file of [oneFailure.file, TEST_FILES[framework]]) {
+      /** @type {Record<"native" | "served", number[]>} */
+      const { native, served } = { native: [], served: [] };
+      const edit = () => appendFileSync(join(root, file), "\n// edited");
+      let share = "";
+      while (native.length < bench.pairs) {
+        await sleep(THINKING_MS);
+        edit();
+        const theirs = await timed(() => runNative(framework, root));
+        edit();
+        const ours = await timed(() => server.call("execute_tests", { changed_only: true }));
+        const { total } = summaryCounts(framework, theirs.value.output);
+        const unaffected = Number(ours.value.fields.unaffected ?? 0);
+        bench.note(file, ours.value);
+        checkFields(bench, file, ours.value, { status: "passed", total: total - unaffected });
+        share = `${whole(total - unaffected)} of ${whole(total)}`;
+        native.push(theirs.seconds);
+        served.push(ours.seconds);
+      }
+      const times = { Native: seconds(median(native)), Assay: seconds(median(served)), Gain: gain(native, served) };
+      rows.push({ Project: name, Runner: framework, Edited: file, "Tests run": share, ...times });
+    }
+    return rows;
+  });
+}
+
+/** @type {import("../lib/section.mjs").Section} */
+export async function changesJavascript(bench) {
+  const ceilings = [];
+  const edits = [];
+  for (const project of projects) {
+    ceilings.push(await ceiling(bench, project));
+    if (project.framework === "jest") ceilings.push(await ceiling(bench, project, true));
+  }
+  for (const project of projects) edits.push(...(await afterEdits(bench, project)));
+  return [table(ceilings), table(edits)];
+}
