@@ -21,13 +21,20 @@ const NOT_INPUT = /^(\.git|__pycache__|\.(pytest|ruff|mypy)_cache)$/;
 /** What package managers rewrite on every install. */
 const INSTALL_MARKERS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
 
-/** The state of every file under `top`, or nothing if there are too many. Reads only what differs from `earlier`. */
-export function takeSnapshot(top: string, earlier?: Snapshot): Snapshot | undefined {
+/** For a file that was written during a run, or that came or went during one: no pass holds for any state of it. */
+export const TOUCHED: FileState = { stamp: "", content: "touched" };
+export const TRANSIENT: FileState = { stamp: "", content: "transient" };
+
+/**
+ * The state of every file under `top` and of those `outside`, or nothing if there are too many. Reads only what
+ * differs from `earlier`.
+ */
+export function takeSnapshot(top: string, earlier?: Snapshot, outside: string[] = []): Snapshot | undefined {
   const snapshot: Snapshot = new Map();
   const settled = Date.now() - COARSEST_CLOCK_MS;
   const paths = pathsUnder(top);
   if (!paths) return undefined;
-  for (const path of paths) {
+  for (const path of [...paths, ...outside]) {
     const stats = statOf(path);
     if (!stats) continue;
     const stamp = stats.isFile() ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : realPath(path);
@@ -43,15 +50,17 @@ function hashOf(path: string, stats: Stats): string | undefined {
   return attempt(() => `${stats.mode} ${createHash("sha1").update(readFileSync(path)).digest("base64")}`);
 }
 
+export const installMarkersIn = (folder: string): string[] =>
+  INSTALL_MARKERS.map((name) => join(folder, "node_modules", name));
+
 function pathsUnder(top: string): string[] | undefined {
-  const markersIn = (folder: string): string[] => INSTALL_MARKERS.map((name) => join(folder, "node_modules", name));
-  const paths = upwards(dirname(top)).flatMap(markersIn);
+  const paths = upwards(dirname(top)).flatMap(installMarkersIn);
   const folders = [top];
   for (const folder of folders) {
     for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       if (NOT_INPUT.test(entry.name)) continue;
-      if (entry.name === "node_modules") paths.push(...markersIn(folder));
+      if (entry.name === "node_modules") paths.push(...installMarkersIn(folder));
       else if (!entry.isDirectory()) paths.push(path);
       else if (!existsSync(join(path, "pyvenv.cfg"))) folders.push(path);
     }
@@ -69,7 +78,8 @@ export function changesBetween(earlier: Snapshot, later: Snapshot): Change[] {
   const changes: Change[] = [];
   for (const [path, { content }] of later) {
     const known = earlier.get(path);
-    if (known?.content !== content) changes.push({ path, kind: known ? "changed" : "was added" });
+    const isNew = !known || known.content === TRANSIENT.content;
+    if (known?.content !== content) changes.push({ path, kind: isNew ? "was added" : "changed" });
   }
   for (const path of earlier.keys()) if (!later.has(path)) changes.push({ path, kind: "was removed" });
   return changes;
