@@ -13,6 +13,7 @@ import { javascript } from "./sections/javascript.mjs";
 import { javascriptScale } from "./sections/javascript-scale.mjs";
 import { pytest } from "./sections/pytest.mjs";
 import { pytestScale } from "./sections/pytest-scale.mjs";
+import { verify } from "./sections/verify.mjs";
 
 /** @type {Record<string, import("./lib/section.mjs").Section>} */
 const sections = {
@@ -25,6 +26,7 @@ const sections = {
   assertions,
   changes,
   "changes-differential": changesDifferential,
+  verify,
   "changes-javascript": changesJavascript,
 };
 

@@ -1,9 +1,9 @@
+import { checkFields } from "./check-reply.mjs";
 import { assay, patience, withServer } from "./mcp.mjs";
 import { peakMegabytes } from "./memory.mjs";
 import { atMost, seconds, whole } from "./table.mjs";
 import { timed } from "./timing.mjs";
 import { replyTokens } from "./tokens.mjs";
-import { checkFields } from "./verify.mjs";
 
 const memoryTarget = 200;
 

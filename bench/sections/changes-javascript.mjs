@@ -8,12 +8,12 @@ import { fileURLToPath } from "node:url";
 import { addPackages, copyProject } from "../javascript/copy.mjs";
 import { runNative, runners, summaryCounts } from "../javascript/native.mjs";
 import { projects } from "../javascript/projects.mjs";
+import { checkFields } from "../lib/check-reply.mjs";
 import { environment } from "../lib/command.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { writeFiles } from "../lib/scratch.mjs";
 import { ratioWithRange, seconds, table, whole } from "../lib/table.mjs";
 import { median, timed } from "../lib/timing.mjs";
-import { checkFields } from "../lib/verify.mjs";
 
 /** @typedef {import("../lib/section.mjs").Bench} Bench */
 /** @typedef {import("../javascript/projects.mjs").Project} Project */

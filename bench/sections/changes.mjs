@@ -1,10 +1,10 @@
 // How fast an edit is answered: through a standby, with changed_only, and what recording costs.
 import { setTimeout as sleep } from "node:timers/promises";
 import { newerPython } from "../../scripts/newer-python.mjs";
+import { checkFields } from "../lib/check-reply.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { atLeast, atMost, ratioWithRange, seconds, table } from "../lib/table.mjs";
 import { median, paired, timed } from "../lib/timing.mjs";
-import { checkFields } from "../lib/verify.mjs";
 import { copyProject } from "../python/copy.mjs";
 import { runPytest } from "../python/native.mjs";
 import { click, seaborn } from "../python/projects.mjs";

@@ -1,6 +1,7 @@
 // ruff and ty: totals and an untouched tree on a real project, then tokens and added time from 3 to 50,000 findings.
 import { mkdtempSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { checkFields } from "../lib/check-reply.mjs";
 import { withEdit } from "../lib/edit.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { writeFiles } from "../lib/scratch.mjs";
@@ -8,7 +9,6 @@ import { differences, snapshot } from "../lib/snapshot.mjs";
 import { atMost, table, whole } from "../lib/table.mjs";
 import { paired } from "../lib/timing.mjs";
 import { replyTokens, tokens } from "../lib/tokens.mjs";
-import { checkFields } from "../lib/verify.mjs";
 import { checkerRequirements, readChecker, runChecker } from "../python/checkers.mjs";
 import { copyProject } from "../python/copy.mjs";
 import { manyLintFindings, ruffConfig, threeLintFindings, threeTypeFindings } from "../python/findings.mjs";

@@ -1,11 +1,11 @@
 // The size of a long listing, and the server's memory under very large or very loud Mocha suites.
 import { generatedProject, printMegabyte } from "../javascript/generated.mjs";
 import { runNative, summaryCounts } from "../javascript/native.mjs";
+import { checkFields } from "../lib/check-reply.mjs";
 import { memoryUnderLoad } from "../lib/load.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { atMost, table, whole } from "../lib/table.mjs";
 import { replyTokens, tokens } from "../lib/tokens.mjs";
-import { checkFields } from "../lib/verify.mjs";
 
 /** @typedef {import("../lib/section.mjs").Bench} Bench */
 

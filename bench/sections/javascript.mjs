@@ -3,12 +3,12 @@ import { copyProject } from "../javascript/copy.mjs";
 import { runNative, summaryCounts } from "../javascript/native.mjs";
 import { callPeer } from "../javascript/peer.mjs";
 import { projects } from "../javascript/projects.mjs";
+import { checkFields, checkShown } from "../lib/check-reply.mjs";
 import { withEdit } from "../lib/edit.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { atMost, ratioWithRange, seconds, table, whole } from "../lib/table.mjs";
 import { paired } from "../lib/timing.mjs";
 import { replyTokens, tokens } from "../lib/tokens.mjs";
-import { checkFields, checkShown } from "../lib/verify.mjs";
 
 /** @typedef {import("../javascript/projects.mjs").Project} Project */
 

@@ -1,12 +1,12 @@
 // The size of a long listing, and the server's memory under very large or very loud suites.
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { checkFields } from "../lib/check-reply.mjs";
 import { memoryUnderLoad } from "../lib/load.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { writeFiles } from "../lib/scratch.mjs";
 import { atMost, table, whole } from "../lib/table.mjs";
 import { replyTokens, tokens } from "../lib/tokens.mjs";
-import { checkFields } from "../lib/verify.mjs";
 import { addEnvironment, copyProject } from "../python/copy.mjs";
 import { generatedSuite, printMegabyte } from "../python/generated.mjs";
 import { runPytest } from "../python/native.mjs";

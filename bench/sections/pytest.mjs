@@ -1,10 +1,11 @@
 // Tokens and time for full runs of real projects: green, with one failure, and with hundreds of one cause.
+
+import { checkFields, checkShown } from "../lib/check-reply.mjs";
 import { withEdit } from "../lib/edit.mjs";
 import { assay, patience, withServer } from "../lib/mcp.mjs";
 import { atMost, ratioWithRange, seconds, table, whole } from "../lib/table.mjs";
 import { paired } from "../lib/timing.mjs";
 import { replyTokens, tokens } from "../lib/tokens.mjs";
-import { checkFields, checkShown } from "../lib/verify.mjs";
 import { copyProject } from "../python/copy.mjs";
 import { runPytest, summaryCounts } from "../python/native.mjs";
 import { callPeer, peerNotes } from "../python/peer.mjs";

@@ -13,8 +13,6 @@ export type RecordEvent =
   /** The runner would have run this file, and left it out as unaffected. */
   | { type: "spared"; file: string }
   /** No file can be left out while another runs. */
-  | { type: "indivisible"; reason: string }
-  /** The runner cuts other files short after a failure. */
-  | { type: "bails" };
+  | { type: "indivisible"; reason: string };
 
 export const COVERAGE_FLOOR = "the coverage floor needs every file";

@@ -108,9 +108,9 @@ export class Recording {
   }
 
   private take(event: RunEvent | RecordEvent): boolean {
+    this.bails ||= event.type === "bails";
     if (event.type === "used") this.observed.add(event);
     else if (event.type === "spared") this.spared.add(event.file);
-    else if (event.type === "bails") this.bails = true;
     else if (event.type === "indivisible") this.indivisible = event.reason;
     else return false;
     return true;
