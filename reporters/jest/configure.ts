@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { RunEvent } from "../../src/model/events.ts";
 import { openChannel } from "../shared/channel.ts";
 import { allOf, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
@@ -61,7 +62,7 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
 }
 
 function reportLimits(config: GlobalConfig & JestCoverage, settings: JestSettings): void {
-  const send = openChannel<RecordEvent>(settings.events);
+  const send = openChannel<RecordEvent | RunEvent>(settings.events);
   if (config.bail) send({ type: "bails" });
   if (!config.collectCoverage || !config.coverageThreshold) return;
   send({ type: "indivisible", reason: COVERAGE_FLOOR });

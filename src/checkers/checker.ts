@@ -39,6 +39,7 @@ export interface Checker {
   takes?: "named" | "config";
   /** Its config covers no inner package that has one of its own. */
   perPackage?: boolean;
+  needsConfig?: boolean;
   isConfiguredIn(folder: string): boolean;
   check(job: CheckJob): Promise<Report>;
 }

@@ -23,6 +23,7 @@ export const eslint: Checker = {
   tool: "eslint",
   kind: "lint",
   files: SCRIPT_FILES,
+  needsConfig: true,
   isConfiguredIn: (folder) =>
     hasFile(folder, /^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?)$/) || Boolean(readManifest(folder)?.eslintConfig),
   async check(job) {

@@ -1,8 +1,10 @@
 import { dirname, join } from "node:path";
 import { innerPackages } from "../project/folders.ts";
+import { refuseUnknown, settingsFor, settingsIn } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { isFile, isFolder } from "../system/files.ts";
 import type { Checker } from "./checker.ts";
+import { CHECKERS } from "./registry.ts";
 import type { Scope } from "./scope.ts";
 
 /**
@@ -15,7 +17,8 @@ export function assignHomes(
   workspace: Workspace,
   everywhere: boolean,
 ): Map<string, Scope> {
-  const configuredAbove = nearest(checker.isConfiguredIn, (folder) => workspace.topOf(folder));
+  const isHome = (folder: string): boolean => isWantedIn(folder, checker, workspace, everywhere);
+  const configuredAbove = nearest(isHome, (folder) => workspace.topOf(folder));
   const areaOf = (folder: string): string => workspace.areaOf(folder) ?? workspace.root;
   const packageOf = nearest(
     (folder) => isFile(join(folder, "pyproject.toml")) || isFile(join(folder, "package.json")),
@@ -36,9 +39,24 @@ export function assignHomes(
     const home = homeOf(isFolder(path) ? path : dirname(path));
     add(home, "named", path);
     if (!isFolder(path) || (home && !checker.perPackage)) continue;
-    for (const inner of innerPackages(path, checker.isConfiguredIn)) add(inner, "named", inner);
+    for (const inner of innerPackages(path, isHome)) add(inner, "named", inner);
   }
   return scopes;
+}
+
+/** A `checkers` setting turns off the others, and turns on those that it names unless they need a config. */
+function isWantedIn(folder: string, checker: Checker, workspace: Workspace, isAskedFor: boolean): boolean {
+  const isConfigured = checker.isConfiguredIn(folder);
+  if (isAskedFor || !(isConfigured || settingsIn(folder, workspace).length > 0)) return isConfigured;
+  const lists = settingsFor(folder, workspace).filter(({ checkers }) => checkers);
+  const closest = lists.filter((each) => each.folder === lists[0]?.folder);
+  const known = CHECKERS.flatMap(({ name, tool }) => [name, tool]);
+  for (const set of closest) for (const name of set.checkers ?? []) refuseUnknown(name, known, "checkers", set);
+  const isNamed = closest.some(
+    ({ checkers = [] }) => checkers.includes(checker.name) || checkers.includes(checker.tool),
+  );
+  if (!closest[0]) return isConfigured;
+  return isNamed && (isConfigured || (closest[0].folder === folder && !checker.needsConfig));
 }
 
 /** Finds the nearest folder at or above one that `accepts`, asking of each folder once. */

@@ -3,10 +3,11 @@ import { parse } from "shell-quote";
 import { Refusal } from "../model/refusal.ts";
 import { findPackage, notInstalled, scriptEnvironment } from "../project/node-package.ts";
 import { activated, findEnvironment, installCommand } from "../project/python.ts";
+import { variablesFor } from "../project/settings.ts";
 import { cacheFolder } from "../system/cache.ts";
 import { type Captured, capture } from "../system/capture.ts";
 import { findOnPath, isFile, upwards } from "../system/files.ts";
-import { setting } from "../system/settings.ts";
+import { setting } from "../system/variables.ts";
 import type { CheckJob } from "./checker.ts";
 
 export interface Program {
@@ -34,7 +35,7 @@ export async function pythonProgram(name: string, job: CheckJob): Promise<Progra
   const python = await findEnvironment(home, workspace, limits);
   // Neither uv nor a checker's own imports may leave files in the project.
   const env = {
-    ...(python ? activated(python, workspace) : process.env),
+    ...(python ? activated(python, home, workspace) : { ...process.env, ...variablesFor(home, workspace) }),
     UV_NO_SYNC: "1",
     PYTHONDONTWRITEBYTECODE: "1",
   };
@@ -76,7 +77,7 @@ export function nodeProgram(packageName: string, command: string, job: CheckJob)
   const found = findPackage(packageName, job.home);
   if (!found) throw new Refusal(notInstalled(packageName, job.home));
   return {
-    ...programOf([process.execPath, found.bin(command)], scriptEnvironment(job.home), job),
+    ...programOf([process.execPath, found.bin(command)], scriptEnvironment(job.home, job.workspace), job),
     version: found.version,
   };
 }

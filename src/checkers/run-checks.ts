@@ -3,7 +3,7 @@ import { Refusal } from "../model/refusal.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFolder } from "../system/files.ts";
-import { setting } from "../system/settings.ts";
+import { setting } from "../system/variables.ts";
 import type { Checker, CheckKind } from "./checker.ts";
 import { driveChecker } from "./driver.ts";
 import { assignHomes } from "./homes.ts";

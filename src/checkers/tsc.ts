@@ -18,6 +18,7 @@ export const tsc: Checker = {
   files: SCRIPT_FILES,
   takes: "config",
   perPackage: true,
+  needsConfig: true,
   isConfiguredIn: (folder) => hasFile(folder, /^tsconfig\.json$/),
   async check(job) {
     const { run } = nodeProgram("typescript", "tsc", job);

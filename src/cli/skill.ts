@@ -16,12 +16,15 @@ description: Check a code change with Assay's tools. Use after editing code, to 
 
 | When | Tool | Command |
 |---|---|---|
-| After an edit | \`execute_tests\` with \`changed_only\` | \`assay test --changed\` |
+| After an edit | \`verify\`: the affected tests and the project's checkers, new problems first | \`assay verify\` |
 | After fixing a failure | \`execute_tests\` with \`last_failed\`, then once with no arguments | \`assay test --last-failed\` |
 | A reply left out what you need | \`details\` with the test, file or rule as \`id\`. It reruns nothing | \`assay details ID\` |
 | To find a test's id | \`discover_tests\` | \`assay discover\` |
 | To see what your change leaves untested | \`coverage\` with \`changed_only\` | \`assay coverage --changed-only\` |
-| Before you finish | \`ruff_check\`, \`ruff_format\` and \`ty_check\` with \`changed_only\` | \`assay lint\`, \`format\`, \`types\` |
+| For one kind of check | \`ruff_check\`, \`ruff_format\` or \`ty_check\` | \`assay lint\`, \`format\`, \`types\` |
+| A failure may be flaky | \`execute_tests\` with \`last_failed\` and \`retries\` | \`assay test --last-failed --retries 2\` |
+| The status is \`running\` | \`details\` with \`wait\` | |
+| Before you finish | \`execute_tests\` with no arguments | \`assay test\` |
 
 - Only the status \`passed\` is a pass. \`no_tests\`, \`error\`, \`timeout\` and \`crashed\` prove nothing: read \`message\`.
 - In a group of failures, fix the line at \`origin\` first. The rest often follow from it.

@@ -4,6 +4,8 @@ import { delimiter, dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { attempt, isFile, readText, realPath, upwards } from "../system/files.ts";
 import { withPath } from "./environment.ts";
+import { variablesFor } from "./settings.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface Manifest {
   name?: string;
@@ -81,13 +83,10 @@ export function isAtLeast(version: string, least: string): boolean {
 }
 
 /** The environment of an npm script in `folder`: the project's commands come first. */
-export const scriptEnvironment = (folder: string): NodeJS.ProcessEnv =>
-  withPath(
-    upwards(folder)
-      .map((each) => join(each, "node_modules", ".bin"))
-      .filter(existsSync)
-      .join(delimiter),
-  );
+export function scriptEnvironment(folder: string, workspace: Workspace): NodeJS.ProcessEnv {
+  const commands = upwards(folder).map((each) => join(each, "node_modules", ".bin"));
+  return { ...withPath(commands.filter(existsSync).join(delimiter)), ...variablesFor(folder, workspace) };
+}
 
 const MANAGERS = [
   { name: "pnpm", lock: "pnpm-lock.yaml", add: "pnpm add -D" },

@@ -5,6 +5,7 @@ import { capture, type Limits } from "../system/capture.ts";
 import { findOnPath, isFile, isFolder, moved, readText, realPath, upwards } from "../system/files.ts";
 import { withPath } from "./environment.ts";
 import { importingFromCopy } from "./installed-python.ts";
+import { settingsFor, variablesFor } from "./settings.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Python {
@@ -65,6 +66,8 @@ export async function findEnvironment(
   const { original } = workspace;
   if (original) return findEnvironment(moved(folder, original.copy, original.top), original.workspace, limits);
   if (workspace.interpreter) return givenPython(workspace.interpreter, workspace);
+  const set = settingsFor(folder, workspace).find(({ interpreter }) => interpreter);
+  if (set?.interpreter) return namedPython(set.interpreter, set.folder, set.place, `${set.place}: `);
   const folders = upwards(folder, workspace.topOf(folder));
   for (const each of folders) {
     const found = localEnvironment(each) ?? (await managedEnvironment(each, limits));
@@ -85,10 +88,15 @@ function pythonIn(environment: string | undefined): string | undefined {
 const pythonAt = (path: string): string | undefined =>
   isFolder(path) ? pythonIn(path) : isFile(path) ? path : undefined;
 
-function givenPython(given: string, workspace: Workspace): Python {
-  const path = pythonAt(resolve(workspace.root, given)) ?? (basename(given) === given ? findOnPath(given) : undefined);
-  if (path) return { path, reason: "the interpreter argument" };
-  throw new Refusal(`interpreter: "${given}" was not found. Give a Python executable or an environment's folder.`);
+const givenPython = (given: string, { root }: Workspace): Python =>
+  namedPython(given, root, "the interpreter argument");
+
+function namedPython(given: string, from: string, reason: string, place = ""): Python {
+  const path = pythonAt(resolve(from, given)) ?? (basename(given) === given ? findOnPath(given) : undefined);
+  if (path) return { path, reason };
+  throw new Refusal(
+    `${place}interpreter: "${given}" was not found. Give a Python executable or an environment's folder.`,
+  );
 }
 
 function localEnvironment(folder: string): Python | undefined {
@@ -133,8 +141,9 @@ async function pythonOnPath(cwd: string, limits: Limits): Promise<Python> {
 }
 
 /** The environment with this Python's own activated, so that tests find its console scripts. */
-export function activated(python: Python, { original }: Workspace): NodeJS.ProcessEnv {
-  const env = withOwnScripts(python);
+export function activated(python: Python, folder: string, workspace: Workspace): NodeJS.ProcessEnv {
+  const { original } = workspace;
+  const env = { ...withOwnScripts(python), ...variablesFor(folder, workspace) };
   return original ? importingFromCopy(env, python.path, original) : env;
 }
 

@@ -28,6 +28,8 @@ export class HomeFinder {
   constructor(
     private readonly runners: readonly Runner[],
     private readonly workspace: Workspace,
+    /** The runners that a folder's settings name. */
+    private readonly chosenIn: (folder: string) => Runner[],
   ) {
     this.languages = [...new Set(runners.map((runner) => runner.language))];
   }
@@ -120,9 +122,11 @@ export class HomeFinder {
     if (!homes) {
       const rank = ({ runner, claim }: Home): number => (runner.onRequest ? 0 : claim);
       const names = entriesOf(home).map(({ name }) => name);
+      const chosen = this.chosenIn(home);
       homes = this.runners
-        .filter(({ signFile }) => names.some((name) => signFile.test(name)))
-        .map((runner) => ({ runner, home, claim: runner.claim(home) }))
+        .filter((runner) => chosen.length === 0 || runner.onRequest || chosen.includes(runner))
+        .filter((runner) => chosen.includes(runner) || names.some((name) => runner.signFile.test(name)))
+        .map((runner) => ({ runner, home, claim: chosen.includes(runner) ? Claim.scripted : runner.claim(home) }))
         .filter(({ claim }) => claim > Claim.none)
         .sort((a, b) => rank(b) - rank(a));
       this.claims.set(home, homes);

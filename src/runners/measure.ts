@@ -27,7 +27,7 @@ export interface CoverageRequest extends TestRequest {
 /** Runs the tests under their coverage engines. */
 export async function measureCoverage(request: CoverageRequest, caller: Caller): Promise<CoverageRun> {
   const { workspace } = caller;
-  const limits = limitsFor(request.timeoutSeconds, caller);
+  const limits = limitsFor(request, caller);
   const changed = request.changedOnly
     ? await (await WorkTreeChanges.since(request.base, workspace.root, limits)).lines()
     : undefined;

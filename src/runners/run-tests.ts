@@ -1,8 +1,10 @@
+import { resolve } from "node:path";
 import { combineRuns } from "../model/combine.ts";
 import { isWithin, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { plural, some } from "../model/text.ts";
+import { settingsFor } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
 import type { Standbys } from "../system/standbys.ts";
@@ -33,20 +35,25 @@ export interface Caller {
   onProgress?(progress: Progress): void;
 }
 
-export const secondsFor = (given: number | undefined, caller: Caller): number =>
-  given ?? caller.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+/** What a call says of its own time limit. */
+type Timing = Pick<TestRequest, "timeoutSeconds" | "path">;
 
-export const limitsFor = (given: number | undefined, caller: Caller): Limits =>
-  limitsOf(secondsFor(given, caller), caller.signal);
+export function secondsFor({ timeoutSeconds, path = "." }: Timing, { workspace, ...caller }: Caller): number {
+  const set = settingsFor(resolve(workspace.root, splitId(path).file), workspace).find(({ timeout }) => timeout);
+  return timeoutSeconds ?? caller.timeoutSeconds ?? set?.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+}
+
+export const limitsFor = (timing: Timing, caller: Caller): Limits =>
+  limitsOf(secondsFor(timing, caller), caller.signal);
 
 /** Runs, or lists, every suite that the request reaches, one after another within one time limit. */
 export async function runTests(request: TestRequest, caller: Caller): Promise<TestRun> {
   const { workspace, signal, unabridged } = caller;
   const { options, listing = false, verbosity = 0 } = request;
-  const timeoutSeconds = secondsFor(request.timeoutSeconds, caller);
+  const timeoutSeconds = secondsFor({ ...request, path: request.path ?? request.nodeIds?.[0] }, caller);
   if (options.changed_only && caller.record === false)
     throw new Refusal("changed_only needs the record, which --no-record turns off.");
-  const limits = request.limits ?? limitsFor(timeoutSeconds, caller);
+  const limits = request.limits ?? limitsOf(timeoutSeconds, signal);
   const suites = await selectSuites(request, workspace, limits);
   const failedTests = new FailedTests(workspace);
   if (suites.length === 0) {

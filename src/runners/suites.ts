@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
+import { refuseUnknown, settingsIn } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { isInside, upwards } from "../system/files.ts";
 import { type Home, HomeFinder, type ScriptedStep } from "./homes.ts";
@@ -9,12 +10,13 @@ import type { Runner, ScriptStep, Suite, Target } from "./runner.ts";
 
 /** Which runners, started in which folders, cover the targets. */
 export function findSuites(targets: readonly Target[], framework: string | undefined, workspace: Workspace): Suite[] {
-  const finder = new HomeFinder(
-    RUNNERS.filter(({ name }) => !framework || name === framework),
-    workspace,
-  );
+  const chosenIn = (folder: string): Runner[] => (framework ? [] : runnersSetIn(folder, workspace));
+  const finderOf = (runners: readonly Runner[]): HomeFinder => new HomeFinder(runners, workspace, chosenIn);
+  const usual = finderOf(RUNNERS.filter(({ name }) => !framework || name === framework));
   const suites = new Map<string, Suite>();
   for (const target of targets) {
+    const chosen = chosenIn(target.path);
+    const finder = chosen.length > 0 ? finderOf(chosen) : usual;
     const homes = finder.homesOf(target.path, Boolean(framework));
     if (homes.length === 0) {
       const names = RUNNERS.map(({ name }) => name).join(", ");
@@ -33,6 +35,14 @@ export function findSuites(targets: readonly Target[], framework: string | undef
     }
   }
   return [...suites.values()].map((suite) => ({ ...suite, targets: withoutOverlap(suite.targets, suite.home) }));
+}
+
+function runnersSetIn(folder: string, workspace: Workspace): Runner[] {
+  const names = RUNNERS.map(({ name }) => name);
+  return settingsIn(folder, workspace).flatMap((set) => {
+    if (set.framework) refuseUnknown(set.framework, names, "framework", set);
+    return RUNNERS.filter(({ name }) => name === set.framework);
+  });
 }
 
 /** A test script may start several runners, or one several times. A path goes to the commands that name it, or else to all. */

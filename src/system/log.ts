@@ -1,4 +1,4 @@
-import { setting } from "./settings.ts";
+import { setting } from "./variables.ts";
 
 const LEVELS = ["DEBUG", "INFO"];
 

@@ -24,7 +24,7 @@ async function check(
   caller: Caller,
 ): Promise<Reply> {
   const request = { kind, name, paths: given.paths, changedOnly: given.changed_only };
-  const found = await runChecks(request, caller.workspace, limitsFor(commandTimeout(), caller));
+  const found = await runChecks(request, caller.workspace, limitsFor({ timeoutSeconds: commandTimeout() }, caller));
   const result = given.level && given.level !== "all" ? atLevel(found, given.level === "warning") : found;
   const runId = keep("check", result, caller);
   return { ...renderCheck(result, runId), whole: () => wholeCheck(result, runId) };

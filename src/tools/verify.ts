@@ -12,8 +12,8 @@ import type { Since, TestRun } from "../model/results.ts";
 import { statusOfNew, type Verdict } from "../model/verdict.ts";
 import { renderVerdict, wholeVerdict } from "../render/verdict-view.ts";
 import { dateFailures } from "../runners/at-base.ts";
-import { limitsFor, runTests, secondsFor } from "../runners/run-tests.ts";
-import type { Limits } from "../system/capture.ts";
+import { runTests, secondsFor } from "../runners/run-tests.ts";
+import { type Limits, limitsOf } from "../system/capture.ts";
 import { choices, seconds, text } from "./arguments.ts";
 import { keep } from "./keep.ts";
 import { arrayOf, INTEGER, objectWith, RUN_FIELDS, replySchema, STRING } from "./output-schemas.ts";
@@ -36,6 +36,7 @@ interface Work {
   path: string;
   base: Base;
   limits: Limits;
+  timeoutSeconds: number;
   notes: Set<string>;
 }
 
@@ -54,16 +55,17 @@ export const verify = defineTool({
   whileRunning: (tests, runId) => renderVerdict({ tests, checks: [], notes: [] }, runId),
   async run(given, outer) {
     const caller = { ...outer, workspace: outer.workspace.withInterpreter(given.interpreter) };
-    const limits = limitsFor(given.timeout, caller);
+    const timeoutSeconds = secondsFor({ timeoutSeconds: given.timeout, path: given.path }, caller);
+    const limits = limitsOf(timeoutSeconds, caller.signal);
     const path = await caller.workspace.resolve(given.path ?? ".", "path", limits);
     const base = await Base.of(given.base, path, caller.workspace, limits);
-    const work: Work = { given, caller, path, base, limits, notes: new Set() };
+    const work: Work = { given, caller, path, base, limits, timeoutSeconds, notes: new Set() };
     const wanted = given.only?.length ? given.only : ["tests", ...KINDS];
-    const tests = wanted.includes("tests") ? affectedTests(work) : undefined;
     const checks = configuredChecks(
       KINDS.filter((kind) => wanted.includes(kind)),
       work,
     );
+    const tests = wanted.includes("tests") ? affectedTests(work) : undefined;
     await Promise.allSettled([tests, ...checks]);
     await base.close();
     const verdict: Verdict = { tests: await tests, checks: await Promise.all(checks), notes: [...work.notes] };
@@ -76,9 +78,8 @@ export const verify = defineTool({
   },
 });
 
-async function affectedTests({ given, caller, base, limits, notes }: Work): Promise<TestRun> {
+async function affectedTests({ given, caller, base, limits, timeoutSeconds, notes }: Work): Promise<TestRun> {
   const { workspace } = caller;
-  const timeoutSeconds = secondsFor(given.timeout, caller);
   const run = (selection: { path?: string; nodeIds?: string[] }): Promise<TestRun> =>
     runTests(
       { ...selection, options: { changed_only: caller.record !== false }, timeoutSeconds, limits },

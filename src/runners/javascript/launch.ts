@@ -78,7 +78,7 @@ export function nodeLaunch(job: Job, { script, args, extra, env, record }: NodeS
       program,
       args: [...lead, ...args],
       cwd: job.home,
-      env: { ...scriptEnvironment(job.home), ...script.env, ...env, [SETTINGS_VARIABLE]: path },
+      env: { ...scriptEnvironment(job.home, job.workspace), ...script.env, ...env, [SETTINGS_VARIABLE]: path },
     },
     // These runners have no code for an empty selection or a bad config; their events tell.
     exitMeaning: (code): ExitMeaning => (code === 0 ? "success" : "failure"),

@@ -63,7 +63,10 @@ export function underCoverage(
     async measured() {
       if (twoPasses) {
         const args = [installed.bin(engine.name), "report", ...reporting, ...all, ...engine.findsData];
-        await capture({ program: process.execPath, args, cwd: job.home, env: scriptEnvironment(job.home) }, job.limits);
+        await capture(
+          { program: process.execPath, args, cwd: job.home, env: scriptEnvironment(job.home, job.workspace) },
+          job.limits,
+        );
       }
       const measured = readIstanbul(wanted);
       if (!measured) return undefined;

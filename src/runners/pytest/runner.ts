@@ -55,7 +55,7 @@ async function prepare(job: Job): Promise<Launch> {
   // The prefix keeps a name such as `-old` or `@list` from being read as an option.
   const targets = job.targets.map(({ path }) => `.${sep}${relative(home, path)}`);
   const fit = targets.join(" ").length <= MOST_TARGET_CHARACTERS;
-  const env = activated(python, workspace);
+  const env = activated(python, home, workspace);
   const settings = join(job.scratch, "settings.json");
   writeFileSync(
     settings,

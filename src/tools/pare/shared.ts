@@ -37,7 +37,7 @@ export async function runAsPare(
   if (given.onlyChanged && given.coverage)
     throw new Refusal("coverage needs every test to run. Leave onlyChanged out.");
   const { path, filter, shard, workers } = given;
-  const limits = limitsFor(undefined, caller);
+  const limits = limitsFor({}, caller);
   const config = given.config && (await caller.workspace.resolve(given.config, "config", limits, path));
   const options = {
     ...{ filter, shard, config, workers, args: given.args?.length ? given.args : undefined },

@@ -1,0 +1,72 @@
+import { dirname, join } from "node:path";
+import { parse } from "smol-toml";
+import * as z from "zod";
+import { Refusal } from "../model/refusal.ts";
+import { cut } from "../model/text.ts";
+import { attempt, isFolder, readText, upwards } from "../system/files.ts";
+import type { Workspace } from "./workspace.ts";
+
+const word = z.string().refine((value) => value !== "" && !value.includes("\0"), "must be text that is not empty");
+const value = z.union([z.string().regex(/^[^\0]*$/), z.number(), z.boolean()], "must be text, a number or a boolean");
+const variables = z.record(z.string().regex(/^[^=\0]+$/), value.transform(String));
+
+const schema = z.object({
+  interpreter: word.optional(),
+  framework: word.optional(),
+  variables: variables.optional(),
+  env: variables.optional(),
+  timeout: z.number().positive().max(86_400).optional(),
+  checkers: z.array(word).optional(),
+});
+
+/** The `assay` table of one pyproject.toml or package.json. */
+export interface Settings extends z.output<typeof schema> {
+  folder: string;
+  /** For messages. */
+  place: string;
+}
+
+const FILES: { name: string; table: string; read(text: string): unknown }[] = [
+  { name: "pyproject.toml", table: "[tool.assay]", read: (text) => Object(parse(text).tool).assay },
+  { name: "package.json", table: '"assay"', read: (text) => JSON.parse(text).assay },
+];
+
+/** A file that does not parse has none: its runner will say what is wrong with it. */
+export function settingsIn(folder: string, workspace: Workspace): Settings[] {
+  return FILES.flatMap(({ name, table, read }) => {
+    const text = readText(join(folder, name));
+    const given = text?.includes("assay") ? attempt(() => read(text)) : undefined;
+    const place = `${table} in ${workspace.relative(join(folder, name))}`;
+    return given === undefined ? [] : { ...checked(given, place), folder, place };
+  });
+}
+
+function checked(given: unknown, place: string): z.output<typeof schema> {
+  const known = Object.keys(schema.shape);
+  const parsed = schema.safeParse(given);
+  const [issue] = parsed.error?.issues ?? [];
+  if (!parsed.success)
+    throw new Refusal(
+      [place, issue?.path.join("."), issue?.message.replace(/^Invalid input: /, "")].filter(Boolean).join(": "),
+    );
+  const unknown = Object.keys(Object(given)).filter((key) => !known.includes(key));
+  if (unknown.length > 0)
+    throw new Refusal(`${place}: unknown key ${cut(unknown.join(", "), 200)}. Use: ${known.join(", ")}.`);
+  return parsed.data;
+}
+
+/** All that apply to a path, the nearest first. */
+export function settingsFor(path: string, workspace: Workspace): Settings[] {
+  const folder = isFolder(path) ? path : dirname(path);
+  return upwards(folder, workspace.topOf(folder)).flatMap((each) => settingsIn(each, workspace));
+}
+
+export function variablesFor(folder: string, workspace: Workspace): Record<string, string> {
+  const outermostFirst = settingsFor(folder, workspace).toReversed();
+  return Object.assign({}, ...outermostFirst.flatMap(({ env, variables }) => [env, variables]));
+}
+
+export function refuseUnknown(name: string, known: readonly string[], key: string, { place }: Settings): void {
+  if (!known.includes(name))
+    throw new Refusal(`${place}: ${key}: "${cut(name, 100)}" is not one of ${[...new Set(known)].join(", ")}.`);
+}
