@@ -15,6 +15,8 @@ const { metafile } = await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  // Its main file is UMD, which cannot be bundled.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   minify: true,
   platform: "node",
   format: "esm",

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
 import { isFile } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
-import type { Checker, CheckJob, CheckKind, Report } from "./checker.ts";
+import type { Checker, CheckJob, CheckKind, Program, Report } from "./checker.ts";
 import { hasFile, textOf } from "./configs.ts";
 import { fromJson, nodeProgram } from "./programs.ts";
 
@@ -23,20 +23,21 @@ function biome(kind: CheckKind, setting: string): Checker {
 
     isConfiguredIn: (folder) =>
       hasFile(folder, /^biome\.jsonc?$/) && !isOff.test(textOf(folder, "biome.json", "biome.jsonc")),
-    check: (job) => check(kind, job),
+    program: (place) => nodeProgram("@biomejs/biome", "biome", place),
+    check: (program, job) => check(program, kind, job),
   };
 }
 
 export const biomeLint = biome("lint", "linter");
 export const biomeFormat = biome("format", "formatter");
 
-async function check(command: string, job: CheckJob): Promise<Report> {
+async function check({ run }: Program, command: string, job: CheckJob): Promise<Report> {
   const flags = [
     "--reporter=gitlab",
     "--max-diagnostics=none",
     ...(job.keepExcludes ? ["--no-errors-on-unmatched"] : []),
   ];
-  const result = await nodeProgram("@biomejs/biome", "biome", job).run([command, ...flags, ...job.paths]);
+  const result = await run([command, ...flags, ...job.paths]);
   // Its GitLab format gives paths from the top of the repository when it knows of one.
   const top = repositoryOf(job.home) ?? job.home;
   const located = (path: string): string => (isFile(join(job.home, path)) ? path : join(top, path));

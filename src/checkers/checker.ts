@@ -17,6 +17,16 @@ export interface CheckJob {
   limits: Limits;
 }
 
+export type Place = Pick<CheckJob, "home" | "workspace" | "limits">;
+
+export interface Program {
+  /** Where it was found. */
+  source: string;
+  /** The project's interpreter, for a checker of Python. */
+  python?: string;
+  run(args: string[], env?: NodeJS.ProcessEnv): Promise<Captured>;
+}
+
 export interface Report extends Pick<Captured, "exitCode" | "stderr"> {
   /** With paths from `home`, or absolute. Absent if the checker's output could not be read. */
   findings?: Finding[];
@@ -41,5 +51,7 @@ export interface Checker {
   perPackage?: boolean;
   needsConfig?: boolean;
   isConfiguredIn(folder: string): boolean;
-  check(job: CheckJob): Promise<Report>;
+  /** Refuses, with the command that installs it, if it is missing. */
+  program(place: Place): Program | Promise<Program>;
+  check(program: Program, job: CheckJob): Promise<Report>;
 }

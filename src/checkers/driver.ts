@@ -68,7 +68,7 @@ function batches(paths: readonly string[]): string[][] {
 async function runOnce(checker: Checker, job: CheckJob): Promise<Check> {
   const { tool, name } = checker;
   try {
-    const report = await checker.check(job);
+    const report = await checker.check(await checker.program(job), job);
     const files = new SourceFiles(job.workspace, job.home);
     const status = decideCheck(report);
     const findings = report.findings ?? [];

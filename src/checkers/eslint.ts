@@ -26,14 +26,15 @@ export const eslint: Checker = {
   needsConfig: true,
   isConfiguredIn: (folder) =>
     hasFile(folder, /^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?)$/) || Boolean(readManifest(folder)?.eslintConfig),
-  async check(job) {
+  program: (place) => nodeProgram("eslint", "eslint", place),
+  async check({ run }, job) {
     // Without --cache, ESLint deletes its cache file, so it is pointed away from the project's.
     const args = [
       "--format=json",
       `--cache-location=${cacheFolder("eslint-unused")}`,
       ...(job.paths.length > 0 ? job.paths : ["."]),
     ];
-    const result = await nodeProgram("eslint", "eslint", job).run(args);
+    const result = await run(args);
     const findings = fromJson(result.stdout, (files: FileResult[]) => files.flatMap(toFindings));
     return {
       ...result,

@@ -22,9 +22,9 @@ export const mypy: Checker = {
   takes: "named",
   isConfiguredIn: (folder) =>
     hasFile(folder, /^\.?mypy\.ini$/) || hasToolTable(folder, "mypy") || /^\[mypy\]/m.test(textOf(folder, "setup.cfg")),
-  check: (job) =>
+  program: (place) => pythonProgram("mypy", place),
+  check: ({ run, python }, job) =>
     withScratch(async (scratch) => {
-      const { run, python } = await pythonProgram("mypy", job);
       const config =
         textOf(job.home, "mypy.ini", ".mypy.ini", "setup.cfg") +
         (/^\[tool\.mypy\][\s\S]*?(?=^\[|(?![\s\S]))/m.exec(textOf(job.home, "pyproject.toml"))?.[0] ?? "");

@@ -13,13 +13,11 @@ export const prettier: Checker = {
 
   isConfiguredIn: (folder) =>
     hasFile(folder, /^(\.prettierrc(\.\w+)?|prettier\.config\.[cm]?[jt]s)$/) || Boolean(readManifest(folder)?.prettier),
-  async check(job) {
+  program: (place) => nodeProgram("prettier", "prettier", place),
+  async check({ run }, job) {
     // Without --cache, Prettier deletes its cache file, so it is pointed away from the project's.
     const flags = ["--list-different", "--ignore-unknown", `--cache-location=${cacheFolder("prettier-unused")}`];
-    const result = await nodeProgram("prettier", "prettier", job).run([
-      ...flags,
-      ...(job.paths.length > 0 ? job.paths : ["."]),
-    ]);
+    const result = await run([...flags, ...(job.paths.length > 0 ? job.paths : ["."])]);
     const unparsed = [...result.stderr.matchAll(/^\[error\] (.+?): SyntaxError: (.*?)(?: \((\d+):(\d+)\))?$/gm)];
     const findings: Finding[] = [
       ...unparsed.map(([, file = "", message = "", line, column]) => ({

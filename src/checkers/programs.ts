@@ -5,32 +5,26 @@ import { findPackage, notInstalled, scriptEnvironment } from "../project/node-pa
 import { activated, findEnvironment, installCommand } from "../project/python.ts";
 import { variablesFor } from "../project/settings.ts";
 import { cacheFolder } from "../system/cache.ts";
-import { type Captured, capture } from "../system/capture.ts";
+import { capture } from "../system/capture.ts";
 import { findOnPath, isFile, upwards } from "../system/files.ts";
 import { setting } from "../system/variables.ts";
-import type { CheckJob } from "./checker.ts";
+import type { Place, Program } from "./checker.ts";
 
-export interface Program {
-  run(args: string[], env?: NodeJS.ProcessEnv): Promise<Captured>;
-}
-
-function programOf([program = "", ...lead]: string[], base: NodeJS.ProcessEnv, { home, limits }: CheckJob): Program {
-  return {
-    async run(args, env) {
-      const result = await capture(
-        { program, args: [...lead, ...args], cwd: home, env: { ...base, NO_COLOR: "1", ...env } },
-        limits,
-      );
-      if (result.startError) throw new Refusal(`${program} could not be started: ${result.startError}`);
-      if (result.stoppedFor === "timeout")
-        throw new Refusal("Stopped at the time limit. ASSAY_COMMAND_TIMEOUT raises it.");
-      return result;
-    },
+function runnerOf([program = "", ...lead]: string[], base: NodeJS.ProcessEnv, { home, limits }: Place): Program["run"] {
+  return async (args, env) => {
+    const result = await capture(
+      { program, args: [...lead, ...args], cwd: home, env: { ...base, NO_COLOR: "1", ...env } },
+      limits,
+    );
+    if (result.startError) throw new Refusal(`${program} could not be started: ${result.startError}`);
+    if (result.stoppedFor === "timeout")
+      throw new Refusal("Stopped at the time limit. ASSAY_COMMAND_TIMEOUT raises it.");
+    return result;
   };
 }
 
 /** Through the command prefix if one is set; else from the project's environment, through uv, or from PATH. */
-export async function pythonProgram(name: string, job: CheckJob): Promise<Program & { python?: string }> {
+export async function pythonProgram(name: string, job: Place, variables = {}): Promise<Program> {
   const { home, workspace, limits } = job;
   const python = await findEnvironment(home, workspace, limits);
   // Neither uv nor a checker's own imports may leave files in the project.
@@ -39,25 +33,27 @@ export async function pythonProgram(name: string, job: CheckJob): Promise<Progra
     UV_NO_SYNC: "1",
     PYTHONDONTWRITEBYTECODE: "1",
   };
-  const using = (words: string[], more = {}): Program & { python?: string } => ({
-    ...programOf(words, { ...env, ...more }, job),
+  const using = (source: string, words: string[], more = {}): Program => ({
+    source,
+    run: runnerOf(words, { ...env, ...variables, ...more }, job),
     python: python?.path,
   });
 
   const prefix = commandPrefix();
-  if (prefix?.length) return using([...prefix, name]);
+  if (prefix?.length) return using("the command prefix", [...prefix, name]);
   const scripts = python && !prefix ? [dirname(python.path), join(dirname(python.path), "Scripts")] : [];
   const own = scripts.flatMap((folder) => [join(folder, name), join(folder, `${name}.exe`)]).find(isFile);
-  if (own) return using([own]);
+  if (own) return using("the Python environment", [own]);
   const onPath = findOnPath(name);
   const uv =
     !prefix && upwards(home, workspace.topOf(home)).some((each) => isFile(join(each, "uv.lock"))) && findOnPath("uv");
   if (uv && onPath)
     return using(
+      "uv run",
       [uv, "run", "--no-sync", name],
       python ? {} : { UV_PROJECT_ENVIRONMENT: cacheFolder("empty-environment") },
     );
-  if (onPath) return using([onPath]);
+  if (onPath) return using("PATH", [onPath]);
   const install = installCommand(name, python ?? { path: "python", reason: "" }, home, workspace);
   throw new Refusal(`${name} is neither in the project's environment nor on PATH. Install it with: ${install}`);
 }
@@ -73,12 +69,12 @@ function commandPrefix(): string[] | undefined {
   });
 }
 
-export function nodeProgram(packageName: string, command: string, job: CheckJob): Program & { version: string } {
+export function nodeProgram(packageName: string, command: string, job: Place): Program {
   const found = findPackage(packageName, job.home);
   if (!found) throw new Refusal(notInstalled(packageName, job.home));
   return {
-    ...programOf([process.execPath, found.bin(command)], scriptEnvironment(job.home, job.workspace), job),
-    version: found.version,
+    run: runnerOf([process.execPath, found.bin(command)], scriptEnvironment(job.home, job.workspace), job),
+    source: "node_modules",
   };
 }
 

@@ -20,13 +20,14 @@ export const pyright: Checker = {
   files: PYTHON_FILES,
   takes: "named",
   isConfiguredIn: (folder) => hasFile(folder, /^pyrightconfig\.json$/) || hasToolTable(folder, "pyright"),
-  async check(job) {
-    const program = findPackage("pyright", job.home)
-      ? nodeProgram("pyright", "pyright", job)
-      : await pythonProgram("pyright", job);
+  program: (place) =>
+    findPackage("pyright", place.home)
+      ? nodeProgram("pyright", "pyright", place)
+      : pythonProgram("pyright", place, { PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" }),
+  async check(program, job) {
     const python = await findEnvironment(job.home, job.workspace, job.limits);
     const args = ["--outputjson", ...(python ? ["--pythonpath", python.path] : []), ...job.paths];
-    const result = await program.run(args, { PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" });
+    const result = await program.run(args);
     const read = ({ generalDiagnostics }: { generalDiagnostics: Diagnostic[] }): Finding[] =>
       generalDiagnostics.filter(({ severity }) => severity !== "information").map(toFinding);
     return { ...result, findings: fromJson(result.stdout, read) };

@@ -1,5 +1,5 @@
 import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
-import type { Checker, CheckJob, Report } from "./checker.ts";
+import type { Checker, CheckJob, Place, Program, Report } from "./checker.ts";
 import { hasFile, hasToolTable, PYTHON_FILES, textOf } from "./configs.ts";
 import { fromJson, pythonProgram } from "./programs.ts";
 
@@ -17,14 +17,14 @@ interface Diagnostic {
 const UNDEFINED_NAME = /^(F82[123]|E902|io)$/;
 
 const isConfiguredIn = (folder: string): boolean => hasFile(folder, /^\.?ruff\.toml$/) || hasToolTable(folder, "ruff");
-const shared = { name: "ruff", files: PYTHON_FILES };
+const shared = { name: "ruff", files: PYTHON_FILES, program: (place: Place) => pythonProgram("ruff", place) };
 
 async function run(
+  ruff: Program,
   command: string[],
   job: CheckJob,
   read: (stdout: string, stderr: string) => Finding[] | undefined,
 ): Promise<Report> {
-  const ruff = await pythonProgram("ruff", job);
   const args = [...command, "--no-cache", job.keepExcludes ? "--force-exclude" : "--no-force-exclude", ...job.paths];
   // As a variable, the format is ignored by the versions of `ruff format` that would refuse it as a flag.
   const result = await ruff.run(args, { RUFF_OUTPUT_FORMAT: "json", RUFF_OUTPUT_FILE: undefined });
@@ -59,7 +59,7 @@ export const ruffCheck: Checker = {
   kind: "lint",
   isConfiguredIn,
   // `fix-only = true` in a config defeats --no-fix.
-  check: (job) => run(["check", "--output-format=json", "--no-fix", "--no-fix-only"], job, readJson),
+  check: (ruff, job) => run(ruff, ["check", "--output-format=json", "--no-fix", "--no-fix-only"], job, readJson),
 };
 
 export const ruffFormat: Checker = {
@@ -71,8 +71,8 @@ export const ruffFormat: Checker = {
     isConfiguredIn(folder) &&
     (!hasToolTable(folder, "black") ||
       /^\[(tool\.ruff\.)?format\]/m.test(textOf(folder, "pyproject.toml", "ruff.toml"))),
-  check: (job) =>
-    run(["format", "--check"], job, (stdout, stderr) => {
+  check: (ruff, job) =>
+    run(ruff, ["format", "--check"], job, (stdout, stderr) => {
       const findings = readJson(stdout) ?? readFormatText(stdout, stderr);
       return findings.map((finding) =>
         finding.rule === UNFORMATTED ? { file: finding.file, rule: UNFORMATTED, message: "" } : finding,

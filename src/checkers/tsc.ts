@@ -20,8 +20,8 @@ export const tsc: Checker = {
   perPackage: true,
   needsConfig: true,
   isConfiguredIn: (folder) => hasFile(folder, /^tsconfig\.json$/),
-  async check(job) {
-    const { run } = nodeProgram("typescript", "tsc", job);
+  program: (place) => nodeProgram("typescript", "tsc", place),
+  async check({ run }, job) {
     const report: Report & { findings: Finding[] } = { exitCode: 0, stderr: "", findings: [] };
     let uncovered = job.mustCover ?? [];
     for (const project of projectsOf(join(job.home, "tsconfig.json"), new Set())) {

@@ -16,8 +16,8 @@ export const ty: Checker = {
   kind: "types",
   files: PYTHON_FILES,
   isConfiguredIn: (folder) => hasFile(folder, /^ty\.toml$/) || hasToolTable(folder, "ty"),
-  async check(job) {
-    const { run, python } = await pythonProgram("ty", job);
+  program: (place) => pythonProgram("ty", place),
+  async check({ run, python }, job) {
     const namesPython = /^\s*(environment\.)?python\s*=\s*["'](?![\^~<>=\d*])/m.test(
       textOf(job.home, "ty.toml", "pyproject.toml"),
     );

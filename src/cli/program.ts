@@ -9,10 +9,12 @@ import { checkCommand } from "../tools/checks.ts";
 import { coverageCommand } from "../tools/coverage.ts";
 import { details } from "../tools/details.ts";
 import { discoverTests } from "../tools/discover-tests.ts";
+import { doctor } from "../tools/doctor.ts";
 import { executeTests } from "../tools/execute-tests.ts";
 import { LongCalls } from "../tools/long-calls.ts";
 import { errorReply } from "../tools/tool.ts";
 import { verify } from "../tools/verify.ts";
+import { CLIENTS } from "./init/clients.ts";
 import { addSkillCommand } from "./skill.ts";
 import { addToolCommand, collect, print, type ToolCommand } from "./tool-command.ts";
 
@@ -35,6 +37,7 @@ const COMMANDS: ToolCommand[] = [
   { name: "types", tool: checkCommand("types", "Run the project's type checkers."), positional: "paths" },
   { name: "verify", tool: verify, positional: "path", newOnly: true },
   { name: "details", tool: details, positional: "id" },
+  { name: "doctor", tool: doctor, positional: "path" },
 ];
 
 export async function main(argv: string[]): Promise<void> {
@@ -51,6 +54,15 @@ export async function main(argv: string[]): Promise<void> {
     .exitOverride();
   addServeCommand(program);
   for (const spec of COMMANDS) addToolCommand(program, spec, argv.slice(dashes + 1));
+  program
+    .command("init")
+    .description("Add Assay to an MCP client's config")
+    .argument("<client>", [...CLIENTS.keys()].join(", "))
+    .option("--print", "Show the entry, and write nothing")
+    .action(async (client: string, { print = false }) => {
+      const { init } = await import("./init/init.ts");
+      init(client, new Workspace(program.opts()).root, print);
+    });
   addSkillCommand(program);
   program
     .command("assert")

@@ -17,6 +17,8 @@ export interface Original {
 /** The root, and the folders outside it that calls may name. This guards against mistakes; it is no sandbox. */
 export class Workspace {
   readonly root: string;
+  /** Why that is the root. */
+  readonly reason: string;
   readonly interpreter?: string;
   private readonly allowed: string[];
   private workTrees: string[] = [];
@@ -25,8 +27,9 @@ export class Workspace {
     { root, allow = [] }: { root?: string; allow?: string[] },
     readonly original?: Original,
   ) {
-    const { ASSAY_PROJECT_DIR, PYTHON_MCP_PROJECT_DIR } = process.env;
-    this.root = existingFolder(root || ASSAY_PROJECT_DIR || PYTHON_MCP_PROJECT_DIR || ".", "The root");
+    const variable = ["ASSAY_PROJECT_DIR", "PYTHON_MCP_PROJECT_DIR"].find((name) => process.env[name]);
+    this.root = existingFolder(root || (variable && process.env[variable]) || ".", "The root");
+    this.reason = root ? "--root" : variable ? `$${variable}` : "the working folder";
     this.allowed = allow.map((folder) => existingFolder(folder, "--allow"));
   }
 

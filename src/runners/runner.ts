@@ -1,4 +1,5 @@
 import type { Measured } from "../model/coverage.ts";
+import type { Fact } from "../model/diagnosis.ts";
 import type { Frame, RunEvent } from "../model/events.ts";
 import type { TestRun } from "../model/results.ts";
 import type { ExitMeaning } from "../model/status.ts";
@@ -114,6 +115,8 @@ export interface Job extends Omit<Suite, "runner"> {
   output: string;
 }
 
+export type Place = Pick<Job, "home" | "workspace" | "limits">;
+
 export type { Measured };
 
 export interface Launch {
@@ -166,5 +169,7 @@ export interface Runner {
   steps?(folder: string): ScriptStep[];
   /** Whether a path holds its tests, for a runner whose suites belong to no package. */
   standsAlone?(path: string): boolean;
+  /** For `assay doctor`: its own version, then what it runs on. */
+  inspect(place: Place): Promise<Fact[]>;
   prepare(job: Job): Promise<Launch>;
 }

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { accessSync, closeSync, constants, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { attempt, entriesOf, statOf } from "./files.ts";
@@ -44,4 +44,14 @@ export function keepNewest(folder: string, most: number): void {
   if (paths.length <= most) return;
   const dated = paths.map((path) => ({ path, written: statOf(path)?.mtimeMs ?? 0 }));
   for (const { path } of dated.sort((a, b) => b.written - a.written).slice(most)) attempt(() => rmSync(path));
+}
+
+export function cacheProblem(): string | undefined {
+  try {
+    mkdirSync(cacheFolder(""), { recursive: true, mode: 0o700 });
+    accessSync(cacheFolder(""), constants.W_OK);
+    return undefined;
+  } catch {
+    return "It cannot be written, so details, last_failed and changed_only have no memory. Set XDG_CACHE_HOME.";
+  }
 }

@@ -26,6 +26,7 @@ export const assertions: Runner = {
   claim: () => Claim.none,
   reads: () => false,
   standsAlone: (path) => holdsAssertions(path, 3),
+  inspect: async () => [],
   prepare,
 };
 

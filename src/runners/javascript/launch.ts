@@ -15,7 +15,7 @@ import {
   scriptEnvironment,
 } from "../../project/node-package.ts";
 import { realPath } from "../../system/files.ts";
-import type { Job, Launch } from "../runner.ts";
+import type { Job, Launch, Place } from "../runner.ts";
 import { commandName, DIRECT, type FindRunner, findInvocations, type Invocation } from "./test-script.ts";
 
 const WATCH_FLAG = /^(-w|--watch(All)?(=true)?|--ui)$/;
@@ -29,7 +29,7 @@ const isWatchFlag = (arg: string, index: number, args: string[]): boolean =>
   WATCH_FLAG.test(arg) && !(arg === "-w" && /^\d+%?$/.test(args[index + 1] ?? ""));
 
 /** The project's own copy of a runner. */
-export function installed(name: string, least: string, job: Job): InstalledPackage {
+export function installed(name: string, least: string, job: Place): InstalledPackage {
   const found = findPackage(name, job.home);
   if (!found) throw new Refusal(notInstalled(name, job.home));
   if (!isAtLeast(found.version, least))

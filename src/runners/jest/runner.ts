@@ -10,6 +10,7 @@ import type { Job, Launch, Runner } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
 import { Units } from "./units.ts";
 
+const OLDEST = "29";
 const SIGNS: Signs = {
   findRunner: named(/^jest$/),
   packageName: "jest",
@@ -23,11 +24,12 @@ export const jest: Runner = {
   options: [...COMMON_OPTIONS, "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
+  inspect: async (place) => [{ name: "jest", found: installed("jest", OLDEST, place).version }],
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
-  const { bin } = installed("jest", "29", job);
+  const { bin } = installed("jest", OLDEST, job);
   const script = scriptFor(job, SIGNS.findRunner);
   const { maxfail, workers, filter, shard, config, updateSnapshots, testTimeout, args = [] } = job.options;
   const coverage = job.options.coverage && coverageSettings(job, job.options.coverage);

@@ -12,6 +12,7 @@ import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
 
+const OLDEST = "10";
 const SIGNS: Signs = {
   findRunner: named(/^_?mocha$/),
   packageName: "mocha",
@@ -25,11 +26,12 @@ export const mocha: Runner = {
   options: [...COMMON_OPTIONS, "filter", "config", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
+  inspect: async (place) => [{ name: "mocha", found: installed("mocha", OLDEST, place).version }],
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
-  const { bin, folder } = installed("mocha", "10", job);
+  const { bin, folder } = installed("mocha", OLDEST, job);
   const { script, measured } = underCoverage(job, scriptFor(job, SIGNS.findRunner), SIGNS.findRunner);
   const { maxfail, filter, config, testTimeout, args = [] } = job.options;
   const extra: MochaExtra = {

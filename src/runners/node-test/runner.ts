@@ -27,6 +27,7 @@ export const nodeTest: Runner = {
   claim,
   owns,
   steps: (folder) => stepsBy(findRunner, folder),
+  inspect: async () => [{ name: "node:test", found: process.versions.node }],
   prepare,
 };
 

@@ -9,7 +9,7 @@ import { namePattern, tagsPattern } from "../javascript/filters.ts";
 import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
 import { provisionalResults } from "../javascript/provisional.ts";
 import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
-import type { Job, Launch, Runner } from "../runner.ts";
+import type { Job, Launch, Place, Runner } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
 import { claim, findRunner, owns, SCRIPTS } from "./detect.ts";
 
@@ -38,6 +38,7 @@ export const playwright: Runner = {
   onRequest: true,
   claim,
   owns,
+  inspect: async (place) => [{ name: "playwright", found: playwrightOf(place).version }],
   prepare,
 };
 
@@ -66,7 +67,7 @@ async function prepare(job: Job): Promise<Launch> {
 }
 
 /** The `playwright` package holds the same runner, and some projects use it alone. */
-function playwrightOf(job: Job): InstalledPackage {
+function playwrightOf(job: Place): InstalledPackage {
   const alone = !findPackage("@playwright/test", job.home) && findPackage("playwright", job.home);
   return installed(alone ? "playwright" : "@playwright/test", OLDEST, job);
 }

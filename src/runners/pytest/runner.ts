@@ -10,6 +10,7 @@ import type { Job, Launch, Runner, RunOptions } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
 import { coverageOf } from "./coverage.ts";
 import { claimFolder } from "./detect.ts";
+import { inspect } from "./inspect.ts";
 import { requestStacks, stacksIn } from "./stacks.ts";
 import { removeStaleBytecode } from "./stale-bytecode.ts";
 import { importsFile, withStandby } from "./standby.ts";
@@ -43,6 +44,7 @@ export const pytest: Runner = {
   reads: (file) => file.endsWith(".py"),
   testFile: /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/,
   needsPackage: false,
+  inspect,
   prepare,
 };
 

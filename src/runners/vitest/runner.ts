@@ -13,6 +13,7 @@ import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
 
+const OLDEST = "2";
 const SIGNS: Signs = {
   findRunner: named(/^vitest$/),
   packageName: "vitest",
@@ -27,11 +28,12 @@ export const vitest: Runner = {
   options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
+  inspect: async (place) => [{ name: "vitest", found: installed("vitest", OLDEST, place).version }],
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
-  const { version, resolve } = installed("vitest", "2", job);
+  const { version, resolve } = installed("vitest", OLDEST, job);
   const script = scriptFor(job, SIGNS.findRunner);
   const { markers, maxfail, workers, filter, shard, config, updateSnapshots, testTimeout, args = [] } = job.options;
   if (markers && !isAtLeast(version, "4.1"))

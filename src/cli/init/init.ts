@@ -1,0 +1,82 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync, readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { messageOf, Refusal } from "../../model/refusal.ts";
+import { firstLine } from "../../model/text.ts";
+import { writeAtomically } from "../../system/cache.ts";
+import { attempt, realPath, statOf } from "../../system/files.ts";
+import { CLIENTS } from "./clients.ts";
+import { formatOf } from "./config-formats.ts";
+import { launchFor } from "./launch.ts";
+
+type Table = Record<string, unknown>;
+
+const isTable = (value: unknown): value is Table =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+/** The parsers make objects with odd prototypes. */
+const comparable = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+
+/** Adds the server to a client's config, or with `print` shows the entry and writes nothing. */
+export function init(name: string, root: string, print: boolean): void {
+  const client = CLIENTS.get(name);
+  if (!client) throw new Refusal(`There is no client "${name}". Use: ${[...CLIENTS.keys()].join(", ")}.`);
+  const file = client.file(root);
+  const format = formatOf(file);
+  const refusal = (why: string): Refusal =>
+    new Refusal(
+      `${file} was left as it is: ${why}. Mend it, or add the entry from "assay init ${name} --print" by hand.`,
+    );
+  const orRefuse = <T>(work: () => T): T => {
+    try {
+      return work();
+    } catch (error) {
+      throw refusal(firstLine(messageOf(error)));
+    }
+  };
+
+  const open = () => {
+    const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+    if (!isUtf8(bytes) || bytes.includes(0)) throw new Error("it is not UTF-8");
+    const [, mark = "", text = ""] = /^(\uFEFF?)(.*)$/s.exec(bytes.toString()) ?? [];
+    return { mark, text, config: comparable(format.read(text)) };
+  };
+  const { mark, text, config } = print ? (attempt(open) ?? { mark: "", text: "", config: {} }) : orRefuse(open);
+  const keys = [...client.servers(config), "assay"];
+  const expected = comparable(config);
+  const entry = print ? (attempt(() => tableAt(expected, keys)) ?? {}) : orRefuse(() => tableAt(expected, keys));
+  const earlier = [entry.command, entry.args].flat().filter((word) => typeof word === "string");
+  const [command, ...args] = launchFor(client, root, earlier);
+  const fields = client.entry(command, args);
+  if (print) {
+    console.error(`For ${file}:`);
+    process.stdout.write(format.set("", keys, fields));
+    return;
+  }
+
+  Object.assign(entry, fields);
+  if (isDeepStrictEqual(expected, config)) {
+    console.log(`${file} already has Assay.`);
+    return;
+  }
+  const edited = attempt(() => format.set(text, keys, fields)) ?? "";
+  if (
+    !isDeepStrictEqual(
+      attempt(() => comparable(format.read(edited))),
+      expected,
+    )
+  )
+    throw refusal("its servers are written in a form that init cannot edit");
+  orRefuse(() => writeAtomically(realPath(file), [mark + edited], { folder: 0o777, file: statOf(file)?.mode }));
+  console.log(`${earlier.length > 0 ? "Updated Assay in" : "Added Assay to"} ${file}\n${client.next}`);
+  if (args[0]?.includes("_npx")) console.log("This copy lives in npx's cache. If that is cleared, run init again.");
+}
+
+/** Makes those on the way that are missing. */
+function tableAt(config: unknown, keys: string[]): Table {
+  if (!isTable(config)) throw new Error("it is not an object");
+  return keys.reduce((table, key) => {
+    table[key] ??= {};
+    if (!isTable(table[key])) throw new Error(`"${key}" is not an object`);
+    return table[key];
+  }, config);
+}

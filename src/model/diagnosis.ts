@@ -1,0 +1,12 @@
+/** One thing that `assay doctor` looked for. */
+export interface Fact {
+  /** The package's folder, from the root. */
+  path?: string;
+  name: string;
+  /** Such as a version or a path. */
+  found?: string;
+  /** Why this one. */
+  reason?: string;
+  /** What is wrong, and how to mend it. */
+  problem?: string;
+}

@@ -1,0 +1,24 @@
+import type { Fact } from "../model/diagnosis.ts";
+import { settingsIn } from "../project/settings.ts";
+import type { Workspace } from "../project/workspace.ts";
+import type { Limits } from "../system/capture.ts";
+import { Claim, type Suite } from "./runner.ts";
+
+const REASONS: Record<Claim, string> = {
+  [Claim.none]: "its test files are here",
+  [Claim.possible]: "the package file speaks for it",
+  [Claim.configured]: "it has a config here",
+  [Claim.scripted]: "the test script starts it",
+};
+
+/** The runner first, then what it runs on. Throws a `Refusal` for what is missing. */
+export async function inspectSuite(
+  { runner, home, step }: Suite,
+  workspace: Workspace,
+  limits: Limits,
+): Promise<Fact[]> {
+  const set = settingsIn(home, workspace).find(({ framework }) => framework === runner.name);
+  const reason = set?.place ?? REASONS[step ? Claim.scripted : runner.claim(home)];
+  const [own, ...others] = await runner.inspect({ home, workspace, limits });
+  return [{ name: runner.name, reason, ...own }, ...others];
+}

@@ -1,0 +1,80 @@
+import { readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { expect, test } from "vitest";
+import { connect, Project, runCli } from "../support/index.ts";
+
+const DESKTOP = process.platform === "darwin" ? "Library/Application Support" : ".config";
+
+test.for([
+  ["claude-code", ".mcp.json", "mcpServers", undefined],
+  ["claude-desktop", `../home/${DESKTOP}/Claude/claude_desktop_config.json`, "mcpServers", "50"],
+  ["cursor", ".cursor/mcp.json", "mcpServers", "50"],
+  ["vscode", ".vscode/mcp.json", "servers", undefined],
+  ["codex", ".codex/config.toml", "mcp_servers", "50"],
+  ["gemini", ".gemini/settings.json", "mcpServers", "550"],
+  ["opencode", "opencode.json", "mcp", "50"],
+] as const)(
+  "%s gets an entry that starts the server, and a second init changes nothing",
+  async ([client, file, key, wait]) => {
+    const project = new Project({ "marker.py": "" }, []);
+    Object.assign(project.env, { HOME: project.path("../home"), XDG_CONFIG_HOME: "" });
+    const printed = await runCli(project, "init", client, "--print");
+    expect(project.has(file)).toBe(false);
+    expect((await runCli(project, "init", client)).code).toBe(0);
+    expect(project.read(file)).toBe(printed.stdout);
+    expect((await runCli(project, "init", client)).stdout).toContain("already");
+
+    const { command, args = [] } = Object(client === "codex" ? parseToml(printed.stdout) : JSON.parse(printed.stdout))[
+      key
+    ].assay;
+    const words = [command, args].flat().map((word) => word.replace(/\$\{workspaceFolder}/, project.root));
+    expect(words.includes("--max-wait") ? words.at(-1) : undefined).toBe(wait);
+    project.env.PATH = "";
+    const cwd = words.includes("--root") ? project.scratch : project.root;
+    const server = await connect(project, { command: words as [string], cwd });
+    expect((await server.call("ruff_check", { paths: ["marker.py"] })).text).toContain("ruff is neither");
+  },
+);
+
+test("other entries, comments, a BOM, line ends, a link and the user's own flags all stay", async () => {
+  const before = `\uFEFF// Ours.\r\n{\r\n\t"servers": {\r\n\t\t"café": { "command": "x" }, // Keep.\r\n\t},\r\n}\r\n`;
+  const project = new Project({ ".vscode/settings.json": "" }, []);
+  writeFileSync(project.path("shared.json"), before, { mode: 0o600 });
+  symlinkSync("../shared.json", project.path(".vscode/mcp.json"));
+  await runCli(project, "init", "vscode");
+  const after = project.read("shared.json");
+  expect(after).toMatch(/^\uFEFF\/\/ Ours\.\r\n.*\r\n\t\t"assay": .*"x"\s*}, \/\/ Keep\.\r\n/s);
+  expect(after).not.toMatch(/[^\r]\n/);
+  expect(Object.keys(parseJsonc(after.slice(1)).servers)).toEqual(["assay", "café"]);
+  expect(statSync(project.path("shared.json")).mode & 0o777).toBe(0o600);
+
+  project.write({
+    ".codex/config.toml": `# Ours.\nmodel = "m"\n\n[mcp_servers.assay] # Here.\ncommand = "npx" # Old.\nargs = [\n  "assay-mcp",\n  "--tools=verify",\n]\nenabled = true\n\n[mcp_servers.other]\ncommand = "x"\n`,
+    "opencode.jsonc": '{ "mcp": { "servers": {} } }',
+  });
+  expect((await runCli(project, "init", "codex")).stdout).toContain("Updated");
+  expect(project.read(".codex/config.toml")).toMatch(/# Ours.*# Here.*# Old/s);
+  expect(parseToml(project.read(".codex/config.toml")).mcp_servers).toMatchObject({
+    assay: {
+      args: [expect.stringMatching(/assay\.js$/), "serve", "--tools=verify", "--max-wait", "50"],
+      enabled: true,
+    },
+    other: { command: "x" },
+  });
+  await runCli(project, "init", "opencode");
+  expect(JSON.parse(project.read("opencode.jsonc")).mcp.servers.assay.type).toBe("local");
+});
+
+test.for([
+  ["claude-code", ".mcp.json", '{\n"mcpServers": {', "line 2"],
+  ["claude-code", ".mcp.json", '{ "mcpServers": [] }', '"mcpServers" is not an object'],
+  ["claude-code", ".mcp.json", Buffer.from("\uFEFF{}", "utf16le"), "not UTF-8"],
+  ["codex", ".codex/config.toml", "[mcp_servers", "Invalid TOML"],
+  ["codex", ".codex/config.toml", 'mcp_servers = { other = { command = "x" } }', "cannot edit"],
+] as const)("%s: a file that cannot be edited is refused and kept (%#)", async ([client, file, content, why]) => {
+  const project = new Project({ [file]: "" }, []);
+  writeFileSync(project.path(file), content);
+  expect(await runCli(project, "init", client)).toMatchObject({ code: 2, stderr: expect.stringContaining(why) });
+  expect(readFileSync(project.path(file))).toEqual(Buffer.from(content));
+});
