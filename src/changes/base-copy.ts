@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Limits } from "../system/capture.ts";
-import { readText } from "../system/files.ts";
+import { isFile, readText } from "../system/files.ts";
 import { git, withoutRepository } from "../system/git.ts";
 import { BorrowedFiles } from "./borrowed-files.ts";
 
@@ -15,9 +15,9 @@ export interface CopyOrder {
 
 /**
  * Checks a commit out into a repository of its own, which reads the user's objects and writes nothing there.
- * `git archive` would leave out what is marked export-ignore, as tests often are.
+ * `git archive` would leave out what is marked export-ignore, as tests often are. Returns whether any ignored file was left out.
  */
-export async function copyCommit(order: CopyOrder, limits: Limits): Promise<void> {
+export async function copyCommit(order: CopyOrder, limits: Limits): Promise<boolean> {
   const { top, copy, commit } = order;
   const inCopy = (...args: string[]): Promise<string> => git(args, copy, limits, withoutRepository(process.env));
   const untracked = async (...flags: string[]): Promise<string[]> =>
@@ -30,6 +30,12 @@ export async function copyCommit(order: CopyOrder, limits: Limits): Promise<void
   await inCopy("init", "--quiet", "--template=", ...(commit.length > 40 ? ["--object-format=sha256"] : []));
   writeFileSync(join(copy, ".git/objects/info/alternates"), `${join(store, "objects")}\n`);
   writeFileSync(join(copy, ".git/HEAD"), `${commit}\n`);
+  // For `git describe`, from which some projects take their version.
+  writeFileSync(
+    join(copy, ".git/packed-refs"),
+    await git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"], top, limits),
+  );
+  if (isFile(join(store, "shallow"))) copyFileSync(join(store, "shallow"), join(copy, ".git/shallow"));
   const settings = [
     `core.hooksPath=${join(copy, ".git/no-hooks")}`,
     "core.fsmonitor=false",
@@ -49,4 +55,5 @@ export async function copyCommit(order: CopyOrder, limits: Limits): Promise<void
   const borrowed = new BorrowedFiles(order, limits.signal);
   for (const path of await untracked("--exclude-standard")) await borrowed.addInstalled(path);
   for (const path of [...submodules.map(([, name = ""]) => join(top, name)), ...ignored]) await borrowed.add(path);
+  return borrowed.isPartial;
 }

@@ -6,7 +6,7 @@ import { findEnvironment } from "../project/python.ts";
 import { Workspace } from "../project/workspace.ts";
 import { cacheFolder, digest, keepNewest, writeAtomically } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
-import { attempt, isFolder, isInside, moved, readText, statOf, upwards } from "../system/files.ts";
+import { attempt, isFile, isFolder, isInside, moved, readText, statOf, upwards } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import { makeScratch, removeScratch } from "../system/scratch.ts";
 import { copyCommit } from "./base-copy.ts";
@@ -16,6 +16,8 @@ const MOST_STORED = 200;
 
 /** The commit that a change is compared with. What cannot be learned of it is refused, with the reason. */
 export class Base {
+  /** The copy lacks some ignored files. */
+  isPartial = false;
   private scratch?: string;
   private copying?: Promise<Workspace>;
   private patching?: Promise<Map<string, Patch>>;
@@ -52,6 +54,20 @@ export class Base {
     return this.copying;
   }
 
+  /** A file of the work tree in the copy, under its former name if it has been renamed. Nothing if it is new. */
+  async fileInCopy(path: string): Promise<string | undefined> {
+    const { original } = await this.copy();
+    const inCopy = (each: string): string => moved(each, this.top, original?.copy ?? "");
+    const former = isFile(inCopy(path)) ? path : (await this.patches()).get(path)?.renamedFrom;
+    if (former) return inCopy(former);
+    // Git sees no rename in a file that has not been added.
+    const text = readText(path);
+    return this.changed
+      .filter((each) => !isFile(each))
+      .map(inCopy)
+      .find((each) => readText(each) === text);
+  }
+
   async close(): Promise<void> {
     await this.copying?.catch(() => {});
     if (this.scratch) await removeScratch(this.scratch);
@@ -82,7 +98,7 @@ export class Base {
     if (submodule) throw new Refusal(`the submodule ${workspace.relative(submodule)} has changed`);
     this.scratch = makeScratch();
     const copy = join(this.scratch, basename(top) || "top");
-    await copyCommit({ top, copy, changed, commit: this.changes?.commit ?? "" }, this.limits);
+    this.isPartial = await copyCommit({ top, copy, changed, commit: this.changes?.commit ?? "" }, this.limits);
     const root = moved(workspace.root, top, copy);
     return new Workspace({ root: isInside(root, copy) && isFolder(root) ? root : copy }, { workspace, top, copy });
   }

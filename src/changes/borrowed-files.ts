@@ -8,10 +8,12 @@ const MOST_FILES = 20_000;
 const MOST_BYTES = 256 * 1024 * 1024;
 const NOT_NEEDED = /^(\.git|\.tox|\.nox|\.vite(-temp)?|\..*cache|__pycache__|htmlcov|coverage|.*\.tsbuildinfo)$/;
 /** Nothing that tests load is built from these. */
-const NO_BUILD_INPUT = /\.(pyi?|pyc|md|rst)$|\.(test|spec)\.\w+$/;
+const NO_BUILD_INPUT = /\.(pyi?|pyc|md|rst|txt)$|\.(test|spec)\.\w+$/;
+const BUILD_OUTPUT = /^(?!_?version\.py$).*\.([cm]?[jt]sx?|css|map|wasm|node|pyi?|pyd|so|dylib|dll)$/;
 
 /** Gives a copy of a commit what git does not hold and its tests need: installed packages, and generated files. */
 export class BorrowedFiles {
+  isPartial = false;
   private files = 0;
   private bytes = 0;
   /** Their build output may already hold the change. */
@@ -28,15 +30,19 @@ export class BorrowedFiles {
   /** Copied, so that the tests cannot write to the user's. */
   async add(path: string, isSafe = false): Promise<void> {
     if (NOT_NEEDED.test(basename(path)) || this.signal.aborted || (await this.addInstalled(path))) return;
-    const mayHoldChange =
-      !isSafe && !/^\.env|^_?version\.py$/.test(basename(path)) && this.rebuilt.has(this.packageOf(dirname(path)));
     const stats = attempt(() => lstatSync(path));
-    if (mayHoldChange || !stats || ++this.files > MOST_FILES) return;
+    if (!stats) return;
+    const mayBeBuilt = !isSafe && (!stats.isFile() || BUILD_OUTPUT.test(basename(path)));
+    const isTooMuch = ++this.files > MOST_FILES || this.bytes + stats.size > MOST_BYTES;
+    if (isTooMuch || (mayBeBuilt && this.rebuilt.has(this.packageOf(dirname(path))))) {
+      this.isPartial = true;
+      return;
+    }
     const target = this.inCopy(path);
     attempt(() => mkdirSync(stats.isDirectory() ? target : dirname(target), { recursive: true }));
     if (stats.isSymbolicLink()) this.link(this.inCopy(realPath(path)), target);
     else if (stats.isDirectory()) for (const { name } of entriesOf(path)) await this.add(join(path, name), true);
-    else if (stats.isFile() && this.bytes + stats.size <= MOST_BYTES) {
+    else if (stats.isFile()) {
       this.bytes += stats.size;
       await copyFile(path, target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE).catch(() => {});
     }

@@ -1,9 +1,11 @@
-import { join } from "node:path";
+import { cpSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { Patch } from "../model/finding-ages.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFile } from "../system/files.ts";
 import { git, repositoryOf } from "../system/git.ts";
+import { withScratch } from "../system/scratch.ts";
 
 /** The lines of a file that differ from the base, or `all` for a new file. */
 export type ChangedLines = ReadonlySet<number> | "all";
@@ -14,6 +16,7 @@ export class WorkTreeChanges {
     private readonly folder: string,
     /** Nothing in a repository with no commit yet. */
     readonly commit: string | undefined,
+    private readonly index: string,
     private readonly limits: Limits,
   ) {}
 
@@ -22,14 +25,22 @@ export class WorkTreeChanges {
       throw new Refusal(`Changes are found with git, and ${folder} is not in a git repository.`);
     const ask = (...args: string[]): Promise<string> => git(args, folder, limits);
     try {
-      const commit = await ask("rev-parse", "--verify", "--end-of-options", `${base ?? "HEAD"}^{commit}`);
-      return new WorkTreeChanges(folder, commit.trim(), limits);
+      const answer = await ask(
+        "rev-parse",
+        "--git-path",
+        "index",
+        "--verify",
+        "--end-of-options",
+        `${base ?? "HEAD"}^{commit}`,
+      );
+      const [index = "", commit] = answer.split(/\r?\n/);
+      return new WorkTreeChanges(folder, commit, resolve(folder, index), limits);
     } catch (error) {
       // This fails too if git itself does. A branch that exists but names no commit is damage, not an empty history.
       const branch = (await ask("symbolic-ref", "HEAD")).trim();
       if (base && base !== "HEAD") throw new Refusal(`base: git knows no commit "${base}".`);
       if (await ask("for-each-ref", branch)) throw error;
-      return new WorkTreeChanges(folder, undefined, limits);
+      return new WorkTreeChanges(folder, undefined, "", limits);
     }
   }
 
@@ -86,8 +97,18 @@ export class WorkTreeChanges {
     return (await this.git(...args)).split("\0").flatMap((name) => (name ? join(this.folder, name) : []));
   }
 
+  /** `git diff` rewrites the index, whatever it is told about locks, so it gets a copy. */
   private git(...args: string[]): Promise<string> {
-    return git(args, this.folder, this.limits);
+    if (args[0] !== "diff") return git(args, this.folder, this.limits);
+    return withScratch(async (scratch) => {
+      const GIT_INDEX_FILE = join(scratch, "index");
+      // Git compares files with the index's own time.
+      if (isFile(this.index)) cpSync(this.index, GIT_INDEX_FILE, { preserveTimestamps: true });
+      return git(["-c", "core.splitIndex=false", ...args], this.folder, this.limits, {
+        ...process.env,
+        GIT_INDEX_FILE,
+      });
+    });
   }
 }
 

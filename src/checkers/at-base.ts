@@ -5,11 +5,14 @@ import type { Check, Finding } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import { cut, firstLine } from "../model/text.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFile, isFolder, moved, readText } from "../system/files.ts";
 import type { Checker } from "./checker.ts";
 import { driveChecker } from "./driver.ts";
 import type { Scope } from "./scope.ts";
+
+const UNRESOLVED = /^(TS2307|TS6305|unresolved-import|import-not-found|reportMissingImports)$/;
 
 export interface Comparison {
   checker: Checker;
@@ -40,7 +43,12 @@ export async function dateFindings({ findings }: Check, comparison: Comparison):
   const changed = new Set(base.changed.map((path) => workspace.relative(path)));
   const now = quoted(findings, workspace.root);
   const old = oldAmong(now, atBase, { patchOf: (file) => patches.get(file), isChanged: (file) => changed.has(file) });
-  for (const [index, finding] of findings.entries()) finding.since = old.has(now[index] as Quoted) ? "base" : "new";
+  const unresolved = (all: Quoted[]): number => all.filter(({ rule }) => UNRESOLVED.test(rule)).length;
+  const isDoubtful = unresolved(atBase) > unresolved(now);
+  for (const [index, finding] of findings.entries())
+    finding.since = old.has(now[index] as Quoted) ? "base" : isDoubtful ? undefined : "new";
+  if (isDoubtful && old.size < now.length)
+    throw new Refusal("there some imports do not resolve, perhaps for want of a build");
 }
 
 async function checkBase({ checker, homes, base, workspace, limits }: Comparison): Promise<Quoted[]> {
@@ -63,7 +71,8 @@ function quoted(findings: readonly Finding[], root: string): Quoted[] {
   const files = new Map<string, string[] | undefined>();
   return findings.map((finding) => {
     const { file, line, cell } = finding;
-    if (!line || cell) return { ...finding };
+    if (!line) return { ...finding, source: digest(readText(resolve(root, file)) ?? "") };
+    if (cell) return { ...finding };
     if (!files.has(file)) files.set(file, readText(resolve(root, file))?.split(/\r\n?|\n/));
     return { ...finding, source: files.get(file)?.[line - 1]?.trim().slice(0, 200) };
   });

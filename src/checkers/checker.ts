@@ -49,6 +49,8 @@ export interface Checker {
   takes?: "named" | "config";
   /** Its config covers no inner package that has one of its own. */
   perPackage?: boolean;
+  /** The rules of the findings at which it stops, before it has looked at any type. */
+  stopsAt?: RegExp;
   needsConfig?: boolean;
   isConfiguredIn(folder: string): boolean;
   /** Refuses, with the command that installs it, if it is missing. */

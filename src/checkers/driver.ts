@@ -48,7 +48,11 @@ export async function driveChecker(
     if (checker.takes === "named" && found.length > 0) checks.push(await picked(found));
     else for (const batch of batches(found)) checks.push(await run(batch, true));
   }
-  return combineChecks(checks, checker.tool);
+  const check = combineChecks(checks, checker.tool);
+  const stop = check.findings.find(({ rule }) => checker.stopsAt?.test(rule));
+  if (!stop) return check;
+  const message = [check.message, `The syntax error in ${stop.file} keeps ${checker.name} from checking types.`];
+  return { ...check, cutShort: true, message: message.filter(Boolean).join("\n") };
 }
 
 function batches(paths: readonly string[]): string[][] {

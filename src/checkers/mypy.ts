@@ -20,6 +20,7 @@ export const mypy: Checker = {
   kind: "types",
   files: /\.pyi?$/,
   takes: "named",
+  stopsAt: /^syntax-error$/,
   isConfiguredIn: (folder) =>
     hasFile(folder, /^\.?mypy\.ini$/) || hasToolTable(folder, "mypy") || /^\[mypy\]/m.test(textOf(folder, "setup.cfg")),
   program: (place) => pythonProgram("mypy", place),

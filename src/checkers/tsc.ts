@@ -19,6 +19,7 @@ export const tsc: Checker = {
   takes: "config",
   perPackage: true,
   needsConfig: true,
+  stopsAt: /^TS(1(0\d\d|1[0-3]\d|16[01]|43[45])|17\d{3})$/,
   isConfiguredIn: (folder) => hasFile(folder, /^tsconfig\.json$/),
   program: (place) => nodeProgram("typescript", "tsc", place),
   async check({ run }, job) {

@@ -53,7 +53,9 @@ export async function main(argv: string[]): Promise<void> {
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   addServeCommand(program);
-  for (const spec of COMMANDS) addToolCommand(program, spec, argv.slice(dashes + 1));
+  // Deriving every command's flags would add a tenth to the server's start.
+  const needed = COMMANDS.filter(({ name }) => own.some((word) => [name, "-h", "--help"].includes(word)));
+  for (const spec of needed) addToolCommand(program, spec, argv.slice(dashes + 1));
   program
     .command("init")
     .description("Add Assay to an MCP client's config")

@@ -29,6 +29,8 @@ export interface Check {
   exitCode?: number;
   findings: Finding[];
   message?: string;
+  /** A syntax error kept it from checking the rest. */
+  cutShort?: boolean;
 }
 
 export interface CheckerFacts {

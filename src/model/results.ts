@@ -87,6 +87,8 @@ export interface SuiteSummary {
   message?: string;
   /** It stopped at a failure, before it reached every test. */
   cutShort?: boolean;
+  /** It would have failed without its failures too. */
+  floorMissed?: boolean;
 }
 
 export interface TestRun extends Omit<SuiteSummary, "folder"> {

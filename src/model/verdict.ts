@@ -24,15 +24,16 @@ export const statusOf = ({ tests, checks }: Verdict): RunStatus =>
 
 /** The status if the problems that the base has too were not there. */
 export function statusOfNew({ tests, checks }: Verdict): RunStatus {
-  const ofChecks = checks.map(({ status, findings }): RunStatus => {
+  const ofChecks = checks.map(({ status, findings, cutShort }): RunStatus => {
     const errors = findings.filter(({ warning }) => !warning);
     // With no error, it was the warnings that failed it.
-    return status === "failed" && !(errors.length > 0 ? errors : findings).some(isNew) ? "passed" : status;
+    return status === "failed" && !cutShort && !(errors.length > 0 ? errors : findings).some(isNew) ? "passed" : status;
   });
   if (!tests) return worstOf(ofChecks);
   // A suite may have failed with no failure, or have stopped at an old one before it reached the rest.
   const isAllExplained = tests.suites.every(
-    ({ status, counts, cutShort }) => status !== "failed" || (counts.failed + counts.errors > 0 && !cutShort),
+    ({ status, counts, cutShort, floorMissed }) =>
+      status !== "failed" || (counts.failed + counts.errors > 0 && !cutShort && !floorMissed),
   );
   const isAllOld = tests.status === "failed" && isAllExplained && !tests.failures.some(isNew);
   return worstOf([isAllOld ? "passed" : tests.status, ...ofChecks]);

@@ -1,5 +1,6 @@
-import { basename, resolve } from "node:path";
+import { basename, isAbsolute, resolve } from "node:path";
 import type { Base } from "../changes/base.ts";
+import { byTest, judgeBy } from "../model/failure-ages.ts";
 import { isWithin, joinId, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Failure, Since, TestRun } from "../model/results.ts";
@@ -7,15 +8,14 @@ import { cut, firstLine } from "../model/text.ts";
 import { snapshotInstalls } from "../project/installed-python.ts";
 import { findEnvironment } from "../project/python.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
-import { isFile, isInside, moved } from "../system/files.ts";
-import { driveSuite, type SuiteRun } from "./driver.ts";
-import { findSuites, targetOfId } from "./suites.ts";
+import { isFile, isInside } from "../system/files.ts";
+import { driveSuite } from "./driver.ts";
+import type { Target } from "./runner.ts";
+import { findSuites } from "./suites.ts";
 
 const LOCK_FILE = /\.lockb?$|-lock\.(json|yaml)$|^(requirements|constraints).*\.txt$/;
-/** Failures that come of being in a copy, which may lack a generated file. */
-const LACKS_SOMETHING =
-  /ModuleNotFound|ImportError|FileNotFound|ENOENT|Cannot find|Failed to (load|resolve)|No such file/;
 
 export interface Comparison {
   base: Base;
@@ -24,9 +24,15 @@ export interface Comparison {
   timeoutSeconds: number;
 }
 
-/** A stored answer serves only a test that fails in the same way, since what failed at the base may have been passing trouble. */
-const keyOf = ({ id, project, causeKey }: Failure): string =>
-  JSON.stringify([id, project, causeKey.replace(/:\d+ /, " ")]);
+/** The ages of one test's failures. They serve only while it fails in the same way: the base may have had passing trouble. */
+type Known = Record<string, Since[] | undefined>;
+
+const keyOf = (group: readonly Failure[]): string =>
+  digest(
+    JSON.stringify(
+      group.map(({ id, project, phase, causeKey }) => [id, project, phase, causeKey.replace(/:\d+ /, " ")]),
+    ),
+  );
 
 /** Gives `since` to the failures that the base can answer for. Refuses, with the reason, if any is left. */
 export async function dateFailures({ failures, suites }: TestRun, comparison: Comparison): Promise<void> {
@@ -37,17 +43,18 @@ export async function dateFailures({ failures, suites }: TestRun, comparison: Co
     return;
   }
   const homes = suites.map(({ folder }) => resolve(workspace.root, folder));
-  const shelf = await base.shelf<Record<string, Since>>("tests", homes);
+  const shelf = await base.shelf<Known>("tests", homes);
   const known = { ...shelf.value };
-  const untried = failures.filter((failure) => !known[keyOf(failure)]);
+  const groups = [...byTest(failures).values()];
+  const untried = groups.filter((group) => !known[keyOf(group)]);
   let doubt = untried.length > 0 ? await tryAtBase(untried, known, comparison) : undefined;
-  if (untried.some((failure) => known[keyOf(failure)])) shelf.store(known);
+  if (untried.some((group) => known[keyOf(group)])) shelf.store(known);
 
   const shared = await sharedWithChange(homes, comparison);
-  for (const failure of failures) {
-    const isDoubtful = known[keyOf(failure)] === "base" && shared;
-    failure.since = isDoubtful ? undefined : known[keyOf(failure)];
-    if (isDoubtful) doubt = shared;
+  for (const group of groups) {
+    const ages = known[keyOf(group)] ?? [];
+    if (shared && ages.includes("base")) doubt = shared;
+    else for (const [index, failure] of group.entries()) failure.since = ages[index];
   }
   if (doubt) throw new Refusal(doubt);
 }
@@ -66,57 +73,41 @@ async function sharedWithChange(homes: string[], { base, workspace, limits }: Co
   return undefined;
 }
 
-/** Adds to `known`, and says why if any failure is left out of it. */
-async function tryAtBase(
-  failures: Failure[],
-  known: Record<string, Since>,
-  comparison: Comparison,
-): Promise<string | undefined> {
+/** Adds to `known`, and says why if any test is left out of it. */
+async function tryAtBase(groups: Failure[][], known: Known, comparison: Comparison): Promise<string | undefined> {
   const { base, workspace, limits, timeoutSeconds } = comparison;
   const copy = await base.copy();
-  const idThen = ({ id }: Failure): string => {
-    const { file, name } = splitId(id);
-    return joinId(copy.relative(moved(resolve(workspace.root, file), base.top, copy.original?.copy ?? "")), name);
-  };
-  const targetOf = (failure: Failure) => targetOfId(idThen(failure), copy.root);
-  const inFiles = failures.filter(({ file }) => isFile(resolve(workspace.root, file)));
-  const existing = inFiles.filter((failure) => isFile(targetOf(failure).path));
-  for (const failure of inFiles) if (!isFile(targetOf(failure).path)) known[keyOf(failure)] = "new";
+  let doubt = "a failure belongs to no test file";
+  const tests: { group: Failure[]; id: string; target: Target }[] = [];
+  for (const group of groups) {
+    const { file, name } = splitId(group[0]?.id ?? "");
+    if (!isFile(resolve(workspace.root, file))) continue;
+    const path = await base.fileInCopy(resolve(workspace.root, file));
+    if (path)
+      tests.push({ group, id: joinId(copy.relative(path), name), target: { path, names: name ? [name] : undefined } });
+    else known[keyOf(group)] = group.map(() => "new");
+  }
 
-  let doubt = inFiles.length < failures.length ? "a failure belongs to no test file" : undefined;
-  for (const suite of findSuites(existing.map(targetOf), undefined, copy)) {
+  const strayed = ({ frames = [] }: Failure): boolean =>
+    frames.some(({ file }) => isAbsolute(file) && isInside(file, base.top));
+  for (const suite of findSuites(
+    tests.map(({ target }) => target),
+    undefined,
+    copy,
+  )) {
     const plain = { options: {}, listing: false, verbosity: 0, lenient: true, record: false };
-    const then = await driveSuite(suite, { ...plain, workspace: copy, limits, timeoutSeconds });
+    const { run, interrupted } = await driveSuite(suite, { ...plain, workspace: copy, limits, timeoutSeconds });
     const paths = new Set(suite.targets.map(({ path }) => path));
-    const judge = judgeBy(then, base.top);
-    for (const failure of existing.filter((each) => paths.has(targetOf(each).path))) {
-      const since = judge(failure, idThen(failure));
+    const judge = judgeBy({ run, interrupted, strayed, isPartial: base.isPartial });
+    for (const { group, id } of tests.filter(({ target }) => paths.has(target.path))) {
+      const ages = judge(group, id);
+      const why = (): string =>
+        run.failures.find((each) => isWithin(id, each.id))?.message ?? run.message ?? run.status;
+      if (!ages.every((age) => age !== undefined))
+        doubt = `there it ends otherwise, with ${cut(firstLine(why()), 200)}`;
       // Of several commands that got one file, the one that ran the test knows best.
-      if (since && known[keyOf(failure)] !== "base") known[keyOf(failure)] = since;
-      const why = then.run.failures[0]?.message ?? then.run.message ?? then.run.status;
-      if (!since) doubt = `at the base, ${cut(firstLine(why), 200)}`;
+      else if (!known[keyOf(group)]?.includes("base")) known[keyOf(group)] = ages;
     }
   }
-  return failures.every((failure) => known[keyOf(failure)]) ? undefined : (doubt ?? "no runner took them up");
-}
-
-function judgeBy({ run, interrupted }: SuiteRun, top: string): (failure: Failure, id: string) => Since | undefined {
-  const key = (id: string, project?: string): string => `${id}\0${project ?? ""}`;
-  const failed = new Map(run.failures.map((each) => [key(each.id, each.project), each]));
-  const ran = new Set(run.tests.map(({ id, project }) => key(id, project)));
-  const isThrough = ["passed", "failed", "no_tests"].includes(run.status) && !run.suites[0]?.cutShort;
-  const ranUsersCode = ({ frames = [] }: Failure): boolean =>
-    frames.some(({ file }) => file.startsWith(top) && isInside(file, top));
-
-  return (now, id) => {
-    const then = failed.get(key(id, now.project));
-    if (then) {
-      const isCopysFault = LACKS_SOMETHING.test(then.message) || then.phase !== now.phase;
-      const isAlike = firstLine(then.message) === firstLine(now.message);
-      return ranUsersCode(then) || (isCopysFault && !isAlike) ? undefined : "base";
-    }
-    if (ran.has(key(id, now.project))) return "new";
-    const isBlocked = interrupted.includes(id) || run.failures.some((each) => isWithin(id, each.id));
-    return isThrough && !isBlocked ? "new" : undefined;
-  };
+  return groups.every((group) => known[keyOf(group)]) ? undefined : doubt;
 }

@@ -11,7 +11,7 @@ import { withoutRepository } from "../system/git.ts";
 import { OutputFile } from "../system/output-file.ts";
 import { withScratch } from "../system/scratch.ts";
 import { supervise } from "../system/supervisor.ts";
-import { explain } from "./explain.ts";
+import { explain, missedFloor } from "./explain.ts";
 import { noteUnreached, passedOver } from "./named-tests.ts";
 import type { Job, Launch, Suite } from "./runner.ts";
 
@@ -55,7 +55,14 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     const { tests, failures, flaky, listed } = tally;
     const seconds = (performance.now() - started) / 1000;
     const cutShort = tally.isCutShort || undefined;
-    const suites = [{ ...summary, cutShort, folder: drive.workspace.relative(home) }];
+    const suites = [
+      {
+        ...summary,
+        cutShort,
+        floorMissed: missedFloor(output) ? true : undefined,
+        folder: drive.workspace.relative(home),
+      },
+    ];
     return {
       run: {
         ...summary,

@@ -71,7 +71,12 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
         return [`A worker died${whereabouts(aftermath)}`, unrun];
       }
       if (tally.failures.length === 0) return [`No test failed, but ${exit}:`, complaints(output)];
-      return [unrun && tally.stopReason, tally.running.size > 0 && `Cut off${whereabouts(aftermath)}`, unrun];
+      return [
+        unrun && tally.stopReason,
+        tally.running.size > 0 && `Cut off${whereabouts(aftermath)}`,
+        unrun,
+        missedFloor(output),
+      ];
     case "error":
       if (ending.stoppedFor) return ["The call was cancelled."];
       if (ending.startError) return [`${runner} could not be started: ${ending.startError}`];
@@ -81,6 +86,10 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
       return [aftermath.diagnosis ?? `${exit}:\n${tail(output, OUTPUT_SHOWN)}`];
   }
 }
+
+/** No event tells of a coverage floor, and failing tests give the same exit code. */
+export const missedFloor = (output: string): string | undefined =>
+  /^(FAIL Required test coverage|Jest: .*threshold.* not met|ERROR: Coverage for ).{0,200}/m.exec(output)?.[0];
 
 /** The test or file that was running, and the line that it was on. */
 function whereabouts({ tally, stacks }: Aftermath): string {

@@ -8,13 +8,13 @@ import { upwards } from "./files.ts";
 export const repositoryOf = (folder: string): string | undefined =>
   upwards(folder).find((each) => existsSync(join(each, ".git")));
 
-/** What a git command prints. It takes no locks, so it never rewrites the index. */
+/** What a git command prints. It takes no optional locks. */
 export async function git(args: string[], cwd: string, limits: Limits, variables = process.env): Promise<string> {
   const env = { ...variables, GIT_OPTIONAL_LOCKS: "0" };
   const result = await capture({ program: "git", args, cwd, env }, limits);
   if (result.exitCode === 0) return result.stdout;
   const reason = result.startError ?? result.stoppedFor ?? firstLine(result.stderr.trim());
-  throw new Refusal(`git ${args[0]} failed: ${reason}`);
+  throw new Refusal(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed: ${reason}`);
 }
 
 /** A git hook sets these, and they would turn a command in any other folder on the user's repository. */

@@ -56,7 +56,10 @@ export const details = defineTool({
       if (run || wait || isWholeWanted) return call.reply();
     } else if (call && wait && isWholeWanted) {
       if (!signal.aborted) longCalls?.forget(call);
-      return call.reply();
+      const latest = new RunStore(workspace.root).list()[0]?.id ?? call.id;
+      return run || latest === call.id
+        ? call.reply()
+        : noted(call.reply(), `This is run ${call.id}. Run ${latest} is newer.`);
     }
 
     const store = new RunStore(workspace.root);
@@ -76,6 +79,11 @@ export const details = defineTool({
     const asked = id ? `"${cut(id, 300)}"` : (view ?? "anything");
     throw new Refusal(`Run ${candidates[0]?.id} has nothing on ${asked}. Call details with no id for what it holds.`);
   },
+});
+
+const noted = ({ text, data }: Reply, note: string): Reply => ({
+  text: `${text}\n${note}`,
+  data: { ...data, ...{ note } },
 });
 
 const testsIn = (result: Result): TestRun | undefined =>

@@ -14,20 +14,36 @@ function cloneBeside(project: Project): string {
   return clone;
 }
 
-async function expectMainJob(project: Project, assay: string): Promise<void> {
-  const server = await connect(project, { command: [assay] });
+async function expectMainJob(project: Project, ...command: [string, ...string[]]): Promise<void> {
+  const server = await connect(project, { command });
   expect((await server.call("discover_tests")).data).toMatchObject({ status: "ok", total: 4 });
   const run = await server.call("execute_tests");
   expect(run.data).toMatchObject({ status: "failed", passed: 2, failed: 1, skipped: 1 });
   expectMentions(run, "tests/test_basket.py::test_discount", "90 == 85");
 }
 
-test("the tarball from npm pack installs globally and runs the main job", async () => {
+/** Through the entry that `init` writes for that installation. */
+async function expectMainJobAfterInit(project: Project, program: string, ...lead: string[]): Promise<void> {
+  project.run(program, ...lead, "init", "claude-code");
+  const { command, args } = JSON.parse(project.read(".mcp.json")).mcpServers.assay;
+  await expectMainJob(project, command, ...args);
+}
+
+test("a git URL runs through npx", async () => {
+  const project = new Project(BASKET);
+  const npx = ["--yes", `git+${pathToFileURL(cloneBeside(project))}`];
+  await expectMainJobAfterInit(project, "npx", ...npx);
+});
+
+test("the tarball that npm pack makes of a git URL installs globally and locally, and runs the main job", async () => {
   const project = new Project(BASKET);
   const prefix = join(project.scratch, "global");
-  project.run("bash", "-c", 'cd "$0" && npm pack --pack-destination .. && rm -rf "$0"', cloneBeside(project));
+  project.run("bash", "-c", 'cd .. && npm pack "git+file://$0" && rm -rf "$0"', cloneBeside(project));
   project.run("bash", "-c", 'npm install --global --prefix "$0" ../assay-mcp-*.tgz', prefix);
   await expectMainJob(project, join(prefix, "bin", "assay"));
+  project.write({ "package.json": '{ "private": true }\n' });
+  project.run("npm", "install", "--save-dev", "../assay-mcp-0.1.0.tgz");
+  await expectMainJobAfterInit(project, "npx", "assay");
 });
 
 test("a git URL installs into a project and runs the main job", async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { emptyEnvironment, lendPytest, sitePackagesOf } from "../support/environments.ts";
@@ -32,6 +32,8 @@ test("in a git hook too, the base is tried once, on a copy, and the repository i
   });
   committed(project, "generated.py").write({ "shop.py": EDITED, "test_added.py": "def test_added(): assert 0\n" });
   project.run("git", "add", "shop.py");
+  // Git would note this in the index.
+  utimesSync(project.path("test_shop.py"), 1, 1);
   const temporary = join(project.scratch, "tmp");
   mkdirSync(temporary);
   const hook = { GIT_DIR: project.path(".git"), GIT_INDEX_FILE: project.path(".git/index") };
@@ -100,7 +102,7 @@ test.for([
 ] as const)("a linked workspace package that is loaded from %s", async ([, main, expected]) => {
   const code = (price: number) => ({
     "lib/source.js": `exports.price = ${price};`,
-    "lib/dist/index.js": `exports.price = ${price};`,
+    [`lib/${main}`]: `exports.price = ${price};`,
   });
   const project = new Project(
     {
@@ -184,4 +186,66 @@ test("many new problems of each kind share one budget, and many old failures are
   const { data } = await (await connect(project)).call("verify");
   expect(data).toMatchObject({ new: 181, tests: { failed: 120 } });
   expect((data.tests as { failures: object[] }).failures.at(-1)).toMatchObject({ since: "base", count: 60 });
+});
+
+test("subtests pair off, a renamed file keeps its ages, and what only the copy lacks makes nothing old", async () => {
+  const project = new Project({
+    "pytest.ini": "[pytest]\n",
+    "shop.py": SHOP,
+    "build/rate.py": "RATE = 3\n",
+    "test_before.py": "def test_moved(): assert 0\n",
+    "test_shop.py": source`
+      import os, subprocess, unittest
+      from shop import postage
+      class Rows(unittest.TestCase):
+          def test_rows(self):
+              for most in (2, 3):
+                  with self.subTest(most=most): self.assertLessEqual(postage(), most)
+      def test_built(): assert os.path.exists("build") and postage() == 3
+      def test_tagged(): assert subprocess.getoutput("git describe --tags") == f"v{postage()}"
+    `,
+  });
+  committed(project, "build").write({ "shop.py": EDITED, "native.c": "" });
+  project.run("git", "tag", "v3");
+  renameSync(project.path("test_before.py"), project.path("test_after.py"));
+  const { tests } = JSON.parse((await runCli(project, "verify", "--json")).stdout);
+  const ages = tests.failures.map(({ id, since }: Record<string, string>) => `${id?.split("::").at(-1)} ${since}`);
+  expect(ages.filter((age: string) => !age.startsWith("test_rows"))).toEqual([
+    "test_moved base",
+    "test_built unknown",
+    "test_tagged new",
+  ]);
+  expect(ages.filter((age: string) => age === "test_rows base").length).toBeLessThan(2);
+});
+
+test("an old problem that hides others fails --new-only", async () => {
+  const project = new Project({
+    "pytest.ini": "[pytest]\naddopts = --cov=shop --cov-fail-under=100\n",
+    "mypy.ini": "[mypy]\n",
+    "legacy.py": 'print "x"\n',
+    "shop.py": SHOP,
+    "test_shop.py": TESTS,
+  });
+  committed(project).write({ "shop.py": `${SHOP}def unused() -> int:\n    return "x"\n` });
+  for (const [only, why] of [
+    ["tests", "Required test coverage"],
+    ["types", "keeps mypy from checking types"],
+  ] as const)
+    expect(await runCli(project, "verify", "--new-only", "--only", only)).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining(why),
+    });
+});
+
+test("of tests that share a name, only as many are old as fail at the base", async () => {
+  const project = new Project(
+    {
+      "package.json": JSON.stringify({ scripts: { test: "mocha a.js" } }),
+      "price.js": "module.exports = 3;",
+      "a.js": 'for (const most of [2, 3, 3]) it("fits", () => require("node:assert").ok(require("./price") <= most));',
+    },
+    ["node"],
+  );
+  committed(project).write({ "price.js": "module.exports = 4;" });
+  expect((await (await connect(project)).call("verify")).data).toMatchObject({ new: 2, old: 1 });
 });

@@ -23,6 +23,8 @@ def files_named(event: str, args: tuple[Any, ...]) -> list[str] | None:
         found = next(filter(os.path.isfile, (os.path.join(folder, place, program) for place in places)), "")
         if os.path.dirname(found) not in _FOLDERS:
             return None
+        if any(os.fsdecode(word).startswith("--files") or "=" in os.fsdecode(word) for word in words[1:]):
+            return None
         return [os.path.join(folder, os.fsdecode(word)) for word in words[1:]]
     except (OSError, TypeError, ValueError):
         return None

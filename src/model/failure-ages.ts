@@ -1,0 +1,63 @@
+import { isWithin } from "./ids.ts";
+import type { Failure, Since, TestRun } from "./results.ts";
+import { firstLine } from "./text.ts";
+
+const ASSERTION = /^(assert |AssertionError|Error: expect|expect\(|Failed: )/;
+
+export interface Trial {
+  run: TestRun;
+  interrupted: readonly string[];
+  /** The copy lacks ignored files, so a test may fail there for that alone. */
+  isPartial: boolean;
+  /** Whether a failure at the base passed through the user's own work tree. */
+  strayed(failure: Failure): boolean;
+}
+
+const testKey = (id: string, project?: string): string => `${id}\0${project ?? ""}`;
+
+export function byTest(failures: readonly Failure[]): Map<string, Failure[]> {
+  const groups = new Map<string, Failure[]>();
+  for (const each of failures)
+    if (!groups.get(testKey(each.id, each.project))?.push(each)) groups.set(testKey(each.id, each.project), [each]);
+  return groups;
+}
+
+/** Gives the ages of one test's failures, by its id at the base. Subtests and twins share an id, so they pair off. */
+export function judgeBy(trial: Trial): (failures: readonly Failure[], id: string) => (Since | undefined)[] {
+  const { run, interrupted } = trial;
+  const failed = byTest(run.failures);
+  const ran = new Set(run.tests.map(({ id, project }) => testKey(id, project)));
+  const isThrough = ["passed", "failed", "no_tests"].includes(run.status) && !run.suites[0]?.cutShort;
+
+  return (failures, id) => {
+    const key = testKey(id, failures[0]?.project);
+    const left = [...(failed.get(key) ?? [])];
+    const pairs = new Map<Failure, Failure | undefined>();
+    for (const fits of [isSame, (a: Failure, b: Failure) => a.phase === b.phase]) {
+      for (const now of failures.filter((each) => !pairs.has(each))) {
+        const at = left.findIndex((then) => fits(then, now));
+        if (at >= 0) pairs.set(now, left.splice(at, 1)[0]);
+      }
+    }
+    const hadItsTurn = (): boolean =>
+      ran.has(key) || (isThrough && !interrupted.includes(id) && !run.failures.some((each) => isWithin(id, each.id)));
+    return failures.map((now) => {
+      const then = pairs.get(now);
+      if (then) return isOld(then, now, trial) ? "base" : undefined;
+      // It may have failed there before it got this far.
+      return hadItsTurn() && left.every(({ phase }) => phase?.startsWith("subtest")) ? "new" : undefined;
+    });
+  };
+}
+
+const isSame = (a: Failure, b: Failure): boolean =>
+  a.phase === b.phase && firstLine(a.message) === firstLine(b.message);
+
+/** Another error than today's may come of being in a copy. */
+function isOld(then: Failure, now: Failure, { isPartial, strayed }: Trial): boolean {
+  if (strayed(then)) return false;
+  if (isSame(then, now)) return true;
+  const kindOf = ({ message, at, origin }: Failure): string =>
+    [/^[\w.]*/.exec(message), at?.source, origin?.source].join();
+  return !isPartial && (ASSERTION.test(then.message) || kindOf(then) === kindOf(now));
+}
