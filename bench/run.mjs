@@ -1,6 +1,6 @@
 // npm run bench -- [section...] [--pairs N] [--write] [--replies] [--keep]
 import { parseArgs } from "node:util";
-import { writeSection } from "./lib/docs.mjs";
+import { writeChart, writeSection } from "./lib/docs.mjs";
 import { describeMachine } from "./lib/machine.mjs";
 import { scratchFolder } from "./lib/scratch.mjs";
 import { assertions } from "./sections/assertions.mjs";
@@ -13,6 +13,7 @@ import { javascript } from "./sections/javascript.mjs";
 import { javascriptScale } from "./sections/javascript-scale.mjs";
 import { pytest } from "./sections/pytest.mjs";
 import { pytestScale } from "./sections/pytest-scale.mjs";
+import { start } from "./sections/start.mjs";
 import { verify } from "./sections/verify.mjs";
 
 /** @type {Record<string, import("./lib/section.mjs").Section>} */
@@ -27,6 +28,7 @@ const sections = {
   changes,
   "changes-differential": changesDifferential,
   verify,
+  start,
   "changes-javascript": changesJavascript,
 };
 
@@ -61,6 +63,7 @@ for (const { name, measure } of chosen) {
     pairs,
     scratch,
     check: (holds, problem) => void (holds || wrong.push(problem)),
+    draw: (file, svg) => void (values.write && writeChart(file, svg)),
     note(label, reply) {
       console.error(`${name}: ${label}`);
       if (values.replies) console.error(`${reply.text}\n${reply.json}\n`);

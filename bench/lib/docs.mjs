@@ -16,3 +16,9 @@ export function writeSection(name, body) {
   if (start < 0 || end < start) throw new Error(`Add the lines ${open} and ${close} to ${page}.`);
   writeFileSync(page, `${text.slice(0, start)}${open}\n\n${body}\n\n${text.slice(end)}`);
 }
+
+/**
+ * @param {string} file
+ * @param {string} svg
+ */
+export const writeChart = (file, svg) => writeFileSync(join(repository, "docs", file), svg);

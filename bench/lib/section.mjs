@@ -3,6 +3,7 @@
  * @property {number} pairs How many times to run each side of a timing.
  * @property {string} scratch A temporary folder for project copies.
  * @property {(holds: boolean, problem: string) => void} check Fails the benchmark, at its end, unless `holds`.
+ * @property {(file: string, svg: string) => void} draw Under `--write`, saves a chart in docs/.
  * @property {(label: string, reply: import("./mcp.mjs").Reply) => void} note Reports a finished row.
  */
 

@@ -4,27 +4,17 @@ import { runNative, summaryCounts } from "../javascript/native.mjs";
 import { callPeer } from "../javascript/peer.mjs";
 import { projects } from "../javascript/projects.mjs";
 import { checkFields, checkShown } from "../lib/check-reply.mjs";
-import { withEdit } from "../lib/edit.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
-import { atMost, ratioWithRange, seconds, table, whole } from "../lib/table.mjs";
+import { measureScenarios, scenarioTables } from "../lib/scenarios.mjs";
+import { whole } from "../lib/table.mjs";
 import { paired } from "../lib/timing.mjs";
-import { replyTokens, tokens } from "../lib/tokens.mjs";
 
 /** @typedef {import("../javascript/projects.mjs").Project} Project */
-
-const timeTarget = 1.05;
-
-/** @param {Project} project */
-const scenariosOf = (project) => [
-  { name: "green", fault: undefined, least: 0, most: 0, tokenTarget: 55 },
-  { name: "one failure", fault: project.oneFailure, least: 1, most: 1, tokenTarget: 170 },
-  { name: "one cause", fault: project.manyFailures, least: 200, most: Number.POSITIVE_INFINITY, tokenTarget: 350 },
-];
 
 /**
  * @param {import("../lib/section.mjs").Bench} bench
  * @param {{ project: Project, root: string, server: import("../lib/mcp.mjs").Server }} copy
- * @param {ReturnType<typeof scenariosOf>[number]} scenario
+ * @param {import("../lib/scenarios.mjs").Scenario} scenario
  * @param {number} [line] Where the fault is.
  */
 async function measure(bench, { project, root, server }, { fault, least, most, tokenTarget, ...scenario }, line) {
@@ -55,39 +45,23 @@ async function measure(bench, { project, root, server }, { fault, least, most, t
     bench.check(peer.value.text.includes(`"totalTests": ${counts.total}`), `${label}: the peer did not run the tests`);
   }
 
-  const row = { Project: name, Runner: framework, Failing: `${whole(counts.failed)} of ${whole(counts.total)}` };
-  return {
-    size: {
-      ...row,
-      Native: whole(tokens(native.output)),
-      Peer: peer ? whole(replyTokens(peer.value)) : "",
-      Assay: whole(replyTokens(reply)),
-      Target: atMost(replyTokens(reply), tokenTarget),
-    },
-    time: {
-      ...row,
-      Native: seconds(timing.native.seconds),
-      Peer: peer ? seconds(peer.seconds) : "",
-      Assay: seconds(timing.assay.seconds),
-      "Assay ÷ native": ratioWithRange(timing),
-      Target: atMost(timing.ratio, timeTarget),
-    },
-  };
+  const cells = { Project: name, Runner: framework, Failing: `${whole(counts.failed)} of ${whole(counts.total)}` };
+  return { cells, tokenTarget, timing, peer };
 }
 
 /** @type {import("../lib/section.mjs").Section} */
 export async function javascript(bench) {
-  /** @type {Awaited<ReturnType<typeof measure>>[]} */
+  /** @type {import("../lib/scenarios.mjs").Measurement[]} */
   const rows = [];
   for (const project of projects) {
     const root = copyProject(project, bench.scratch);
-    await withServer(assay(root, "--no-record"), async (server) => {
-      for (const scenario of scenariosOf(project)) {
-        /** @param {number} [line] */
-        const work = (line) => measure(bench, { project, root, server }, scenario, line);
-        rows.push(await (scenario.fault ? withEdit(root, scenario.fault, work) : work()));
-      }
+    await withServer(assay(root, "--no-record", "--no-standby"), async (server) => {
+      rows.push(
+        ...(await measureScenarios(project, root, (scenario, line) =>
+          measure(bench, { project, root, server }, scenario, line),
+        )),
+      );
     });
   }
-  return ["Tokens:", table(rows.map((row) => row.size)), "Time:", table(rows.map((row) => row.time))];
+  return scenarioTables(rows);
 }
