@@ -8,17 +8,18 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 from collections.abc import Generator
 
 import pytest
 from assay_changes import tree
 from assay_changes.plugin import Keeper, Observer, Watch
 from assay_early.import_watch import ImportWatch
-from assay_reporter import measuring, settings, stacks
+from assay_reporter import measuring, running, settings, stacks
 from assay_reporter.channel import Channel
-from assay_reporter.problems import ProblemRecorder
 from assay_reporter.reporter import Reporter
-from assay_reporter.selection import FolderCache, Selection, widened
+
+_FOREIGN = re.compile(r"(^|\*|//)(socket|ssh|vagrant_ssh|via|python|chdir)=")
 
 # Taken at import, before any conftest can hang or start a child that would inherit them.
 _taken = settings.take_from_environment()
@@ -57,15 +58,7 @@ def pytest_configure(config: pytest.Config) -> None:
     wanted = given or from_controller
     if not wanted:
         return
-    from_project = [arg for arg in config.args if arg not in wanted["targets"]]
-    if wanted["targets"]:
-        config.args = [*wanted["targets"], *from_project]
-    selection = Selection(widened(wanted["names"], from_project), wanted["lenient"])
-    if len(wanted["targets"]) > 10:
-        config.pluginmanager.register(FolderCache(), "assay-folders")
-    config.pluginmanager.register(selection, "assay-selection")
-    config.pluginmanager.register(ProblemRecorder(), "assay-problems")
-    _skip_unread_tracebacks(config)
+    selection = running.register(config, wanted)
     if from_controller:
         stacks.dump_on_request(wanted["scratch"])
         if _watch:
@@ -73,8 +66,12 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     if _imports:
         config.pluginmanager.register(_imports, "assay-imports")
-    _keep_record(config, wanted)
-    config.pluginmanager.register(Reporter(config, wanted, selection), "assay-reporter")
+    reporter = Reporter(config, wanted, selection)
+    if _has_foreign_workers(config):
+        _reach_foreign_workers(config, wanted, reporter)
+    else:
+        _keep_record(config, wanted)
+    config.pluginmanager.register(reporter, "assay-reporter")
 
 
 def _keep_record(config: pytest.Config, wanted: settings.Settings) -> None:
@@ -92,8 +89,20 @@ def _keep_record(config: pytest.Config, wanted: settings.Settings) -> None:
         os.environ["ASSAY_PYTEST_WATCH"] = json.dumps([wanted["record"], wanted["top"]])
 
 
-def _skip_unread_tracebacks(config: pytest.Config) -> None:
-    """Rendering pytest's long tracebacks dominates a run with many failures, and only report files would show them."""
-    report_files = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir")
-    if config.getoption("tbstyle", None) == "auto" and not any(config.getoption(name, None) for name in report_files):
-        config.option.tbstyle = "native"
+def _has_foreign_workers(config: pytest.Config) -> bool:
+    """Whether an xdist worker has another machine, folder or interpreter."""
+    specs = config.getoption("tx", None) or ()
+    return config.getoption("dist", "no") != "no" and any(_FOREIGN.search(spec) for spec in specs)
+
+
+def _reach_foreign_workers(config: pytest.Config, wanted: settings.Settings, reporter: Reporter) -> None:
+    """The record cannot vouch for files and libraries that it does not see, so it is neither used nor changed."""
+    from assay_remote.controller import RemoteWorkers
+
+    config.pluginmanager.register(RemoteWorkers(config, wanted, reporter.remote_files), "assay-remote")
+    if _watch:
+        _watch.tracer.stop()
+    if wanted["record"] and wanted["record"]["select"]:
+        _send({"type": "note", "message": "Ran everything: Assay keeps no record of remote workers."})
+    if _measurement and not getattr(config.option, "cov_source", None):
+        _send({"type": "note", "message": "Workers on another machine or in another folder are not measured."})

@@ -26,6 +26,8 @@ class Reporter:
         self._send = Channel(settings["events"]).send
         self._root = str(config.rootpath) + os.sep
         self._paths: dict[str, str] = {}
+        # By the first part of a node id, as remote workers name them.
+        self.remote_files: dict[str, str] = {}
         self._last_status: tuple[object, str] = (None, "")
         self._announced = False
         self._warnings = 0
@@ -34,7 +36,7 @@ class Reporter:
         file, _, name = nodeid.partition("::")
         if "@" in name and name.rfind("@") > name.rfind("]") and self._config.getoption("dist", None) == "loadgroup":
             name = name.rpartition("@")[0]
-        return {"file": self._paths.get(nodeid) or self._root + file, "name": name}
+        return {"file": self._paths.get(nodeid) or self.remote_files.get(file) or self._root + file, "name": name}
 
     def pytest_sessionstart(self) -> None:
         """Nobody watches the terminal's progress, and it costs a quick test as much as these events do."""

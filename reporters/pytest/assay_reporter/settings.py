@@ -25,6 +25,8 @@ class Settings(TypedDict):
     lenient: bool
     # The files and folders to run, which may not all fit on a command line.
     targets: list[str]
+    # Such as "2/8".
+    shard: str | None
     pythonpath: str | None
     # The top of the repository.
     top: str

@@ -31,13 +31,14 @@ const BOILERPLATE = new RegExp(
   "gm",
 );
 const RUNS_NO_TESTS = /^(-h|-V|--(help|version|markers|fixtures(-per-test)?|setup-(only|plan)|cache-show))$/;
+const FILTERS = ["markers", "keywords", "testNamePattern", "filter", "shard"] as const;
 /** Windows allows a command line 32,767 characters. */
 const MOST_TARGET_CHARACTERS = 20_000;
 
 export const pytest: Runner = {
   name: "pytest",
   language: "python",
-  options: [...COMMON_OPTIONS, "markers", "interpreter", "filter", "config", "coverage", "changed_only"],
+  options: [...COMMON_OPTIONS, "markers", "interpreter", "filter", "shard", "config", "coverage", "changed_only"],
   signFile: /\.(ini|toml|cfg)$|^(setup\.py|manage\.py|Pipfile)$/,
   claim: claimFolder,
   reads: (file) => file.endsWith(".py"),
@@ -66,6 +67,7 @@ async function prepare(job: Job): Promise<Launch> {
       names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
       lenient: job.lenient,
       targets,
+      shard: job.options.shard ?? null,
       record: !job.record
         ? null
         : {
@@ -75,9 +77,7 @@ async function prepare(job: Job): Promise<Launch> {
               JSON.stringify([home, python.path, job.options.args, job.options.config, job.options.testTimeout]),
             ),
             select: Boolean(job.options.changed_only),
-            filtered: Boolean(
-              job.options.markers || job.options.keywords || job.options.testNamePattern || job.options.filter,
-            ),
+            filtered: FILTERS.some((name) => job.options[name]),
           },
       imports: job.standbys && !job.listing ? importsFile(home, python.path) : null,
       top: workspace.topOf(home),

@@ -1,0 +1,32 @@
+"""The plugins that every process which collects and runs tests needs, here or on another machine."""
+
+from __future__ import annotations
+
+import pytest
+
+from assay_reporter.problems import ProblemRecorder
+from assay_reporter.selection import FolderCache, Selection, widened
+from assay_reporter.settings import Settings
+from assay_reporter.shard import Shard
+
+
+def register(config: pytest.Config, wanted: Settings) -> Selection:
+    from_project = [arg for arg in config.args if arg not in wanted["targets"]]
+    if wanted["targets"]:
+        config.args = [*wanted["targets"], *from_project]
+    selection = Selection(widened(wanted["names"], from_project), wanted["lenient"])
+    if len(wanted["targets"]) > 10:
+        config.pluginmanager.register(FolderCache(), "assay-folders")
+    config.pluginmanager.register(selection, "assay-selection")
+    if wanted["shard"]:
+        config.pluginmanager.register(Shard(wanted["shard"]), "assay-shard")
+    config.pluginmanager.register(ProblemRecorder(), "assay-problems")
+    _skip_unread_tracebacks(config)
+    return selection
+
+
+def _skip_unread_tracebacks(config: pytest.Config) -> None:
+    """Rendering pytest's long tracebacks dominates a run with many failures, and only report files would show them."""
+    report_files = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir")
+    if config.getoption("tbstyle", None) == "auto" and not any(config.getoption(name, None) for name in report_files):
+        config.option.tbstyle = "native"
