@@ -48,6 +48,7 @@ export class Observer {
     private readonly library: MochaModule,
     private readonly settings: MochaSettings,
     private readonly send: Send,
+    private readonly inShard: (file: string) => boolean,
   ) {
     const { maxfail } = settings.extra;
     this.limit = maxfail ? new FailureLimit(settings.scratch, maxfail) : undefined;
@@ -104,8 +105,10 @@ export class Observer {
     for (const [file, tests] of titles) for (const event of selection.missingIn(file, tests)) send(event);
 
     const pattern = new RegExp(settings.extra.namePattern ?? "");
+    const isOurs = (test: Runnable): boolean => this.inShard(test.file ?? home);
     const selected = candidates.filter(
       (test) =>
+        isOurs(test) &&
         inTargets(test) &&
         selection.keepsTest(test.file ?? home, test.titlePath()) &&
         pattern.test(test.fullTitle()) &&
@@ -113,7 +116,7 @@ export class Observer {
     );
     if (mocha.options.bail) send({ type: "bails" });
     send({ type: "selected", count: selected.length });
-    send({ type: "deselected", count: all.length - selected.length });
+    send({ type: "deselected", count: all.filter(isOurs).length - selected.length });
     keepOnly(mocha.suite, new Set(this.limit?.reached ? [] : selected));
     runner.total = selected.length;
   }

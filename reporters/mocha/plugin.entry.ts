@@ -4,6 +4,7 @@ import { problemOf } from "../shared/problem.ts";
 import { readSettings, takeSettings } from "../shared/settings.ts";
 import { extendSpec, loadEach, narrowFiles } from "./files.ts";
 import { Observer, observeWorkers } from "./observer.ts";
+import { sliceOf } from "./shard.ts";
 import type { Mocha, MochaExtra, MochaModule, MochaSettings } from "./types.ts";
 import { traceUses } from "./uses.ts";
 
@@ -35,10 +36,16 @@ function join(mocha: Mocha, settingsPath: string): void {
   }
   const { settings, send } = joined;
   const { loadFilesAsync, run, runGlobalSetup } = mocha;
-  let narrowed = mocha.isWorker;
+  let narrowed = false;
+  let inShard = (_file: string): boolean => true;
   const narrowOnce = (): void => {
-    if (!narrowed) narrowFiles(mocha, settings);
+    // `isWorker` is not yet set when the constructor joins.
+    if (narrowed || mocha.isWorker) return;
     narrowed = true;
+    narrowFiles(mocha, settings);
+    if (settings.extra.shard) inShard = sliceOf(mocha.files, settings.extra.shard);
+    // In one process the other shards' files still load, because a root hook in any file serves them all.
+    if (mocha.options.parallel) mocha.files = mocha.files.filter(inShard);
   };
 
   mocha.loadFilesAsync = (...args) => {
@@ -60,7 +67,7 @@ function join(mocha: Mocha, settingsPath: string): void {
     }
     const runner = run.apply(mocha, args);
     if (runner.isParallelMode()) observeWorkers(runner, library, send);
-    else new Observer(mocha, runner, library, settings, send).listen();
+    else new Observer(mocha, runner, library, settings, send, inShard).listen();
     if (!mocha.isWorker) runner.prependListener("end", () => send({ type: "end" }));
     return runner;
   };

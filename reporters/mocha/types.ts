@@ -5,6 +5,7 @@ import type { Settings } from "../shared/settings.ts";
 export interface MochaExtra {
   namePattern?: string;
   maxfail?: number;
+  shard?: string;
 }
 
 export type MochaSettings = Settings<MochaExtra>;
@@ -45,6 +46,7 @@ export interface Mocha {
     file?: string[];
     ui?: unknown;
     bail?: boolean;
+    parallel?: boolean;
     /** The settings' path. Mocha hands its options to its workers. */
     assaySettings?: string;
   };

@@ -6,6 +6,7 @@ import { MOST_TEXT } from "../shared/problem.ts";
 import { listed, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
 import { ANY_FILE, COVERAGE_FLOOR, type RecordEvent } from "../shared/uses.ts";
+import { allowEmptyShards } from "./shard.ts";
 import {
   hasTags,
   problemIn,
@@ -86,6 +87,7 @@ export class Reporter {
       // `passWithNoTests` would also excuse a file that has lost its tests.
       if (this.spared) process.exitCode = 0;
     });
+    allowEmptyShards(vitest.config);
     if (this.settings.record) this.reportConfigs(vitest);
     if (this.settings.record?.later && !this.indivisible) this.putFailedAndNewFirst(vitest.config.sequence);
     const setupFile = join(this.settings.scratch, SETUP_FILE);

@@ -141,5 +141,5 @@ test("takes Pare's options, and leaves alone a Mocha that a test makes", async (
   const run = async (args: object) => (await server.call("run", { config: "second.json", ...args })).data;
   expect(await run({ testNamePattern: "^wa.ts$", timeout: 20 })).toMatchObject({ failed: 1, total: 1, deselected: 1 });
   expect(await run({ filter: "nests" })).toMatchObject({ status: "passed", total: 1 });
-  expect(await run({ shard: "1/2" })).toMatchObject({ status: "error", message: expect.stringContaining("shard") });
+  expect(await run({ shard: "1/2" })).toMatchObject({ status: "passed" });
 });

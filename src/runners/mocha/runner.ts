@@ -22,7 +22,7 @@ const SIGNS: Signs = {
 export const mocha: Runner = {
   ...JAVASCRIPT,
   name: "mocha",
-  options: [...COMMON_OPTIONS, "filter", "config", "coverage", "changed_only"],
+  options: [...COMMON_OPTIONS, "filter", "shard", "config", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
   prepare,
@@ -31,10 +31,11 @@ export const mocha: Runner = {
 async function prepare(job: Job): Promise<Launch> {
   const { bin, folder } = installed("mocha", "10", job);
   const { script, measured } = underCoverage(job, scriptFor(job, SIGNS.findRunner), SIGNS.findRunner);
-  const { maxfail, filter, config, testTimeout, args = [] } = job.options;
+  const { maxfail, filter, shard, config, testTimeout, args = [] } = job.options;
   const extra: MochaExtra = {
     namePattern: allOf(namePattern(job.options), namePattern({ testNamePattern: filter })),
     maxfail,
+    shard,
   };
   const workers = job.listing ? 1 : job.options.workers;
   const flags = [
