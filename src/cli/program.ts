@@ -11,6 +11,7 @@ import { details } from "../tools/details.ts";
 import { discoverTests } from "../tools/discover-tests.ts";
 import { executeTests } from "../tools/execute-tests.ts";
 import { LongCalls } from "../tools/long-calls.ts";
+import { merge } from "../tools/merge.ts";
 import { errorReply } from "../tools/tool.ts";
 import { verify } from "../tools/verify.ts";
 import { addSkillCommand } from "./skill.ts";
@@ -25,6 +26,7 @@ const COMMANDS: ToolCommand[] = [
     shortFlags: { keywords: "-k", markers: "-m", failfast: "-x", changed_only: "--changed", workers: "-n" },
     junit: true,
   },
+  { name: "merge", tool: merge, positional: "files", junit: true },
   { name: "coverage", tool: coverageCommand, positional: "path" },
   { name: "lint", tool: checkCommand("lint", "Run the project's linters. Changes no file."), positional: "paths" },
   {

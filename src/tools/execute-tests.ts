@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import * as z from "zod";
 import { Refusal } from "../model/refusal.ts";
 import type { TestRun } from "../model/results.ts";
@@ -7,6 +8,7 @@ import { runTests } from "../runners/run-tests.ts";
 import { flag, integer, list, seconds, shard, text } from "./arguments.ts";
 import { keepRun } from "./keep.ts";
 import { RUN_FIELDS, replySchema } from "./output-schemas.ts";
+import { shardFields } from "./shard-file.ts";
 import { suiteArguments } from "./suite-arguments.ts";
 import { type Caller, defineTool, type Reply, RUNS_PROJECT_CODE } from "./tool.ts";
 
@@ -36,6 +38,8 @@ export const executeTests = defineTool({
     const { path, framework, interpreter, markers, keywords, workers, verbosity, failfast } = given;
     if (failfast && (given.maxfail ?? 1) !== 1)
       throw new Refusal("failfast and maxfail contradict each other. Give one.");
+    if (given.shard && given.last_failed)
+      throw new Refusal("shard would leave out some of last_failed, which differs between machines. Give one.");
     const maxfail = failfast ? 1 : given.maxfail;
     const args = given.args?.length ? given.args : undefined;
     const options = {
@@ -51,11 +55,23 @@ export const executeTests = defineTool({
     };
     const selection = { path, framework, nodeIds: given.node_ids, lastFailed: given.last_failed };
     const run = await runTests({ ...selection, options, verbosity, timeoutSeconds: given.timeout }, caller);
-    return replyWithRun(run, { verbosity, showCapture: given.show_capture }, caller);
+    const reply = replyWithRun(run, { verbosity, showCapture: given.show_capture }, caller);
+    const { shard: slice } = given;
+    if (!slice) return reply;
+    const fromRoot = (id: string): string =>
+      id.replace(/^.*?(?=::|$)/, (file) => caller.workspace.relative(resolve(caller.workspace.root, file)));
+    const asked = {
+      path: path && fromRoot(path),
+      node_ids: given.node_ids?.map(fromRoot).sort(),
+      framework,
+      markers,
+      keywords,
+    };
+    return { ...reply, whole: () => ({ ...reply.whole?.(), ...shardFields(run, slice, asked, given.show_capture) }) };
   },
 });
 
-function replyWithRun(run: TestRun, view: RunViewOptions, caller: Caller): Reply {
+export function replyWithRun(run: TestRun, view: RunViewOptions, caller: Caller): Reply {
   const options = { ...view, runId: keepRun("tests", run, caller) };
   return { ...renderRun(run, options), whole: () => wholeRun(run, options), junit: () => junitXml(run) };
 }

@@ -1,0 +1,88 @@
+// What `assay test --shard --json` writes and `assay merge` reads.
+import { readFileSync } from "node:fs";
+import * as z from "zod";
+import { messageOf } from "../model/refusal.ts";
+import { type Counts, type Failure, noCounts, type TestRun } from "../model/results.ts";
+import type { ShardResult } from "../model/shards.ts";
+import { cut } from "../model/text.ts";
+import { shard } from "./arguments.ts";
+
+const FORMAT = 1;
+
+/** The fields that a shard's JSON has beyond any run's. */
+export function shardFields(run: TestRun, slice: string, selection: object, showCapture?: boolean): object {
+  const shown = (failures: Failure[]): Failure[] =>
+    showCapture === false ? failures.map((failure) => ({ ...failure, output: undefined })) : failures;
+  const { suites, warnings } = run;
+  return {
+    shard: slice,
+    tests: run.tests,
+    for_merge: {
+      ...{ format: FORMAT, selection: JSON.stringify(selection), counts: run.counts, suites, warnings },
+      ...{ failures: shown(run.failures), flaky: shown(run.flaky), output: showCapture === false ? "" : run.output },
+    },
+  };
+}
+
+function schema() {
+  const text = z.string();
+  const amount = z.number().nonnegative();
+  const status = z.enum(["passed", "failed", "no_tests", "error", "timeout", "crashed"]);
+  const counts = z.object(
+    Object.fromEntries(Object.keys(noCounts()).map((name) => [name, amount])) as Record<keyof Counts, typeof amount>,
+  );
+  const frame = z.looseObject({ file: text, line: z.number() });
+  const frames = z.array(frame).optional();
+  const failures = z.array(
+    z.looseObject({
+      ...{ id: text, file: text, message: text, causeKey: text, diff: text.optional(), output: text.optional() },
+      ...{ at: frame.optional(), origin: frame.optional(), frames },
+      causes: z.array(z.looseObject({ relation: text, message: text, frames })).optional(),
+    }),
+  );
+  const outcome = z.enum(["passed", "failed", "error", "skipped", "xfailed", "xpassed"]);
+  return z.object({
+    ...{ status, framework: text, shard: shard(), seconds: amount },
+    ...{ exit_code: z.number().optional(), message: text.optional() },
+    tests: z.array(
+      z.object({ id: text, outcome, seconds: z.number(), project: text.optional(), failure: amount.optional() }),
+    ),
+    for_merge: z.object({
+      ...{ format: z.literal(FORMAT), selection: text, counts, failures, flaky: failures, output: text },
+      suites: z.array(z.looseObject({ folder: text, framework: text, status, counts, message: text.optional() })),
+      warnings: z.array(z.object({ message: text, place: text.optional(), count: amount })),
+    }),
+  });
+}
+
+/** A shard's result, or why the file is not one. */
+export function readShard(file: string): ShardResult | string {
+  let json: Record<string, unknown> | null;
+  try {
+    json = JSON.parse(decode(readFileSync(file)));
+  } catch (error) {
+    return `${file} cannot be read: ${error instanceof SyntaxError ? "it is empty, cut off or not JSON." : messageOf(error)}`;
+  }
+  if (json?.shard === undefined) {
+    return json?.status === "error" && typeof json.message === "string"
+      ? `${file} is not a shard's result, but an error: ${cut(json.message, 300)}`
+      : `${file} is not a shard's result. Write it with: assay test --shard I/N --json`;
+  }
+  const parsed = schema().safeParse(json);
+  if (!parsed.success)
+    return `${file} is damaged, or from another version of Assay: see its ${parsed.error.issues[0]?.path.join(".")}.`;
+  const { shard: slice, exit_code: exitCode, for_merge, ...summary } = parsed.data;
+  const { format, selection, ...rest } = for_merge;
+  const run: TestRun = { ...summary, ...rest, exitCode, listed: [] };
+  if ((run.status === "passed" || run.status === "no_tests") && run.failures.length > 0)
+    return `${file} is damaged: it says ${run.status} and has failures.`;
+  const [index = 1, count = 1] = slice.split("/").map(Number);
+  return { file, index, count, selection, run };
+}
+
+/** Windows PowerShell redirects as UTF-16. A decoder drops the byte order mark. */
+function decode(bytes: Buffer): string {
+  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
+  const isLittleEndian = bytes[0] === 0xff || bytes[1] === 0;
+  return new TextDecoder(isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8").decode(bytes);
+}
