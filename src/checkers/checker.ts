@@ -17,6 +17,16 @@ export interface CheckJob {
   limits: Limits;
 }
 
+export type Place = Pick<CheckJob, "home" | "workspace" | "limits">;
+
+export interface Program {
+  /** Where it was found. */
+  source: string;
+  /** The project's interpreter, for a checker of Python. */
+  python?: string;
+  run(args: string[], env?: NodeJS.ProcessEnv): Promise<Captured>;
+}
+
 export interface Report extends Pick<Captured, "exitCode" | "stderr"> {
   /** With paths from `home`, or absolute. Absent if the checker's output could not be read. */
   findings?: Finding[];
@@ -39,6 +49,11 @@ export interface Checker {
   takes?: "named" | "config";
   /** Its config covers no inner package that has one of its own. */
   perPackage?: boolean;
+  /** The rules of the findings at which it stops, before it has looked at any type. */
+  stopsAt?: RegExp;
+  needsConfig?: boolean;
   isConfiguredIn(folder: string): boolean;
-  check(job: CheckJob): Promise<Report>;
+  /** Refuses, with the command that installs it, if it is missing. */
+  program(place: Place): Program | Promise<Program>;
+  check(program: Program, job: CheckJob): Promise<Report>;
 }

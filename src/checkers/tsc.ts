@@ -18,9 +18,11 @@ export const tsc: Checker = {
   files: SCRIPT_FILES,
   takes: "config",
   perPackage: true,
+  needsConfig: true,
+  stopsAt: /^TS(1(0\d\d|1[0-3]\d|16[01]|43[45])|17\d{3})$/,
   isConfiguredIn: (folder) => hasFile(folder, /^tsconfig\.json$/),
-  async check(job) {
-    const { run } = nodeProgram("typescript", "tsc", job);
+  program: (place) => nodeProgram("typescript", "tsc", place),
+  async check({ run }, job) {
     const report: Report & { findings: Finding[] } = { exitCode: 0, stderr: "", findings: [] };
     let uncovered = job.mustCover ?? [];
     for (const project of projectsOf(join(job.home, "tsconfig.json"), new Set())) {

@@ -10,6 +10,7 @@ import type { Job, Launch, Runner, RunOptions } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
 import { coverageOf } from "./coverage.ts";
 import { claimFolder } from "./detect.ts";
+import { inspect } from "./inspect.ts";
 import { requestStacks, stacksIn } from "./stacks.ts";
 import { removeStaleBytecode } from "./stale-bytecode.ts";
 import { importsFile, withStandby } from "./standby.ts";
@@ -44,6 +45,7 @@ export const pytest: Runner = {
   reads: (file) => file.endsWith(".py"),
   testFile: /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/,
   needsPackage: false,
+  inspect,
   prepare,
 };
 
@@ -56,7 +58,7 @@ async function prepare(job: Job): Promise<Launch> {
   // The prefix keeps a name such as `-old` or `@list` from being read as an option.
   const targets = job.targets.map(({ path }) => `.${sep}${relative(home, path)}`);
   const fit = targets.join(" ").length <= MOST_TARGET_CHARACTERS;
-  const env = activated(python, workspace);
+  const env = activated(python, home, workspace);
   const settings = join(job.scratch, "settings.json");
   writeFileSync(
     settings,
