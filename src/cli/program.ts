@@ -12,6 +12,7 @@ import { discoverTests } from "../tools/discover-tests.ts";
 import { doctor } from "../tools/doctor.ts";
 import { executeTests } from "../tools/execute-tests.ts";
 import { LongCalls } from "../tools/long-calls.ts";
+import { merge } from "../tools/merge.ts";
 import { errorReply } from "../tools/tool.ts";
 import { verify } from "../tools/verify.ts";
 import { CLIENTS } from "./init/clients.ts";
@@ -27,6 +28,7 @@ const COMMANDS: ToolCommand[] = [
     shortFlags: { keywords: "-k", markers: "-m", failfast: "-x", changed_only: "--changed", workers: "-n" },
     junit: true,
   },
+  { name: "merge", tool: merge, positional: "files", junit: true },
   { name: "coverage", tool: coverageCommand, positional: "path" },
   { name: "lint", tool: checkCommand("lint", "Run the project's linters. Changes no file."), positional: "paths" },
   {
