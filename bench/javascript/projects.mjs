@@ -53,7 +53,7 @@ export default {
 };
 
 /** @type {Project} */
-export const cardValidator = {
+const cardValidator = {
   name: "card-validator",
   version: "10.0.4",
   framework: "jest",
@@ -81,7 +81,7 @@ export const cardValidator = {
 };
 
 /** @type {Project} */
-export const libphonenumber = {
+const libphonenumber = {
   name: "libphonenumber-js",
   version: "1.12.24",
   framework: "mocha",

@@ -36,7 +36,7 @@ export function combined([first = { message: "The runner gave no reason." }, ...
 }
 
 /** The frames of a V8 stack, outermost first. */
-export function framesOf(stack: unknown): Frame[] {
+function framesOf(stack: unknown): Frame[] {
   if (typeof stack !== "string") return [];
   // Only lines that are frames: the parser would find others in a message.
   const lines = stripVTControlCharacters(stack.slice(-MOST_TEXT)).match(/^\s+at .*$/gm) ?? [];

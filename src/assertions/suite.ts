@@ -6,7 +6,7 @@ import { type Assertion, assertionShape } from "./format/assertion.ts";
 import { FormatError, parseTree, type Tree } from "./format/yaml-tree.ts";
 
 const MOST_BYTES = 1024 * 1024;
-export const YAML_FILE = /\.ya?ml$/i;
+const YAML_FILE = /\.ya?ml$/i;
 
 /** A file of a suite. One that cannot be read has a fault in place of its assertion, and fails by itself. */
 export type Case = { file: string; name: string; title?: string; line: number } & (

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
+import { parse as parseLeniently } from "jsonc-parser";
 import { globSync } from "tinyglobby";
 import { attempt, isFile, readText, realPath, upwards } from "../system/files.ts";
 import { withPath } from "./environment.ts";
@@ -27,8 +28,12 @@ export interface InstalledPackage {
   resolve(specifier: string): string;
 }
 
+/** As much as can be made out, so that a package with a broken one is not passed over. */
 export function readManifest(folder: string): Manifest | undefined {
-  return attempt(() => JSON.parse(readText(join(folder, "package.json")) ?? "")) ?? undefined;
+  const text = readText(join(folder, "package.json"));
+  return text
+    ? (attempt(() => JSON.parse(text) ?? undefined) ?? parseLeniently(text.slice(text.indexOf("{"))))
+    : undefined;
 }
 
 export const dependsOn = (manifest: Manifest | undefined, name: string): boolean =>

@@ -27,7 +27,11 @@ export interface Settings extends z.output<typeof schema> {
 }
 
 const FILES: { name: string; table: string; read(text: string): unknown }[] = [
-  { name: "pyproject.toml", table: "[tool.assay]", read: (text) => Object(parse(text).tool).assay },
+  {
+    name: "pyproject.toml",
+    table: "[tool.assay]",
+    read: (text) => Object(parse(text.replace(/\r\n?/g, "\n")).tool).assay,
+  },
   { name: "package.json", table: '"assay"', read: (text) => JSON.parse(text).assay },
 ];
 

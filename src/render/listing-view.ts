@@ -31,7 +31,7 @@ export interface ListingView {
 
 type Contents = Pick<ListingView, "files" | "counts" | "next">;
 
-export function listingStatus(run: TestRun): Status {
+function listingStatus(run: TestRun): Status {
   if (run.status === "passed") return "ok";
   return run.status === "no_tests" && run.listed.length === 0 ? "no_tests" : "error";
 }

@@ -26,7 +26,7 @@ class Channel:
     def __init__(self, path: str) -> None:
         # Bound now, because tests patch os and json.
         self._open, self._write = os.open, os.write
-        self._encode = json.JSONEncoder(separators=(",", ":"), default=str).encode
+        self._encode = json.JSONEncoder(separators=(",", ":"), default=str, ensure_ascii=False).encode
         self._path = path
         self._flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
         self._is_forked = False
@@ -37,7 +37,11 @@ class Channel:
     def send(self, event: dict[str, Any]) -> None:
         if self._is_forked:
             return  # a child that a test forked has fallen back into pytest
-        line = (self._encode(event) + "\n").encode("ascii")
+        text = self._encode(event) + "\n"
+        try:
+            line = text.encode(errors="surrogateescape")  # gives a path its own bytes back, under any locale
+        except UnicodeEncodeError:
+            line = text.encode(errors="replace")
         try:
             written = self._write(self._descriptor, line)
         except OSError:  # a test closed every descriptor

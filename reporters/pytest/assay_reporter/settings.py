@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from typing import TypedDict
+import sys
+from typing import Any, TypedDict
 
 
 class RecordSettings(TypedDict):
@@ -42,8 +43,23 @@ def take_from_environment() -> Settings | None:
         return None
     with open(path, encoding="utf-8") as file:
         settings: Settings = json.load(file)
+    if sys.getfilesystemencoding() != "utf-8":
+        _respell_paths(settings)
     if settings["pythonpath"] is None:
         os.environ.pop("PYTHONPATH", None)
     else:
         os.environ["PYTHONPATH"] = settings["pythonpath"]
     return settings
+
+
+def _respell_paths(settings: Any) -> None:
+    """Under another locale, Python has other characters for the same bytes."""
+
+    def respelled(path: str | None) -> str | None:
+        return path and os.fsdecode(path.encode())
+
+    settings.update({key: respelled(settings[key]) for key in ("events", "scratch", "top", "imports", "pythonpath")})
+    settings["targets"] = [respelled(path) for path in settings["targets"]]
+    settings["names"] = {respelled(path): names for path, names in settings["names"].items()}
+    if settings["record"]:
+        settings["record"]["folder"] = respelled(settings["record"]["folder"])

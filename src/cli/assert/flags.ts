@@ -8,16 +8,7 @@ import { statOf } from "../../system/files.ts";
 /** A flag that is unknown or malformed: exit 2. */
 export class BadFlag extends Error {}
 
-export const SWITCHES = [
-  "json",
-  "reuse-server",
-  "fail-on-regression",
-  "update",
-  "overwrite",
-  "include-writes",
-  "fix",
-  "help",
-];
+const SWITCHES = ["json", "reuse-server", "fail-on-regression", "update", "overwrite", "include-writes", "fix", "help"];
 
 /** Flags as Go reads them: one dash or two, and `--switch=false`. */
 export class Flags {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import picomatch from "picomatch";
 import { SETTINGS_VARIABLE, type Settings } from "../../../reporters/shared/settings.ts";
 import type { RunEvent } from "../../model/events.ts";
-import { Refusal } from "../../model/refusal.ts";
+import { messageOf, Refusal } from "../../model/refusal.ts";
 import type { ExitMeaning } from "../../model/status.ts";
 import { cut, some } from "../../model/text.ts";
 import {
@@ -14,7 +14,7 @@ import {
   readManifest,
   scriptEnvironment,
 } from "../../project/node-package.ts";
-import { realPath } from "../../system/files.ts";
+import { readText, realPath } from "../../system/files.ts";
 import type { Job, Launch, Place } from "../runner.ts";
 import { commandName, DIRECT, type FindRunner, findInvocations, type Invocation } from "./test-script.ts";
 
@@ -41,11 +41,22 @@ export function installed(name: string, least: string, job: Place): InstalledPac
 export function scriptFor(job: Job, findRunner: FindRunner, scripts = ["test"]): Invocation {
   const watching = job.options.args?.find(isWatchFlag);
   if (watching) throw new Refusal(`args: ${watching} would never end. Leave it out.`);
+  refuseBrokenManifest(job.step?.folder ?? job.home, job);
   const manifest = readManifest(job.step?.folder ?? job.home);
   const found =
     scripts.map((script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0]).find(Boolean) ??
     DIRECT;
   return { ...found, args: found.args.filter((...each) => !isWatchFlag(...each)) };
+}
+
+/** As `npm test` does. Vitest would wait a minute for its workers, and then not say why. */
+function refuseBrokenManifest(folder: string, { workspace }: Job): void {
+  const path = join(folder, "package.json");
+  try {
+    JSON.parse(readText(path) ?? "{}");
+  } catch (error) {
+    throw new Refusal(`${workspace.relative(path)} is not valid JSON: ${cut(messageOf(error), 200)}`);
+  }
 }
 
 export interface NodeStart {
