@@ -99,7 +99,7 @@ def _reach_foreign_workers(config: pytest.Config, wanted: settings.Settings, rep
     """The record cannot vouch for files and libraries that it does not see, so it is neither used nor changed."""
     from assay_remote.controller import RemoteWorkers
 
-    config.pluginmanager.register(RemoteWorkers(config, wanted, reporter.remote_files), "assay-remote")
+    config.pluginmanager.register(RemoteWorkers(config, wanted, reporter.remote_files, _send), "assay-remote")
     if _watch:
         _watch.tracer.stop()
     if wanted["record"] and wanted["record"]["select"]:

@@ -1,11 +1,12 @@
 // Lets a runner's process start before its run does. It serves one run.
 import fs from "node:fs";
-import { devNull } from "node:os";
 import { pathToFileURL } from "node:url";
 import { SETTINGS_VARIABLE } from "./settings.ts";
 import { pathOf, watch } from "./trace.ts";
 
 export const STANDBY_FLAG = "--standby";
+/** Not standard input, which an import may have made non-blocking. */
+export const JOB_DESCRIPTOR = 3;
 
 export interface StandbyJob {
   /** What would follow `node` in a cold start. */
@@ -26,13 +27,14 @@ export async function standBy(library: string): Promise<void> {
   loaded = undefined;
   const present = paths.filter((path) => fs.existsSync(path));
 
-  const text = fs.readFileSync(0, "utf8");
+  const text = fs.readFileSync(JOB_DESCRIPTOR, "utf8");
+  fs.closeSync(JOB_DESCRIPTOR);
   if (!text || !present.every(isOlderThanProcess)) process.exit(1);
   const { args, settings, output }: StandbyJob = JSON.parse(text);
   // Node has no dup2, but a file opens as the lowest free descriptor.
-  for (const descriptor of [0, 1, 2]) {
+  for (const descriptor of [1, 2]) {
     fs.closeSync(descriptor);
-    if ((descriptor === 0 ? fs.openSync(devNull, "r") : fs.openSync(output, "a")) !== descriptor) process.exit(1);
+    if (fs.openSync(output, "a") !== descriptor) process.exit(1);
   }
   process.argv.splice(1, Number.POSITIVE_INFINITY, ...args);
   process.env[SETTINGS_VARIABLE] = settings;

@@ -1,7 +1,7 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { messageOf, Refusal } from "../model/refusal.ts";
-import { writeAtomically } from "../system/cache.ts";
-import { readText, realPath, statOf } from "../system/files.ts";
+import { existsSync } from "node:fs";
+import { Refusal } from "../model/refusal.ts";
+import { readText } from "../system/files.ts";
+import { writeText } from "../system/writing.ts";
 import { isRecord, parseJson } from "./json-values.ts";
 
 /** The list under `key` in a file of the user's. A damaged file is an error, so that nothing overwrites it. */
@@ -12,17 +12,6 @@ export function readEntries<Entry extends { name: string }>(path: string, key: s
   const entries = isRecord(content) && key in content ? (content[key] ?? []) : undefined;
   if (Array.isArray(entries) && entries.every((entry) => typeof entry?.name === "string")) return entries;
   throw new Refusal(`${path} is not JSON with a list "${key}" of named entries. Mend it or delete it`);
-}
-
-export function writeText(path: string, text: string): void {
-  try {
-    // A link stays a link, a pipe a pipe, and a private file private.
-    const existing = statOf(path);
-    if (existing && !existing.isFile()) writeFileSync(path, text);
-    else writeAtomically(realPath(path), [text], { folder: 0o777, file: existing?.mode });
-  } catch (error) {
-    throw new Refusal(`${path} could not be written: ${messageOf(error)}`);
-  }
 }
 
 export const writeJson = (path: string, value: unknown): void => writeText(path, `${JSON.stringify(value, null, 2)}\n`);

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Tool } from "@modelcontextprotocol/client";
 import { stringify } from "yaml";
+import { writeText } from "../system/writing.ts";
 import type { Server } from "./format/assertion.ts";
 import { isRecord } from "./json-values.ts";
-import { writeText } from "./stored-json.ts";
 
 export interface StubOptions {
   overwrite?: boolean;

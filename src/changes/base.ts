@@ -4,11 +4,12 @@ import { Refusal } from "../model/refusal.ts";
 import { packageFolders } from "../project/installed-python.ts";
 import { findEnvironment } from "../project/python.ts";
 import { Workspace } from "../project/workspace.ts";
-import { cacheFolder, digest, keepNewest, writeAtomically } from "../system/cache.ts";
+import { cacheFolder, digest, keepNewest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { attempt, isFile, isFolder, isInside, moved, readText, statOf, upwards } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import { makeScratch, removeScratch } from "../system/scratch.ts";
+import { writeAtomically } from "../system/writing.ts";
 import { copyCommit } from "./base-copy.ts";
 import { WorkTreeChanges } from "./work-tree.ts";
 

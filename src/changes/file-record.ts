@@ -1,5 +1,6 @@
-import { digest, writeAtomically } from "../system/cache.ts";
+import { digest } from "../system/cache.ts";
 import { readText } from "../system/files.ts";
+import { writeAtomically } from "../system/writing.ts";
 import type { FileState, Snapshot } from "./snapshot.ts";
 
 export interface TestFile {

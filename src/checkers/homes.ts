@@ -44,7 +44,7 @@ export function assignHomes(
   return scopes;
 }
 
-/** A `checkers` setting turns off the others, and turns on those that it names unless they need a config. */
+/** A `checkers` setting turns off the others, and turns on those that it names. */
 function isWantedIn(folder: string, checker: Checker, workspace: Workspace, isAskedFor: boolean): boolean {
   const isConfigured = checker.isConfiguredIn(folder);
   if (isAskedFor || !(isConfigured || settingsIn(folder, workspace).length > 0)) return isConfigured;
@@ -56,7 +56,11 @@ function isWantedIn(folder: string, checker: Checker, workspace: Workspace, isAs
     ({ checkers = [] }) => checkers.includes(checker.name) || checkers.includes(checker.tool),
   );
   if (!closest[0]) return isConfigured;
-  return isNamed && (isConfigured || (closest[0].folder === folder && !checker.needsConfig));
+  if (!isNamed || isConfigured) return isNamed;
+  // With no config anywhere it still runs, and says so itself.
+  return (
+    closest[0].folder === folder && !(checker.needsConfig && innerPackages(folder, checker.isConfiguredIn).length > 0)
+  );
 }
 
 /** Finds the nearest folder at or above one that `accepts`, asking of each folder once. */

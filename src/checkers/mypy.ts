@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
+import { hasToolTable } from "../project/pyproject.ts";
 import { withScratch } from "../system/scratch.ts";
 import type { Checker } from "./checker.ts";
-import { hasFile, hasToolTable, textOf } from "./configs.ts";
+import { hasFile, textOf } from "./configs.ts";
 import { fromJson, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {

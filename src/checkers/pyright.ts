@@ -1,8 +1,9 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import { findPackage } from "../project/node-package.ts";
+import { hasToolTable } from "../project/pyproject.ts";
 import { findEnvironment } from "../project/python.ts";
 import type { Checker } from "./checker.ts";
-import { hasFile, hasToolTable, PYTHON_FILES } from "./configs.ts";
+import { hasFile, PYTHON_FILES } from "./configs.ts";
 import { fromJson, nodeProgram, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {

@@ -1,6 +1,7 @@
 import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
+import { hasToolTable } from "../project/pyproject.ts";
 import type { Checker, CheckJob, Place, Program, Report } from "./checker.ts";
-import { hasFile, hasToolTable, PYTHON_FILES, textOf } from "./configs.ts";
+import { hasFile, PYTHON_FILES, textOf } from "./configs.ts";
 import { fromJson, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {

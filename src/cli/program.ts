@@ -56,16 +56,16 @@ export async function main(argv: string[]): Promise<void> {
     .exitOverride();
   addServeCommand(program);
   // Deriving every command's flags would add a tenth to the server's start.
-  const needed = COMMANDS.filter(({ name }) => own.some((word) => [name, "-h", "--help"].includes(word)));
+  const needed = COMMANDS.filter(({ name }) => own.some((word) => [name, "help", "-h", "--help"].includes(word)));
   for (const spec of needed) addToolCommand(program, spec, argv.slice(dashes + 1));
   program
     .command("init")
     .description("Add Assay to an MCP client's config")
-    .argument("<client>", [...CLIENTS.keys()].join(", "))
+    .argument("[client]", [...CLIENTS.keys()].join(", "))
     .option("--print", "Show the entry, and write nothing")
-    .action(async (client: string, { print = false }) => {
+    .action(async (client: string | undefined, { print = false }) => {
       const { init } = await import("./init/init.ts");
-      init(client, new Workspace(program.opts()).root, print);
+      init(client ?? "", new Workspace(program.opts()).root, print);
     });
   addSkillCommand(program);
   program
@@ -103,7 +103,8 @@ function addServeCommand(program: Command): void {
     .option("--timeout <seconds>", "The limit of a call that gives none; default 300", inSeconds("--timeout"))
     .allowExcessArguments()
     .action(async () => {
-      if (command.args[0]) throw new Refusal(`Unknown command "${command.args[0]}". See assay --help.`);
+      const names = [...COMMANDS.map(({ name }) => name), "init", "assert", "skill", "serve"];
+      if (command.args[0]) throw new Refusal(`Unknown command "${command.args[0]}". Use: ${names.join(", ")}.`);
       const flags = command.optsWithGlobals<{
         tools?: string[];
         root?: string;

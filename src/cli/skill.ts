@@ -1,9 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Command } from "commander";
-import { messageOf, Refusal } from "../model/refusal.ts";
+import { Refusal } from "../model/refusal.ts";
 import { digest } from "../system/cache.ts";
 import { readText } from "../system/files.ts";
+import { writeText } from "../system/writing.ts";
 
 const NAMES = ["assay", "python-mcp"];
 
@@ -54,12 +54,7 @@ export function addSkillCommand(program: Command): void {
       const existing = readText(path);
       if (existing !== undefined && !isUntouched(existing) && !force)
         throw new Refusal(`${path} has been edited. Pass --force to replace it.`);
-      try {
-        mkdirSync(dirname(path), { recursive: true });
-        writeFileSync(path, signed(SKILL));
-      } catch (error) {
-        throw new Refusal(`--target: ${messageOf(error)}`);
-      }
+      writeText(path, signed(SKILL));
       console.log(`Wrote ${path}`);
     });
 }

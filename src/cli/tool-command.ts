@@ -1,10 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { type Command, Option } from "commander";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import { exitCodeFor } from "../model/status.ts";
 import { Workspace } from "../project/workspace.ts";
 import { shutdownSignal } from "../system/shutdown.ts";
+import { writeText } from "../system/writing.ts";
 import { inputSchemaOf } from "../tools/input-schema.ts";
 import { callTool, type Reply, type Tool } from "../tools/tool.ts";
 import { coloured, hasColour, ProgressLine } from "./terminal.ts";
@@ -23,6 +22,7 @@ interface Property {
   type?: string;
   description?: string;
   enum?: string[];
+  items?: Property;
 }
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -44,6 +44,7 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
     if (property.type === "boolean") command.addOption(new Option(`--no-${option.name()}`).hideHelp());
     attributes.set(name, option.attributeName());
   }
+  if ("args" in properties) command.addHelpText("after", "\nWhat follows -- goes to the runner.");
   command.option("--json", "Print the result's fields, with nothing grouped or cut");
   if (spec.junit) command.option("--junit <file>", "Also write JUnit XML");
   if (spec.newOnly) command.option("--new-only", "Let the exit code follow the new problems alone");
@@ -75,11 +76,15 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
   });
 }
 
-function optionFor(name: string, { type, description = "", enum: choices }: Property, short?: string): Option {
+function optionFor(name: string, { type, description = "", items, ...rest }: Property, short?: string): Option {
+  const choices = rest.enum ?? items?.enum;
   const long = `--${name.replace(/_|(?=[A-Z])/g, "-").toLowerCase()}`;
   const value =
-    type === "boolean" ? "" : ` <${choices?.join("|") ?? (type === "string" || type === "array" ? "text" : "n")}>`;
-  const option = new Option(`${short ? `${short}, ` : ""}${long}${value}`, description);
+    type === "boolean" ? "" : ` <${choices ? "name" : type === "string" || type === "array" ? "text" : "n"}>`;
+  const option = new Option(
+    `${short ? `${short}, ` : ""}${long}${value}`,
+    [description, choices && `One of ${choices.join(", ")}`].filter(Boolean).join(". "),
+  );
   return type === "array" ? option.argParser(collect) : option;
 }
 
@@ -92,8 +97,7 @@ export function print(reply: Reply, json: boolean): void {
 
 function writeReport(file: string, xml: string): void {
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, xml);
+    writeText(file, xml);
   } catch (error) {
     console.error(`error: --junit: ${messageOf(error)}`);
     process.exitCode = exitCodeFor("error");

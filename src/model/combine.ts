@@ -1,14 +1,13 @@
-import { type Counts, noCounts, type TestRun } from "./results.ts";
+import { addCounts, noCounts, type TestRun } from "./results.ts";
 import { worstStatus } from "./status.ts";
 
 /** The runs of several suites as one. */
 export function combineRuns(runs: readonly TestRun[]): TestRun {
   if (runs.length === 1 && runs[0]) return runs[0];
   const status = worstStatus(runs.map((run) => run.status));
-  const counts = noCounts();
+  const counts = runs.reduce((sum, run) => addCounts(sum, run.counts), noCounts());
   let failuresBefore = 0;
   const tests = runs.flatMap((run) => {
-    for (const name of Object.keys(counts) as (keyof Counts)[]) counts[name] += run.counts[name];
     const offset = failuresBefore;
     failuresBefore += run.failures.length;
     return run.tests.map((test) => (test.failure === undefined ? test : { ...test, failure: test.failure + offset }));

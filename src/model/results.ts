@@ -30,6 +30,12 @@ export const noCounts = (): Counts => ({
   unaffected: 0,
 });
 
+export function addCounts(a: Counts, b: Counts = noCounts()): Counts {
+  const sum = { ...a };
+  for (const name of Object.keys(sum) as (keyof Counts)[]) sum[name] += b[name];
+  return sum;
+}
+
 /** Whether a problem came with the change, is at the base commit too, or could not be tried there. */
 export type Since = "new" | "base" | "unknown";
 

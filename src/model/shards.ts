@@ -1,6 +1,6 @@
 import { combineRuns } from "./combine.ts";
 import { isWithin, splitId } from "./ids.ts";
-import type { Counts, SuiteSummary, TestRun } from "./results.ts";
+import { addCounts, type SuiteSummary, type TestRun } from "./results.ts";
 import { isError, worstStatus } from "./status.ts";
 import { COUNTED_AS } from "./tally.ts";
 import { plural, some } from "./text.ts";
@@ -113,8 +113,7 @@ function joinSuites(suites: readonly SuiteSummary[]): SuiteSummary[] {
   for (const suite of suites) {
     const key = JSON.stringify([suite.folder, suite.framework]);
     const known = joined.get(key);
-    const counts = { ...suite.counts };
-    for (const name of Object.keys(counts) as (keyof Counts)[]) counts[name] += known?.counts[name] ?? 0;
+    const counts = addCounts(suite.counts, known?.counts);
     const worst = known && worstStatus([known.status, suite.status]) === known.status ? known : suite;
     joined.set(key, { ...worst, counts });
   }

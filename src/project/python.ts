@@ -5,6 +5,7 @@ import { capture, type Limits } from "../system/capture.ts";
 import { findOnPath, isFile, isFolder, moved, readText, realPath, upwards } from "../system/files.ts";
 import { withPath } from "./environment.ts";
 import { importingFromCopy } from "./installed-python.ts";
+import { hasToolTable } from "./pyproject.ts";
 import { settingsFor, variablesFor } from "./settings.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -23,14 +24,12 @@ interface Manager {
 }
 
 const has = (folder: string, name: string): boolean => existsSync(join(folder, name));
-const hasTable = (folder: string, table: string): boolean =>
-  new RegExp(`^\\[tool\\.${table}[\\].]`, "m").test(readText(join(folder, "pyproject.toml")) ?? "");
 
 const MANAGERS: Manager[] = [
   { program: "uv", manages: (folder) => has(folder, "uv.lock"), addPackage: "uv add --dev" },
   {
     program: "poetry",
-    manages: (folder) => has(folder, "poetry.lock") || hasTable(folder, "poetry"),
+    manages: (folder) => has(folder, "poetry.lock") || hasToolTable(folder, "poetry"),
     ask: ["env", "info", "--path"],
     addPackage: "poetry add --group dev",
   },
@@ -99,8 +98,13 @@ function namedPython(given: string, from: string, reason: string, place = ""): P
   );
 }
 
+const ENVIRONMENTS = [".venv", "venv", "env"];
+
+export const brokenEnvironmentsIn = (folder: string): string[] =>
+  ENVIRONMENTS.map((name) => join(folder, name)).filter((each) => has(each, "pyvenv.cfg") && !pythonIn(each));
+
 function localEnvironment(folder: string): Python | undefined {
-  const path = [".venv", "venv", "env"].map((name) => pythonIn(join(folder, name))).find(Boolean);
+  const path = ENVIRONMENTS.map((name) => pythonIn(join(folder, name))).find(Boolean);
   return path ? { path, reason: "the project's environment" } : undefined;
 }
 

@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
-import { parse } from "smol-toml";
+import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
-import { Refusal } from "../model/refusal.ts";
-import { cut } from "../model/text.ts";
+import { messageOf, Refusal } from "../model/refusal.ts";
+import { cut, firstLine } from "../model/text.ts";
+import { LONGEST_TIMEOUT_SECONDS } from "../system/capture.ts";
 import { attempt, isFolder, readText, upwards } from "../system/files.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -15,7 +16,7 @@ const schema = z.object({
   framework: word.optional(),
   variables: variables.optional(),
   env: variables.optional(),
-  timeout: z.number().positive().max(86_400).optional(),
+  timeout: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).optional(),
   checkers: z.array(word).optional(),
 });
 
@@ -42,6 +43,20 @@ export function settingsIn(folder: string, workspace: Workspace): Settings[] {
     const given = text?.includes("assay") ? attempt(() => read(text)) : undefined;
     const place = `${table} in ${workspace.relative(join(folder, name))}`;
     return given === undefined ? [] : { ...checked(given, place), folder, place };
+  });
+}
+
+/** Why a folder's pyproject.toml or package.json does not parse. */
+export function unreadableIn(folder: string, workspace: Workspace): string[] {
+  return FILES.flatMap(({ name, read }) => {
+    try {
+      const text = readText(join(folder, name));
+      if (text !== undefined) read(text);
+      return [];
+    } catch (error) {
+      const where = error instanceof TomlError ? `, on line ${error.line}` : "";
+      return `${workspace.relative(join(folder, name))} does not parse: ${firstLine(messageOf(error))}${where}`;
+    }
   });
 }
 

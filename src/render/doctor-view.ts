@@ -3,8 +3,8 @@ import { indent, plain, plural } from "../model/text.ts";
 import { compact, type Rendered } from "./budget.ts";
 
 export function renderFacts(all: readonly Fact[]): Rendered<{ status: "ok" | "failed"; facts: Fact[] }> {
-  const facts = [...new Map(all.map((fact) => [JSON.stringify(fact), compact(fact)])).values()];
-  const problems = new Set(facts.flatMap(({ problem }) => problem ?? [])).size;
+  const facts = [...new Map(all.map((fact) => [fact.problem ?? JSON.stringify(fact), compact(fact)])).values()];
+  const problems = facts.filter(({ problem }) => problem).length;
   const status = problems > 0 ? "failed" : "ok";
   const width = Math.max(...facts.map(({ name }) => name.length));
   const line = ({ name, found, reason, problem }: Fact): string =>

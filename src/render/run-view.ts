@@ -198,7 +198,8 @@ export function runText(view: RunView, seconds: number): string {
     seconds > 0 && `${seconds.toFixed(1)}s`,
     view.status !== "passed" && view.run && `run ${view.run}`,
   ];
-  const counts = view.status === "running" && view.total === 0 ? "no result yet" : countsText(view);
+  const counts =
+    view.total === 0 && /running|timeout|crashed/.test(view.status) ? "no test finished" : countsText(view);
   const lines = [
     `${view.status}: ${counts}${about.some(Boolean) ? ` (${about.filter(Boolean).join(", ")})` : ""}`,
     ...(view.suites ?? []).map((suite) => `  ${suite.path} (${suite.framework}) ${suite.status}: ${countsText(suite)}`),

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { isWithin, joinId, splitId } from "../model/ids.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { cacheFolder, digest, writeAtomically } from "../system/cache.ts";
+import { cacheFolder, digest } from "../system/cache.ts";
 import { attempt, readText } from "../system/files.ts";
+import { writeAtomically } from "../system/writing.ts";
 import type { SuiteRun } from "./driver.ts";
 import type { RunOptions, ScriptStep, Suite } from "./runner.ts";
 

@@ -6,7 +6,7 @@ import { Claim, type Suite } from "./runner.ts";
 
 const REASONS: Record<Claim, string> = {
   [Claim.none]: "its test files are here",
-  [Claim.possible]: "the package file speaks for it",
+  [Claim.possible]: "the package depends on it, or names no other",
   [Claim.configured]: "it has a config here",
   [Claim.scripted]: "the test script starts it",
 };

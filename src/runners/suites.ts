@@ -21,7 +21,7 @@ export function findSuites(targets: readonly Target[], framework: string | undef
     if (homes.length === 0) {
       const names = RUNNERS.map(({ name }) => name).join(", ");
       throw new Refusal(
-        `No test runner was found for "${workspace.relative(target.path)}". Pass framework (${names}), or set it in the project's settings.`,
+        `No test runner was found for "${workspace.relative(target.path)}". Give framework (${names}) as an argument or a setting.`,
       );
     }
     for (const found of homes) {

@@ -12,6 +12,7 @@ export interface Limits {
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
+export const LONGEST_TIMEOUT_SECONDS = 86_400;
 
 export const limitsOf = (seconds: number, signal: AbortSignal): Limits => ({
   signal,

@@ -1,8 +1,9 @@
 import { randomInt } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder, digest, writeAtomically } from "./cache.ts";
+import { cacheFolder, digest } from "./cache.ts";
 import { attempt, entriesOf, statOf } from "./files.ts";
+import { writeAtomically } from "./writing.ts";
 
 const RUNS_PER_ROOT = 20;
 const RUNS_IN_ALL = 200;

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { Refusal } from "../model/refusal.ts";
 import { cut } from "../model/text.ts";
+import { LONGEST_TIMEOUT_SECONDS } from "../system/capture.ts";
 
 /** The kinds of argument. Clients send arrays, numbers and booleans as strings at times, so each accepts that too. */
 
 const LONGEST_TEXT = 20_000;
 const MOST_ITEMS = 50_000;
-const LONGEST_TIMEOUT_SECONDS = 86_400;
 
 // Refinements, unlike `max`, stay out of the advertised schema, where they would cost tokens in every conversation.
 export const text = () =>

@@ -38,7 +38,7 @@ export const details = defineTool({
       .describe("Default: the latest"),
     id: text().optional().describe("A test id, a file or a rule"),
     view: z.enum(["slowest", "warnings"]).optional(),
-    page: integer(1, 1_000_000).optional(),
+    page: integer(1, 1_000_000).optional().describe("From 1"),
     wait: flag().optional().describe("Wait for a running call, and give its result"),
   }),
   output: replySchema({ text: STRING, page: INTEGER, pages: INTEGER }),

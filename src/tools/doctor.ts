@@ -1,18 +1,21 @@
+import { join } from "node:path";
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
+import { isRecord } from "../assertions/json-values.ts";
 import { CHECKERS } from "../checkers/registry.ts";
 import { configuredCheckers } from "../checkers/run-checks.ts";
 import type { Fact } from "../model/diagnosis.ts";
 import { Refusal } from "../model/refusal.ts";
 import { firstLine } from "../model/text.ts";
-import { settingsFor } from "../project/settings.ts";
+import { innerPackages } from "../project/folders.ts";
+import { settingsFor, settingsIn, unreadableIn } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { renderFacts } from "../render/doctor-view.ts";
 import { inspectSuite } from "../runners/inspect.ts";
 import { findSuites } from "../runners/suites.ts";
 import { cacheFolder, cacheProblem } from "../system/cache.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
-import { findOnPath } from "../system/files.ts";
+import { findOnPath, isFile } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import { replySchema } from "./output-schemas.ts";
 import { suiteArguments } from "./suite-arguments.ts";
@@ -56,12 +59,24 @@ function aboutGit(path: string): Fact {
   return { name: "git", found, problem: findOnPath("git") ? undefined : "git is not on PATH. Install it." };
 }
 
-const aboutSettings = (path: string, workspace: Workspace): Fact[] =>
-  settingsFor(path, workspace).map(({ folder, place, ...keys }) => ({
-    name: "settings",
-    found: Object.keys(keys).join(", "),
-    reason: place,
-  }));
+function aboutSettings(path: string, workspace: Workspace): Fact[] {
+  const isPackage = (folder: string): boolean =>
+    ["pyproject.toml", "package.json"].some((name) => isFile(join(folder, name)));
+  const inner = innerPackages(path, isPackage);
+  const all = [...settingsFor(path, workspace), ...inner.flatMap((folder) => settingsIn(folder, workspace))];
+  // A variable's value may be a secret.
+  const shown = ([key, value]: [string, unknown]): string => `${key} ${isRecord(value) ? Object.keys(value) : value}`;
+  return [
+    ...[path, ...inner]
+      .flatMap((folder) => unreadableIn(folder, workspace))
+      .map((problem) => ({ name: "settings", problem })),
+    ...all.map(({ folder, place, ...keys }) => ({
+      name: "settings",
+      found: Object.entries(keys).map(shown).join("; "),
+      reason: place,
+    })),
+  ];
+}
 
 async function aboutSuites(path: string, workspace: Workspace, limits: Limits): Promise<Fact[]> {
   const facts: Fact[] = [];

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import * as z from "zod";
 import { Refusal } from "../model/refusal.ts";
 import type { TestRun } from "../model/results.ts";
@@ -18,7 +17,7 @@ export const executeTests = defineTool({
   annotations: RUNS_PROJECT_CODE,
   input: z.object({
     ...suiteArguments,
-    node_ids: list().optional().describe('Test ids, files or folders, e.g. ["tests/test_a.py::test_b"]'),
+    node_ids: list().optional().describe("Test ids, files or folders, e.g. tests/test_a.py::test_b"),
     markers: text().optional().describe('Marker expression, e.g. "not slow"'),
     keywords: text().optional().describe('Text in test names, e.g. "cart and not tax"'),
     last_failed: flag().optional().describe("Only the tests that failed when they last ran"),
@@ -56,18 +55,9 @@ export const executeTests = defineTool({
     const selection = { path, framework, nodeIds: given.node_ids, lastFailed: given.last_failed };
     const run = await runTests({ ...selection, options, verbosity, timeoutSeconds: given.timeout }, caller);
     const reply = replyWithRun(run, { verbosity, showCapture: given.show_capture }, caller);
-    const { shard: slice } = given;
-    if (!slice) return reply;
-    const fromRoot = (id: string): string =>
-      id.replace(/^.*?(?=::|$)/, (file) => caller.workspace.relative(resolve(caller.workspace.root, file)));
-    const asked = {
-      path: path && fromRoot(path),
-      node_ids: given.node_ids?.map(fromRoot).sort(),
-      framework,
-      markers,
-      keywords,
-    };
-    return { ...reply, whole: () => ({ ...reply.whole?.(), ...shardFields(run, slice, asked, given.show_capture) }) };
+    if (!given.shard) return reply;
+    const fields = await shardFields(run, { ...given, shard: given.shard }, caller);
+    return { ...reply, whole: () => ({ ...reply.whole?.(), ...fields }) };
   },
 });
 

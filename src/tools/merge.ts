@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { Refusal } from "../model/refusal.ts";
 import { mergeShards } from "../model/shards.ts";
-import { flag, integer, list } from "./arguments.ts";
-import { replyWithRun } from "./execute-tests.ts";
+import { list } from "./arguments.ts";
+import { executeTests, replyWithRun } from "./execute-tests.ts";
 import { RUN_FIELDS, replySchema } from "./output-schemas.ts";
 import { readShard } from "./shard-file.ts";
 import { defineTool, ONLY_READS } from "./tool.ts";
@@ -14,8 +14,7 @@ export const merge = defineTool({
   annotations: ONLY_READS,
   input: z.object({
     files: list().optional().describe("One file for each shard"),
-    verbosity: integer(-2, 2).optional().describe("-2 (ids only) to 2 (long reply, every test)"),
-    show_capture: flag().optional().describe("Output of failed tests: more, or none; default: a short tail"),
+    ...executeTests.input.pick({ verbosity: true, show_capture: true }).shape,
   }),
   output: replySchema(RUN_FIELDS),
   async run({ files = [], verbosity, show_capture }, caller) {

@@ -1,16 +1,50 @@
 // What `assay test --shard --json` writes and `assay merge` reads.
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../model/refusal.ts";
 import { type Counts, type Failure, noCounts, type TestRun } from "../model/results.ts";
 import type { ShardResult } from "../model/shards.ts";
 import { cut } from "../model/text.ts";
+import { limitsOf } from "../system/capture.ts";
+import { git } from "../system/git.ts";
 import { shard } from "./arguments.ts";
+import type { Caller } from "./tool.ts";
 
 const FORMAT = 1;
 
+/** Other arguments, such as a report's path, may differ between machines. */
+const SELECTS = /^(-[kmtgf]|--(deselect|ignore|f?grep|test(Name|Path)|exclude|project|lf|last-failed))/;
+
+interface Call {
+  shard: string;
+  path?: string;
+  node_ids?: string[];
+  framework?: string;
+  markers?: string;
+  keywords?: string;
+  args?: string[];
+  show_capture?: boolean;
+}
+
+/** What all shards of one run have in common. */
+async function selectionOf(call: Call, { workspace, signal }: Caller): Promise<object> {
+  const { path, framework, markers, keywords, args = [] } = call;
+  const fromRoot = (id: string): string =>
+    id.replace(/^.*?(?=::|$)/, (file) => workspace.relative(resolve(workspace.root, file)));
+  const isFlag = (arg = ""): boolean => arg.startsWith("-");
+  const selecting = args.filter((arg, at) => SELECTS.test(isFlag(arg) ? arg : (args[at - 1] ?? "")));
+  const commit = await git(["rev-parse", "HEAD"], workspace.root, limitsOf(10, signal)).catch(() => undefined);
+  return {
+    ...{ commit: commit?.slice(0, 12), path: path && fromRoot(path), node_ids: call.node_ids?.map(fromRoot).sort() },
+    ...{ framework, markers, keywords, args: selecting.length > 0 ? selecting : undefined },
+  };
+}
+
 /** The fields that a shard's JSON has beyond any run's. */
-export function shardFields(run: TestRun, slice: string, selection: object, showCapture?: boolean): object {
+export async function shardFields(run: TestRun, call: Call, caller: Caller): Promise<object> {
+  const { shard: slice, show_capture: showCapture } = call;
+  const selection = await selectionOf(call, caller);
   const shown = (failures: Failure[]): Failure[] =>
     showCapture === false ? failures.map((failure) => ({ ...failure, output: undefined })) : failures;
   const { suites, warnings } = run;

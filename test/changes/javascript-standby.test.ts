@@ -34,6 +34,8 @@ onlyOnPosix.for([
   );
   const run = await start(project);
   expect(await run()).toMatchObject({ status: "passed", early: false });
+  // A standby must outlast its own imports.
+  await sleep(2500);
   project.write({ "test/b.test.mjs": 'it("works", () => {});' });
   expect(await run()).toMatchObject({ status: "passed", passed: 2, early: true });
   project.write({ "value.mjs": "export default 2;" });

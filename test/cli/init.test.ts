@@ -50,7 +50,7 @@ test("other entries, comments, a BOM, line ends, a link and the user's own flags
   expect(statSync(project.path("shared.json")).mode & 0o777).toBe(0o600);
 
   project.write({
-    ".codex/config.toml": `# Ours.\nmodel = "m"\n\n[mcp_servers.assay] # Here.\ncommand = "npx" # Old.\nargs = [\n  "assay-mcp",\n  "--tools=verify",\n]\nenabled = true\n\n[mcp_servers.other]\ncommand = "x"\n`,
+    ".codex/config.toml": `# Ours.\nmodel = "m"\n\n[mcp_servers.assay] # Here.\ncommand = "npx" # Old.\nargs = [\n  "-p", "assay-mcp", "assay",\n  "--tools=verify", "serve",\n]\nenabled = true\n\n[mcp_servers.other]\ncommand = "x"\n`,
     "opencode.jsonc": '{ "mcp": { "servers": {} } }',
   });
   expect((await runCli(project, "init", "codex")).stdout).toContain("Updated");

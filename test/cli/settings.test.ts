@@ -52,6 +52,8 @@ test("a wrong setting is an error that names its place; a file that does not par
     expect(reply.data.status).toBe("error");
     expectMentions(reply, "[tool.assay] in pyproject.toml", ...words);
   }
+  project.write({ "pyproject.toml": '[tool.assay]\ncheckers = ["tsc"]\n' });
+  expect((await server.call("verify")).data.checks).toMatchObject([{ tool: "tsc", status: "error" }]);
   project.write({ "pyproject.toml": "[tool.assay\n" });
   expectMentions(await server.call("execute_tests"), "pytest exited 4", "pyproject.toml");
 });

@@ -93,3 +93,21 @@ test("a worker with its own interpreter or folder leaves no evidence for changed
   expect(again.data).toMatchObject({ passed: 1, failed: 1, failures: [FAILURE] });
   expectMentions(again, "no record of remote workers");
 });
+
+test("a checkout that is out of date, or empty, is an error", async () => {
+  const project = new Project(FILES);
+  const stale = new Project(
+    { ...FILES, "shop/__init__.py": "def price(name): return 2 if name == 'tea' else 1\n" },
+    [],
+  );
+  const server = await connect(project);
+  const worker = await socketWorker(project);
+  for (const [folder, fault] of [
+    [stale.root, "another version of ./shop/__init__.py"],
+    [join(stale.scratch, "mistyped"), "no test file"],
+  ] as const) {
+    const reply = await server.call("execute_tests", { args: ["--dist=load", `--tx=${worker}//chdir=${folder}`] });
+    expect(reply.data.status).toBe("error");
+    expectMentions(reply, fault);
+  }
+});

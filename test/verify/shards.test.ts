@@ -152,3 +152,16 @@ test("merge gives one reply, one JUnit file and a stored run, and is never green
     expect(project.read("gap.xml")).toContain(reason);
   }
 });
+
+test("numbered cases stay in one shard, and shards with other filters make no whole", async () => {
+  const project = new Project({
+    "test_rows.py": "import pytest\n@pytest.mark.parametrize('row', {(n,) for n in 'abcd'})\ndef test_row(row): pass\n",
+  });
+  const { files, results } = await runShards(project, 2);
+  expect(results.map(({ total }) => total).sort()).toEqual([0, 4]);
+  project.write({ "../2.json": (await runCli(project, "test", "--json", "--shard", "2/2", "--", "-k", "row")).stdout });
+  expect(await runCli(project, "merge", ...files)).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining("selected other tests"),
+  });
+});

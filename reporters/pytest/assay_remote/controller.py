@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 import pytest
 from assay_reporter.settings import Settings
+
+from assay_remote.worker import checksum
 
 _SHIPPED = {
     "assay_remote": ("worker",),
@@ -36,11 +38,14 @@ def _posix(path: str) -> str:
 
 
 class RemoteWorkers:
-    def __init__(self, config: pytest.Config, settings: Settings, files: dict[str, str]) -> None:
+    def __init__(
+        self, config: pytest.Config, settings: Settings, files: dict[str, str], send: Callable[[Any], None]
+    ) -> None:
         """`files` is filled with the local path for the first part of each node id."""
         self._config = config
         self._settings = settings
         self._files = files
+        self._send = send
         self._home = os.getcwd()
         self._copied: list[str] = []
 
@@ -98,3 +103,14 @@ class RemoteWorkers:
         ]
         node.workerinput["assay"] = {**self._settings, "targets": self._arguments(None, self._settings["targets"])}
         node.workerinput["assay_remote"] = {"folders": folders, "separator": os.sep, "files": files}
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        """A pass on other code than the user's is no pass."""
+        sources = getattr(node, "workeroutput", {}).get("assay_sources")
+        if sources is None:
+            return
+        stale = sorted(file for file, theirs in sources.items() if checksum(file) not in (theirs, None))
+        if stale or not self._files:
+            fault = f"has another version of {stale[0]}" if stale else "has no test file"
+            self._send({"type": "fatal", "message": f"The worker {node.gateway.spec} {fault}. Check its checkout."})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+import zlib
 from collections.abc import Generator
 from typing import Any
 
@@ -87,12 +88,25 @@ class Translator:
     def pytest_sessionfinish(self, session: Any) -> None:
         for missing in session.config.workeroutput.get("assay", {}).get("missing", ()):
             missing["file"] = self._paths.there(missing["file"])
+        session.config.workeroutput["assay_sources"] = {
+            self._paths.there(file): checksum(file) for file in self._own_modules().values()
+        }
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:
         """A socket server keeps its interpreter, and would run this code again after it has been edited."""
+        for name in self._own_modules():
+            del sys.modules[name]
+
+    def _own_modules(self) -> dict[str, str]:
         folders = tuple(folder + os.sep for folder in self._paths.folders)
-        for name in sys.modules.keys() - _LOADED_BEFORE:
-            file = str(getattr(sys.modules[name], "__file__", ""))
-            if file.startswith(folders) and not _LIBRARY.search(file):
-                del sys.modules[name]
+        files = {name: str(getattr(sys.modules[name], "__file__", "")) for name in sys.modules.keys() - _LOADED_BEFORE}
+        return {name: file for name, file in files.items() if file.startswith(folders) and not _LIBRARY.search(file)}
+
+
+def checksum(path: str) -> int | None:
+    """Of a source, whatever its line ends."""
+    if not path.endswith(".py") or not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return zlib.crc32(file.read().replace(b"\r", b""))

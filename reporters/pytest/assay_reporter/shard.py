@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Generator
 
@@ -28,6 +29,15 @@ class Shard:
         kept: set[int] = set()
         for name, cases in functions.items():
             first = (self._index - zlib.crc32(name.encode("utf-8", "replace"))) % self._count
-            kept.update(map(id, sorted(cases, key=lambda item: item.nodeid)[first :: self._count]))
+            if not any(map(_is_numbered, cases)):
+                kept.update(map(id, sorted(cases, key=lambda item: item.nodeid)[first :: self._count]))
+            elif first == 0:
+                kept.update(map(id, cases))
         items[:] = [item for item in items if id(item) in kept]
         yield
+
+
+def _is_numbered(item: pytest.Item) -> bool:
+    """An id such as `row3` may stand for another value in the next process, as when the values come from a set."""
+    names = getattr(getattr(item, "callspec", None), "params", ())
+    return any(re.search(rf"[\[-]{re.escape(name)}\d+[\]-]", item.nodeid) for name in names)

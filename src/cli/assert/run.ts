@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { readBaseline, regressions, saveBaseline } from "../../assertions/baseline.ts";
 import { runSuite } from "../../assertions/run-suite.ts";
-import { writeJson, writeText } from "../../assertions/stored-json.ts";
+import { writeJson } from "../../assertions/stored-json.ts";
 import { countStatuses, type Judged, publicResult } from "../../model/assertion-results.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { plain, plural } from "../../model/text.ts";
@@ -14,6 +14,7 @@ import {
   summaryLine,
 } from "../../render/assertion-reports.ts";
 import { realPath } from "../../system/files.ts";
+import { writeText } from "../../system/writing.ts";
 import type { Flags } from "./flags.ts";
 
 export async function run(flags: Flags, signal: AbortSignal): Promise<void> {

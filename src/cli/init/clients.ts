@@ -11,6 +11,8 @@ export interface Client {
   maxWait?: number;
   /** For a client that does not start its servers in the project. */
   root?(root: string): string;
+  /** Its config is not the project's, so `init` moves it here. */
+  servesOneProject?: boolean;
   next: string;
 }
 
@@ -44,6 +46,7 @@ export const CLIENTS = new Map<string, Client>([
       entry: plain,
       maxWait: 50,
       root: (root) => root,
+      servesOneProject: true,
       next: "Quit Claude Desktop and start it again. It serves this project until you run init in another.",
     },
   ],

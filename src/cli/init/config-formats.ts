@@ -1,6 +1,6 @@
 import { applyEdits, modify, type ParseError, parse as parseJsonc, printParseErrorCode } from "jsonc-parser";
-import { parse as parseToml, stringify } from "smol-toml";
-import { escapeRegExp } from "../../model/text.ts";
+import { parse as parseToml, stringify, TomlError } from "smol-toml";
+import { escapeRegExp, firstLine } from "../../model/text.ts";
 
 /** Edits a config as text, so that its comments and layout stay. */
 export interface ConfigFormat {
@@ -39,7 +39,13 @@ const STRING = String.raw`"(?:\\.|[^"\\\n])*"|'[^'\n]*'`;
 const VALUE = String.raw`(?:${STRING}|\[(?:${STRING}|#.*\r?\n|[^\]"'#])*\])`;
 
 const toml: ConfigFormat = {
-  read: (text) => parseToml(text),
+  read(text) {
+    try {
+      return parseToml(text);
+    } catch (error) {
+      throw error instanceof TomlError ? new Error(`${firstLine(error.message)}, on line ${error.line}`) : error;
+    }
+  },
   set(text, keys, fields) {
     const eol = lineEndOf(text);
     const name = keys.map((key) => `["']?${escapeRegExp(key)}["']?`).join(String.raw`\s*\.\s*`);

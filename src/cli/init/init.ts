@@ -1,25 +1,27 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../../assertions/json-values.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import { firstLine } from "../../model/text.ts";
-import { writeAtomically } from "../../system/cache.ts";
-import { attempt, realPath, statOf } from "../../system/files.ts";
+import { attempt } from "../../system/files.ts";
+import { writeText } from "../../system/writing.ts";
 import { CLIENTS } from "./clients.ts";
 import { formatOf } from "./config-formats.ts";
 import { launchFor } from "./launch.ts";
 
 type Table = Record<string, unknown>;
 
-const isTable = (value: unknown): value is Table =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 /** The parsers make objects with odd prototypes. */
 const comparable = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
 /** Adds the server to a client's config, or with `print` shows the entry and writes nothing. */
 export function init(name: string, root: string, print: boolean): void {
   const client = CLIENTS.get(name);
-  if (!client) throw new Refusal(`There is no client "${name}". Use: ${[...CLIENTS.keys()].join(", ")}.`);
+  if (!client)
+    throw new Refusal(
+      `${name ? `There is no client "${name}"` : "init needs a client"}. Use: ${[...CLIENTS.keys()].join(", ")}.`,
+    );
   const file = client.file(root);
   const format = formatOf(file);
   const refusal = (why: string): Refusal =>
@@ -53,6 +55,8 @@ export function init(name: string, root: string, print: boolean): void {
     return;
   }
 
+  if (entry.url || entry.httpUrl) throw refusal('its "assay" is a remote server');
+  if (entry.enabled === false || entry.disabled === true) console.log("Assay's entry is turned off, and stays so.");
   Object.assign(entry, fields);
   if (isDeepStrictEqual(expected, config)) {
     console.log(`${file} already has Assay.`);
@@ -66,17 +70,18 @@ export function init(name: string, root: string, print: boolean): void {
     )
   )
     throw refusal("its servers are written in a form that init cannot edit");
-  orRefuse(() => writeAtomically(realPath(file), [mark + edited], { folder: 0o777, file: statOf(file)?.mode }));
+  writeText(file, mark + edited);
   console.log(`${earlier.length > 0 ? "Updated Assay in" : "Added Assay to"} ${file}\n${client.next}`);
+  if (earlier.length > 0) console.log(`Its command was: ${earlier.join(" ")}`);
   if (args[0]?.includes("_npx")) console.log("This copy lives in npx's cache. If that is cleared, run init again.");
 }
 
 /** Makes those on the way that are missing. */
 function tableAt(config: unknown, keys: string[]): Table {
-  if (!isTable(config)) throw new Error("it is not an object");
+  if (!isRecord(config)) throw new Error("it is not an object");
   return keys.reduce((table, key) => {
     table[key] ??= {};
-    if (!isTable(table[key])) throw new Error(`"${key}" is not an object`);
+    if (!isRecord(table[key])) throw new Error(`"${key}" is not an object`);
     return table[key];
   }, config);
 }

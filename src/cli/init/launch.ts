@@ -8,16 +8,36 @@ import type { Client } from "./clients.ts";
  * its folder. The flags of an `earlier` command are kept.
  */
 export function launchFor(client: Client, root: string, earlier: readonly string[]): [string, ...string[]] {
-  const program = earlier.findIndex((word) => /(^|[\\/])assay(-mcp)?(\.js|\.cmd|@[^\\/]*)?$/.test(word));
-  const flags = program < 0 ? [] : earlier.slice(program + 1).filter((word, at) => at > 0 || word !== "serve");
-  const find = (flag: string): number => flags.findIndex((word) => word === flag || word.startsWith(`${flag}=`));
-  if (client.root) {
-    const at = find("--root");
-    flags.splice(at < 0 ? flags.length : at, flags[at] === "--root" ? 2 : 1, "--root", client.root(root));
+  const flags = serverFlagsIn(earlier);
+  if (client.root && (client.servesOneProject || !flags.some(isNamed("--root")))) {
+    const at = flags.findIndex(isNamed("--root"));
+    flags.splice(at < 0 ? flags.length : at, 1, ["--root", client.root(root)]);
   }
-  if (client.maxWait && find("--max-wait") < 0) flags.push("--max-wait", String(client.maxWait));
+  if (client.maxWait && !flags.some(isNamed("--max-wait"))) flags.push(["--max-wait", String(client.maxWait)]);
+  if (earlier[0] === "assay" && realPath(findOnPath("assay") ?? "") === realPath(executablePath()))
+    return ["assay", "serve", ...flags.flat()];
   const inProject = join(root, "node_modules", "assay-mcp", "dist", "assay.js");
-  return [lasting(process.execPath, findOnPath("node")), lasting(executablePath(), inProject), "serve", ...flags];
+  return [
+    lasting(process.execPath, findOnPath("node")),
+    lasting(executablePath(), inProject),
+    "serve",
+    ...flags.flat(),
+  ];
+}
+
+const isNamed =
+  (name: string) =>
+  ([flag = ""]: string[]): boolean =>
+    flag.split("=")[0] === name;
+
+/** Each with its values, whatever launcher's words stand around them. */
+function serverFlagsIn(words: readonly string[]): string[][] {
+  return words.flatMap((word, at) => {
+    if (/^--(no-(standby|record)$|(root|allow|tools|max-wait|timeout)=)/.test(word)) return [[word]];
+    if (!/^--(root|allow|tools|max-wait|timeout)$/.test(word)) return [];
+    const end = words.findIndex((each, index) => index > at + 1 && (word !== "--tools" || each.startsWith("-")));
+    return [words.slice(at, end < 0 ? undefined : end)];
+  });
 }
 
 /** A link to a file outlives an upgrade, unless a version manager made it for one shell. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { SETTINGS_VARIABLE } from "../../../reporters/shared/settings.ts";
-import { STANDBY_FLAG, type StandbyJob } from "../../../reporters/shared/standby.ts";
+import { JOB_DESCRIPTOR, STANDBY_FLAG, type StandbyJob } from "../../../reporters/shared/standby.ts";
 import { installMarkersIn } from "../../changes/snapshot.ts";
 import { digest } from "../../system/cache.ts";
 import { realPath, statOf, upwards } from "../../system/files.ts";
@@ -36,7 +36,7 @@ export function withStandby(launch: Launch, job: Job, { cold, standby, library }
       // After a standby that gave up, `run` is the cold one, which has kept its own record.
       if (isHeard) launch.after?.(run);
       // Once the reply is on its way.
-      if (run.status !== "error") setImmediate(() => standbys.prepare(command));
+      if (run.status !== "error") setImmediate(() => standbys.prepare(command, JOB_DESCRIPTOR));
     },
   };
 }

@@ -1,7 +1,8 @@
 import type { Fact } from "../../model/diagnosis.ts";
 import { firstLine } from "../../model/text.ts";
-import { activated, findPython, installCommand, shownPython } from "../../project/python.ts";
+import { activated, brokenEnvironmentsIn, findPython, installCommand, shownPython } from "../../project/python.ts";
 import { capture } from "../../system/capture.ts";
+import { upwards } from "../../system/files.ts";
 import type { Place } from "../runner.ts";
 
 const PROBE = "import platform; print(platform.python_version()); import pytest; print(pytest.__version__)";
@@ -27,5 +28,11 @@ export async function inspect({ home, workspace, limits }: Place): Promise<Fact[
       reason: python.reason,
       problem: version ? undefined : broken,
     },
+    ...upwards(home, workspace.topOf(home))
+      .flatMap(brokenEnvironmentsIn)
+      .map((folder) => ({
+        name: "python",
+        problem: `${workspace.relative(folder)} has lost its Python. Make it anew.`,
+      })),
   ];
 }
