@@ -68,7 +68,7 @@ function causeKey(message: string, origin: Frame | undefined): string {
   if (origin) return `${placeOf(origin)} ${/^[\w.]+(?=:|$)/.exec(line)?.[0] ?? ""}`;
   return line
     .replace(/\bb?(?=['"])/g, "")
-    .replace(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|0x[\da-f]+|-?\d+(?:\.\d+)?/gi, "_");
+    .replace(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|0x[\da-f]+|-?\d+(?:\.\d+)?/gi, "_");
 }
 
 /** Just enough to count, group and rerun a failure. `shared` holds one copy of each text that failures repeat. */

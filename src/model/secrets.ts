@@ -14,8 +14,14 @@ const KNOWN_SHAPE =
 const SHORTENED = /(?<=['"])([^'"\s]{4,200}?)\.\.\.[^'"\s]*/g;
 const SHORTEST_TRACED = 6;
 
+/** As in `ALLOW_CREDENTIALS_HEADER = "allow-credentials-header"`. Two words may be a weak password. */
+function spellsItsName(name: string, value: string): boolean {
+  const words = value.toLowerCase().split(/[-_]/);
+  return words.length > 2 && words.join("_") === name.toLowerCase().split(".").at(-1);
+}
+
 const looksSecret = (name: string, value: string): boolean =>
-  SECRET_NAME.test(name) || (TOKEN_NAME.test(name) && LONG_WORD.test(value));
+  (SECRET_NAME.test(name) || (TOKEN_NAME.test(name) && LONG_WORD.test(value))) && !spellsItsName(name, value);
 
 /** Masks variables, then the same secrets wherever else a failure's text repeats them. */
 export class SecretMask {

@@ -85,6 +85,9 @@ export const DETAIL = {
   bare: { message: NOTHING, diff: NOTHING, output: NOTHING, source: 0, value: 0, frames: 0, causes: 0 },
 } satisfies Record<string, Detail>;
 
+/** Messages that say nothing without their line. */
+const WORDLESS = /^(AssertionError:?|assert|True|False|None|true|false|not|is|==| )+$/;
+
 export function viewFailure({ example: failure, members }: Group, detail: Detail): FailureView {
   const { at, origin } = failure;
   const isGroup = members.length > 1;
@@ -96,6 +99,7 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
   const message = detail.message.lines > 0 ? head(shownMessage, detail.message) : "";
   const diff = failure.diff && !repeats(failure.diff, message) ? failure.diff : "";
   const source = (frame?: Frame): string => (detail.source > 0 ? cut(frame?.source ?? "", detail.source) : "");
+  const ownSource = source(at) || (WORDLESS.test(message) ? cut(at?.source ?? "", DETAIL.tight.source) : "");
   const files = isGroup ? new Set(members.map(({ file }) => file)).size : 1;
   const whole = detail === DETAIL.whole;
   return compact({
@@ -108,7 +112,7 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
     count: isGroup ? members.length : undefined,
     files: files > 1 ? files : undefined,
     message,
-    source: skipsTestLine || message.includes(source(at)) ? undefined : source(at),
+    source: skipsTestLine || message.includes(ownSource) ? undefined : ownSource,
     values: skipsTestLine ? undefined : viewValues(at, message, detail),
     origin: origin && placeOf(origin),
     origin_source: source(origin),
@@ -192,7 +196,7 @@ export function failureText(view: FailureView): string {
   ];
   const lines = view.count
     ? [
-        `${view.count}x ${view.message ?? ""}`,
+        view.message ? `${view.count}x ${view.message}` : plural(view.count, "failure"),
         ...body,
         `e.g. ${name}${view.files ? ` (${plural(view.files, "file")})` : ""}`,
       ]

@@ -137,3 +137,16 @@ test("Pare's parameters reach Vitest", async () => {
   expect((await server.call("run", { config, shard: "1/2", timeout: 50 })).data.total).toBe(1);
   expect((await server.call("run", { passWithNoTests: true })).data).toMatchObject({ status: "passed", total: 0 });
 });
+
+test("mismatched snapshots are one cause, though each message names its test", async () => {
+  const names = [..."abcdefghijk"];
+  const project = new Project(
+    {
+      "package.json": JSON.stringify({ scripts: { test: "vitest" } }),
+      "a.test.js": `import { expect, test } from "vitest";\n${names.map((name) => `test("${name}", () => expect(1).toMatchInlineSnapshot("2"));`).join("\n")}`,
+    },
+    ["node"],
+  );
+  const { data } = await (await connect(project)).call("execute_tests");
+  expect(data.failures).toMatchObject([{ count: 11 }]);
+});

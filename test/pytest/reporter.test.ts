@@ -118,3 +118,23 @@ test("a value whose repr raises does not hide the failure", async () => {
   expect(reply.data).toMatchObject({ status: "failed", passed: 1, failed: 1 });
   expectMentions(reply, "AttributeError");
 });
+
+test("a constant that spells its name is no secret, and a brief `assert False` keeps its line", async () => {
+  const project = new Project({
+    "test_headers.py": source`
+      import pytest
+      ALLOW_CREDENTIALS_HEADER = "allow-credentials-header"
+
+      @pytest.mark.parametrize("kind", [KeyError, OSError, TypeError] * 4)
+      def test_many(kind):
+          raise kind(ALLOW_CREDENTIALS_HEADER)
+
+      def test_odd():
+          is_open = False
+          assert is_open
+    `,
+  });
+  const reply = await (await connect(project)).call("execute_tests");
+  expectMentions(reply, "allow-credentials-header", "assert is_open");
+  expectOmits(reply, "***");
+});
