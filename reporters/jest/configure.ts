@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { RunEvent } from "../../src/model/events.ts";
 import { openChannel } from "../shared/channel.ts";
+import { exitIfHeldOpen } from "../shared/open-handles.ts";
 import { allOf, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
 import { COVERAGE_FLOOR, type RecordEvent } from "../shared/uses.ts";
@@ -15,6 +16,7 @@ interface JestConfig {
 }
 
 interface JestCore {
+  runCLI(...args: unknown[]): Promise<{ results?: { success: boolean } }>;
   SearchSource: { prototype: { getTestPaths(...args: unknown[]): Promise<{ tests: { path: string }[] }> } };
 }
 
@@ -89,4 +91,14 @@ export function narrowFiles({ SearchSource: { prototype } }: JestCore, settings:
       tests: found.tests.filter(({ path }) => selection.keepsFile(path) && !selection.spares(path, send)),
     };
   };
+}
+
+/** `runCLI` returns after the global teardown. The module's own property cannot be replaced. */
+export function endingAfterFailure(core: JestCore, settings: JestSettings): JestCore {
+  const runCLI: JestCore["runCLI"] = async (...args) => {
+    const outcome = await core.runCLI(...args);
+    if (outcome.results?.success === false) exitIfHeldOpen("jest", openChannel(settings.events));
+    return outcome;
+  };
+  return Object.create(core, { runCLI: { value: runCLI, enumerable: true } });
 }

@@ -4,7 +4,7 @@ import { openChannel } from "../shared/channel.ts";
 import { takeSettings } from "../shared/settings.ts";
 import type { RecordEvent } from "../shared/uses.ts";
 import { observed, type TestFramework } from "./circus.ts";
-import { adjustConfigs, narrowFiles } from "./configure.ts";
+import { adjustConfigs, endingAfterFailure, narrowFiles } from "./configure.ts";
 import type { JestExtra } from "./protocol.ts";
 import { Uses } from "./uses.ts";
 
@@ -28,5 +28,8 @@ modules.load = function (file) {
   load.call(this, file);
   if (CIRCUS.test(file)) this.exports = observed((this.exports.default ?? this.exports) as TestFramework, uses);
   else if (settings && CONFIG.test(file)) adjustConfigs(this.exports, settings);
-  else if (settings && CORE.test(file)) narrowFiles(this.exports, settings);
+  else if (settings && CORE.test(file)) {
+    narrowFiles(this.exports, settings);
+    this.exports = endingAfterFailure(this.exports, settings);
+  }
 };

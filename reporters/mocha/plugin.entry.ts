@@ -1,5 +1,6 @@
 // Loaded by `--require` into Mocha and its workers. It joins the run, since Mocha has room for only one reporter.
 import { openChannel } from "../shared/channel.ts";
+import { exitIfHeldOpen } from "../shared/open-handles.ts";
 import { problemOf } from "../shared/problem.ts";
 import { readSettings, takeSettings } from "../shared/settings.ts";
 import { extendSpec, loadEach, narrowFiles } from "./files.ts";
@@ -59,13 +60,16 @@ function join(mocha: Mocha, settingsPath: string): void {
       throw error;
     });
 
-  mocha.run = (...args) => {
+  mocha.run = (done) => {
     narrowOnce();
     if (settings.listing) {
       mocha._reporter = class {};
       Object.assign(mocha.options, { enableGlobalSetup: false, enableGlobalTeardown: false, failZero: false });
     }
-    const runner = run.apply(mocha, args);
+    const runner = run.call(mocha, (failures) => {
+      if (!mocha.isWorker && failures > 0) exitIfHeldOpen("mocha", send);
+      done?.(failures);
+    });
     if (runner.isParallelMode()) observeWorkers(runner, library, send);
     else new Observer(mocha, runner, library, settings, send, inShard).listen();
     if (!mocha.isWorker) runner.prependListener("end", () => send({ type: "end" }));

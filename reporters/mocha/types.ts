@@ -54,7 +54,8 @@ export interface Mocha {
   _reporter: unknown;
   ui(name: unknown): Mocha;
   loadFilesAsync(...args: unknown[]): Promise<void>;
-  run(...args: unknown[]): Runner;
+  /** `done` follows the global teardown. A worker's gets its results instead of a count. */
+  run(done?: (failures: number) => void): Runner;
   runGlobalSetup(...args: unknown[]): Promise<unknown>;
 }
 

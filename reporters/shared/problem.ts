@@ -46,11 +46,11 @@ function framesOf(stack: unknown): Frame[] {
       .join("\n")
       .replace(/^(\s+at )async /gm, "$1"),
   )
-    .flatMap(({ file, lineNumber, methodName }) => {
+    .flatMap(({ file, lineNumber, column, methodName }) => {
       if (!file || !lineNumber) return [];
       const name = /^(<unknown>|(\w+\.)?<anonymous>)$/.test(methodName) ? undefined : methodName;
       const path = file.startsWith("file://") ? fileURLToPath(file) : file.replace(/\?[\w=&.-]*$/, "");
-      return { file: path, line: lineNumber, name };
+      return { file: path, line: lineNumber, column: column ?? undefined, name };
     })
     .reverse();
 }

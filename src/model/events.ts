@@ -5,6 +5,8 @@ export type Outcome = "passed" | "failed" | "error" | "skipped" | "xfailed" | "x
 export interface Frame {
   file: string;
   line: number;
+  /** From 1. */
+  column?: number;
   name?: string;
   source?: string;
   /** The variables that `source` names, as the language prints them. */

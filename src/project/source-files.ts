@@ -6,9 +6,12 @@ import { isInside, readText } from "../system/files.ts";
 import type { Workspace } from "./workspace.ts";
 
 const INSTALLED = /^.*[\\/](?:node_modules|(?:site|dist)-packages|lib[\\/]python[\d.]+t?)[\\/]/;
+const COMPILED = /\.([cm]?ts|[jt]sx)$/;
 
 /** The project's files as one run sees them. Sources are read when a failure arrives, before they can be edited. */
 export class SourceFiles implements ProjectFiles {
+  /** Files in which a stack named a place that does not exist, so that its lines are those of the compiled code. */
+  readonly unmapped = new Set<string>();
   private readonly relativePaths = new Map<string, string>();
   private readonly lines = new Map<string, string[] | undefined>();
   private readonly top: string;
@@ -37,7 +40,9 @@ export class SourceFiles implements ProjectFiles {
     const source = cut(plain(frame.source ?? lines?.[frame.line - 1] ?? "").trim(), 1000) || undefined;
     const installed = INSTALLED.test(path);
     if (lines && !frame.library && !installed && isInside(path, this.top)) {
-      return { ...frame, file: this.relative(path), source };
+      const file = this.relative(path);
+      if (COMPILED.test(file) && !canHold(lines, frame)) this.unmapped.add(file);
+      return { ...frame, file, source: this.unmapped.has(file) ? undefined : source };
     }
     const file = installed || !isAbsolute(frame.file) ? frame.file.replace(INSTALLED, "") : this.tidy(frame.file);
     return { ...frame, file, source, library: true };
@@ -53,3 +58,7 @@ export class SourceFiles implements ProjectFiles {
     return this.lines.get(path);
   }
 }
+
+/** A module's wrapper shifts the columns of its first line. */
+const canHold = (lines: readonly string[], { line, column }: Frame): boolean =>
+  column === undefined || line === 1 || column <= (lines[line - 1]?.length ?? -1) + 1;

@@ -5,6 +5,7 @@ import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { decideStatus, type Ending, type RunStatus } from "../model/status.ts";
 import { Tally } from "../model/tally.ts";
+import { some } from "../model/text.ts";
 import { SourceFiles } from "../project/source-files.ts";
 import { EventFile } from "../system/event-file.ts";
 import { withoutRepository } from "../system/git.ts";
@@ -105,6 +106,10 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     }
     if (job.options.changed_only && !runner.options.includes("changed_only")) {
       tally.add({ type: "note", message: `Ran everything: Assay keeps no record for ${runner.name}.` });
+    }
+    if (files.unmapped.size > 0) {
+      const message = `Line numbers in ${some([...files.unmapped])} are those of compiled code: source maps are off.`;
+      tally.add({ type: "note", message });
     }
     const output = (launch.quieten?.(files.tidy(printed)) ?? files.tidy(printed)).trim();
     if (

@@ -155,3 +155,11 @@ test("a Jest that a test starts does not report into the run", async () => {
   const reply = await (await connect(project)).call("execute_tests");
   expect(reply.data).toMatchObject({ status: "passed", total: 1 });
 });
+
+test("a failure that leaves a handle open does not wait for the timeout", async () => {
+  const leak = 'test("leaks", () => { require("node:timers").setInterval(() => {}, 1000); expect(1).toBe(2); });';
+  const server = await connect(jestProject({ "a.test.js": leak }));
+  const reply = await server.call("execute_tests", { timeout: 25 });
+  expect(reply.data).toMatchObject({ status: "failed", failed: 1, exit_code: 1 });
+  expectMentions(reply, "open handle");
+});

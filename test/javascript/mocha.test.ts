@@ -143,3 +143,30 @@ test("takes Pare's options, and leaves alone a Mocha that a test makes", async (
   expect(await run({ filter: "nests" })).toMatchObject({ status: "passed", total: 1 });
   expect(await run({ shard: "1/2" })).toMatchObject({ status: "passed" });
 });
+
+test("a failure that leaves a handle open does not wait for the timeout, only for the global teardown", async () => {
+  const files = {
+    "fixtures.js": 'exports.mochaGlobalTeardown = () => require("node:fs").promises.writeFile("torn-down", "");',
+    "test/a.js": 'it("leaks", () => { setInterval(() => {}, 1000); throw new Error("wrong"); });',
+  };
+  const project = mochaProject(files, "mocha --require fixtures.js");
+  const reply = await (await connect(project)).call("execute_tests", { timeout: 25 });
+  expect(reply.data).toMatchObject({ status: "failed", failed: 1, exit_code: 1 });
+  expectMentions(reply, "open handle");
+  expect(project.has("torn-down")).toBe(true);
+});
+
+test("lines of compiled code are called so, and not quoted from the source", async () => {
+  const files = {
+    "compile.js": source`
+      require.extensions[".ts"] = (module, file) =>
+        module._compile(require("node:fs").readFileSync(file, "utf8").replace(/^type .*\n/gm, ""), file);
+    `,
+    "test/a.ts": 'type A = 1;\ntype B = 2;\nit("adds", () => {\n  if (1 + 1 === 2) throw new Error("wrong");\n});\n',
+    "test/b.ts": 'it("takes", () => {\n  throw new Error("in place");\n});\n',
+  };
+  const server = await connect(mochaProject(files, "mocha --require compile.js --extension ts"));
+  const reply = await server.call("execute_tests");
+  expectMentions(reply, "Line numbers in test/a.ts are those of compiled code", "throw new Error(");
+  expectOmits(reply, "type B");
+});
