@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Limits } from "../system/capture.ts";
 import { isFile, readText } from "../system/files.ts";
-import { git, withoutRepository } from "../system/git.ts";
+import { git, untrackedIn, withoutRepository } from "../system/git.ts";
 import { BorrowedFiles } from "./borrowed-files.ts";
 
 export interface CopyOrder {
@@ -20,10 +20,6 @@ export interface CopyOrder {
 export async function copyCommit(order: CopyOrder, limits: Limits): Promise<boolean> {
   const { top, copy, commit } = order;
   const inCopy = (...args: string[]): Promise<string> => git(args, copy, limits, withoutRepository(process.env));
-  const untracked = async (...flags: string[]): Promise<string[]> =>
-    (await git(["ls-files", "-z", "--others", "--directory", ...flags], top, limits))
-      .split("\0")
-      .flatMap((name) => (name ? resolve(top, name) : []));
 
   mkdirSync(copy);
   const store = resolve(top, (await git(["rev-parse", "--git-common-dir"], top, limits)).trim());
@@ -51,9 +47,9 @@ export async function copyCommit(order: CopyOrder, limits: Limits): Promise<bool
   );
 
   const submodules = [...(readText(join(copy, ".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*(.+?)\s*$/gm)];
-  const ignored = await untracked("--ignored", "--exclude-standard");
+  const ignored = await untrackedIn(top, ["--ignored"], limits);
   const borrowed = new BorrowedFiles(order, limits.signal);
-  for (const path of await untracked("--exclude-standard")) await borrowed.addInstalled(path);
+  for (const path of await untrackedIn(top, [], limits)) await borrowed.addInstalled(path);
   for (const path of [...submodules.map(([, name = ""]) => join(top, name)), ...ignored]) await borrowed.add(path);
   return borrowed.isPartial;
 }

@@ -7,7 +7,7 @@ import { Workspace } from "../project/workspace.ts";
 import { cacheFolder, digest, keepNewest, writeAtomically } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { attempt, isFile, isFolder, isInside, moved, readText, statOf, upwards } from "../system/files.ts";
-import { repositoryOf } from "../system/git.ts";
+import { repositoryOf, untrackedIn } from "../system/git.ts";
 import { makeScratch, removeScratch } from "../system/scratch.ts";
 import { copyCommit } from "./base-copy.ts";
 import { WorkTreeChanges } from "./work-tree.ts";
@@ -20,6 +20,7 @@ export class Base {
   isPartial = false;
   private scratch?: string;
   private copying?: Promise<Workspace>;
+  private ignoring?: Promise<string[]>;
   private patching?: Promise<Map<string, Patch>>;
 
   private constructor(
@@ -46,6 +47,12 @@ export class Base {
   patches(): Promise<Map<string, Patch>> {
     this.patching ??= this.changes?.patches() ?? Promise.resolve(new Map());
     return this.patching;
+  }
+
+  /** The files and folders that git ignores. */
+  ignored(): Promise<string[]> {
+    this.ignoring ??= untrackedIn(this.top, ["--ignored"], this.limits);
+    return this.ignoring;
   }
 
   /** A temporary copy of the commit, made when it is first needed. */

@@ -7,7 +7,7 @@ import { cut, firstLine } from "../model/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
-import { isFile, isFolder, moved, readText } from "../system/files.ts";
+import { isFile, isFolder, moved, readText, upwards } from "../system/files.ts";
 import type { Checker } from "./checker.ts";
 import { driveChecker } from "./driver.ts";
 import type { Scope } from "./scope.ts";
@@ -23,13 +23,19 @@ export interface Comparison {
 }
 
 /** Gives each finding its `since`. Refuses, with the reason, if the base cannot be checked. */
-export async function dateFindings({ findings }: Check, comparison: Comparison): Promise<void> {
+export async function dateFindings(check: Check, comparison: Comparison): Promise<void> {
   const { checker, homes, base, workspace } = comparison;
   const since = base.verdictOnAll;
   if (since) {
-    for (const finding of findings) finding.since = since;
+    for (const finding of check.findings) finding.since = since;
     return;
   }
+  // Reports and build output are no part of a change. Their types may still depend on it.
+  const ignored = new Set(checker.kind === "types" ? [] : await base.ignored());
+  for (const finding of check.findings)
+    if (upwards(resolve(workspace.root, finding.file)).some((path) => ignored.has(path))) finding.since = "base";
+  const findings = check.findings.filter(({ since }) => !since);
+  if (findings.length === 0) return;
   const shelf = await base.shelf<Quoted[]>([checker.tool, [...homes]], [...homes.keys()]);
   const atBase = Array.isArray(shelf.value) ? shelf.value : await checkBase(comparison);
   if (atBase !== shelf.value) shelf.store(atBase);

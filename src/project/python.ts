@@ -159,7 +159,11 @@ function withOwnScripts({ path }: Python): NodeJS.ProcessEnv {
 export function installCommand(name: string, python: Python, folder: string, workspace: Workspace): string {
   const folders = upwards(folder, workspace.topOf(folder));
   const manager = MANAGERS.find((each) => folders.some(each.manages));
-  return manager ? `${manager.addPackage} ${name}` : `${shownPython(python, workspace)} -m pip install ${name}`;
+  if (manager) return `${manager.addPackage} ${name}`;
+  const shown = shownPython(python, workspace);
+  // `uv venv` leaves pip out.
+  const isByUv = isAbsolute(python.path) && /^uv = /m.test(readText(join(python.path, "../../pyvenv.cfg")) ?? "");
+  return isByUv ? `uv pip install --python ${shown} ${name}` : `${shown} -m pip install ${name}`;
 }
 
 export const shownPython = ({ path }: Python, workspace: Workspace): string =>

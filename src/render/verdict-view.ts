@@ -119,13 +119,21 @@ function verdictText(view: VerdictView, seconds: number): string {
     checks.filter((check) => check.output),
     checks.filter((check) => !check.output && !isClean(check)),
   ];
+  // One program may be two checkers, and is missing for both.
+  const twinsOf = ({ status, total, output }: CheckView): CheckView[] =>
+    status === "error" && total === 0 ? fresh.filter((each) => each.total === 0 && each.output === output) : [];
+  const freshText = fresh.flatMap((check) => {
+    const twins = twinsOf(check);
+    if (twins.indexOf(check) > 0) return [];
+    return checkText({ ...check, tool: twins.map(({ tool }) => tool).join(", ") || check.tool });
+  });
   const testsText = tests && `tests ${runText(tests, seconds)}`;
   const hasNewFailures = tests?.failures?.some(isNew);
   const clean = checks.filter(isClean).map(({ tool }) => tool);
   const lines = [
     `${status}: ${counts}${run && status !== "passed" ? ` (run ${run})` : ""}`,
     hasNewFailures && testsText,
-    ...fresh.map(checkText),
+    ...freshText,
     !hasNewFailures && testsText,
     ...stale.map(checkText),
     clean.length > 0 && `${clean.join(", ")} passed`,

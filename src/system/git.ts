@@ -30,3 +30,9 @@ export async function workTreesOf(folder: string, limits: Limits): Promise<strin
   const listing = await git(["worktree", "list", "--porcelain"], folder, limits).catch(() => "");
   return [...listing.matchAll(/^worktree (.+)$/gm)].map((match) => resolve(match[1] ?? ""));
 }
+
+/** Absolute paths. A folder stands for all that it holds. */
+export async function untrackedIn(top: string, flags: string[], limits: Limits): Promise<string[]> {
+  const listing = await git(["ls-files", "-z", "--others", "--directory", "--exclude-standard", ...flags], top, limits);
+  return listing.split("\0").flatMap((name) => (name ? resolve(top, name) : []));
+}

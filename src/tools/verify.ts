@@ -21,6 +21,7 @@ import { suiteArguments } from "./suite-arguments.ts";
 import { type Caller, defineTool, RUNS_PROJECT_CODE } from "./tool.ts";
 
 const KINDS = ["lint", "format", "types"] as const;
+const GO_WITHOUT = "To go without a checker: pass only, or name the others in the checkers setting.";
 
 const input = z.object({
   path: suiteArguments.path,
@@ -103,6 +104,7 @@ function configuredChecks(kinds: CheckKind[], { given, caller, path, base, limit
   const configured = configuredCheckers(checkers, { named: [path], found: [] }, workspace);
   const checks = configured.map(async ([checker, homes]) => {
     const check = await driveChecker(checker, homes, workspace, limits);
+    if (check.status === "error" && check.exitCode === undefined) notes.add(GO_WITHOUT);
     await dating(check.findings, check.tool, notes, () =>
       dateFindings(check, { checker, homes, base, workspace, limits }),
     );

@@ -1,4 +1,13 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { emptyEnvironment, lendPytest, sitePackagesOf } from "../support/environments.ts";
@@ -248,4 +257,30 @@ test("of tests that share a name, only as many are old as fail at the base", asy
   );
   committed(project).write({ "price.js": "module.exports = 4;" });
   expect((await (await connect(project)).call("verify")).data).toMatchObject({ new: 2, old: 1 });
+});
+
+test("the format of a file that git ignores is never new", async () => {
+  const project = new Project({ "package.json": "{}\n", ".prettierrc": "{}\n", "a.js": "let a = 1;\n" }, ["checkers"]);
+  committed(project).write({ "a.js": "let a  = 1\n", "coverage/report.js": "let  b\n" });
+  // Prettier itself reads only .gitignore, and before version 3 not even that.
+  project.write({ ".git/info/exclude": "coverage\n" });
+  const reply = await (await connect(project)).call("verify", { only: ["format"] });
+  expect(reply.data).toMatchObject({ status: "failed", new: 1, old: 1 });
+  expectOmits(reply, "report.js");
+});
+
+test("missing checkers are named once, with a way to install them and a way to go without", async () => {
+  const project = new Project(
+    {
+      "pyproject.toml": "[tool.pytest.ini_options]\n[tool.ruff]\n[tool.ruff.format]\n",
+      "test_old.py": 'import pytest\n@pytest.mark.parametrize("n", range(11))\ndef test_old(n): assert n < 0\n',
+    },
+    [],
+  );
+  const environment = lendPytest(emptyEnvironment(project, ".venv"));
+  appendFileSync(join(environment, "pyvenv.cfg"), "uv = 0.9.0\n");
+  const reply = await (await connect(committed(project))).call("verify");
+  expect(reply.data).toMatchObject({ status: "error", new: 0, old: 11 });
+  expectMentions(reply, "uv pip install --python .venv/bin/python ruff", "checkers setting");
+  expect(reply.text).toMatch(/^ruff_check, ruff_format error\n.*\ntests failed.*\n.*\n11 failures$/m);
 });
