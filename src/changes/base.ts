@@ -7,7 +7,7 @@ import { Workspace } from "../project/workspace.ts";
 import { cacheFolder, digest, keepNewest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { attempt, isFile, isFolder, isInside, moved, readText, statOf, upwards } from "../system/files.ts";
-import { repositoryOf } from "../system/git.ts";
+import { repositoryOf, untrackedIn } from "../system/git.ts";
 import { makeScratch, removeScratch } from "../system/scratch.ts";
 import { writeAtomically } from "../system/writing.ts";
 import { copyCommit } from "./base-copy.ts";
@@ -21,6 +21,7 @@ export class Base {
   isPartial = false;
   private scratch?: string;
   private copying?: Promise<Workspace>;
+  private ignoring?: Promise<string[]>;
   private patching?: Promise<Map<string, Patch>>;
 
   private constructor(
@@ -47,6 +48,12 @@ export class Base {
   patches(): Promise<Map<string, Patch>> {
     this.patching ??= this.changes?.patches() ?? Promise.resolve(new Map());
     return this.patching;
+  }
+
+  /** The files and folders that git ignores. */
+  ignored(): Promise<string[]> {
+    this.ignoring ??= untrackedIn(this.top, ["--ignored"], this.limits);
+    return this.ignoring;
   }
 
   /** A temporary copy of the commit, made when it is first needed. */
