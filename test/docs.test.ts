@@ -60,7 +60,7 @@ test("the README's example is what the commands print", async () => {
 test("the README's figures are the benchmark's", () => {
   const rows = found(section("README.md", "Figures"), /^\|[^|]+\|(.*\d.*)$/gm);
   expect(rows.length).toBeGreaterThan(0);
-  for (const figure of found(rows.join(" "), /(\d[\d.,]*(?: s\b)?)/g))
+  for (const figure of found(rows.join(" "), /(\d+(?:[.,]\d+)*(?: s\b)?)/g))
     expect(read("docs/benchmarks.md")).toContain(`| ${figure} `);
 });
 

@@ -28,7 +28,11 @@ const CALLS = 1000;
 function commit(root) {
   writeFileSync(join(root, ".gitignore"), ".venv\n__pycache__\n.*_cache\n");
   const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"];
-  for (const args of [["init"], ["add", "--all"], [...identity, "commit", "--message=Base"]])
+  for (const args of [
+    ["init", "--initial-branch=main"],
+    ["add", "--all"],
+    [...identity, "commit", "--message=Base"],
+  ])
     execFileSync("git", args, { cwd: root });
 }
 
@@ -50,6 +54,7 @@ function copyFor(bench, project, checker) {
 async function amongOldProblems(bench) {
   const root = copyFor(bench, flask, "ty");
   const oldFault = { file: "src/flask/json/tag.py", from: "return value.hex", to: "return value.hexx" };
+  const wrongResult = { ...flask.oneFailure, to: "get_template(template_name).module, attribute.upper())" };
   const typeError = {
     file: "src/flask/logging.py",
     from: "    logger = logging.getLogger(app.name)\n",
@@ -58,7 +63,7 @@ async function amongOldProblems(bench) {
   return withEdit(root, oldFault, () => {
     commit(root);
     const call = () => withServer(assay(root), (server) => server.call("verify"));
-    return withEdit(root, flask.oneFailure, () =>
+    return withEdit(root, wrongResult, () =>
       withEdit(root, typeError, async () => {
         const reply = await call();
         bench.note("among old problems", reply);

@@ -1,4 +1,5 @@
 import type { Check, CheckStatus, Finding } from "../model/findings.ts";
+import { abbreviateId } from "../model/ids.ts";
 import type { Failure, TestRun } from "../model/results.ts";
 import type { RunStatus } from "../model/status.ts";
 import { cut, plain } from "../model/text.ts";
@@ -74,11 +75,11 @@ function oldFromFullToBrief(tests: TestRun | undefined): FailureView[][] {
   const old = tests?.failures.filter((failure) => !isNew(failure)) ?? [];
   const [example] = old;
   if (!example) return [[]];
-  const counted = [viewFailure({ example, members: old }, DETAIL.bare)];
-  const listed = (failures: Failure[], detail = DETAIL.brief) =>
-    eachAlone(failures).map((group) => viewFailure(group, detail));
+  const named = ({ id, file, since }: Failure): FailureView => ({ id: abbreviateId(id), file, since });
+  const counted = [{ ...named(example), count: old.length }];
   if (old.length > MOST_LISTED) return [counted];
-  return old.length <= 3 ? [listed(old), listed(old, DETAIL.bare)] : [listed(old), listed(old, DETAIL.bare), counted];
+  const brief = eachAlone(old).map((group) => viewFailure(group, DETAIL.brief));
+  return [brief, old.map(named), ...(old.length > 3 ? [counted] : [])];
 }
 
 function outputWithin(check: Check, characters: number, sharedBy: number): string {
