@@ -14,7 +14,7 @@ import { javascriptScale } from "./sections/javascript-scale.mjs";
 import { pytest } from "./sections/pytest.mjs";
 import { pytestScale } from "./sections/pytest-scale.mjs";
 import { start } from "./sections/start.mjs";
-import { verify } from "./sections/verify.mjs";
+import { verify, verifyReply } from "./sections/verify.mjs";
 
 /** @type {Record<string, import("./lib/section.mjs").Section>} */
 const sections = {
@@ -27,6 +27,7 @@ const sections = {
   assertions,
   changes,
   "changes-differential": changesDifferential,
+  "verify-reply": verifyReply,
   verify,
   start,
   "changes-javascript": changesJavascript,

@@ -54,7 +54,7 @@ function copyFor(bench, project, checker) {
 async function amongOldProblems(bench) {
   const root = copyFor(bench, flask, "ty");
   const oldFault = { file: "src/flask/json/tag.py", from: "return value.hex", to: "return value.hexx" };
-  const wrongResult = { ...flask.oneFailure, to: "get_template(template_name).module, attribute.upper())" };
+  const wrongResult = { ...flask.oneFailure, to: "get_template(template_name).module, __name__)" };
   const typeError = {
     file: "src/flask/logging.py",
     from: "    logger = logging.getLogger(app.name)\n",
@@ -161,9 +161,8 @@ function manyCalls(bench) {
 
 /** @type {import("../lib/section.mjs").Section} */
 export async function verify(bench) {
-  return [
-    table([await amongOldProblems(bench)]),
-    table([await afterAnEdit(bench, "ty"), await afterAnEdit(bench, "mypy")]),
-    table([await manyCalls(bench)]),
-  ];
+  return [table([await afterAnEdit(bench, "ty"), await afterAnEdit(bench, "mypy")]), table([await manyCalls(bench)])];
 }
+
+/** @type {import("../lib/section.mjs").Section} */
+export const verifyReply = async (bench) => [table([await amongOldProblems(bench)])];
