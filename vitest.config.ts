@@ -1,4 +1,13 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** With no timings yet Vitest starts large files first, and the small file that runs every case takes longest. */
+class CasesFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isCases = ({ moduleId }: TestSpecification): number => Number(moduleId.endsWith("/cases.test.ts"));
+    return (await super.sort(files)).sort((a, b) => isCases(b) - isCases(a));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -8,6 +17,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },
     maxWorkers: 2,
+    sequence: { sequencer: CasesFirst },
     projects: [
       { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/slow/**"] } },
       { extends: true, test: { name: "slow", include: ["test/slow/*.test.ts"], testTimeout: 600_000 } },
