@@ -11,6 +11,7 @@ export interface CopyOrder {
   commit: string;
   /** The paths in `top` that differ from the commit. */
   changed: readonly string[];
+  ignored: readonly string[];
 }
 
 /**
@@ -18,7 +19,7 @@ export interface CopyOrder {
  * `git archive` would leave out what is marked export-ignore, as tests often are. Returns whether any ignored file was left out.
  */
 export async function copyCommit(order: CopyOrder, limits: Limits): Promise<boolean> {
-  const { top, copy, commit } = order;
+  const { top, copy, commit, ignored } = order;
   const inCopy = (...args: string[]): Promise<string> => git(args, copy, limits, withoutRepository(process.env));
 
   mkdirSync(copy);
@@ -47,7 +48,6 @@ export async function copyCommit(order: CopyOrder, limits: Limits): Promise<bool
   );
 
   const submodules = [...(readText(join(copy, ".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*(.+?)\s*$/gm)];
-  const ignored = await untrackedIn(top, ["--ignored"], limits);
   const borrowed = new BorrowedFiles(order, limits.signal);
   for (const path of await untrackedIn(top, [], limits)) await borrowed.addInstalled(path);
   for (const path of [...submodules.map(([, name = ""]) => join(top, name)), ...ignored]) await borrowed.add(path);

@@ -15,12 +15,19 @@ import { WorkTreeChanges } from "./work-tree.ts";
 
 const MOST_STORED = 200;
 
+interface Copy {
+  workspace: Workspace;
+  /** From a path in the work tree to its place in the copy, and back. */
+  inCopy(path: string): string;
+  inWorkTree(path: string): string;
+}
+
 /** The commit that a change is compared with. What cannot be learned of it is refused, with the reason. */
 export class Base {
   /** The copy lacks some ignored files. */
   isPartial = false;
   private scratch?: string;
-  private copying?: Promise<Workspace>;
+  private copying?: Promise<Copy>;
   private ignoring?: Promise<string[]>;
   private patching?: Promise<Map<string, Patch>>;
 
@@ -57,15 +64,14 @@ export class Base {
   }
 
   /** A temporary copy of the commit, made when it is first needed. */
-  copy(): Promise<Workspace> {
+  copy(): Promise<Copy> {
     this.copying ??= this.makeCopy();
     return this.copying;
   }
 
   /** A file of the work tree in the copy, under its former name if it has been renamed. Nothing if it is new. */
   async fileInCopy(path: string): Promise<string | undefined> {
-    const { original } = await this.copy();
-    const inCopy = (each: string): string => moved(each, this.top, original?.copy ?? "");
+    const { inCopy } = await this.copy();
     const former = isFile(inCopy(path)) ? path : (await this.patches()).get(path)?.renamedFrom;
     if (former) return inCopy(former);
     // Git sees no rename in a file that has not been added.
@@ -100,15 +106,26 @@ export class Base {
     };
   }
 
-  private async makeCopy(): Promise<Workspace> {
+  private async makeCopy(): Promise<Copy> {
     const { top, changed, workspace } = this;
     const submodule = changed.find((path) => isFolder(path) && repositoryOf(path) === path && this.isSubmodule(path));
     if (submodule) throw new Refusal(`the submodule ${workspace.relative(submodule)} has changed`);
     this.scratch = makeScratch();
     const copy = join(this.scratch, basename(top) || "top");
-    this.isPartial = await copyCommit({ top, copy, changed, commit: this.changes?.commit ?? "" }, this.limits);
-    const root = moved(workspace.root, top, copy);
-    return new Workspace({ root: isInside(root, copy) && isFolder(root) ? root : copy }, { workspace, top, copy });
+    this.isPartial = await copyCommit(
+      { top, copy, changed, ignored: await this.ignored(), commit: this.changes?.commit ?? "" },
+      this.limits,
+    );
+    const inCopy = (path: string): string => moved(path, top, copy);
+    const root = inCopy(workspace.root);
+    return {
+      workspace: new Workspace(
+        { root: isInside(root, copy) && isFolder(root) ? root : copy },
+        { workspace, top, copy },
+      ),
+      inCopy,
+      inWorkTree: (path) => moved(path, copy, top),
+    };
   }
 
   private isSubmodule(path: string): boolean {

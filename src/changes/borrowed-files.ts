@@ -1,6 +1,7 @@
 import { constants, existsSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
+import { ENVIRONMENT_MARKS, hasManifest } from "../project/folders.ts";
 import { attempt, entriesOf, isFile, isFolder, isInside, moved, realPath, upwards } from "../system/files.ts";
 import type { CopyOrder } from "./base-copy.ts";
 
@@ -79,11 +80,10 @@ export class BorrowedFiles {
   }
 
   private packageOf(folder: string): string {
-    const isPackage = (each: string): boolean =>
-      ["package.json", "pyproject.toml", "setup.py"].some((name) => isFile(join(each, name)));
+    const isPackage = (each: string): boolean => hasManifest(each) || isFile(join(each, "setup.py"));
     return upwards(folder, this.order.top).find(isPackage) ?? this.order.top;
   }
 }
 
 const isInstallation = (path: string): boolean =>
-  basename(path) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((mark) => existsSync(join(path, mark)));
+  basename(path) === "node_modules" || ENVIRONMENT_MARKS.some((mark) => existsSync(join(path, mark)));

@@ -7,7 +7,7 @@ import { cut, firstLine } from "../model/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
-import { isFile, isFolder, moved, readText, upwards } from "../system/files.ts";
+import { isFile, isFolder, readText, upwards } from "../system/files.ts";
 import type { Checker } from "./checker.ts";
 import { driveChecker } from "./driver.ts";
 import type { Scope } from "./scope.ts";
@@ -25,11 +25,6 @@ export interface Comparison {
 /** Gives each finding its `since`. Refuses, with the reason, if the base cannot be checked. */
 export async function dateFindings(check: Check, comparison: Comparison): Promise<void> {
   const { checker, homes, base, workspace } = comparison;
-  const since = base.verdictOnAll;
-  if (since) {
-    for (const finding of check.findings) finding.since = since;
-    return;
-  }
   // Reports and build output are no part of a change. Their types may still depend on it.
   const ignored = new Set(checker.kind === "types" ? [] : await base.ignored());
   for (const finding of check.findings)
@@ -58,8 +53,7 @@ export async function dateFindings(check: Check, comparison: Comparison): Promis
 }
 
 async function checkBase({ checker, homes, base, workspace, limits }: Comparison): Promise<Quoted[]> {
-  const copy = await base.copy();
-  const inCopy = (path: string): string => moved(path, base.top, copy.original?.copy ?? "");
+  const { workspace: copy, inCopy, inWorkTree } = await base.copy();
   const homesThen = new Map<string, Scope>();
   for (const [home, scope] of homes) {
     const named = scope.named.map(inCopy).filter((path) => isFile(path) || isFolder(path));
@@ -68,7 +62,7 @@ async function checkBase({ checker, homes, base, workspace, limits }: Comparison
   const check = await driveChecker(checker, homesThen, copy, limits);
   if (check.status === "error") throw new Refusal(cut(firstLine(check.message?.replace(":\n", ": ") ?? ""), 200));
   return quoted(check.findings, copy.root).map(({ file, cell, line, rule, message, source }) => ({
-    file: workspace.relative(moved(resolve(copy.root, file), copy.original?.copy ?? "", base.top)),
+    file: workspace.relative(inWorkTree(resolve(copy.root, file))),
     ...{ cell, line, rule, message, source },
   }));
 }

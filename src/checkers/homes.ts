@@ -1,8 +1,8 @@
-import { dirname, join } from "node:path";
-import { innerPackages } from "../project/folders.ts";
+import { dirname } from "node:path";
+import { hasManifest, innerPackages } from "../project/folders.ts";
 import { refuseUnknown, settingsFor, settingsIn } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { isFile, isFolder } from "../system/files.ts";
+import { isFolder } from "../system/files.ts";
 import type { Checker } from "./checker.ts";
 import { CHECKERS } from "./registry.ts";
 import type { Scope } from "./scope.ts";
@@ -20,10 +20,7 @@ export function assignHomes(
   const isHome = (folder: string): boolean => isWantedIn(folder, checker, workspace, everywhere);
   const configuredAbove = nearest(isHome, (folder) => workspace.topOf(folder));
   const areaOf = (folder: string): string => workspace.areaOf(folder) ?? workspace.root;
-  const packageOf = nearest(
-    (folder) => isFile(join(folder, "pyproject.toml")) || isFile(join(folder, "package.json")),
-    areaOf,
-  );
+  const packageOf = nearest(hasManifest, areaOf);
   const homeOf = (folder: string): string | undefined =>
     configuredAbove(folder) ?? (everywhere ? (packageOf(folder) ?? areaOf(folder)) : undefined);
 

@@ -1,3 +1,4 @@
+import { groupBy } from "./group-by.ts";
 import { isWithin } from "./ids.ts";
 import type { Failure, Since, TestRun } from "./results.ts";
 import { firstLine } from "./text.ts";
@@ -15,12 +16,8 @@ export interface Trial {
 
 const testKey = (id: string, project?: string): string => `${id}\0${project ?? ""}`;
 
-export function byTest(failures: readonly Failure[]): Map<string, Failure[]> {
-  const groups = new Map<string, Failure[]>();
-  for (const each of failures)
-    if (!groups.get(testKey(each.id, each.project))?.push(each)) groups.set(testKey(each.id, each.project), [each]);
-  return groups;
-}
+export const byTest = (failures: readonly Failure[]): Map<string, Failure[]> =>
+  groupBy(failures, ({ id, project }) => testKey(id, project));
 
 /** Gives the ages of one test's failures, by its id at the base. Subtests and twins share an id, so they pair off. */
 export function judgeBy(trial: Trial): (failures: readonly Failure[], id: string) => (Since | undefined)[] {

@@ -1,4 +1,5 @@
 import type { Finding } from "./findings.ts";
+import { groupBy } from "./group-by.ts";
 
 /** `removed` lines from `oldFirst` became `added` lines from `first`. With none, the number is of the line before. */
 export interface Hunk {
@@ -27,12 +28,8 @@ export function oldAmong(findings: readonly Quoted[], atBase: readonly Quoted[],
   const taken = new Set<Quoted>();
   const match = (keyThen: (finding: Quoted) => unknown, keyNow = keyThen): void => {
     const keyOf = (finding: Quoted, place: unknown): string => JSON.stringify([kindOf(finding), place]);
-    const waiting = new Map<string, Quoted[]>();
-    for (const then of atBase) {
-      const place = !taken.has(then) && keyThen(then);
-      const key = keyOf(then, place);
-      if (place && !waiting.get(key)?.push(then)) waiting.set(key, [then]);
-    }
+    const unmatched = atBase.filter((then) => !taken.has(then) && keyThen(then));
+    const waiting = groupBy(unmatched, (then) => keyOf(then, keyThen(then)));
     for (const now of findings) {
       const then = old.has(now) ? undefined : waiting.get(keyOf(now, keyNow(now)))?.shift();
       if (!then) continue;

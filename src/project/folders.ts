@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { entriesOf } from "../system/files.ts";
+import { entriesOf, isFile } from "../system/files.ts";
 
 const DEEPEST_PACKAGE = 4;
 const NOT_SOURCE = /^(\..*|__pycache__|node_modules|site-packages|v?env|build|dist|target|vendor|third[_-]party)$/;
@@ -7,10 +7,16 @@ const NOT_SOURCE = /^(\..*|__pycache__|node_modules|site-packages|v?env|build|di
 const SIDE_FOLDER =
   /^(__.*__|tests?|testdata|fixtures?|examples?|samples?|templates?|docs?|benchmarks?|playgrounds?|website)$/;
 
+/** A folder that holds one of these is a Python environment. */
+export const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta"];
+
+export const hasManifest = (folder: string): boolean =>
+  ["pyproject.toml", "package.json"].some((name) => isFile(join(folder, name)));
+
 /** The subfolders that may hold the project's own files. */
 export function sourceFolders(folder: string): string[] {
   const entries = entriesOf(folder);
-  if (entries.some(({ name }) => name === "pyvenv.cfg" || name === "conda-meta")) return [];
+  if (entries.some(({ name }) => ENVIRONMENT_MARKS.includes(name))) return [];
   return entries
     .filter((entry) => entry.isDirectory() && !NOT_SOURCE.test(entry.name))
     .map(({ name }) => join(folder, name));

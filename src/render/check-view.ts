@@ -1,4 +1,5 @@
 import { type Check, type CheckStatus, type Finding, UNFORMATTED } from "../model/findings.ts";
+import { groupBy } from "../model/group-by.ts";
 import { isWithin } from "../model/ids.ts";
 import { cut, plain, plural, some } from "../model/text.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking } from "./budget.ts";
@@ -73,15 +74,9 @@ export function* outputsFromFullToBrief(findings: readonly Finding[], aim: numbe
   }
 }
 
-function grouped(findings: readonly Finding[], by: "rule" | "file"): Finding[][] {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    const group = groups.get(finding[by]);
-    if (group) group.push(finding);
-    else groups.set(finding[by], [finding]);
-  }
-  return [...groups.values()];
-}
+const grouped = (findings: readonly Finding[], by: "rule" | "file"): Finding[][] => [
+  ...groupBy(findings, (finding) => finding[by]).values(),
+];
 
 const ranked = (findings: readonly Finding[], by: "rule" | "file"): Finding[][] =>
   grouped(findings, by).sort((a, b) => b.length - a.length);

@@ -168,17 +168,13 @@ function viewCause({ relation, message, frames }: Cause, detail: Detail): string
   return `${cut(relation, 60)}: ${shown}${frame ? ` (${placeOf(frame)})` : ""}`;
 }
 
-export const SINCE: Record<Since, string> = { new: "new", base: "old", unknown: "new or old" };
+const SINCE: Record<Since, string> = { new: "new", base: "old", unknown: "new or old" };
+
+export const named = ({ id, project, phase, since }: Pick<Failure, "id" | "project" | "phase" | "since">): string =>
+  [id, project && `[${project}]`, phase && `(${phase})`, since && `(${SINCE[since]})`].filter(Boolean).join(" ");
 
 export function failureText(view: FailureView): string {
-  const where = [
-    view.project && `[${view.project}]`,
-    view.phase && `(${view.phase})`,
-    view.since && `(${SINCE[view.since]})`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-  const name = where ? `${view.id} ${where}` : view.id;
+  const name = named(view);
   const values = (each: Record<string, string> = {}): string[] =>
     Object.entries(each).map(([key, value]) => `${key} = ${value}`);
   const place = (at: string, source?: string): string => (source ? `${at} ${source}` : at);

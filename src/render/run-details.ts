@@ -3,14 +3,11 @@ import { placeOf } from "../model/failures.ts";
 import { abbreviateId, isWithin } from "../model/ids.ts";
 import type { Failure, TestRecord, TestRun } from "../model/results.ts";
 import { cut, firstLine, indent, plural } from "../model/text.ts";
-import { SINCE } from "./failure-view.ts";
+import { named } from "./failure-view.ts";
 import { groupByCause } from "./groups.ts";
 import { countsText } from "./run-view.ts";
 
 /** The long texts that `details` pages through, for a stored run or listing. */
-
-const named = ({ id, project, phase, since }: Pick<Failure, "id" | "project" | "phase" | "since">): string =>
-  [id, project && `[${project}]`, phase && `(${phase})`, since && `(${SINCE[since]})`].filter(Boolean).join(" ");
 
 const testLine = (test: TestRecord): string => `${test.seconds.toFixed(2)}s ${test.outcome} ${named(test)}`;
 

@@ -47,28 +47,30 @@ export function wholeVerdict(verdict: Verdict, runId?: string): object {
 function* candidates(verdict: Verdict, runId?: string): Generator<Rendered<VerdictView>> {
   const { tests, checks } = verdict;
   const speaking = checks.filter(({ findings, message }) => message || findings.some(isNew)).length;
+  const waysToShowOld = oldFromFullToBrief(tests);
   for (let room = budgetFor() - 600; room > 100; room *= 0.7) {
     const forChecks = tests?.failures.some(isNew) ? room / 2 : room - 400;
     const checkViews = checks.map((check) => viewCheck(check, outputWithin(check, forChecks / speaking, speaking)));
     const budget = room - JSON.stringify(checkViews).length;
     const fresh = tests && renderRun({ ...tests, failures: tests.failures.filter(isNew) }, { budget }).data;
-    const replies = oldFromFullToBrief(tests).map((old) => {
-      const leftOut = fresh?.next?.match(/^Not shown: .*?\./)?.[0];
+    const top = summary(verdict, runId, room / 8);
+    const next = nextCall(top, fresh);
+    const replies = waysToShowOld.map((old) => {
       const failures = [...(fresh?.failures ?? []), ...old];
       const testsView = fresh && compact({ ...fresh, failures, next: undefined });
-      const top = summary(verdict, runId, room / 8);
-      const next =
-        top.status === "running"
-          ? collectCall(runId)
-          : top.status === "passed"
-            ? ""
-            : [leftOut, runId && "More: details {id}."].filter(Boolean).join(" ");
       const data = compact({ ...top, tests: testsView, checks: checkViews, next });
       return { data, text: verdictText(data, tests?.seconds ?? 0) };
     });
     yield replies.find(({ data }) => estimateTokens(JSON.stringify(data)) <= AIM) ??
       (replies.at(-1) as Rendered<VerdictView>);
   }
+}
+
+function nextCall({ status, run }: VerdictView, tests: RunView | undefined): string | undefined {
+  if (status === "running") return collectCall(run);
+  if (status === "passed") return undefined;
+  const leftOut = tests?.next?.match(/^Not shown: .*?\./)?.[0];
+  return [leftOut, run && "More: details {id}."].filter(Boolean).join(" ");
 }
 
 function oldFromFullToBrief(tests: TestRun | undefined): FailureView[][] {

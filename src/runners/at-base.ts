@@ -37,11 +37,6 @@ const keyOf = (group: readonly Failure[]): string =>
 /** Gives `since` to the failures that the base can answer for. Refuses, with the reason, if any is left. */
 export async function dateFailures({ failures, suites }: TestRun, comparison: Comparison): Promise<void> {
   const { base, workspace } = comparison;
-  const since = base.verdictOnAll;
-  if (since) {
-    for (const failure of failures) failure.since = since;
-    return;
-  }
   const homes = suites.map(({ folder }) => resolve(workspace.root, folder));
   const shelf = await base.shelf<Known>("tests", homes);
   const known = { ...shelf.value };
@@ -76,7 +71,7 @@ async function sharedWithChange(homes: string[], { base, workspace, limits }: Co
 /** Adds to `known`, and says why if any test is left out of it. */
 async function tryAtBase(groups: Failure[][], known: Known, comparison: Comparison): Promise<string | undefined> {
   const { base, workspace, limits, timeoutSeconds } = comparison;
-  const copy = await base.copy();
+  const { workspace: copy } = await base.copy();
   let doubt = "a failure belongs to no test file";
   const tests: { group: Failure[]; id: string; target: Target }[] = [];
   for (const group of groups) {

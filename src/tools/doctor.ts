@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { isRecord } from "../assertions/json-values.ts";
@@ -7,7 +6,7 @@ import { configuredCheckers } from "../checkers/run-checks.ts";
 import type { Fact } from "../model/diagnosis.ts";
 import { Refusal } from "../model/refusal.ts";
 import { firstLine } from "../model/text.ts";
-import { innerPackages } from "../project/folders.ts";
+import { hasManifest, innerPackages } from "../project/folders.ts";
 import { settingsFor, settingsIn, unreadableIn } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { renderFacts } from "../render/doctor-view.ts";
@@ -15,7 +14,7 @@ import { inspectSuite } from "../runners/inspect.ts";
 import { findSuites } from "../runners/suites.ts";
 import { cacheFolder, cacheProblem } from "../system/cache.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
-import { findOnPath, isFile } from "../system/files.ts";
+import { findOnPath } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import { replySchema } from "./output-schemas.ts";
 import { suiteArguments } from "./suite-arguments.ts";
@@ -60,9 +59,7 @@ function aboutGit(path: string): Fact {
 }
 
 function aboutSettings(path: string, workspace: Workspace): Fact[] {
-  const isPackage = (folder: string): boolean =>
-    ["pyproject.toml", "package.json"].some((name) => isFile(join(folder, name)));
-  const inner = innerPackages(path, isPackage);
+  const inner = innerPackages(path, hasManifest);
   const all = [...settingsFor(path, workspace), ...inner.flatMap((folder) => settingsIn(folder, workspace))];
   // A variable's value may be a secret.
   const shown = ([key, value]: [string, unknown]): string => `${key} ${isRecord(value) ? Object.keys(value) : value}`;

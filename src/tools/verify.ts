@@ -79,7 +79,8 @@ export const verify = defineTool({
   },
 });
 
-async function affectedTests({ given, caller, base, limits, timeoutSeconds, notes }: Work): Promise<TestRun> {
+async function affectedTests(work: Work): Promise<TestRun> {
+  const { given, caller, base, limits, timeoutSeconds } = work;
   const { workspace } = caller;
   const run = (selection: { path?: string; nodeIds?: string[] }): Promise<TestRun> =>
     runTests(
@@ -93,19 +94,20 @@ async function affectedTests({ given, caller, base, limits, timeoutSeconds, note
   // A path of sources is tested by its package's suite.
   if (given.path && tests.status === "no_tests")
     tests = await run({ nodeIds: tests.suites.map(({ folder }) => folder) });
-  await dating(tests.failures, "tests", notes, () => dateFailures(tests, { base, workspace, limits, timeoutSeconds }));
+  await dating(tests.failures, "tests", work, () => dateFailures(tests, { base, workspace, limits, timeoutSeconds }));
   for (const failure of tests.failures) failure.causeKey += ` ${failure.since}`;
   return tests;
 }
 
-function configuredChecks(kinds: CheckKind[], { given, caller, path, base, limits, notes }: Work): Promise<Check>[] {
+function configuredChecks(kinds: CheckKind[], work: Work): Promise<Check>[] {
+  const { given, caller, path, base, limits, notes } = work;
   const { workspace } = caller;
   const checkers = CHECKERS.filter(({ kind }) => kinds.includes(kind));
   const configured = configuredCheckers(checkers, { named: [path], found: [] }, workspace);
   const checks = configured.map(async ([checker, homes]) => {
     const check = await driveChecker(checker, homes, workspace, limits);
     if (check.status === "error" && check.exitCode === undefined) notes.add(GO_WITHOUT);
-    await dating(check.findings, check.tool, notes, () =>
+    await dating(check.findings, check.tool, work, () =>
       dateFindings(check, { checker, homes, base, workspace, limits }),
     );
     return check;
@@ -126,12 +128,14 @@ function configuredChecks(kinds: CheckKind[], { given, caller, path, base, limit
 async function dating(
   problems: { since?: Since }[],
   what: string,
-  notes: Set<string>,
+  { base, notes }: Work,
   date: () => Promise<void>,
 ): Promise<void> {
   if (problems.length === 0) return;
   try {
-    await date();
+    const since = base.verdictOnAll;
+    if (since) for (const problem of problems) problem.since = since;
+    else await date();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     notes.add(`Counted as new, not compared with the base (${what}): ${error.message.replace(/\.?$/, ".")}`);

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join, parse } from "node:path";
+import { ENVIRONMENT_MARKS } from "../../project/folders.ts";
 import { attempt, entriesOf, statOf } from "../../system/files.ts";
 
 const NOT_SOURCE = /^(\.(git|hg|svn|yarn|next|.*cache)|node_modules|site-packages)$/;
-const ENVIRONMENT_MARK = /^(pyvenv\.cfg|conda-meta)$/;
 
 /**
  * Python trusts bytecode whose source has the same size and the same whole second of modification, so a quick edit can
@@ -11,7 +11,7 @@ const ENVIRONMENT_MARK = /^(pyvenv\.cfg|conda-meta)$/;
  */
 export function removeStaleBytecode(folder: string): void {
   const entries = entriesOf(folder);
-  if (entries.some(({ name }) => ENVIRONMENT_MARK.test(name))) return;
+  if (entries.some(({ name }) => ENVIRONMENT_MARKS.includes(name))) return;
   const prefix = process.env.PYTHONPYCACHEPREFIX;
   if (prefix) removeStaleIn(join(prefix, folder.slice(parse(folder).root.length)), folder);
   for (const entry of entries) {
