@@ -9,9 +9,10 @@ class CasesFirst extends BaseSequencer {
   }
 }
 
+const globalSetup = "test/support/global-setup.ts";
+
 export default defineConfig({
   test: {
-    globalSetup: "test/support/global-setup.ts",
     // Hang guards only: these tests start real runners, often on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 60_000,
@@ -19,8 +20,21 @@ export default defineConfig({
     maxWorkers: 2,
     sequence: { sequencer: CasesFirst },
     projects: [
-      { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/slow/**"] } },
-      { extends: true, test: { name: "slow", include: ["test/slow/*.test.ts"], testTimeout: 600_000 } },
+      {
+        extends: true,
+        test: { name: "main", globalSetup, include: ["test/**/*.test.ts"], exclude: ["test/{slow,field}/**"] },
+      },
+      { extends: true, test: { name: "slow", globalSetup, include: ["test/slow/*.test.ts"], testTimeout: 600_000 } },
+      {
+        extends: true,
+        test: {
+          name: "field",
+          include: ["test/field/**/*.test.ts"],
+          tags: [{ name: "ci", description: "The field projects that .ci/run includes" }],
+          testTimeout: 900_000,
+          hookTimeout: 900_000,
+        },
+      },
     ],
   },
 });
