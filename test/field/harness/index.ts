@@ -5,4 +5,4 @@ export { nodeTest } from "./runners/node-test.ts";
 export { pytest } from "./runners/pytest.ts";
 export { vitest } from "./runners/vitest.ts";
 export { agreesWithNative } from "./scenarios.ts";
-export { PYTEST, sourceRelease } from "./source-release.ts";
+export { allBut, PYTEST, pytestOptions, sourceRelease } from "./source-release.ts";

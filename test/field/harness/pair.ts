@@ -46,6 +46,7 @@ export class Pair {
       ...runDifferences(native, { reply, tests: tests.map(asReported) }),
       ...unmatched("file", filesOf(this.native), filesOf(this.assay)),
     ];
-    expect.soft(differences, `${scenario}. Assay said:\n${reply.text.slice(0, 1000)}\n`).toEqual([]);
+    const account = [scenario, ...differences, "Assay said:", reply.text.slice(0, 600), "Differences"].join("\n");
+    expect.soft(differences.length, account).toBe(0);
   }
 }

@@ -11,3 +11,10 @@ export function sourceRelease(name: string, version: string, requirements: strin
 }
 
 export const PYTEST = [".venv/bin/python", "-m", "pytest"];
+
+/** A step that gives pytest `options` in `pyproject.toml`, where a project passes them from its Makefile or tox. */
+export const pytestOptions = (options: string): Step =>
+  `printf '\\n[tool.pytest.ini_options]\\naddopts = "%s"\\n' '${options}' >> pyproject.toml`;
+
+/** A glob for everything in `folder` that is not one of `kept`. */
+export const allBut = (folder: string, ...kept: string[]): string => `${folder}/!(${kept.join("|")})`;

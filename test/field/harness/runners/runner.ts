@@ -20,7 +20,7 @@ export interface Runner {
 }
 
 export const fileOf = (id: string): string => id.slice(0, id.indexOf("::"));
-export const nameOf = (id: string): string => id.slice(id.indexOf("::") + 2);
+const nameOf = (id: string): string => id.slice(id.indexOf("::") + 2);
 export const filesOf = (ids: string[]): string[] => [...new Set(ids.map(fileOf))];
 
 /** A pattern for exactly these tests, in runners that match suites and name joined by spaces. */
