@@ -1,13 +1,13 @@
-import { chmodSync, cpSync, lstatSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, lstatSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { messageOf, Refusal } from "../model/refusal.ts";
-import { entriesOf, isFolder, realPath } from "../system/files.ts";
+import { entriesOf, realPath } from "../system/files.ts";
+import { makeScratch, removeScratchSync } from "../system/scratch.ts";
 
 /** A private copy of a fixture, under the same name, without its symbolic links. */
 export class FixtureCopy {
   readonly path: string;
-  private readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), "assay-fixture-")));
+  private readonly scratch = makeScratch();
 
   constructor(private readonly original: string) {
     this.path = join(this.scratch, basename(resolve(original)));
@@ -30,8 +30,7 @@ export class FixtureCopy {
   }
 
   remove(): void {
-    makeWritable(this.scratch);
-    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
+    removeScratchSync(this.scratch);
   }
 
   private copy(): void {
@@ -40,11 +39,4 @@ export class FixtureCopy {
       filter: (path) => !lstatSync(path).isSymbolicLink(),
     });
   }
-}
-
-/** Nothing can be deleted from a folder that is read-only. */
-function makeWritable(folder: string): void {
-  if (!isFolder(folder)) return;
-  chmodSync(folder, lstatSync(folder).mode | 0o700);
-  for (const entry of entriesOf(folder)) if (entry.isDirectory()) makeWritable(join(folder, entry.name));
 }

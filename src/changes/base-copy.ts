@@ -1,8 +1,9 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Limits } from "../system/capture.ts";
 import { isFile, readText } from "../system/files.ts";
 import { git, untrackedIn, withoutRepository } from "../system/git.ts";
+import { needingRoom } from "../system/scratch.ts";
 import { BorrowedFiles } from "./borrowed-files.ts";
 
 export interface CopyOrder {
@@ -18,7 +19,10 @@ export interface CopyOrder {
  * Checks a commit out into a repository of its own, which reads the user's objects and writes nothing there.
  * `git archive` would leave out what is marked export-ignore, as tests often are. Returns whether any ignored file was left out.
  */
-export async function copyCommit(order: CopyOrder, limits: Limits): Promise<boolean> {
+export const copyCommit = (order: CopyOrder, limits: Limits): Promise<boolean> =>
+  needingRoom(dirname(order.copy), () => checkOut(order, limits));
+
+async function checkOut(order: CopyOrder, limits: Limits): Promise<boolean> {
   const { top, copy, commit, ignored } = order;
   const inCopy = (...args: string[]): Promise<string> => git(args, copy, limits, withoutRepository(process.env));
 

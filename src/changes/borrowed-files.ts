@@ -1,6 +1,7 @@
 import { constants, existsSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
+import { Refusal } from "../model/refusal.ts";
 import { ENVIRONMENT_MARKS, hasManifest } from "../project/folders.ts";
 import { attempt, entriesOf, isFile, isFolder, isInside, moved, realPath, upwards } from "../system/files.ts";
 import type { CopyOrder } from "./base-copy.ts";
@@ -45,7 +46,11 @@ export class BorrowedFiles {
     else if (stats.isDirectory()) for (const { name } of entriesOf(path)) await this.add(join(path, name), true);
     else if (stats.isFile()) {
       this.bytes += stats.size;
-      await copyFile(path, target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE).catch(() => {});
+      await copyFile(path, target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE).catch(({ code }) => {
+        // Without the file a test may fail at the base too, and then pass for an old failure.
+        if (/^(ENOSPC|EDQUOT|EFBIG)$/.test(code))
+          throw new Refusal(`the temporary folder has no room for ${basename(path)}`);
+      });
     }
   }
 

@@ -35,7 +35,7 @@ export const mypy: Checker = {
       );
       const result = await run([
         ...["--output=json", "--no-error-summary", "--no-install-types", ...reports],
-        `--cache-dir=${job.workspace.stateFor("mypy", job.home)}`,
+        `--cache-dir=${job.workspace.stateFor("mypy", job.home, scratch)}`,
         ...(python ? [`--python-executable=${python}`] : []),
         ...(job.paths.length > 0 ? job.paths : /^\s*(files|packages|modules)\s*=/m.test(config) ? [] : ["."]),
       ]);

@@ -6,7 +6,7 @@ import { activated, findEnvironment, installCommand } from "../project/python.ts
 import { variablesFor } from "../project/settings.ts";
 import { cacheFolder } from "../system/cache.ts";
 import { capture } from "../system/capture.ts";
-import { findOnPath, isFile, upwards } from "../system/files.ts";
+import { findOnPath, findProgram, isFile, upwards } from "../system/files.ts";
 import { setting } from "../system/variables.ts";
 import type { Place, Program } from "./checker.ts";
 
@@ -42,7 +42,7 @@ export async function pythonProgram(name: string, job: Place, variables = {}): P
   const prefix = commandPrefix();
   if (prefix?.length) return using("the command prefix", [...prefix, name]);
   const scripts = python && !prefix ? [dirname(python.path), join(dirname(python.path), "Scripts")] : [];
-  const own = scripts.flatMap((folder) => [join(folder, name), join(folder, `${name}.exe`)]).find(isFile);
+  const own = findProgram(name, scripts);
   if (own) return using("the Python environment", [own]);
   const onPath = findOnPath(name);
   const uv =

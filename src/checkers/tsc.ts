@@ -2,6 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Finding } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import { isFolder, readText } from "../system/files.ts";
+import { withScratch } from "../system/scratch.ts";
 import type { Checker, Report } from "./checker.ts";
 import { hasFile, SCRIPT_FILES } from "./configs.ts";
 import { nodeProgram } from "./programs.ts";
@@ -26,17 +27,14 @@ export const tsc: Checker = {
     const report: Report & { findings: Finding[] } = { exitCode: 0, stderr: "", findings: [] };
     let uncovered = job.mustCover ?? [];
     for (const project of projectsOf(join(job.home, "tsconfig.json"), new Set())) {
-      // An incremental project writes its build information even with --noEmit.
-      const state = ["--incremental", "--tsBuildInfoFile", job.workspace.stateFor("tsc", project)];
-      const { exitCode, stdout, stderr } = await run([
-        "--project",
-        project,
-        "--noEmit",
-        "--pretty",
-        "false",
-        ...state,
-        ...(uncovered.length > 0 ? ["--listFiles"] : []),
-      ]);
+      const { exitCode, stdout, stderr } = await withScratch((scratch) =>
+        run([
+          ...["--project", project, "--noEmit", "--pretty", "false"],
+          // An incremental project writes its build information even with --noEmit.
+          ...["--incremental", "--tsBuildInfoFile", job.workspace.stateFor("tsc", project, scratch)],
+          ...(uncovered.length > 0 ? ["--listFiles"] : []),
+        ]),
+      );
       const listed = new Set(stdout.split(/\r?\n/).map((line) => resolve(job.home, line)));
       uncovered = uncovered.filter((file) => !listed.has(file));
       const findings = [...stdout.matchAll(DIAGNOSTIC)].map(toFinding);

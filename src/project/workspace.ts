@@ -3,8 +3,9 @@ import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { cacheFolder, digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
-import { isFolder, isInside, realPath } from "../system/files.ts";
+import { attempt, isFolder, isInside, realPath, realPathSoFar } from "../system/files.ts";
 import { repositoryOf, workTreesOf } from "../system/git.ts";
+import { writeProblem } from "../system/writing.ts";
 
 /** What a temporary copy of a repository stands for. */
 export interface Original {
@@ -63,7 +64,7 @@ export class Workspace {
 
   /** A path or glob as one from the root. It starts from `nearer` if its first folder is there. */
   relativePattern(pattern: string, nearer = "."): string {
-    if (isAbsolute(pattern)) return this.relative(pattern);
+    if (isAbsolute(pattern)) return this.relative(this.areaOf(pattern) ? pattern : realPathSoFar(pattern));
     const isNearer = existsSync(resolve(this.root, nearer, pattern.split("/")[0] ?? ""));
     return isNearer ? this.relative(resolve(this.root, nearer, pattern)) : pattern;
   }
@@ -75,9 +76,13 @@ export class Workspace {
     return [this.root, ...this.allowed, ...linked].find((area) => isInside(path, area));
   }
 
-  /** Where a tool keeps its state for `key` between runs. A copy's goes when the copy does. */
-  stateFor(tool: string, key: string): string {
-    return join(this.original ? join(this.original.copy, "..", `.${tool}`) : cacheFolder(tool), digest(key));
+  /**
+   * Where a tool keeps its state for `key` between runs. A copy's goes when the copy does.
+   * A tool fails if it cannot write there, so it gets `scratch` when the cache is read-only or full.
+   */
+  stateFor(tool: string, key: string, scratch: string): string {
+    const folder = this.original ? join(this.original.copy, "..", `.${tool}`) : cacheFolder(tool);
+    return join(writeProblem(folder) ? scratch : folder, digest(key));
   }
 
   /** How far up from `path` its project reaches: to the top of its repository, if it is in one. */
@@ -88,7 +93,8 @@ export class Workspace {
 }
 
 function existingFolder(given: string, what: string): string {
-  const folder = resolve(given);
+  const folder = attempt(() => resolve(given));
+  if (!folder) throw new Refusal(`${what}: the working folder is gone or cannot be read. Give an absolute path.`);
   if (!isFolder(folder)) throw new Refusal(`${what}: ${folder} is not a folder.`);
   return realPath(folder);
 }

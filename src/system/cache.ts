@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, mkdirSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
+import { rmSync } from "node:fs";
+import { devNull, homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { attempt, entriesOf, statOf } from "./files.ts";
+import { writeProblem } from "./writing.ts";
 
 /** Raised when a cached file changes shape. Older folders are never read, so nothing needs migrating. */
 const CACHE_VERSION = "v1";
@@ -11,7 +12,8 @@ function userCache(): string {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
   if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return XDG_CACHE_HOME;
   if (process.platform === "win32" && LOCALAPPDATA) return LOCALAPPDATA;
-  return join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
+  // A user with no home, as in some containers, gets a cache that cannot be written.
+  return join(attempt(homedir) || devNull, process.platform === "darwin" ? "Library/Caches" : ".cache");
 }
 
 export const cacheFolder = (name: string): string => join(userCache(), "assay", CACHE_VERSION, name);
@@ -26,11 +28,9 @@ export function keepNewest(folder: string, most: number): void {
 }
 
 export function cacheProblem(): string | undefined {
-  try {
-    mkdirSync(cacheFolder(""), { recursive: true, mode: 0o700 });
-    accessSync(cacheFolder(""), constants.W_OK);
-    return undefined;
-  } catch {
-    return "It cannot be written, so details, last_failed and changed_only have no memory. Set XDG_CACHE_HOME.";
-  }
+  const problem = writeProblem(cacheFolder(""));
+  return (
+    problem &&
+    `It cannot be written (${problem}), so details, last_failed and changed_only have no memory. Set XDG_CACHE_HOME.`
+  );
 }

@@ -1,4 +1,4 @@
-import type { Readable, Writable } from "node:stream";
+import { PassThrough, type Readable, type Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ending } from "../model/status.ts";
 import { type Command, SURVEY_MS, startTree } from "./supervisor.ts";
@@ -21,18 +21,19 @@ export interface Conversation {
 
 export function startConversation(command: Command): Conversation {
   const { child, exited, survey, end } = startTree(command, "pipe");
-  const { stdin, stdout, stderr } = child;
-  if (!stdin || !stdout || !stderr)
-    throw new Error(`${command.program} could not be started: no file descriptors are left`);
+  // A process that did not start has no pipes, and `ended` says why.
+  const stdin = child?.stdin ?? new PassThrough();
+  const stdout = child?.stdout ?? new PassThrough();
+  const stderr = child?.stderr ?? new PassThrough();
   let errors = "";
   stderr.setEncoding("utf8").on("data", (text: string) => {
     errors = (errors + text).slice(-KEPT_CHARACTERS);
   });
   stdin.on("error", () => {}); // `ended` tells of a process that is gone
   const surveying = setInterval(survey, SURVEY_MS).unref();
-  const closed = new Promise((resolve) => child.once("close", resolve));
+  const closed = new Promise((resolve) => child?.once("close", resolve));
   return {
-    pid: child.pid,
+    pid: child?.pid,
     input: stdin,
     output: stdout,
     errorOutput: () => errors,

@@ -8,7 +8,8 @@ import {
   type Stats,
   statSync,
 } from "node:fs";
-import { delimiter, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { type Host, pathFolders, programNames } from "./path-search.ts";
 
 /** Runs a file operation that may find nothing there. */
 export function attempt<T>(operation: () => T): T | undefined {
@@ -22,6 +23,7 @@ export function attempt<T>(operation: () => T): T | undefined {
 export const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }));
 export const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
 export const isFolder = (path: string): boolean => statOf(path)?.isDirectory() ?? false;
+/** The one spelling of a path. Only the native call expands short names on Windows, such as `RUNNER~1`. */
 export const realPath = (path: string): string => attempt(() => realpathSync.native(path)) ?? path;
 export const entriesOf = (folder: string): Dirent[] =>
   attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
@@ -46,10 +48,19 @@ export function upwards(folder: string, top?: string): string[] {
   return folder === top || parent === folder ? [folder] : [folder, ...upwards(parent, top)];
 }
 
-export function findOnPath(program: string): string | undefined {
-  const endings = process.platform === "win32" ? [".exe", ".com", ""] : [""];
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
+/** The real path as far as it exists, then the rest as given. */
+export function realPathSoFar(path: string): string {
+  const existing = upwards(path).find(statOf) ?? path;
+  return join(realPath(existing), relative(existing, path));
+}
+
+/** The program in the first of `folders` that has it. */
+export function findProgram(program: string, folders: readonly string[], host: Host = process): string | undefined {
+  const names = programNames(program, host);
   return folders
-    .flatMap((folder) => endings.map((ending) => join(folder, program + ending)))
+    .flatMap((folder) => names.map((name) => join(folder, name)))
     .find((path) => isFile(path) && attempt(() => accessSync(path, constants.X_OK) ?? true));
 }
+
+export const findOnPath = (program: string, host: Host = process): string | undefined =>
+  findProgram(program, pathFolders(host), host);

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { attempt } from "./files.ts";
 
 export interface ProcessRow {
@@ -12,8 +12,13 @@ export interface ProcessRow {
   hasVariable(name: string): boolean;
 }
 
-/** The live processes of a POSIX system. */
-export const processTable = (): ProcessRow[] => (process.platform === "linux" ? fromProc() : fromPs());
+const PS_TIMEOUT_MS = 10_000;
+
+/** The live processes of a POSIX system, or nothing if it will not list them, as a sandbox may not. */
+export function processTable(): ProcessRow[] | undefined {
+  const table = attempt(process.platform === "linux" ? fromProc : fromPs);
+  return table?.some(({ pid }) => pid === process.pid) ? table : undefined;
+}
 
 /** Empty if the process has just ended, or is another user's. */
 const environmentOf = (pid: string): string => attempt(() => readFileSync(`/proc/${pid}/environ`, "latin1")) ?? "";
@@ -30,6 +35,8 @@ function statLineOf(pid: string): string {
 }
 
 function fromProc(): ProcessRow[] {
+  // The /proc of another pid namespace has numbers that mean other processes here.
+  if (readlinkSync("/proc/self") !== String(process.pid)) return [];
   return readdirSync("/proc").flatMap((pid) => {
     const stat = /^\d+$/.test(pid) ? statLineOf(pid) : "";
     // The command's name, in brackets, may hold spaces and brackets itself.
@@ -48,7 +55,13 @@ function fromProc(): ProcessRow[] {
 function fromPs(): ProcessRow[] {
   const withEnvironment = process.platform === "darwin" ? "-E" : "-e";
   const args = ["-axww", withEnvironment, "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="];
-  const table = execFileSync("/bin/ps", args, { encoding: "latin1", maxBuffer: 1 << 28, env: { LC_ALL: "C" } });
+  const table = execFileSync("/bin/ps", args, {
+    encoding: "latin1",
+    maxBuffer: 1 << 28,
+    env: { LC_ALL: "C" },
+    stdio: ["ignore", "pipe", "ignore"],
+    timeout: PS_TIMEOUT_MS,
+  });
   return table.split("\n").flatMap((row) => {
     const [, pid, parent, group, state, started, command] =
       /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})(.*)/.exec(row) ?? [];

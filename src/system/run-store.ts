@@ -26,11 +26,16 @@ export class RunStore {
 
   /** Returns the run's id, or nothing if the cache cannot be written: the answer matters more than its copy. */
   save(kind: string, result: object, id = this.newId()): string | undefined {
-    return attempt(() => {
+    const write = (): string => {
       writeAtomically(this.pathOf({ id, kind }), jsonPieces(result));
-      this.prune();
+      attempt(() => this.prune());
       return id;
-    });
+    };
+    const saved = attempt(write);
+    if (saved) return saved;
+    // On a full disk this makes room. It also keeps an older run from passing for the latest.
+    for (const older of this.list()) attempt(() => rmSync(this.pathOf(older)));
+    return attempt(write);
   }
 
   newId(): string {

@@ -23,7 +23,7 @@ export class Standbys {
     if (this.closed || this.waiting.has(command.cwd)) return;
     for (const oldest of [...this.waiting.keys()].slice(0, 1 - MOST_STANDBYS)) this.discard(oldest);
     const started = startTree(command, Array<IOType>(4).fill("ignore").with(jobDescriptor, "pipe"));
-    const jobs = started.child.stdio?.[jobDescriptor] as Writable | undefined;
+    const jobs = started.child?.stdio[jobDescriptor] as Writable | undefined;
     jobs?.on("error", () => {});
     const timer = setTimeout(() => this.discard(command.cwd), IDLE_MS).unref();
     this.waiting.set(command.cwd, { command: JSON.stringify(command), started, jobs, timer });

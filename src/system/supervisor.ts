@@ -1,9 +1,14 @@
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import type { ChildProcess, StdioOptions } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import spawn from "cross-spawn";
+import { messageOf } from "../model/refusal.ts";
 import type { Ending } from "../model/status.ts";
+import { findOnPath } from "./files.ts";
 import { log } from "./log.ts";
 import { ProcessTree } from "./process-tree.ts";
+import { guard } from "./watchdog.ts";
 
 export interface Command {
   program: string;
@@ -31,57 +36,73 @@ const TICK_MS = 100;
 const TICKS_PER_SURVEY = 3;
 export const SURVEY_MS = TICK_MS * TICKS_PER_SURVEY;
 const TEARDOWN_MS = 1000;
-const WATCHDOG = 'while read -r line; do members=$line; done; kill -s KILL -- "-$1" $members';
 const POSIX = process.platform !== "win32";
 
 export interface StartedTree {
-  child: ChildProcess;
+  /** Absent, like `tree`, if the command could not be started. */
+  child?: ChildProcess;
   exited: Promise<Ending>;
-  /** Absent if the command could not be started. */
   tree?: ProcessTree;
   /** Learns of new members, and passes word of them to the watchdog. */
   survey(): void;
   end(): Promise<void>;
 }
 
-/** Starts a command, without a shell, so that all that it starts can be found again. */
+/** Starts a command so that all that it starts can be found again. A failure to start is told by `exited`. */
 export function startTree(command: Command, stdio: StdioOptions): StartedTree {
   // A name of its own, so that a run inside a run belongs to both.
   const marker = `ASSAY_RUN_${randomBytes(8).toString("hex")}`;
   log("DEBUG", `starting ${JSON.stringify([command.program, ...command.args])} in ${command.cwd}`);
-  const env = { ...command.env, [marker]: "1" };
-  const child = spawn(command.program, command.args, {
-    cwd: command.cwd,
-    env,
-    stdio,
-    detached: POSIX,
-    windowsHide: true,
-  });
+  let child: ChildProcess;
+  try {
+    child = start({ ...command, env: { ...command.env, [marker]: "1" } }, stdio);
+  } catch (error) {
+    // Node emits a few errors, such as ENOENT, and throws the others, such as EPERM.
+    return notStarted(Promise.resolve(startFailure(error)));
+  }
+  const { pid } = child;
   const exited = new Promise<Ending>((resolve) => {
-    child.once("error", (error) => resolve({ startError: error.message }));
+    // A signal that is refused is an error too, and no ending.
+    child.on("error", (error) => error.message.startsWith("kill ") || resolve(startFailure(error)));
     child.once("exit", (code, signal) => resolve(signal ? { signal } : { exitCode: code ?? undefined }));
   });
-  const tree = child.pid === undefined ? undefined : new ProcessTree(child.pid, marker);
-  child.once("exit", () => tree?.noteLeaderEnded());
-  const watchdog = POSIX && child.pid !== undefined ? startWatchdog(child.pid) : undefined;
+  if (pid === undefined) return notStarted(exited);
+  const tree = new ProcessTree(pid, marker);
+  exited.then(() => tree.noteLeaderEnded());
+  const guarded = guard({ pids: [-pid] });
   return {
     child,
     exited,
     tree,
-    survey: () => void watchdog?.stdin?.write(`${tree?.survey().join(" ")}\n`),
+    survey: () => guarded.update({ pids: [-pid, ...tree.survey()] }),
     async end() {
-      await tree?.end();
-      watchdog?.kill("SIGKILL");
+      // Neither a process that cannot be ended nor a pipe to it may keep Assay from exiting.
+      if (!(await tree.end())) child.unref();
+      for (const pipe of child.stdio) pipe?.destroy();
+      guarded.release();
     },
   };
 }
+
+/** No shell reads the arguments. Only cmd.exe can run a `.cmd` or `.bat`, and cross-spawn quotes each argument for it. */
+function start({ program, args, cwd, env }: Command, stdio: StdioOptions): ChildProcess {
+  // Windows would try the project's folder first, and take its `git.js` for git.
+  const found = !POSIX && basename(program) === program && findOnPath(program, { platform: "win32", env });
+  return spawn(found || program, args, { cwd, env, stdio, detached: POSIX, windowsHide: true });
+}
+
+const notStarted = (exited: Promise<Ending>): StartedTree => ({ exited, survey() {}, async end() {} });
+
+const startFailure = (error: unknown): Ending => ({
+  startError: messageOf(error).replace(/ (EPERM|EACCES)$/, "$& (the system does not permit it)"),
+});
 
 /** Runs a command with no standard input. When this returns, no member of its `ProcessTree` is left. */
 export async function supervise(command: Command, supervision: Supervision): Promise<Ending> {
   if (supervision.signal.aborted && !supervision.started) return { stoppedFor: "cancelled" };
   const { child, exited, tree, survey, end } =
     supervision.started ?? startTree(command, ["ignore", supervision.stdout, supervision.stderr]);
-  if (!tree) return exited;
+  if (!child || !tree) return exited;
   try {
     const ending = await watch(exited, survey, supervision);
     if (ending.stoppedFor) {
@@ -127,14 +148,4 @@ function withResolvers<T>(): PromiseWithResolvers<T> {
   const resolvers = {} as PromiseWithResolvers<T>;
   resolvers.promise = new Promise<T>((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
   return resolvers;
-}
-
-/** Ends the run's process group and last known members if Assay is killed outright, which closes this one's input. */
-function startWatchdog(group: number): ChildProcess {
-  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "assay-watchdog", String(group)], {
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-  });
-  watchdog.stdin.on("error", () => {});
-  return watchdog.on("error", () => {}); // a system without a shell goes without this last resort
 }

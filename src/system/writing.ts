@@ -1,8 +1,21 @@
 import { randomBytes } from "node:crypto";
 import { closeSync, lstatSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { messageOf, Refusal } from "../model/refusal.ts";
-import { realPath, statOf } from "./files.ts";
+import { attempt, isFolder, realPath, statOf, upwards } from "./files.ts";
+
+/** With its parents. Node's `recursive` hides why it failed, and never returns where /proc refuses a folder. */
+function makeFolder(folder: string, mode: number): void {
+  if (isFolder(folder)) return;
+  const missing = upwards(folder).filter((each) => !isFolder(each));
+  for (const each of missing.reverse()) {
+    try {
+      mkdirSync(each, { mode });
+    } catch (error) {
+      if (!isFolder(each)) throw error;
+    }
+  }
+}
 
 /** Readers see the old file or the whole new one, also when a writer is killed or there are two. */
 export function writeAtomically(
@@ -10,7 +23,7 @@ export function writeAtomically(
   pieces: Iterable<string>,
   modes: { folder: number; file?: number } = { folder: 0o700 },
 ): void {
-  mkdirSync(dirname(path), { recursive: true, mode: modes.folder });
+  makeFolder(dirname(path), modes.folder);
   const partial = `${path}.${randomBytes(4).toString("hex")}.partial`;
   const descriptor = openSync(partial, "wx", modes.file);
   try {
@@ -22,6 +35,20 @@ export function writeAtomically(
     renameSync(partial, path);
   } finally {
     rmSync(partial, { force: true });
+  }
+}
+
+/** Why no file can be written in `folder`. Only a real write shows a full disk, a quota or a sandbox. */
+export function writeProblem(folder: string): string | undefined {
+  const probe = join(folder, `${randomBytes(4).toString("hex")}.partial`);
+  try {
+    makeFolder(folder, 0o700);
+    writeFileSync(probe, Buffer.alloc(4096));
+    return undefined;
+  } catch (error) {
+    return messageOf(error).replace(/, (mkdir|open|write)\b.*/s, "");
+  } finally {
+    attempt(() => rmSync(probe, { force: true }));
   }
 }
 
