@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { capture, type Limits } from "../system/capture.ts";
 import { findOnPath, isFile, isFolder, moved, readText, realPath, upwards } from "../system/files.ts";
@@ -151,8 +151,12 @@ export function activated(python: Python, folder: string, workspace: Workspace):
   return original ? importingFromCopy(env, python.path, original) : env;
 }
 
+/** What `conda activate` puts on the path on Windows, where python.exe is at the top of the environment. */
+const CONDA_FOLDERS = [".", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin"];
+
 function withOwnScripts({ path }: Python): NodeJS.ProcessEnv {
   const scripts = dirname(path);
+  if (has(scripts, "conda-meta")) return withPath(CONDA_FOLDERS.map((each) => join(scripts, each)).join(delimiter));
   const environment = dirname(scripts);
   const isVirtual = has(environment, "pyvenv.cfg");
   if (!isVirtual && !has(environment, "conda-meta")) return { ...process.env };

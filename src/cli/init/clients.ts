@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { claudeDesktopConfig } from "./claude-desktop.ts";
 
 export interface Client {
   file(root: string): string;
@@ -20,14 +20,6 @@ const plain = (command: string, args: string[]) => ({ command, args });
 const typed = (command: string, args: string[]) => ({ type: "stdio", command, args });
 const mcpServers = (): string[] => ["mcpServers"];
 
-function applicationSettings(): string {
-  const { APPDATA, XDG_CONFIG_HOME } = process.env;
-  if (process.platform === "win32") return APPDATA || join(homedir(), "AppData/Roaming");
-  return process.platform === "darwin"
-    ? join(homedir(), "Library/Application Support")
-    : XDG_CONFIG_HOME || join(homedir(), ".config");
-}
-
 export const CLIENTS = new Map<string, Client>([
   [
     "claude-code",
@@ -41,7 +33,7 @@ export const CLIENTS = new Map<string, Client>([
   [
     "claude-desktop",
     {
-      file: () => join(applicationSettings(), "Claude", "claude_desktop_config.json"),
+      file: () => claudeDesktopConfig(),
       servers: mcpServers,
       entry: plain,
       maxWait: 50,
