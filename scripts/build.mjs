@@ -38,7 +38,8 @@ const reporters = await build({
   bundle: true,
   platform: "node",
   format: "cjs",
-  target: "node20",
+  // They run on the project's Node, which may be older than Assay's.
+  target: "node18",
   metafile: true,
 });
 chmodSync("dist/assay.js", 0o755);

@@ -2,6 +2,7 @@
 import type { Problem, ResultEvent, RunEvent, TestRef } from "../../src/model/events.ts";
 import { openChannel } from "../shared/channel.ts";
 import { FailureLimit } from "../shared/failure-limit.ts";
+import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { nameOf, Selection } from "../shared/selection.ts";
 import { readSettings } from "../shared/settings.ts";
@@ -10,6 +11,7 @@ import { problemIn } from "./problems.ts";
 import {
   fileRef,
   type GlobalConfig,
+  idOf,
   type JestEvent,
   type JestExtra,
   type ProjectConfig,
@@ -75,6 +77,7 @@ function joinRun(settingsPath: string) {
   return {
     send: openChannel<JestEvent | RecordEvent>(settings.events),
     records: Boolean(settings.record),
+    showsOutput: settings.showsOutput,
     selection: new Selection(settings),
     limit: maxfail ? new FailureLimit(settings.scratch, maxfail) : undefined,
   };
@@ -125,6 +128,7 @@ class FileObserver {
     private readonly environment: Environment,
   ) {
     this.unit = unitOf(file, config);
+    containFaults(this, run.send);
     this.captureConsole(environment.global.console);
   }
 
@@ -151,7 +155,7 @@ class FileObserver {
 
   private refOf(node: Block | Test, key: string | number): TestRef {
     const name = node.parent && nameOf(titlesOf(node));
-    return { ...fileRef(this.file, this.config), name, key: `${this.config.id} ${key}` };
+    return { ...fileRef(this.file, this.config), name, key: `${idOf(this.config)} ${key}` };
   }
 
   private select({ rootDescribeBlock, testNamePattern }: State): void {
@@ -220,7 +224,7 @@ class FileObserver {
       result.phase = this.hookBehind(test.errors[0])?.type;
       result.problem = this.problemWithOutput(test.errors);
       if (!this.firstTries.has(test)) this.firstTries.set(test, result.problem);
-    }
+    } else if (outcome === "passed" && this.run.showsOutput) result.output = this.printed.slice(-MOST_TEXT);
     this.errorsReported.set(test, test.errors.length);
     const firstTry = outcome === "passed" ? this.firstTries.get(test) : undefined;
     this.run.send({ type: "ended", unit: this.unit, test: ref, result, firstTry });

@@ -45,9 +45,10 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
       testNamePattern && { testNamePattern },
     );
     if (settings.paths.length > 0 || settings.extra.filter) dropScriptPatterns(argv, settings.extra);
-    const { globalConfig, ...rest } = await readConfigs(argv, projects);
+    const { globalConfig: given, ...rest } = await readConfigs(argv, projects);
+    const globalConfig = settings.liftsFloor ? withoutFloor(given, settings) : given;
     if (settings.record) reportLimits(globalConfig, settings);
-    const theirs = settings.listing ? [] : (globalConfig.reporters ?? [["summary", {}]]);
+    const theirs = settings.listing ? [] : (globalConfig.reporters ?? summaryReporter(globalConfig));
     const adjusted = {
       ...globalConfig,
       ...(settings.listing && FOR_LISTING),
@@ -61,6 +62,14 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
     };
     return { ...rest, globalConfig: Object.freeze(adjusted) };
   };
+}
+
+/** It is the quietest that explains a missed coverage floor. It came with the `seed` setting, in Jest 29.2. */
+const summaryReporter = (config: GlobalConfig): [string, unknown][] => ("seed" in config ? [["summary", {}]] : []);
+
+function withoutFloor<Config extends JestCoverage>(config: Config, { events }: JestSettings): Config {
+  if (config.collectCoverage && config.coverageThreshold) openChannel(events)({ type: "floorLifted" });
+  return { ...config, coverageThreshold: undefined };
 }
 
 function reportLimits(config: GlobalConfig & JestCoverage, settings: JestSettings): void {

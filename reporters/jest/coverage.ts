@@ -17,7 +17,7 @@ export function withCoverage(theirs: JestCoverage, wanted: CoverageSettings): Pa
   const hasReports =
     theirs.collectCoverage ||
     theirs.coverageDirectory !== join(theirs.rootDir, "coverage") ||
-    theirs.coverageReporters.toSorted().join() !== DEFAULT_REPORTERS;
+    [...theirs.coverageReporters].sort().join() !== DEFAULT_REPORTERS;
   const folder = hasReports ? theirs.coverageDirectory : wanted.folder;
   // More files would change what the project's thresholds are held against.
   const guess =

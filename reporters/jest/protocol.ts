@@ -27,12 +27,16 @@ export type UnitEvent = { unit: string } & (
 export type JestEvent = RunEvent | UnitEvent;
 
 export interface ProjectConfig {
-  id: string;
+  /** `name` before Jest 28. */
+  id?: string;
+  name?: string;
   displayName?: { name: string };
 }
 
 export interface GlobalConfig {
   bail?: number;
+  randomize?: boolean;
+  seed?: number;
   reporters?: [string, unknown][];
   /** The settings' path. Jest hands this config to its workers, and leaves it out of the transform cache's key. */
   assaySettings?: string;
@@ -41,6 +45,8 @@ export interface GlobalConfig {
 /** Marks a file's result whose tests were reported as they ran. */
 export const REPORTED = "assayReported";
 
-export const unitOf = (file: string, config: ProjectConfig): string => `${config.id} ${file}`;
+export const idOf = (config: ProjectConfig): string | undefined => config.id ?? config.name;
+
+export const unitOf = (file: string, config: ProjectConfig): string => `${idOf(config)} ${file}`;
 
 export const fileRef = (file: string, config: ProjectConfig): TestRef => ({ file, project: config.displayName?.name });

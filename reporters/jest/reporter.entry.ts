@@ -1,11 +1,13 @@
 // Runs in Jest's main process, and reports what happens to whole files and to the run.
 import type { Outcome, TestRef } from "../../src/model/events.ts";
 import { openChannel } from "../shared/channel.ts";
+import { containFaults } from "../shared/own-faults.ts";
 import type { ErrorLike } from "../shared/problem.ts";
 import { listed, nameOf, Selection } from "../shared/selection.ts";
 import { readSettings, type Settings } from "../shared/settings.ts";
+import { type SnapshotSummary, snapshotsIn } from "../shared/snapshots.ts";
 import { describe, problemIn } from "./problems.ts";
-import { fileRef, type JestEvent, type ProjectConfig, REPORTED, unitOf } from "./protocol.ts";
+import { fileRef, type GlobalConfig, idOf, type JestEvent, type ProjectConfig, REPORTED, unitOf } from "./protocol.ts";
 
 interface TestFile {
   path: string;
@@ -26,6 +28,11 @@ interface FileResult {
   [REPORTED]?: boolean;
 }
 
+interface RunResult {
+  runExecError?: ErrorLike;
+  snapshot: SnapshotSummary;
+}
+
 const OUTCOMES: Record<string, Outcome> = { passed: "passed", failed: "failed" };
 const titlesOf = ({ ancestorTitles, title }: TestResult): string[] => [...ancestorTitles, title];
 
@@ -33,9 +40,11 @@ export default class Reporter {
   private readonly settings: Settings;
   private readonly send: (event: JestEvent) => void;
 
-  constructor(_globalConfig: unknown, { settingsPath }: { settingsPath: string }) {
+  constructor({ randomize, seed }: GlobalConfig, { settingsPath }: { settingsPath: string }) {
     this.settings = readSettings(settingsPath);
     this.send = openChannel(this.settings.events);
+    containFaults(this, this.send);
+    if (randomize && seed !== undefined) this.send({ type: "seed", value: seed, flag: `--seed=${seed}` });
   }
 
   onTestFileStart({ path }: TestFile): void {
@@ -53,8 +62,9 @@ export default class Reporter {
     this.send({ type: "closed", unit: unitOf(path, config), test, problem: error && describe(error) });
   }
 
-  onRunComplete(_contexts: unknown, { runExecError }: { runExecError?: ErrorLike }): void {
+  onRunComplete(_contexts: unknown, { runExecError, snapshot }: RunResult): void {
     if (runExecError) this.send({ type: "fatal", message: "Jest could not run", problem: describe(runExecError) });
+    if (!this.settings.listing) this.send(snapshotsIn(snapshot));
     this.send({ type: "end" });
   }
 
@@ -64,7 +74,7 @@ export default class Reporter {
     this.send({ type: "selected", count: tests.length });
     for (const [index, test] of tests.entries()) {
       const outcome = OUTCOMES[test.status] ?? "skipped";
-      const ref = { ...file, name: nameOf(titlesOf(test)), key: `${config.id} ${index}` };
+      const ref = { ...file, name: nameOf(titlesOf(test)), key: `${idOf(config)} ${index}` };
       const problem = outcome === "failed" ? problemIn(test.failureMessages) : undefined;
       this.send({ type: "result", ...ref, outcome, seconds: (test.duration ?? 0) / 1000, problem });
     }

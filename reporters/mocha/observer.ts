@@ -1,5 +1,6 @@
 import type { Outcome, Problem, RunEvent, TestRef } from "../../src/model/events.ts";
 import { FailureLimit } from "../shared/failure-limit.ts";
+import { containFaults } from "../shared/own-faults.ts";
 import { listed, nameOf, Selection } from "../shared/selection.ts";
 import { captured, restartCapture } from "./output.ts";
 import { describe, wasReported } from "./problems.ts";
@@ -53,6 +54,7 @@ export class Observer {
     const { maxfail } = settings.extra;
     this.limit = maxfail ? new FailureLimit(settings.scratch, maxfail) : undefined;
     this.defined = testsIn(mocha.suite);
+    containFaults(this, send);
   }
 
   /** Outcomes are taken ahead of the project's reporter, which prints and rewrites errors. */
@@ -145,7 +147,9 @@ export class Observer {
   private endTest(test: Runnable, outcome: Outcome, problem?: Problem): void {
     this.test = undefined;
     this.ended.add(test.retriedTest?.() ?? test);
-    this.send({ type: "result", ...this.refOf(test), outcome, seconds: (test.duration ?? 0) / 1000, problem });
+    const seconds = (test.duration ?? 0) / 1000;
+    const output = outcome === "passed" && this.settings.showsOutput ? captured() : undefined;
+    this.send({ type: "result", ...this.refOf(test), outcome, seconds, problem, output });
     this.stopAtLimit();
   }
 

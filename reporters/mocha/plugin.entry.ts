@@ -6,7 +6,7 @@ import { readSettings, takeSettings } from "../shared/settings.ts";
 import { extendSpec, loadEach, narrowFiles } from "./files.ts";
 import { Observer, observeWorkers } from "./observer.ts";
 import { sliceOf } from "./shard.ts";
-import type { Mocha, MochaExtra, MochaModule, MochaSettings } from "./types.ts";
+import type { Mocha, MochaExtra, MochaModule, MochaSettings, Runner } from "./types.ts";
 import { traceUses } from "./uses.ts";
 
 const MOCHA = /[\\/]lib[\\/]mocha\.c?js$/;
@@ -66,8 +66,9 @@ function join(mocha: Mocha, settingsPath: string): void {
       mocha._reporter = class {};
       Object.assign(mocha.options, { enableGlobalSetup: false, enableGlobalTeardown: false, failZero: false });
     }
-    const runner = run.call(mocha, (failures) => {
+    const runner: Runner = run.call(mocha, (failures) => {
       if (!mocha.isWorker && failures > 0) exitIfHeldOpen("mocha", send);
+      if (mocha.options.failZero && runner.total === 0) send({ type: "empty" });
       done?.(failures);
     });
     if (runner.isParallelMode()) observeWorkers(runner, library, send);

@@ -46,6 +46,7 @@ export interface Mocha {
     file?: string[];
     ui?: unknown;
     bail?: boolean;
+    failZero?: boolean;
     parallel?: boolean;
     /** The settings' path. Mocha hands its options to its workers. */
     assaySettings?: string;

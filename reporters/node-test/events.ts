@@ -6,6 +6,8 @@ export interface NodeTestExtra {
   namePattern?: string;
   maxfail?: number;
   testTimeout?: number;
+  /** Folders and files of build output, to be reported if a test loads them. */
+  builds: string[];
 }
 
 /** What the main process saw of a file that failed apart from its tests, or that had none. */
@@ -21,6 +23,7 @@ export interface FileVerdict {
 export type NodeTestEvent =
   | RunEvent
   | FileVerdict
+  | { type: "loadedBuild"; path: string }
   /** An uncaught error, in case the process dies of it with no chance to say more. */
   | { type: "suspect"; result: ResultEvent }
   /** From a file's process: it uses node:test, has no test left to run for now, or is exiting. */

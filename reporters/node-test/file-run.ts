@@ -1,16 +1,17 @@
-import fs from "node:fs";
-import { join } from "node:path";
+import { sep } from "node:path";
 import type { ResultEvent, TestRef } from "../../src/model/events.ts";
 import { openChannel } from "../shared/channel.ts";
+import { FailureLimit } from "../shared/failure-limit.ts";
+import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { listed, nameOf, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
 import type { NodeTestEvent, NodeTestExtra } from "./events.ts";
 import { isFilteredOut, isHook, isSuite, skip, type Test, testsIn, titlesOf, type Watcher } from "./internals.ts";
+import { loadedFiles } from "./loaded-files.ts";
 import { describe, failureOf, reasonFor, thrownIn } from "./problems.ts";
 
 // Bound now, because tests patch these.
-const { fstatSync, openSync, writeSync } = fs;
 const { setTimeout } = globalThis;
 const now = process.uptime.bind(process);
 
@@ -21,8 +22,7 @@ const QUIET_LISTING_MS = 2000;
 export class FileRun implements Watcher {
   private readonly send: (event: NodeTestEvent) => void;
   private readonly selection: Selection;
-  /** A byte for each failure, shared by the processes of all files. */
-  private readonly failureCounter?: number;
+  private readonly limit?: FailureLimit;
   private readonly due = new Map<Test, TestRef>();
   private readonly startedAt = new Map<Test, number>();
   private readonly titles: string[][] = [];
@@ -41,7 +41,8 @@ export class FileRun implements Watcher {
   ) {
     this.send = openChannel(settings.events);
     this.selection = new Selection(settings);
-    if (settings.extra.maxfail) this.failureCounter = openSync(join(settings.scratch, "failures"), "a");
+    if (settings.extra.maxfail) this.limit = new FailureLimit(settings.scratch, settings.extra.maxfail);
+    containFaults(this, this.send);
     this.send({ type: "loading", file });
   }
 
@@ -72,7 +73,7 @@ export class FileRun implements Watcher {
 
   entering(suite: Test): void {
     const tests = testsIn(suite);
-    if (tests.some((test) => this.due.has(test)) && !this.isPastLimit()) return;
+    if (tests.some((test) => this.due.has(test)) && !this.limit?.reached) return;
     suite.hooks.before = [];
     suite.hooks.after = [];
   }
@@ -81,7 +82,7 @@ export class FileRun implements Watcher {
     if (isHook(test) && this.settings.listing) test.fn = () => {};
     const ref = this.due.get(test);
     if (!ref) return;
-    if (this.isPastLimit()) {
+    if (this.limit?.reached) {
       skip(test);
       this.due.delete(test);
       this.abandoned = true;
@@ -135,8 +136,17 @@ export class FileRun implements Watcher {
     // Subtests are declared only by a parent that runs well.
     if (this.finished && code === 0 && !this.abandoned && !this.settings.listing)
       for (const event of this.selection.missingIn(file, this.titles)) this.send(event);
+    this.reportBuilds();
     this.send({ type: "loaded", file });
     this.send({ type: "exited", file });
+  }
+
+  private reportBuilds(): void {
+    const { builds } = this.settings.extra;
+    const files = builds.length > 0 ? loadedFiles() : [];
+    for (const path of builds) {
+      if (files.some((file) => file === path || file.startsWith(path + sep))) this.send({ type: "loadedBuild", path });
+    }
   }
 
   private isWanted(test: Test, titles: string[]): boolean {
@@ -151,12 +161,6 @@ export class FileRun implements Watcher {
     );
   }
 
-  private isPastLimit(): boolean {
-    return (
-      this.failureCounter !== undefined && fstatSync(this.failureCounter).size >= (this.settings.extra.maxfail ?? 0)
-    );
-  }
-
   private reportTest(test: Test, ref: TestRef): void {
     const seconds = now() - (this.startedAt.get(test) ?? now());
     this.due.delete(test);
@@ -167,13 +171,15 @@ export class FileRun implements Watcher {
       this.send({ type: "selected", count: -1 });
       this.send({ type: "deselected", count: 1 });
     } else if (test.skipped || test.isTodo || test.passed) {
-      this.send({ type: "result", ...ref, seconds, outcome: test.skipped || test.isTodo ? "skipped" : "passed" });
+      const outcome = test.skipped || test.isTodo ? "skipped" : "passed";
+      const output = outcome === "passed" && this.settings.showsOutput ? this.output : undefined;
+      this.send({ type: "result", ...ref, seconds, outcome, output });
     } else {
       const { phase, problem } = failureOf(test);
       const outcome = test.error?.failureType === "cancelledByParent" ? "error" : "failed";
       const output = test.error?.failureType === "subtestsFailed" ? undefined : this.output;
       this.send({ type: "result", ...ref, seconds, outcome, phase, problem: problem && { ...problem, output } });
-      if (this.failureCounter !== undefined) writeSync(this.failureCounter, "x");
+      this.limit?.count();
     }
     if (this.due.size === 0) this.send({ type: "idle", file: this.file });
   }

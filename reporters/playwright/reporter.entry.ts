@@ -1,5 +1,6 @@
 import type { Outcome, Problem, ResultEvent, RunEvent } from "../../src/model/events.ts";
 import { openChannel } from "../shared/channel.ts";
+import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { listed, nameOf, Selection } from "../shared/selection.ts";
 import { type Settings, takeSettings } from "../shared/settings.ts";
@@ -40,6 +41,7 @@ export default class Reporter {
     this.settings = settings;
     this.send = openChannel(settings.events);
     this.selection = new Selection(settings);
+    containFaults(this, this.send);
     watchLoading(settings.extra.folder, {
       loading: (file, suite) => {
         this.send({ type: "loaded" });
@@ -110,6 +112,7 @@ export default class Reporter {
       seconds: test.results.reduce((sum, { duration }) => sum + Math.max(duration, 0), 0) / 1000,
       phase: problem && phaseOf(attempt),
       problem,
+      output: !problem && this.settings.showsOutput ? output : undefined,
       countedApart: test.outcome() === "flaky",
     };
     if (problem && (attempt.retry < test.retries || result.countedApart)) this.send({ type: "retry", ...ref, problem });

@@ -15,14 +15,14 @@ import pytest
 from assay_changes import tree
 from assay_changes.plugin import Keeper, Observer, Watch
 from assay_early.import_watch import ImportWatch
-from assay_reporter import measuring, running, settings, stacks
+from assay_reporter import measuring, narrowing, running, settings, stacks
 from assay_reporter.channel import Channel
 from assay_reporter.reporter import Reporter
 
 _FOREIGN = re.compile(r"(^|\*|//)(socket|ssh|vagrant_ssh|via|python|chdir)=")
 
-# Taken at import, before any conftest can hang or start a child that would inherit them.
-_taken = settings.take_from_environment()
+# Read at import, before any conftest can hang.
+_taken = settings.read()
 _watch = _imports = None
 if _taken:
     stacks.dump_on_request(_taken["scratch"])
@@ -41,6 +41,11 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
     if _measurement:
         _measurement.prepare(early_config.known_args_namespace)
     yield
+
+
+def pytest_sessionstart() -> None:
+    """Until now a plugin may restart Python, which has to load this one again. xdist starts its workers later."""
+    settings.clean_environment()
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -82,6 +87,8 @@ def _keep_record(config: pytest.Config, wanted: settings.Settings) -> None:
     keeper = Keeper(_watch, bool(wanted["names"]), _send)
     plan = keeper.plan(config)
     config.pluginmanager.register(keeper, "assay-record")
+    if plan["tests"]:
+        config.pluginmanager.register(narrowing.NameWhatIsLeft(config, plan["tests"]), "assay-unaffected")
     if config.getoption("dist", "no") == "no":
         keeper.observer = Observer(_watch, plan)
         config.pluginmanager.register(keeper.observer, "assay-observer")

@@ -1,12 +1,11 @@
-import fs from "node:fs";
 import type { RunEvent } from "../../src/model/events.ts";
+import { append, openFile } from "./real-fs.ts";
 
-// Bound now, because tests patch these.
-const { openSync, writeSync } = fs;
+// Bound now, because tests patch it.
 const { stringify } = JSON;
 
 /** Each event is one synchronous append, so it survives a hang or an exit, and several processes can share the file. */
 export function openChannel<Event = RunEvent>(path: string): (event: Event) => void {
-  const descriptor = openSync(path, "a");
-  return (event) => void writeSync(descriptor, `${stringify(event)}\n`);
+  const descriptor = openFile(path, "a");
+  return (event) => void append(descriptor, `${stringify(event)}\n`);
 }

@@ -1,10 +1,7 @@
-import fs from "node:fs";
 import { join } from "node:path";
 import type { RunEvent } from "../../src/model/events.ts";
 import { plural } from "../../src/model/text.ts";
-
-// Bound now, because tests patch these.
-const { fstatSync, openSync, writeSync } = fs;
+import { append, openFile, statOpenFile } from "./real-fs.ts";
 
 /** Counts failed tests across a run's processes, as the length of a file. */
 export class FailureLimit {
@@ -14,15 +11,15 @@ export class FailureLimit {
     scratch: string,
     private readonly most: number,
   ) {
-    this.descriptor = openSync(join(scratch, "failures"), "a+");
+    this.descriptor = openFile(join(scratch, "failures"), "a+");
   }
 
   count(): void {
-    writeSync(this.descriptor, "x");
+    append(this.descriptor, "x");
   }
 
   get reached(): boolean {
-    return fstatSync(this.descriptor).size >= this.most;
+    return statOpenFile(this.descriptor).size >= this.most;
   }
 
   get stopped(): RunEvent {

@@ -1,6 +1,6 @@
-import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { RunEvent } from "../../src/model/events.ts";
+import { realPathOf } from "./real-fs.ts";
 import type { Settings } from "./settings.ts";
 import type { RecordEvent } from "./uses.ts";
 
@@ -76,7 +76,7 @@ export class Selection {
     let real = this.realPaths.get(file);
     if (real === undefined) {
       try {
-        real = realpathSync.native(file);
+        real = realPathOf(file);
       } catch {
         real = resolve(file);
       }

@@ -9,6 +9,10 @@ export interface Settings<Extra = unknown> {
   paths: string[];
   /** The tests wanted from a file. Files not named here run whole. */
   names: Record<string, string[]>;
+  /** The run is narrowed, so a coverage floor for the whole suite does not apply. */
+  liftsFloor: boolean;
+  /** Whether to report what passing tests print. */
+  showsOutput: boolean;
   /** Present when uses are to be reported. The test files listed are left out. */
   record?: {
     unaffected: string[];

@@ -5,6 +5,7 @@ import { syncBuiltinESMExports } from "node:module";
 import nodePath from "node:path";
 import { fileURLToPath } from "node:url";
 import threads from "node:worker_threads";
+import { realPathOf } from "./real-fs.ts";
 import { ANY_FILE, type Use } from "./uses.ts";
 
 type Callable = (...args: unknown[]) => unknown;
@@ -12,7 +13,6 @@ type Callable = (...args: unknown[]) => unknown;
 // Bound now, because tests patch these.
 const { resolve, sep } = nodePath;
 const { cwd } = process;
-const realpath = fs.realpathSync.native;
 
 const PACKAGE = /^.*[\\/]node_modules[\\/](@[^\\/]*[\\/])?[^\\/]*/;
 const installedPackages = new Map<string, boolean>();
@@ -27,7 +27,7 @@ export function isInstalled(path: string): boolean {
 
 function isLinkedIn(folder: string): boolean {
   try {
-    return !/[\\/]node_modules([\\/]|$)/.test(realpath(folder));
+    return !/[\\/]node_modules([\\/]|$)/.test(realPathOf(folder));
   } catch {
     return false;
   }

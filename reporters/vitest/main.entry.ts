@@ -10,6 +10,9 @@ import { Reporter } from "./reporter.ts";
 import type { VitestExtra } from "./tasks.ts";
 import { traceMain } from "./uses.ts";
 
+/** The reporter decides which errors outside tests spoil a listing. */
+const FOR_LISTING = { testNamePattern: "(?!)", coverage: { enabled: false }, dangerouslyIgnoreUnhandledErrors: true };
+
 async function main(): Promise<void> {
   const isStandby = process.argv[2] === STANDBY_FLAG;
   let send: ((event: RecordEvent) => void) | undefined;
@@ -35,7 +38,7 @@ async function main(): Promise<void> {
   if (parsed.testNamePattern)
     options.testNamePattern = allOf(parsed.testNamePattern, settings.extra.options.testNamePattern);
   if (options.exclude) [options.cliExclude, options.exclude] = [[options.exclude].flat(), undefined];
-  if (settings.listing) Object.assign(options, { testNamePattern: "(?!)", coverage: { enabled: false } });
+  if (settings.listing) Object.assign(options, FOR_LISTING);
 
   const { coverage, provider } = settings.extra;
   const coverageFlags = options.coverage;

@@ -1,64 +1,30 @@
-import { writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { RunEvent } from "../../src/model/events.ts";
 import { openChannel } from "../shared/channel.ts";
+import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { listed, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
+import { snapshotsIn } from "../shared/snapshots.ts";
 import { ANY_FILE, COVERAGE_FLOOR, type RecordEvent } from "../shared/uses.ts";
+import { addSetupFile } from "./setup-file.ts";
 import { allowEmptyShards } from "./shard.ts";
 import {
   hasTags,
   problemIn,
   refOf,
   resultOf,
+  skipUnwanted,
   type Task,
   testsIn,
   titlesOf,
   type VitestError,
   type VitestExtra,
 } from "./tasks.ts";
+import { type Project, type Specification, type Vitest, viteOf } from "./types.ts";
 import { SETUP_FILE, testFiles } from "./uses.ts";
 
-type Found = string[] | Record<string, string[]>;
-
-interface ViteServer {
-  config: { configFileDependencies?: string[] };
-}
-
-/** Its server is `server` in Vitest 2, and `vite` since. */
-interface Served {
-  vite?: ViteServer;
-  server?: ViteServer;
-}
-
-interface Project extends Served {
-  config: {
-    setupFiles: string[];
-    isolate?: boolean;
-    poolOptions?: Record<string, { isolate?: boolean } | undefined>;
-    bail?: number;
-    browser?: { enabled?: boolean };
-    typecheck?: { enabled?: boolean };
-  };
-  globTestFiles(...args: unknown[]): Promise<Found>;
-}
-
-/** An array in Vitest 2. */
-type Specification = { moduleId?: string; 1?: string };
-type Sequencer = new (...args: unknown[]) => { sort(files: Specification[]): Promise<Specification[]> };
-
-interface Vitest extends Served {
-  projects: Project[];
-  config: {
-    testNamePattern?: RegExp;
-    root: string;
-    sequence: { sequencer: Sequencer };
-    bail?: number;
-    coverage?: { enabled?: boolean; thresholds?: object };
-  };
-  state: { idMap: Map<string, Task>; getFiles(): Task[] };
-}
+const TYPE_ERROR = /^(Typecheck|Unhandled Source) Error$/;
 
 /** Has the hooks of Vitest 2 and those of 3 and later. Where both fire, the second changes nothing. */
 export class Reporter {
@@ -76,6 +42,7 @@ export class Reporter {
   constructor(private readonly settings: Settings<VitestExtra> & { path: string }) {
     this.send = openChannel(settings.events);
     this.selection = new Selection(settings);
+    containFaults(this, this.send);
   }
 
   onInit(vitest: Vitest): void {
@@ -86,22 +53,34 @@ export class Reporter {
       this.onFinished([]);
       // `passWithNoTests` would also excuse a file that has lost its tests.
       if (this.spared) process.exitCode = 0;
+      else this.send({ type: "empty" });
     });
     allowEmptyShards(vitest.config);
+    this.reportSeed(vitest);
+    if (this.settings.liftsFloor) this.liftFloor(vitest.config);
     if (this.settings.record) this.reportConfigs(vitest);
     if (this.settings.record?.later && !this.indivisible) this.putFailedAndNewFirst(vitest.config.sequence);
-    const setupFile = join(this.settings.scratch, SETUP_FILE);
-    writeFileSync(setupFile, setupSource(this.settings.path));
-    for (const project of vitest.projects) {
-      this.narrowFiles(project);
-      if (!project.config.browser?.enabled) project.config.setupFiles = [setupFile, ...project.config.setupFiles];
-    }
+    addSetupFile(vitest.projects, this.settings.scratch, this.settings.path);
+    for (const project of vitest.projects) this.narrowFiles(project);
+  }
+
+  /** Emptied in place, because the coverage provider may already hold the object. */
+  private liftFloor({ coverage }: Vitest["config"]): void {
+    if (!coverage?.enabled || !coverage.thresholds || Object.keys(coverage.thresholds).length === 0) return;
+    for (const key of Object.keys(coverage.thresholds)) Reflect.deleteProperty(coverage.thresholds, key);
+    this.send({ type: "floorLifted" });
+  }
+
+  private reportSeed({ config, projects }: Vitest): void {
+    const { seed, sequencer } = config.sequence;
+    const shuffles = sequencer.name === "RandomSequencer" || projects.some((each) => each.config.sequence.shuffle);
+    if (shuffles && seed !== undefined) this.send({ type: "seed", value: seed, flag: `--sequence.seed=${seed}` });
   }
 
   /** Configs are bundled, and types checked, by programs whose reads cannot be seen. */
   private reportConfigs(vitest: Vitest): void {
     const owners = [vitest, ...vitest.projects];
-    const paths = owners.flatMap((each) => (each.vite ?? each.server)?.config.configFileDependencies ?? []);
+    const paths = owners.flatMap((each) => viteOf(each)?.config.configFileDependencies ?? []);
     if (vitest.projects.some(({ config }) => config.browser?.enabled || config.typecheck?.enabled))
       paths.push(ANY_FILE);
     for (const path of paths) this.send({ type: "used", path, how: "read" });
@@ -180,11 +159,13 @@ export class Reporter {
       this.collected(file);
       reportAll(file);
     }
-    for (const error of unhandled) {
+    // A listing has no use for type errors.
+    for (const error of unhandled.filter(({ type }) => !(this.settings.listing && TYPE_ERROR.test(type ?? "")))) {
       const file = error.VITEST_TEST_PATH ?? this.vitest.config.root;
       const test = { file, name: undefined, phase: error.type?.toLowerCase() ?? "unhandled error" };
       this.send({ type: "result", ...test, outcome: "error", problem: problemIn([error]), outsideTests: true });
     }
+    if (!this.settings.listing) this.send(snapshotsIn(this.vitest.snapshot.summary));
     this.send({ type: "end" });
   }
 
@@ -210,6 +191,8 @@ export class Reporter {
     const count = tests.filter((test) => this.isSelected(test)).length;
     this.send({ type: "selected", count });
     this.send({ type: "deselected", count: tests.length - count });
+    // Type tests have no worker, and so no setup file.
+    if (task.meta?.typecheck) skipUnwanted(task, this.selection, this.settings.extra.tags);
   }
 
   private isSelected(test: Task): boolean {
@@ -229,6 +212,11 @@ export class Reporter {
   private reportSuite(suite: Task): void {
     const errors = suite.result?.errors ?? [];
     if (suite.result?.state !== "fail" || errors.length === 0 || !this.isFirst(suite.id)) return;
+    const own = errors.find(({ message, stack }) => `${message} ${stack}`.includes(SETUP_FILE));
+    if (own) {
+      this.send({ type: "fault", message: String(own.message) });
+      return;
+    }
     const phase = suite === suite.file && suite.tasks?.length === 0 ? "load" : "hook";
     const problem = { ...problemIn(errors), output: this.printed.get(suite.id) };
     this.send({ type: "result", ...refOf(suite), outcome: "error", phase, problem, outsideTests: true });
@@ -245,18 +233,8 @@ export class Reporter {
       this.send({ type: "retry", ...refOf(test), problem: problemIn(test.result.errors ?? []) });
     }
     if (result.problem) result.problem.output = this.printed.get(test.id);
+    else if (this.settings.showsOutput) result.output = this.printed.get(test.id);
     this.printed.delete(test.id);
     this.send(result);
   }
-}
-
-/** A file outside node_modules, so that Vitest evaluates it for every test file and resolves `vitest` to its own copy. */
-function setupSource(settingsPath: string): string {
-  const worker = JSON.stringify(join(__dirname, "worker.cjs"));
-  return `import { beforeAll, beforeEach } from "vitest";
-const hooks = process.getBuiltinModule("module").createRequire(${worker})(${worker}).hooksFor(${JSON.stringify(settingsPath)});
-hooks.beforeLoad?.(globalThis.__vitest_worker__);
-beforeAll(() => hooks.beforeFile(globalThis.__vitest_worker__.current.file));
-beforeEach(({ task }) => hooks.beforeTest(task));
-`;
 }

@@ -2,7 +2,7 @@
 import type { Frame, Outcome, Problem, ResultEvent, RunEvent, TestRef } from "../../src/model/events.ts";
 import type { CoverageSettings } from "../shared/coverage.ts";
 import { combined, type ErrorLike, MOST_TEXT, problemOf } from "../shared/problem.ts";
-import { nameOf } from "../shared/selection.ts";
+import { nameOf, type Selection } from "../shared/selection.ts";
 
 export interface VitestError extends ErrorLike {
   diff?: string;
@@ -24,7 +24,7 @@ export interface Task {
   file: Task & { filepath: string; projectName?: string };
   tasks?: Task[];
   tags?: string[];
-  context: { skip(): void };
+  meta?: { typecheck?: boolean };
   result?: { state: string; duration?: number; errors?: VitestError[]; retryCount?: number };
 }
 
@@ -57,6 +57,15 @@ export const refOf = (task: Task): TestRef => ({
 
 export const hasTags = (task: Task, pattern: string | undefined): boolean =>
   !pattern || new RegExp(pattern).test((task.tags ?? []).map((tag) => `@${tag.replace(/^@/, "")}`).join(" "));
+
+/** Vitest's name pattern spans all files, so exact names are applied here. Returns whether anything in `task` runs. */
+export function skipUnwanted(task: Task, selection: Selection, tags: string | undefined): boolean {
+  const wanted = task.tasks
+    ? task.tasks.map((child) => skipUnwanted(child, selection, tags)).includes(true)
+    : selection.keepsTest(task.file.filepath, titlesOf(task)) && hasTags(task, tags);
+  if (!wanted && task !== task.file) task.mode = "skip";
+  return wanted;
+}
 
 const OUTCOMES: Record<string, Outcome> = { pass: "passed", fail: "failed", skip: "skipped", todo: "skipped" };
 

@@ -1,58 +1,55 @@
 // Runs in each Vitest worker, through a setup file. The main process hears of tests late, and never if one spins.
 import { openChannel } from "../shared/channel.ts";
+import { containFaults } from "../shared/own-faults.ts";
 import { Selection } from "../shared/selection.ts";
-import { readSettings } from "../shared/settings.ts";
+import { readSettings, type Settings } from "../shared/settings.ts";
 import type { RecordEvent } from "../shared/uses.ts";
-import { hasTags, refOf, resultOf, type Task, titlesOf, type VitestEvent, type VitestExtra } from "./tasks.ts";
+import { refOf, resultOf, skipUnwanted, type Task, type VitestEvent, type VitestExtra } from "./tasks.ts";
 import { traceWorker, type WorkerState } from "./uses.ts";
 
-interface Hooks {
-  beforeLoad?(state: WorkerState): void;
-  beforeFile(file: Task): void;
-  beforeTest(test: Task): void;
+class Hooks {
+  private readonly send: (event: VitestEvent | RecordEvent) => void;
+  private readonly selection: Selection;
+  private readonly trace?: (state: WorkerState) => void;
+  private readonly started = new Set<Task>();
+  private failures = 0;
+
+  constructor(private readonly settings: Settings<VitestExtra>) {
+    this.send = openChannel(settings.events);
+    this.selection = new Selection(settings);
+    this.trace = settings.record && traceWorker(this.send);
+    containFaults(this, this.send);
+  }
+
+  beforeLoad(state: WorkerState): void {
+    this.trace?.(state);
+  }
+
+  beforeFile(file: Task): void {
+    const { names, extra } = this.settings;
+    if (extra.tags || Object.keys(names).length > 0) skipUnwanted(file, this.selection, extra.tags);
+  }
+
+  beforeTest(test: Task): "run" | "skip" {
+    // A test's result is final only once its own hooks are over.
+    for (const earlier of this.started) {
+      const result = earlier === test ? undefined : resultOf(earlier);
+      if (!result) continue;
+      this.started.delete(earlier);
+      if (result.outcome === "failed") this.failures++;
+      this.send({ type: "provisional", result });
+    }
+    // Vitest's own count for `bail` lags behind quick tests.
+    if (this.failures >= Number(this.settings.extra.options.bail)) return "skip";
+    this.started.add(test);
+    this.send({ type: "start", ...refOf(test) });
+    return "run";
+  }
 }
 
 let hooks: Hooks | undefined;
 
 export function hooksFor(settingsPath: string): Hooks {
-  hooks ??= createHooks(settingsPath);
+  hooks ??= new Hooks(readSettings(settingsPath));
   return hooks;
-}
-
-function createHooks(settingsPath: string): Hooks {
-  const settings = readSettings<VitestExtra>(settingsPath);
-  const send = openChannel<VitestEvent | RecordEvent>(settings.events);
-  const selection = new Selection(settings);
-  const started = new Set<Task>();
-  let failures = 0;
-
-  /** Vitest's name pattern spans all files, so exact names are applied here. Returns whether anything in `task` runs. */
-  function skipUnwanted(task: Task): boolean {
-    const wanted = task.tasks
-      ? task.tasks.map(skipUnwanted).includes(true)
-      : selection.keepsTest(task.file.filepath, titlesOf(task)) && hasTags(task, settings.extra.tags);
-    if (!wanted && task !== task.file) task.mode = "skip";
-    return wanted;
-  }
-
-  return {
-    beforeLoad: settings.record && traceWorker(send),
-    beforeFile(file) {
-      if (settings.extra.tags || Object.keys(settings.names).length > 0) skipUnwanted(file);
-    },
-    beforeTest(test) {
-      // A test's result is final only once its own hooks are over.
-      for (const earlier of started) {
-        const result = earlier === test ? undefined : resultOf(earlier);
-        if (!result) continue;
-        started.delete(earlier);
-        if (result.outcome === "failed") failures++;
-        send({ type: "provisional", result });
-      }
-      // Vitest's own count for `bail` lags behind quick tests.
-      if (failures >= Number(settings.extra.options.bail)) test.context.skip();
-      started.add(test);
-      send({ type: "start", ...refOf(test) });
-    },
-  };
 }

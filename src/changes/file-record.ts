@@ -1,6 +1,6 @@
 import { digest } from "../system/cache.ts";
 import { readText } from "../system/files.ts";
-import { writeAtomically } from "../system/writing.ts";
+import { writeOrForget } from "../system/writing.ts";
 import type { FileState, Snapshot } from "./snapshot.ts";
 
 export interface TestFile {
@@ -32,7 +32,7 @@ interface Stored extends Pick<FileRecord, "environment" | "outside" | "suite"> {
 }
 
 /** Raised when the shape or the meaning of a record changes. */
-const VERSION = 2;
+const VERSION = 3;
 const sealOf = (body: string): string => `${VERSION} ${digest(body)}`;
 
 export function readRecord(path: string): FileRecord | "missing" | "damaged" {
@@ -62,5 +62,5 @@ export function writeRecord(path: string, record: FileRecord): void {
     shared: [...record.shared],
   };
   const body = JSON.stringify(stored);
-  writeAtomically(path, [`${sealOf(body)}\n`, body]);
+  writeOrForget(path, [`${sealOf(body)}\n`, body]);
 }

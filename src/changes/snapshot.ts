@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
+import { digest } from "../system/cache.ts";
 import { attempt, entriesOf, realPath, statOf, upwards } from "../system/files.ts";
 
 export interface FileState {
@@ -68,6 +69,18 @@ function pathsUnder(top: string): string[] | undefined {
   }
   return paths;
 }
+
+/** A shell changes these from one command to the next. */
+const VOLATILE = /^(_|PWD|OLDPWD|SHLVL)$/;
+
+export const environmentDigest = (env: NodeJS.ProcessEnv): string =>
+  digest(
+    JSON.stringify(
+      Object.entries(env)
+        .filter(([name]) => !VOLATILE.test(name))
+        .sort(),
+    ),
+  );
 
 export interface Change {
   path: string;

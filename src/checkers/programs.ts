@@ -1,8 +1,10 @@
 import { dirname, join } from "node:path";
 import { parse } from "shell-quote";
 import { Refusal } from "../model/refusal.ts";
-import { findPackage, notInstalled, scriptEnvironment } from "../project/node-package.ts";
+import { findNode } from "../project/node.ts";
+import { findPackage, notInstalled } from "../project/node-package.ts";
 import { activated, findEnvironment, installCommand } from "../project/python.ts";
+import { scriptEnvironment } from "../project/script-environment.ts";
 import { variablesFor } from "../project/settings.ts";
 import { cacheFolder } from "../system/cache.ts";
 import { capture } from "../system/capture.ts";
@@ -72,8 +74,9 @@ function commandPrefix(): string[] | undefined {
 export function nodeProgram(packageName: string, command: string, job: Place): Program {
   const found = findPackage(packageName, job.home);
   if (!found) throw new Refusal(notInstalled(packageName, job.home));
+  const node = findNode(job.home, job.workspace);
   return {
-    run: runnerOf([process.execPath, found.bin(command)], scriptEnvironment(job.home, job.workspace), job),
+    run: runnerOf([node.path, found.bin(command)], scriptEnvironment(job.home, job.workspace, node), job),
     source: "node_modules",
   };
 }

@@ -7,6 +7,8 @@ export interface Fact {
   found?: string;
   /** Why this one. */
   reason?: string;
+  /** Worth knowing, though nothing is missing. */
+  note?: string;
   /** What is wrong, and how to mend it. */
   problem?: string;
 }

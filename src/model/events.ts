@@ -11,6 +11,8 @@ export interface Frame {
   source?: string;
   /** The variables that `source` names, as the language prints them. */
   values?: Record<string, string>;
+  /** The function's other variables. */
+  locals?: Record<string, string>;
   /** Installed or built-in code, even if it lies inside the project's folder. */
   library?: boolean;
   /** An assertion helper that asked to be left out of tracebacks. */
@@ -20,6 +22,7 @@ export interface Frame {
 export interface Cause {
   relation: string;
   message: string;
+  notes?: string;
   frames?: Frame[];
   /** Caught by a harness and handed to the test, which then failed on the consequences. */
   swallowed?: boolean;
@@ -36,6 +39,8 @@ export interface Attachment {
 
 export interface Problem {
   message: string;
+  /** What was added to the exception later, such as the input that Hypothesis found. */
+  notes?: string;
   /** Outermost first. */
   frames?: Frame[];
   causes?: Cause[];
@@ -61,6 +66,8 @@ export interface ResultEvent extends TestRef {
   /** Where it happened, unless in the test's body: `load`, `setup`, a hook, a subtest. */
   phase?: string;
   problem?: Problem;
+  /** What a test that did not fail printed, if the call asked for that. */
+  output?: string;
   /** A hook's, a file's or a stray error, which is the outcome of no selected test. */
   outsideTests?: boolean;
   /** Flaky tests that the runner counts apart from its passes. */
@@ -68,6 +75,23 @@ export interface ResultEvent extends TestRef {
   /** The test is still running, and a `finish` will follow. */
   goesOn?: boolean;
 }
+
+export interface SnapshotCounts {
+  written?: number;
+  updated?: number;
+  /** Stored for a test that no longer makes them. An update removes them. */
+  obsolete?: number;
+  removed?: number;
+}
+
+/** Of a shuffled run. `flag` makes the runner use it again. */
+export interface Seed {
+  value: number | string;
+  flag: string;
+}
+
+/** A run of more tests than this does not give what the passing ones printed. */
+export const MOST_TESTS_WITH_OUTPUT = 10;
 
 export type RunEvent =
   | { type: "loading"; file: string }
@@ -95,6 +119,18 @@ export type RunEvent =
   | { type: "bails" }
   /** The runner chose to stop early. */
   | { type: "stopped"; reason: string }
+  /** The runner found no test, and will exit non-zero for that reason. */
+  | { type: "empty" }
+  /** The project has a coverage floor, and this narrowed run is not held to it. */
+  | { type: "floorLifted" }
+  /** The tests loaded build output that is older than its source. */
+  | { type: "staleBuild"; message: string }
+  /** Tests print straight to the runner's own output. */
+  | { type: "uncaptured" }
+  | ({ type: "seed" } & Seed)
+  | ({ type: "snapshots" } & SnapshotCounts)
+  /** Assay's own code failed inside the runner. */
+  | { type: "fault"; message: string }
   /** The run cannot be done. */
   | { type: "fatal"; message: string; problem?: Problem }
   | { type: "end" };

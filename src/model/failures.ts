@@ -2,7 +2,10 @@ import type { Frame, Problem, TestRef } from "./events.ts";
 import { joinId } from "./ids.ts";
 import type { Failure } from "./results.ts";
 import { SecretMask } from "./secrets.ts";
+import { withoutPage } from "./testing-library.ts";
 import { cut, detached, firstLine } from "./text.ts";
+
+const LONGEST_DOM = 20_000;
 
 /** What building a failure needs to know of the project's files. */
 export interface ProjectFiles {
@@ -22,14 +25,23 @@ export const projectFrames = (frames: readonly Frame[] = []): Frame[] =>
 export function toFailure(test: TestRef & { phase?: string }, problem: Problem, files: ProjectFiles): Failure {
   const mask = new SecretMask();
   const locate = (frames: Frame[] = []): Frame[] => frames.map((frame) => maskValues(files.locate(frame), mask, files));
+  // Variables come first, since the secrets found in them are then masked in all the texts.
   const frames = locate(problem.frames);
+  const located = problem.causes?.map((cause) => ({ ...cause, frames: locate(cause.frames) }));
   const tidy = (text: string): string => mask.text(files.tidy(text));
-  for (const frame of frames) frame.source &&= mask.text(frame.source);
-  const causes = problem.causes?.map((cause) => ({
-    ...cause,
-    message: tidy(cause.message),
-    frames: locate(cause.frames),
-  }));
+  for (const frame of [...frames, ...(located ?? []).flatMap((cause) => cause.frames)]) {
+    frame.source &&= mask.text(frame.source);
+    frame.values &&= mapValues(frame.values, (text) => mask.text(text));
+    frame.locals &&= mapValues(frame.locals, (text) => mask.text(text));
+  }
+  const causes = located?.map((cause) => {
+    const message = tidy(cause.message);
+    return {
+      ...cause,
+      message: withoutPage(message)?.message ?? message,
+      notes: cause.notes ? tidy(cause.notes) : undefined,
+    };
+  });
 
   const file = files.relative(test.file);
   const own = projectFrames(frames);
@@ -38,13 +50,16 @@ export function toFailure(test: TestRef & { phase?: string }, problem: Problem, 
   const swallowed = causes?.find((cause) => cause.swallowed);
   const deepest = projectFrames(swallowed?.frames).at(-1) ?? own.at(-1);
   const origin = deepest && (!at || placeOf(deepest) !== placeOf(at)) ? deepest : undefined;
-  const message = tidy(problem.message).replace(/^AssertionError: (?=assert )/, "");
+  const whole = tidy(problem.message).replace(/^AssertionError: (?=assert )/, "");
+  const { message, dom } = withoutPage(whole) ?? { message: whole };
   return {
     id: joinId(file, test.name),
     file,
     project: test.project,
     phase: test.phase,
-    message,
+    message: detached(message),
+    notes: problem.notes ? tidy(problem.notes) : undefined,
+    dom: dom && detached(cut(dom, LONGEST_DOM)),
     at,
     origin,
     frames,
@@ -56,10 +71,19 @@ export function toFailure(test: TestRef & { phase?: string }, problem: Problem, 
   };
 }
 
+type Variables = Record<string, string>;
+
+const mapValues = (variables: Variables, change: (value: string, name: string) => string): Variables =>
+  Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, change(value, name)]));
+
 function maskValues(frame: Frame, mask: SecretMask, files: ProjectFiles): Frame {
-  if (!frame.values) return frame;
-  const entries = Object.entries(frame.values).map(([name, value]) => [name, mask.value(name, files.tidy(value))]);
-  return { ...frame, values: Object.fromEntries(entries) };
+  const masked = (variables: Variables): Variables =>
+    mapValues(variables, (value, name) => mask.value(name, files.tidy(value)));
+  return {
+    ...frame,
+    ...(frame.values && { values: masked(frame.values) }),
+    ...(frame.locals && { locals: masked(frame.locals) }),
+  };
 }
 
 /** The same origin and kind of error, or the same message once numbers and strings are set aside. */

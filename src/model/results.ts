@@ -1,5 +1,5 @@
 import type { FileCoverage, Measured } from "./coverage.ts";
-import type { Attachment, Cause, Frame, Outcome } from "./events.ts";
+import type { Attachment, Cause, Frame, Outcome, Seed, SnapshotCounts } from "./events.ts";
 import type { RunStatus } from "./status.ts";
 
 /** Paths in results are relative to the root. */
@@ -45,6 +45,7 @@ export interface Failure {
   project?: string;
   phase?: string;
   message: string;
+  notes?: string;
   /** The failing line in the test's file. */
   at?: Frame;
   /** The deepest project frame, when that is elsewhere. */
@@ -53,6 +54,8 @@ export interface Failure {
   causes?: Cause[];
   diff?: string;
   output?: string;
+  /** The page that Testing Library printed. The message has its gist. */
+  dom?: string;
   attachments?: Attachment[];
   /** Equal for failures with one cause. */
   causeKey: string;
@@ -68,6 +71,8 @@ export interface TestRecord {
   project?: string;
   /** Index into the run's failures. */
   failure?: number;
+  /** What it printed, if it did not fail and the call asked for that. */
+  output?: string;
 }
 
 export interface ListedTest {
@@ -95,9 +100,15 @@ export interface SuiteSummary {
   cutShort?: boolean;
   /** It would have failed without its failures too. */
   floorMissed?: boolean;
+  /** Its tests loaded build output that is older than the source. */
+  staleBuild?: boolean;
+  seed?: Seed;
+  snapshots?: SnapshotCounts;
+  /** What its tests printed is in the runner's own output. */
+  uncaptured?: boolean;
 }
 
-export interface TestRun extends Omit<SuiteSummary, "folder"> {
+export interface TestRun extends Pick<SuiteSummary, "framework" | "status" | "counts" | "exitCode" | "message"> {
   seconds: number;
   suites: SuiteSummary[];
   tests: TestRecord[];

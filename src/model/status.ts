@@ -43,8 +43,9 @@ export function decideStatus(facts: RunFacts): RunStatus {
   if (exit === "interrupted") return facts.failures > facts.loadErrors ? "failed" : "error";
   if (facts.failures > 0) return "failed";
   if (facts.unrun > 0) return "crashed";
-  if (facts.outcomes === 0 || exit === "no_tests") return "no_tests";
-  return ending.exitCode === 0 ? "passed" : "failed";
+  if (exit === "no_tests") return "no_tests";
+  if (ending.exitCode !== 0) return "failed";
+  return facts.outcomes === 0 ? "no_tests" : "passed";
 }
 
 const WORST_FIRST: readonly RunStatus[] = ["running", "timeout", "crashed", "error", "failed", "passed", "no_tests"];

@@ -1,4 +1,12 @@
-import type { Outcome, ResultEvent, RunEvent, TestRef } from "./events.ts";
+import {
+  MOST_TESTS_WITH_OUTPUT,
+  type Outcome,
+  type ResultEvent,
+  type RunEvent,
+  type Seed,
+  type SnapshotCounts,
+  type TestRef,
+} from "./events.ts";
 import { abridge, type ProjectFiles, placeOf, projectFrames, toFailure } from "./failures.ts";
 import { joinId } from "./ids.ts";
 import {
@@ -21,6 +29,11 @@ export const COUNTED_AS: Record<Outcome, keyof Counts> = {
   xpassed: "xpassed",
 };
 
+const FLOOR_LIFTED = "The coverage floor was not applied: it is for the whole suite.";
+
+export const ownFault = (message: string): string =>
+  `Assay's own code failed inside the runner, so this run says nothing about the project. Run its test command instead.\n${message}`;
+
 /** Folds one runner's events into counts and failures. */
 export class Tally {
   readonly counts = noCounts();
@@ -41,10 +54,16 @@ export class Tally {
   notableWarning?: Warning;
   finished = false;
   stale = false;
-  readonly notes: string[] = [];
+  readonly notes = new Set<string>();
+  seed?: Seed;
+  snapshots?: SnapshotCounts;
+  uncaptured?: boolean;
+  staleBuild?: boolean;
+  hasOwnFault = false;
 
   private began = false;
   private bails = false;
+  private empty = false;
   private selected = 0;
   private loadErrors = 0;
   private readonly settled = new Set<string>();
@@ -81,7 +100,32 @@ export class Tally {
         this.counts.unaffected += event.count;
         break;
       case "note":
-        this.notes.push(this.files.tidy(event.message));
+        this.notes.add(this.files.tidy(event.message));
+        break;
+      case "floorLifted":
+        this.notes.add(FLOOR_LIFTED);
+        break;
+      case "staleBuild":
+        this.staleBuild = true;
+        this.notes.add(event.message);
+        break;
+      case "empty":
+        this.empty = true;
+        break;
+      case "uncaptured":
+        this.uncaptured = true;
+        break;
+      case "seed":
+        this.seed = { value: event.value, flag: event.flag };
+        break;
+      case "snapshots": {
+        const { type, ...counts } = event;
+        this.snapshots = counts;
+        break;
+      }
+      case "fault":
+        if (!this.hasOwnFault) this.fatal.unshift(ownFault(this.files.tidy(event.message)));
+        this.hasOwnFault = true;
         break;
       case "stale":
         this.stale = true;
@@ -154,13 +198,14 @@ export class Tally {
   }
 
   facts(ending: Ending, exit: ExitMeaning): RunFacts {
+    const outcomes = this.counts.total + this.counts.unaffected + this.listed.length;
     return {
       ending,
-      exit,
+      exit: this.empty && outcomes === 0 && exit === "failure" ? "no_tests" : exit,
       finished: this.finished,
       began: this.began,
       fatal: this.fatal.length > 0,
-      outcomes: this.counts.total + this.counts.unaffected + this.listed.length,
+      outcomes,
       failures: this.failures.length,
       loadErrors: this.loadErrors,
       unrun: this.unrun,
@@ -189,6 +234,7 @@ export class Tally {
     const key = this.keyOf(event);
     const { outcome, project } = event;
     const record: TestRecord = { id: this.idOf(event), outcome, seconds: event.seconds ?? 0, project };
+    if (event.output && this.tests.length < MOST_TESTS_WITH_OUTPUT) record.output = this.files.tidy(event.output);
     this.tests.push(record);
     this.blocked.delete(record.id);
     if (!event.countedApart) this.counts[COUNTED_AS[outcome]]++;

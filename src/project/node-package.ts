@@ -1,12 +1,9 @@
-import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { parse as parseLeniently } from "jsonc-parser";
 import { globSync } from "tinyglobby";
 import { attempt, isFile, readText, realPath, upwards } from "../system/files.ts";
-import { withPath } from "./environment.ts";
-import { variablesFor } from "./settings.ts";
-import type { Workspace } from "./workspace.ts";
+import { lookUp, pnpFileOf } from "./plug-n-play.ts";
 
 export interface Manifest {
   name?: string;
@@ -66,15 +63,23 @@ export function findPackage(name: string, from: string): InstalledPackage | unde
   const found = upwards(from)
     .map((each) => join(each, "node_modules", name, "package.json"))
     .find(isFile);
-  if (!found) return undefined;
+  if (!found) return findInArchives(name, from);
   const folder = realPath(dirname(found));
-  const { version = "0", bin } = readManifest(folder) ?? {};
-  return {
-    folder,
-    version,
-    bin: (command) => join(folder, (typeof bin === "string" ? bin : bin?.[command]) ?? ""),
-    resolve: createRequire(join(folder, "package.json")).resolve,
-  };
+  return installedAt(folder, readManifest(folder), createRequire(join(folder, "package.json")).resolve);
+}
+
+function findInArchives(name: string, from: string): InstalledPackage | undefined {
+  const pnpFile = pnpFileOf(from);
+  const found = pnpFile && lookUp(pnpFile, "package", name, from);
+  if (!found) return undefined;
+  const find = (specifier: string): string => lookUp(pnpFile, "module", specifier, found.path)?.path ?? specifier;
+  return installedAt(found.path, found.manifest as Manifest, find);
+}
+
+function installedAt(folder: string, manifest: Manifest | undefined, resolve: InstalledPackage["resolve"]) {
+  const { version = "0", bin } = manifest ?? {};
+  const scriptOf = (command: string): string => join(folder, (typeof bin === "string" ? bin : bin?.[command]) ?? "");
+  return { folder, version, bin: scriptOf, resolve } satisfies InstalledPackage;
 }
 
 export function isAtLeast(version: string, least: string): boolean {
@@ -87,12 +92,6 @@ export function isAtLeast(version: string, least: string): boolean {
   );
 }
 
-/** The environment of an npm script in `folder`: the project's commands come first. */
-export function scriptEnvironment(folder: string, workspace: Workspace): NodeJS.ProcessEnv {
-  const commands = upwards(folder).map((each) => join(each, "node_modules", ".bin"));
-  return { ...withPath(commands.filter(existsSync).join(delimiter)), ...variablesFor(folder, workspace) };
-}
-
 const MANAGERS = [
   { name: "pnpm", lock: "pnpm-lock.yaml", add: "pnpm add -D" },
   { name: "yarn", lock: "yarn.lock", add: "yarn add -D" },
@@ -100,20 +99,21 @@ const MANAGERS = [
   { name: "npm", lock: "package-lock.json", add: "npm install -D" },
 ];
 
-/** Says that a package is missing, and how this project would install it. */
-export function notInstalled(name: string, folder: string): string {
-  const folders = upwards(folder);
-  if (folders.some((each) => isFile(join(each, ".pnp.cjs")))) {
-    return `${name} is not in node_modules, and Yarn Plug'n'Play is not supported. Set nodeLinker: node-modules in .yarnrc.yml.`;
-  }
-  const manager = folders
+const managerOf = (folder: string): (typeof MANAGERS)[number] | undefined =>
+  upwards(folder)
     .map((each) =>
       MANAGERS.find(
         ({ name, lock }) => isFile(join(each, lock)) || readManifest(each)?.packageManager?.startsWith(`${name}@`),
       ),
     )
     .find(Boolean);
-  const declared = folders.some((each) => dependsOn(readManifest(each), name));
-  const add = `${manager?.add ?? "npm install -D"} ${name}`;
-  return `${name} is not installed. Install it with: ${declared ? `${manager?.name ?? "npm"} install (or ${add})` : add}`;
+
+/** The package manager that this project uses. */
+export const managerName = (folder: string): string => managerOf(folder)?.name ?? "npm";
+
+/** Says that a package is missing, and how this project would install it. */
+export function notInstalled(name: string, folder: string): string {
+  const declared = upwards(folder).some((each) => dependsOn(readManifest(each), name));
+  const add = `${managerOf(folder)?.add ?? "npm install -D"} ${name}`;
+  return `${name} is not installed. Install it with: ${declared ? `${managerName(folder)} install (or ${add})` : add}`;
 }

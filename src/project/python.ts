@@ -5,6 +5,7 @@ import { capture, type Limits } from "../system/capture.ts";
 import { findOnPath, isFile, isFolder, moved, readText, realPath, upwards } from "../system/files.ts";
 import { withPath } from "./environment.ts";
 import { importingFromCopy } from "./installed-python.ts";
+import { languagesOf, pythonIn } from "./interpreter.ts";
 import { hasToolTable } from "./pyproject.ts";
 import { settingsFor, variablesFor } from "./settings.ts";
 import type { Workspace } from "./workspace.ts";
@@ -52,7 +53,7 @@ export async function findPython(
 ): Promise<Python> {
   const { original } = workspace;
   if (original) return findPython(moved(folder, original.copy, original.top), given, original.workspace, limits);
-  if (given) return givenPython(given, workspace);
+  if (isPython(given, workspace.root)) return givenPython(given, workspace);
   return (await findEnvironment(folder, workspace, limits)) ?? pythonOnPath(folder, limits);
 }
 
@@ -64,8 +65,8 @@ export async function findEnvironment(
 ): Promise<Python | undefined> {
   const { original } = workspace;
   if (original) return findEnvironment(moved(folder, original.copy, original.top), original.workspace, limits);
-  if (workspace.interpreter) return givenPython(workspace.interpreter, workspace);
-  const set = settingsFor(folder, workspace).find(({ interpreter }) => interpreter);
+  if (isPython(workspace.interpreter, workspace.root)) return givenPython(workspace.interpreter, workspace);
+  const set = settingsFor(folder, workspace).find((each) => isPython(each.interpreter, each.folder));
   if (set?.interpreter) return namedPython(set.interpreter, set.folder, set.place, `${set.place}: `);
   const folders = upwards(folder, workspace.topOf(folder));
   for (const each of folders) {
@@ -79,10 +80,8 @@ export async function findEnvironment(
   return undefined;
 }
 
-function pythonIn(environment: string | undefined): string | undefined {
-  if (!environment) return undefined;
-  return ["bin/python", "Scripts/python.exe", "python.exe"].map((name) => join(environment, name)).find(isFile);
-}
+const isPython = (interpreter: string | undefined, from: string): interpreter is string =>
+  interpreter !== undefined && languagesOf(interpreter, from).includes("python");
 
 const pythonAt = (path: string): string | undefined =>
   isFolder(path) ? pythonIn(path) : isFile(path) ? path : undefined;

@@ -17,6 +17,7 @@ const schema = z.object({
   variables: variables.optional(),
   env: variables.optional(),
   timeout: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).optional(),
+  pretest: z.boolean().optional(),
   checkers: z.array(word).optional(),
 });
 

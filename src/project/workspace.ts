@@ -34,7 +34,7 @@ export class Workspace {
     this.allowed = allow.map((folder) => existingFolder(folder, "--allow"));
   }
 
-  /** The same, for a call that names the Python for all that it starts. */
+  /** The same, for a call that names the interpreter for all that it starts. */
   withInterpreter(interpreter: string | undefined): Workspace {
     return interpreter ? Object.assign(new Workspace({ root: this.root, allow: this.allowed }), { interpreter }) : this;
   }

@@ -7,9 +7,10 @@ export function renderFacts(all: readonly Fact[]): Rendered<{ status: "ok" | "fa
   const problems = facts.filter(({ problem }) => problem).length;
   const status = problems > 0 ? "failed" : "ok";
   const width = Math.max(...facts.map(({ name }) => name.length));
-  const line = ({ name, found, reason, problem }: Fact): string =>
+  const line = ({ name, found, reason, note, problem }: Fact): string =>
     [
       [name.padEnd(width), found, reason && `(${reason})`].filter(Boolean).join(" ").trimEnd(),
+      note && indent(`note: ${note}`),
       problem && indent(`problem: ${problem}`),
     ]
       .filter(Boolean)

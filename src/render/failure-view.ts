@@ -2,7 +2,7 @@ import type { Cause, Frame } from "../model/events.ts";
 import { placeOf, projectFrames } from "../model/failures.ts";
 import { abbreviateId } from "../model/ids.ts";
 import type { Failure, Since } from "../model/results.ts";
-import { cut, firstLine, head, indent, plural, type Size, tail } from "../model/text.ts";
+import { cut, firstLine, head, type Size, tail } from "../model/text.ts";
 import { compact } from "./budget.ts";
 import { differingPart } from "./diff.ts";
 import { type Group, swallowedIn } from "./groups.ts";
@@ -71,6 +71,17 @@ export const DETAIL = {
     frames: 10,
     causes: 12,
   },
+  /** For a run's only failure. */
+  lone: {
+    message: size(800, 14),
+    diff: size(1200, 26),
+    output: size(300, 5),
+    source: 200,
+    value: 120,
+    originValues: true,
+    frames: 8,
+    causes: 6,
+  },
   usual: {
     message: size(600, 10),
     diff: size(900, 20),
@@ -96,7 +107,8 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
   const skipsTestLine = shared || (detail.originOnly && origin !== undefined);
   const fullMessage = (shared && swallowedIn(failure)) || failure.message;
   const shownMessage = detail.message.lines === 1 ? firstLine(fullMessage) : fullMessage;
-  const message = detail.message.lines > 0 ? head(shownMessage, detail.message) : "";
+  const notes = fullMessage === failure.message ? viewNotes(failure.notes, detail) : "";
+  const message = detail.message.lines > 0 ? head(shownMessage, detail.message) + notes : "";
   const diff = failure.diff && !repeats(failure.diff, message) ? failure.diff : "";
   const source = (frame?: Frame): string => (detail.source > 0 ? cut(frame?.source ?? "", detail.source) : "");
   const ownSource = source(at) || (WORDLESS.test(message) ? cut(at?.source ?? "", DETAIL.tight.source) : "");
@@ -116,7 +128,8 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
     values: skipsTestLine ? undefined : viewValues(at, message, detail),
     origin: origin && placeOf(origin),
     origin_source: source(origin),
-    origin_values: detail.originValues || (!at?.source && !shared) ? viewValues(origin, message, detail) : undefined,
+    origin_values:
+      detail.originValues || (!at?.source && !shared) ? viewOriginValues(origin, message, detail) : undefined,
     stack: shared ? undefined : viewStack(failure, detail),
     causes: failure.causes
       ?.filter((cause) => cause.message !== fullMessage)
@@ -153,6 +166,27 @@ function viewValues(frame: Frame | undefined, message: string, detail: Detail): 
   return Object.fromEntries(novel.map(([name, value]) => [cut(name, 60), cut(value, detail.value)]));
 }
 
+/** The line that raises an error often names none of the values that led to it. */
+function viewOriginValues(
+  origin: Frame | undefined,
+  message: string,
+  detail: Detail,
+): Record<string, string> | undefined {
+  const withLocals = origin && detail.originValues && { ...origin, values: { ...origin.values, ...origin.locals } };
+  return viewValues(withLocals || origin, message, detail);
+}
+
+/** Hypothesis writes a call with a line for each argument. */
+function viewNotes(notes: string | undefined, detail: Detail): string {
+  if (!notes || detail.message.lines <= 1) return "";
+  if (detail === DETAIL.whole) return `\n${notes}`;
+  const folded = notes
+    .replace(/\(\n\s+/g, "(")
+    .replace(/,\n\)/g, ")")
+    .replace(/,\n\s+/g, ", ");
+  return `\n${head(folded, size(detail.message.characters * 0.75, detail.message.lines / 2))}`;
+}
+
 /** The project frames between the test's line and the origin. */
 function viewStack({ frames, at, origin }: Failure, detail: Detail): string[] {
   if (detail.frames === 0) return [];
@@ -162,40 +196,8 @@ function viewStack({ frames, at, origin }: Failure, detail: Detail): string[] {
   return [...new Set(lines)].slice(-detail.frames);
 }
 
-function viewCause({ relation, message, frames }: Cause, detail: Detail): string {
+function viewCause({ relation, message, notes, frames }: Cause, detail: Detail): string {
   const frame = projectFrames(frames).at(-1);
   const shown = detail === DETAIL.whole ? message : head(message, size(detail.message.characters / 2, 3));
-  return `${cut(relation, 60)}: ${shown}${frame ? ` (${placeOf(frame)})` : ""}`;
-}
-
-const SINCE: Record<Since, string> = { new: "new", base: "old", unknown: "new or old" };
-
-export const named = ({ id, project, phase, since }: Pick<Failure, "id" | "project" | "phase" | "since">): string =>
-  [id, project && `[${project}]`, phase && `(${phase})`, since && `(${SINCE[since]})`].filter(Boolean).join(" ");
-
-export function failureText(view: FailureView): string {
-  const name = named(view);
-  const values = (each: Record<string, string> = {}): string[] =>
-    Object.entries(each).map(([key, value]) => `${key} = ${value}`);
-  const place = (at: string, source?: string): string => (source ? `${at} ${source}` : at);
-  const testLine = view.line !== undefined && place(`${view.file}:${view.line}`, view.source);
-  const body = [
-    view.diff,
-    ...(view.causes ?? []),
-    !(view.count && view.origin) && testLine,
-    ...values(view.values),
-    ...(view.stack ?? []),
-    view.origin && place(view.origin, view.origin_source),
-    ...values(view.origin_values),
-    ...(view.attachments ?? []).map((path) => `saved: ${path}`),
-    view.output && `output: ${view.output}`,
-  ];
-  const lines = view.count
-    ? [
-        view.message ? `${view.count}x ${view.message}` : plural(view.count, "failure"),
-        ...body,
-        `e.g. ${name}${view.files ? ` (${plural(view.files, "file")})` : ""}`,
-      ]
-    : [name, view.message, ...body];
-  return indent(lines.filter(Boolean).join("\n")).trimStart();
+  return `${cut(relation, 60)}: ${shown}${frame ? ` (${placeOf(frame)})` : ""}${viewNotes(notes, detail)}`;
 }

@@ -2,7 +2,8 @@ import type { ListedTest, TestRun } from "../model/results.ts";
 import type { Status } from "../model/status.ts";
 import { cut, indent, plain, plural } from "../model/text.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking } from "./budget.ts";
-import { DETAIL, type Detail, type FailureView, failureText, viewFailure } from "./failure-view.ts";
+import { failuresText } from "./failure-text.ts";
+import { DETAIL, type Detail, type FailureView, viewFailure } from "./failure-view.ts";
 import { eachAlone, groupByCause, MOST_LISTED } from "./groups.ts";
 
 const MOST_NAMED = 200;
@@ -127,7 +128,7 @@ function listingText(view: ListingView): string {
   const lines = [
     `${view.status}: ${plural(view.total, "test")}${errors} (${view.framework})`,
     view.message,
-    ...(view.failures ?? []).map(failureText),
+    ...failuresText(view.failures),
     ...(view.files ?? []).map(fileText),
     ...(view.counts ?? []),
     view.next,

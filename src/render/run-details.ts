@@ -3,13 +3,16 @@ import { placeOf } from "../model/failures.ts";
 import { abbreviateId, isWithin } from "../model/ids.ts";
 import type { Failure, TestRecord, TestRun } from "../model/results.ts";
 import { cut, firstLine, indent, plural } from "../model/text.ts";
-import { named } from "./failure-view.ts";
+import { named } from "./failure-text.ts";
 import { groupByCause } from "./groups.ts";
 import { countsText } from "./run-view.ts";
 
 /** The long texts that `details` pages through, for a stored run or listing. */
 
 const testLine = (test: TestRecord): string => `${test.seconds.toFixed(2)}s ${test.outcome} ${named(test)}`;
+
+const withOutput = (test: TestRecord): string =>
+  lines([testLine(test), test.output && indent(`output:\n${indent(test.output)}`)]);
 
 const lines = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n");
 
@@ -39,7 +42,7 @@ export function aboutId(run: TestRun, wanted: string): string | undefined {
     ...run.flaky.filter(matches).map((failure) => `flaky, first try: ${inFull(failure)}`),
     siblings.length > 0 && `Same cause, ${plural(siblings.length, "more failure")}:`,
     ...siblings.map((failure) => `  ${named(failure)}`),
-    ...run.tests.filter((test) => test.failure === undefined && matches(test)).map(testLine),
+    ...run.tests.filter((test) => test.failure === undefined && matches(test)).map(withOutput),
     ...run.listed.filter(matches).map(({ id }) => id),
   ]);
   return text || undefined;
@@ -60,13 +63,16 @@ export function warnings(run: TestRun): string {
 export function failureBody(failure: Failure): string {
   return lines([
     failure.message,
+    failure.notes,
     failure.diff,
     traceback(failure.frames ?? (failure.at ? [failure.at] : [])),
-    ...(failure.causes ?? []).flatMap(({ relation, message, frames }) => [
+    ...(failure.causes ?? []).flatMap(({ relation, message, notes, frames }) => [
       `${relation}: ${message}`,
+      notes,
       indent(traceback(frames)),
     ]),
     ...(failure.attachments ?? []).map(({ name, path }) => `${name}: ${path}`),
+    failure.dom,
     failure.abridged && "The run had too many failures to keep this one whole. Rerun it alone for more.",
   ]);
 }
@@ -79,7 +85,7 @@ function traceback(frames: readonly Frame[] = []): string {
   return lines(
     frames.flatMap((frame) => [
       placeOf(frame) + (frame.name ? ` in ${frame.name}` : "") + (frame.source ? `: ${frame.source}` : ""),
-      ...Object.entries(frame.values ?? {}).map(([name, value]) => `  ${name} = ${value}`),
+      ...Object.entries({ ...frame.values, ...frame.locals }).map(([name, value]) => `  ${name} = ${value}`),
     ]),
   );
 }

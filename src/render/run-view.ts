@@ -1,9 +1,11 @@
+import { MOST_TESTS_WITH_OUTPUT, type SnapshotCounts } from "../model/events.ts";
 import { abbreviateId } from "../model/ids.ts";
 import type { Counts, SuiteSummary, TestRun } from "../model/results.ts";
 import type { RunStatus } from "../model/status.ts";
-import { cut, firstLine, plain, plural, tail } from "../model/text.ts";
+import { cut, firstLine, indent, plain, plural, type Size, tail } from "../model/text.ts";
 import { budgetFor, compact, firstThatFits, type Rendered, shrinking, sizeOf } from "./budget.ts";
-import { DETAIL, type Detail, type FailureView, failureText, viewFailure } from "./failure-view.ts";
+import { failuresText } from "./failure-text.ts";
+import { DETAIL, type Detail, type FailureView, viewFailure } from "./failure-view.ts";
 import { choose, eachAlone, type Group, groupByCause, MOST_LISTED } from "./groups.ts";
 
 type ShownCounts = Pick<Counts, "passed" | "failed" | "skipped" | "errors" | "total"> & Partial<Counts>;
@@ -15,10 +17,15 @@ export interface RunView extends ShownCounts {
   run?: string;
   message?: string;
   suites?: ({ path: string; framework: string; status: RunStatus } & Partial<Counts>)[];
+  /** Of a shuffled run that is not green. */
+  seed?: number | string;
+  snapshots?: SnapshotCounts;
   failures?: FailureView[];
   flaky_tests?: { id: string; message: string }[];
   /** Every test's outcome, at verbosity 2. */
   outcomes?: string[];
+  /** What the tests that did not fail printed. */
+  printed?: { id: string; output: string }[];
   output?: string;
   next?: string;
 }
@@ -38,7 +45,6 @@ export interface RunViewOptions {
 /** Of many groups, this many get more than a line. */
 const EXPLAINED_GROUPS = 3;
 /** Characters. */
-const AIM_FOR_ONE_FAILURE = 600;
 const AIM_FOR_ONE_CAUSE = 1200;
 const MOST_GROUPS = 30;
 const LADDER: Detail[] = [DETAIL.roomy, DETAIL.usual, DETAIL.tight, DETAIL.brief];
@@ -57,6 +63,7 @@ export function wholeRun(run: TestRun, options: RunViewOptions): RunView & { sec
     ...summary(run, options, Infinity, Infinity),
     failures,
     outcomes,
+    printed: printedBy(run, DETAIL.whole.output),
     seconds: Number(run.seconds.toFixed(2)),
   });
 }
@@ -76,12 +83,16 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
       const isMinor = grouped && rank >= explained && verbosity <= 0 && detail !== DETAIL.bare;
       return viewFailure(group, isMinor ? DETAIL.brief : detail);
     });
-    const uncaptured = showCapture && run.failures.length > 0 && run.failures.every(({ output }) => !output);
+    const isInRunnersOutput =
+      run.failures.length > 0
+        ? run.failures.every(({ output }) => !output)
+        : run.tests.length <= MOST_TESTS_WITH_OUTPUT && run.suites.some(({ uncaptured }) => uncaptured);
     const data = compact({
       ...summary(run, options, room, room / 200),
       failures,
       outcomes: outcomeLines(run, outcomes),
-      output: uncaptured && detail.output.lines > 0 ? tail(run.output, detail.output) : undefined,
+      printed: printedBy(run, detail.output),
+      output: showCapture && isInRunnersOutput && detail.output.lines > 0 ? tail(run.output, detail.output) : undefined,
       next: nextCall(run, groups, shown, options.runId),
     });
     return { data: options.extend?.(data) ?? data, text: runText(data, run.seconds) };
@@ -89,6 +100,7 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
 
   const most = verbosity > 0 ? groups.length : Math.min(groups.length, MOST_GROUPS);
   const ladder = verbosity <= -2 ? [DETAIL.bare] : LADDER.slice(verbosity > 0 ? 0 : verbosity < 0 ? 3 : 1);
+  if (verbosity === 0 && run.failures.length === 1) ladder.unshift(DETAIL.lone);
   const withCapture = (detail: Detail, characters: number): Detail => ({
     ...detail,
     output: { characters, lines: characters / 10 },
@@ -105,6 +117,7 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
   // Past the size to aim for, a reply that already points at an origin drops what surrounds it.
   const [first] = groups;
   if (
+    grouped &&
     verbosity === 0 &&
     !showCapture &&
     details[0] &&
@@ -112,8 +125,8 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
     first.members.length > run.failures.length / 2
   ) {
     const full = attempt(details[0], manageable);
-    const aim = grouped ? AIM_FOR_ONE_CAUSE : AIM_FOR_ONE_FAILURE;
-    if (sizeOf(full) > aim) yield attempt({ ...details[0], originOnly: true, frames: 1 }, manageable, { explained: 1 });
+    if (sizeOf(full) > AIM_FOR_ONE_CAUSE)
+      yield attempt({ ...details[0], originOnly: true, frames: 1 }, manageable, { explained: 1 });
   }
   for (const detail of details) yield attempt(detail, manageable);
   for (const count of shrinking(manageable)) yield attempt(ladder.at(-1) ?? DETAIL.brief, count, { room: 1000 });
@@ -135,8 +148,29 @@ function summary(run: TestRun, { runId }: RunViewOptions, messageRoom: number, m
     run: runId,
     message: run.message && cut(run.message, messageRoom),
     suites: run.suites.length > 1 ? notGreenFirst.slice(0, most * 3).map(viewSuite) : undefined,
+    seed: seedOf(run)?.value,
+    snapshots: snapshotsOf(run),
     flaky_tests: flaky,
   };
+}
+
+const seedOf = ({ suites }: TestRun): SuiteSummary["seed"] =>
+  suites.find(({ seed, status }) => seed && status !== "passed" && status !== "no_tests")?.seed;
+
+function snapshotsOf({ suites }: TestRun): SnapshotCounts {
+  const sum = (name: keyof SnapshotCounts): number | undefined =>
+    suites.reduce((total, { snapshots }) => total + (snapshots?.[name] ?? 0), 0) || undefined;
+  return compact({
+    written: sum("written"),
+    updated: sum("updated"),
+    obsolete: sum("obsolete"),
+    removed: sum("removed"),
+  });
+}
+
+function printedBy({ tests }: TestRun, size: Size): RunView["printed"] {
+  if (tests.length > MOST_TESTS_WITH_OUTPUT || size.lines === 0) return undefined;
+  return tests.flatMap(({ id, output }) => (output ? { id: abbreviateId(id), output: tail(output, size) } : []));
 }
 
 const nonZero = (counts: Counts): Partial<Counts> =>
@@ -167,7 +201,9 @@ function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string |
       : !(run.message ?? "").includes(run.output) && "Runner output: details.");
   const rerun = run.failures.length > 0 && run.status === "failed" && "Rerun: last_failed.";
 
-  return [leftOut, more, rerun].filter(Boolean).join(" ");
+  const flag = seedOf(run)?.flag;
+  const sameOrder = flag && `Same order: args ["${cut(flag, 100)}"].`;
+  return [leftOut, more, rerun, sameOrder].filter(Boolean).join(" ");
 }
 
 export const collectCall = (runId?: string): string | undefined =>
@@ -192,10 +228,16 @@ export function countsText(counts: Partial<Counts>): string {
   return parts.join(", ") || "no tests ran";
 }
 
+function snapshotsText(snapshots: SnapshotCounts = {}): string | undefined {
+  const parts = Object.entries(snapshots).map(([what, count]) => `${count} ${what}`);
+  return parts.length > 0 ? `snapshots: ${parts.join(", ")}` : undefined;
+}
+
 export function runText(view: RunView, seconds: number): string {
   const about = [
     view.framework,
     seconds > 0 && `${seconds.toFixed(1)}s`,
+    view.seed !== undefined && `seed ${view.seed}`,
     view.status !== "passed" && view.run && `run ${view.run}`,
   ];
   const counts =
@@ -204,9 +246,11 @@ export function runText(view: RunView, seconds: number): string {
     `${view.status}: ${counts}${about.some(Boolean) ? ` (${about.filter(Boolean).join(", ")})` : ""}`,
     ...(view.suites ?? []).map((suite) => `  ${suite.path} (${suite.framework}) ${suite.status}: ${countsText(suite)}`),
     view.message,
-    ...(view.failures ?? []).map(failureText),
+    snapshotsText(view.snapshots),
+    ...failuresText(view.failures),
     ...(view.flaky_tests ?? []).map(({ id, message }) => `flaky: ${id}\n  ${message}`),
     ...(view.outcomes ?? []),
+    ...(view.printed ?? []).map(({ id, output }) => `${id} printed:\n${indent(output)}`),
     view.output && `output: ${view.output}`,
     view.next,
   ];

@@ -14,13 +14,26 @@ import { withScratch } from "../system/scratch.ts";
 import { supervise } from "../system/supervisor.ts";
 import { explain, missedFloor } from "./explain.ts";
 import { noteUnreached, passedOver } from "./named-tests.ts";
+import { ownFaultIn } from "./own-fault.ts";
 import type { Job, Launch, Suite } from "./runner.ts";
 
 /** Characters of whole failures that a run keeps in memory and stores. */
 const FAILURE_ROOM = 4_000_000;
 
 export interface Drive
-  extends Pick<Job, "options" | "listing" | "verbosity" | "lenient" | "record" | "standbys" | "workspace" | "limits"> {
+  extends Pick<
+    Job,
+    | "options"
+    | "listing"
+    | "verbosity"
+    | "lenient"
+    | "record"
+    | "liftsFloor"
+    | "showsOutput"
+    | "standbys"
+    | "workspace"
+    | "limits"
+  > {
   timeoutSeconds: number;
   /** Keep every failure whole, whatever memory that takes. */
   unabridged?: boolean;
@@ -53,7 +66,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
 
   const finish = (status: RunStatus, message?: string, exitCode?: number, output = ""): SuiteRun => {
     const summary = { framework: runner.name, status, counts: tally.counts, exitCode, message };
-    const { tests, failures, flaky, listed } = tally;
+    const { tests, failures, flaky, listed, seed, snapshots, staleBuild, uncaptured } = tally;
     const seconds = (performance.now() - started) / 1000;
     const cutShort = tally.isCutShort || undefined;
     const suites = [
@@ -61,6 +74,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
         ...summary,
         cutShort,
         floorMissed: missedFloor(output) ? true : undefined,
+        ...{ seed, snapshots, staleBuild, uncaptured },
         folder: drive.workspace.relative(home),
       },
     ];
@@ -104,6 +118,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       launch.after?.(cold.run);
       return cold;
     }
+    for (const event of launch.known ?? []) tally.add(event);
     if (job.options.changed_only && !runner.options.includes("changed_only")) {
       tally.add({ type: "note", message: `Ran everything: Assay keeps no record for ${runner.name}.` });
     }
@@ -120,6 +135,8 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       !step?.shared
     )
       noteUnreached(job, tally, files);
+    const fault = !tally.finished && ownFaultIn(printed);
+    if (fault) tally.add({ type: "fault", message: fault });
     const facts = tally.facts(ending, launch.exitMeaning(ending.exitCode ?? -1));
     const status = decideStatus({ ...facts, fatal: facts.fatal || (tally.missing.length > 0 && !drive.lenient) });
     const message = explain({
@@ -136,7 +153,11 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     });
     const result = finish(
       status,
-      [message, (status === "passed" || status === "no_tests") && passedOver(job, tally, files), launch.caveat]
+      [
+        message,
+        (status === "passed" || status === "no_tests") && passedOver(job, tally, files),
+        status !== "passed" && launch.unlessGreen,
+      ]
         .filter(Boolean)
         .join("\n") || undefined,
       ending.exitCode,
@@ -148,7 +169,8 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     return result;
   }).catch((error) => {
     // One suite that cannot start does not take the results of the others with it.
-    if (error instanceof Refusal) return finish("error", error.message);
+    if (error instanceof Refusal)
+      return finish(performance.now() < drive.limits.deadline ? "error" : "timeout", files.tidy(error.message));
     throw error;
   });
 }

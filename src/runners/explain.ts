@@ -19,7 +19,7 @@ export interface Aftermath {
 }
 
 const OUTPUT_SHOWN = { characters: 1500, lines: 20 };
-const COMPLAINT = /error|fail|threshold|not reached|not met|obsolete/i;
+const COMPLAINT = /error|fail|threshold|not reached|not met|obsolete|unused/i;
 
 /** Why a run ended as it did, where its failures do not already say so. */
 export function explain(aftermath: Aftermath): string | undefined {

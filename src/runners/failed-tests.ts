@@ -1,9 +1,10 @@
-import { join } from "node:path";
-import { isWithin, joinId, splitId } from "../model/ids.ts";
+import { dirname, join } from "node:path";
+import { isWithin, joinId } from "../model/ids.ts";
+import { Refusal } from "../model/refusal.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { cacheFolder, digest } from "../system/cache.ts";
 import { attempt, readText } from "../system/files.ts";
-import { writeAtomically } from "../system/writing.ts";
+import { writeOrForget, writeProblem } from "../system/writing.ts";
 import type { SuiteRun } from "./driver.ts";
 import type { RunOptions, ScriptStep, Suite } from "./runner.ts";
 
@@ -15,6 +16,8 @@ export interface FailedSuite {
   step?: ScriptStep;
   /** The options without which these tests might not exist or be selected. */
   way: RunOptions;
+  /** Repeats the shuffle of the last run that failed. */
+  seedFlag?: string;
   ids: string[];
 }
 
@@ -32,8 +35,14 @@ export class FailedTests {
     return Array.isArray(stored) ? stored : undefined;
   }
 
-  /** Forgets the tests that ran, however they ran, and those that a whole run in the same way found to be gone. */
-  update(suite: Suite, options: RunOptions, { run, interrupted, complete }: SuiteRun): void {
+  /** A cache that cannot be written may hold the failures of an older run than the last. */
+  refuseIfOutdated(): void {
+    const problem = writeProblem(dirname(this.path));
+    if (problem)
+      throw new Refusal(`last_failed has no memory, because the cache cannot be written (${problem}). Give node_ids.`);
+  }
+
+  update(suite: Suite, options: RunOptions, outcome: SuiteRun): void {
     const { markers, interpreter, args, config, browser } = options;
     const way = { markers, interpreter, args, config, browser };
     const isSameSuite = (each: FailedSuite): boolean =>
@@ -42,34 +51,45 @@ export class FailedTests {
       (each.step?.index ?? 0) === (suite.step?.index ?? 0);
     const isSameWay = (each: FailedSuite): boolean =>
       isSameSuite(each) && JSON.stringify(each.way) === JSON.stringify(way);
-    // A skip says nothing of whether a failure is mended.
-    const idsOf = (skipped: boolean): Set<string> =>
-      new Set(run.tests.flatMap(({ id, outcome }) => ((outcome === "skipped") === skipped ? id : [])));
-    const [ran, skipped] = [idsOf(false), idsOf(true)];
-    const wholePaths = suite.targets.filter(({ names }) => !names).map(({ path }) => this.workspace.relative(path));
-    const isWhole = (id: string): boolean =>
-      suite.targets.length === 0 || wholePaths.some((path) => isWithin(id, path));
-    const unfiltered = complete && !NARROWING.some((name) => options[name]);
-    // The id of a file or suite that failed to load or set up is never a test's, so it goes when tests in it have run.
-    const groups = new Set(unfiltered && run.counts.deselected === 0 ? [...ran].map((id) => splitId(id).file) : []);
+    const isSettled = this.settledBy(suite, options, outcome);
+    const failing = [...outcome.run.failures.map(({ id }) => id), ...outcome.interrupted];
+    const seedFlag = failing.length > 0 ? outcome.run.suites[0]?.seed?.flag : undefined;
 
-    const failing = [...run.failures.map(({ id }) => id), ...interrupted];
     const earlier = this.read() ?? [];
     const suites = earlier.some(isSameWay)
       ? earlier
       : [...earlier, { framework: suite.runner.name, home: suite.home, step: suite.step, way, ids: [] }];
-    const named = new Set(
-      suite.targets.flatMap(({ path, names = [] }) => names.map((name) => joinId(this.workspace.relative(path), name))),
-    );
-    const updated = suites.map((each) => {
+    const updated = suites.map((each: FailedSuite) => {
       if (!isSameSuite(each)) return each;
-      const isCovered = (id: string): boolean =>
-        isSameWay(each)
-          ? unfiltered && (isWhole(id) || (named.has(id) && !skipped.has(id)))
-          : isWhole(id) && groups.has(id);
-      const kept = each.ids.filter((id) => !ran.has(id) && !isCovered(id));
-      return { ...each, ids: [...new Set(isSameWay(each) ? [...kept, ...failing] : kept)] };
+      const kept = each.ids.filter((id) => !isSettled(id, isSameWay(each)));
+      if (!isSameWay(each)) return { ...each, ids: kept };
+      return { ...each, seedFlag: seedFlag ?? each.seedFlag, ids: [...new Set([...kept, ...failing])] };
     });
-    attempt(() => writeAtomically(this.path, [JSON.stringify(updated.filter(({ ids }) => ids.length > 0))]));
+    writeOrForget(this.path, [JSON.stringify(updated.filter(({ ids }) => ids.length > 0))]);
+  }
+
+  /**
+   * Whether a run has the last word on an earlier failure: the test ran, or is known to be gone. A test that a skip,
+   * an `.only` or a filter left out is neither. One from a run with other options may exist only under those.
+   */
+  private settledBy(suite: Suite, options: RunOptions, { run, missing, complete }: SuiteRun) {
+    const idsOf = (skipped: boolean): string[] =>
+      run.tests.flatMap(({ id, outcome }) => ((outcome === "skipped") === skipped ? id : []));
+    const [ran, skipped] = [idsOf(false), idsOf(true)];
+    const exact = new Set(ran);
+    const asked = suite.targets.flatMap(({ path, names }) =>
+      (names ?? [undefined]).map((name) => joinId(this.workspace.relative(path), name)),
+    );
+    const unfiltered = complete && !NARROWING.some((name) => options[name]);
+
+    return (id: string, isSameWay: boolean): boolean => {
+      if (exact.has(id) || (isSameWay && missing.includes(id))) return true;
+      if (!unfiltered || (asked.length > 0 && !asked.some((outer) => isWithin(id, outer)))) return false;
+      const isLeftOut = run.counts.deselected > 0;
+      // The id of a file or suite that failed to load or set up is never a test's, so it goes when tests in it have run.
+      if (ran.some((each) => isWithin(each, id))) return isSameWay || !isLeftOut;
+      const isSkipped = skipped.some((each) => isWithin(each, id) || isWithin(id, each));
+      return isSameWay && !isLeftOut && !isSkipped;
+    };
   }
 }

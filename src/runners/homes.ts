@@ -135,7 +135,12 @@ export class HomeFinder {
   }
 }
 
-function holdsTests(runner: Runner, folder: string, except: readonly string[] = [], depth = DEEPEST_TEST): boolean {
+export function holdsTests(
+  runner: { testFile: Pick<RegExp, "test"> },
+  folder: string,
+  except: readonly string[] = [],
+  depth = DEEPEST_TEST,
+): boolean {
   if (except.includes(folder)) return false;
   const entries = entriesOf(folder);
   // An example's own tests do not make the folder around it a suite.

@@ -4,20 +4,25 @@ import { isWithin, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { plural, some } from "../model/text.ts";
+import { languagesOf } from "../project/interpreter.ts";
 import { settingsFor } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
+import { liftsFloor } from "./narrowing.ts";
 import { retryFailures } from "./retries.ts";
 import type { RunOptions, Suite } from "./runner.ts";
 import { type Selection, selectSuites } from "./selection.ts";
+import { passedOverPackages } from "./unsupported.ts";
 
 export interface TestRequest extends Selection {
   options: RunOptions;
   listing?: boolean;
   verbosity?: number;
+  /** Whether to report what passing tests print. */
+  showsOutput?: boolean;
   timeoutSeconds?: number;
   /** Of a larger call that this is part of. */
   limits?: Limits;
@@ -60,7 +65,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     const message = failedTests.read() ? "No failures are left to rerun." : "No run is on record.";
     return { ...combineRuns([]), message: `${message} Run without last_failed.` };
   }
-  refuseUnsupported(options, suites);
+  refuseUnsupported(options, suites, workspace);
   if (suites.length > 1 && (options.coverage?.html || options.coverage?.lcov)) {
     throw new Refusal("Each suite would overwrite the report of the last. Give the path of one.");
   }
@@ -80,6 +85,8 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
       record: caller.record !== false && !listing && !options.coverage,
       standbys: options.coverage ? undefined : caller.standbys,
       lenient: request.lastFailed ?? false,
+      liftsFloor: liftsFloor(suite, { ...suite.way, ...Object.fromEntries(given) }),
+      showsOutput: request.showsOutput,
       onProgress: ({ done, total, failing, soFar }) =>
         caller.onProgress?.({
           done: before.done + done,
@@ -100,7 +107,10 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     if (signal.aborted || outcome.run.status === "timeout" || before.failing >= (options.maxfail ?? Infinity)) break;
   }
 
-  const run = combineRuns(runs);
+  const combined = combineRuns(runs);
+  const isWhole = !request.lastFailed && !request.nodeIds?.length && !request.framework;
+  const passedOver = isWhole && passedOverPackages(resolve(workspace.root, request.path ?? "."), suites, workspace);
+  const run = { ...combined, message: [combined.message, passedOver].filter(Boolean).join("\n") || undefined };
   if (left === 0) return run;
   const notRun = `${plural(left, "more suite")} did not run.`;
   // Only a cancellation between two suites can leave a green run unfinished.
@@ -119,15 +129,23 @@ async function driveFollowingRenames(suite: Suite, drive: Drive): Promise<[Suite
   const second = await driveSuite({ ...suite, targets }, drive);
   const note = `Ran all of ${some([...files])}, where a failed test is now gone.`;
   second.run.message = [second.run.message, note].filter(Boolean).join("\n");
-  return [{ ...suite, targets }, second];
+  return [
+    { ...suite, targets },
+    { ...second, missing: [...first.missing, ...second.missing] },
+  ];
 }
 
-function refuseUnsupported(options: RunOptions, suites: readonly Suite[]): void {
-  for (const name of Object.keys(options) as (keyof RunOptions)[]) {
+function refuseUnsupported(options: RunOptions, suites: readonly Suite[], { root }: Workspace): void {
+  const { interpreter, ...others } = options;
+  // In a mixed repository, a Python is plainly meant for its Python suites, and a Node for the others.
+  const languages = interpreter === undefined ? undefined : languagesOf(interpreter, root);
+  if (languages && !suites.some(({ runner }) => languages.includes(runner.language))) {
+    const kind = languages.includes("python") ? "is no Node" : "is a Node";
+    throw new Refusal(`interpreter: "${interpreter}" ${kind}, so it does not work with ${suites[0]?.runner.name}.`);
+  }
+  for (const name of Object.keys(others) as (keyof RunOptions)[]) {
     if (options[name] === undefined || name === "changed_only" || name === "retries") continue;
     const unable = suites.filter(({ runner }) => !runner.options.includes(name));
-    // In a mixed repository, the interpreter is plainly meant for its Python suites.
-    if (name === "interpreter" && unable.length < suites.length) continue;
     if (unable[0])
       throw new Refusal(`${name} does not work with ${unable[0].runner.name}. Leave it out, or narrow path.`);
   }

@@ -68,6 +68,8 @@ export interface RunOptions {
   headed?: boolean;
   forbidOnly?: boolean;
   coverage?: CoverageOptions;
+  /** Shuffles as the run did whose failures are being rerun. */
+  seedFlag?: string;
   /** A runner that does not list this keeps no record, and runs everything. */
   changed_only?: boolean;
 }
@@ -82,6 +84,12 @@ export const COMMON_OPTIONS = [
   "testNamePattern",
   "testTimeout",
 ] as const;
+
+/** The caller's arguments, after the seed to repeat unless they or the `scripted` ones name a seed. */
+export function withSeed({ seedFlag, args = [] }: RunOptions, scripted: readonly string[] = []): string[] {
+  const isNamed = [...scripted, ...args].some((arg) => arg.split("=")[0] === seedFlag?.split("=")[0]);
+  return seedFlag && !isNamed ? [seedFlag, ...args] : args;
+}
 
 export interface CoverageOptions {
   branch?: boolean;
@@ -105,6 +113,10 @@ export interface Job extends Omit<Suite, "runner"> {
   lenient: boolean;
   /** Whether to record what each test depends on, for a later `changed_only`. */
   record: boolean;
+  /** The run is narrowed, so a coverage floor for the whole suite does not apply. */
+  liftsFloor?: boolean;
+  /** Whether to report what passing tests print. */
+  showsOutput?: boolean;
   /** Present in a server that may start processes early. */
   standbys?: Standbys;
   workspace: Workspace;
@@ -132,8 +144,10 @@ export interface Launch {
   flush?(): Iterable<RunEvent>;
   /** What the coverage engine measured, once the run is over. */
   measured?(): Promise<Measured | undefined>;
-  /** Something that the reply must say, however the run goes. */
-  caveat?: string;
+  /** What is known of the run before it starts. */
+  known?: RunEvent[];
+  /** What may explain a run that is not green. */
+  unlessGreen?: string;
   /** The stacks of a run that is stuck, each outermost first. */
   stuckStacks?(tree: ProcessTree): Promise<Frame[][]>;
   /** The stacks that a dying runner printed. */
@@ -160,6 +174,10 @@ export interface Runner {
   reads(file: string): boolean;
   /** Paths that look like its tests. This only settles whether a doubtful suite is worth starting. */
   testFile: RegExp;
+  /** Those of them that hold no tests. */
+  supportFile?: RegExp;
+  /** For `assay doctor`: the newest version that `npm run test:matrix` covers. */
+  newestTested?: string;
   /** Whether it runs only in a folder that it claims. */
   needsPackage: boolean;
   /** It runs only when it is asked for, owns the path, or is the only runner there is. */

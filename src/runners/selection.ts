@@ -55,16 +55,17 @@ function fromScope(id: string, scope: string, workspace: Workspace): string {
 }
 
 function failedSuites(failed: FailedTests, targets: Target[], selection: Selection, workspace: Workspace): Suite[] {
+  failed.refuseIfOutdated();
   const scopes = targets.map(({ path, names }) => joinId(workspace.relative(path), names?.[0]));
   const inScope = (id: string): string[] =>
     scopes.some((scope) => scope === "." || isWithin(id, scope)) ? [id] : scopes.filter((scope) => isWithin(scope, id));
-  return (failed.read() ?? []).flatMap(({ framework, home, step, way, ids }) => {
+  return (failed.read() ?? []).flatMap(({ framework, home, step, way, seedFlag, ids }) => {
     const runner = RUNNERS.find(({ name }) => name === framework);
     const remaining = ids
       .flatMap(inScope)
       .map((id) => targetOfId(id, workspace.root))
       .filter(({ path }) => existsSync(path));
     if (!runner || remaining.length === 0 || (selection.framework ?? framework) !== framework) return [];
-    return [{ runner, home, step, way, targets: withoutOverlap(remaining, home) }];
+    return [{ runner, home, step, way: { ...way, seedFlag }, targets: withoutOverlap(remaining, home) }];
   });
 }

@@ -7,6 +7,7 @@ import { isInside, upwards } from "../system/files.ts";
 import { type Home, HomeFinder, type ScriptedStep } from "./homes.ts";
 import { RUNNERS } from "./registry.ts";
 import type { Runner, ScriptStep, Suite, Target } from "./runner.ts";
+import { whyNoRunner } from "./unsupported.ts";
 
 /** Which runners, started in which folders, cover the targets. */
 export function findSuites(targets: readonly Target[], framework: string | undefined, workspace: Workspace): Suite[] {
@@ -20,9 +21,12 @@ export function findSuites(targets: readonly Target[], framework: string | undef
     const homes = finder.homesOf(target.path, Boolean(framework));
     if (homes.length === 0) {
       const names = RUNNERS.map(({ name }) => name).join(", ");
-      throw new Refusal(
-        `No test runner was found for "${workspace.relative(target.path)}". Give framework (${names}) as an argument or a setting.`,
-      );
+      const lines = [
+        `No test runner was found for "${workspace.relative(target.path)}".`,
+        whyNoRunner(target.path, workspace),
+        `To choose one, give framework (${names}) as an argument or a setting.`,
+      ];
+      throw new Refusal(lines.filter(Boolean).join(" "));
     }
     for (const found of homes) {
       for (const { runner, step, whole } of commandsFor(finder.stepsAt(found), found, target.path)) {

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { firstLine } from "../model/text.ts";
 import { capture, type Limits } from "./capture.ts";
-import { upwards } from "./files.ts";
+import { isInside, upwards } from "./files.ts";
 
 export const repositoryOf = (folder: string): string | undefined =>
   upwards(folder).find((each) => existsSync(join(each, ".git")));
@@ -35,4 +35,11 @@ export async function workTreesOf(folder: string, limits: Limits): Promise<strin
 export async function untrackedIn(top: string, flags: string[], limits: Limits): Promise<string[]> {
   const listing = await git(["ls-files", "-z", "--others", "--directory", "--exclude-standard", ...flags], top, limits);
   return listing.split("\0").flatMap((name) => (name ? resolve(top, name) : []));
+}
+
+/** Those of `paths` that git ignores, and of which it tracks nothing. */
+export async function ignoredAmong(paths: readonly string[], top: string, limits: Limits): Promise<string[]> {
+  const literal = paths.map((path) => `:(literal)${path}`);
+  const ignored = await untrackedIn(top, ["--ignored", "--", ...literal], limits).catch(() => []);
+  return paths.filter((path) => ignored.some((each) => isInside(path, each)));
 }

@@ -38,6 +38,15 @@ export function writeAtomically(
   }
 }
 
+/** For a cache file that must never lag behind. If it cannot be written, as on a full disk, the older one goes. */
+export function writeOrForget(path: string, pieces: Iterable<string>): void {
+  try {
+    writeAtomically(path, pieces);
+  } catch {
+    attempt(() => rmSync(path));
+  }
+}
+
 /** Why no file can be written in `folder`. Only a real write shows a full disk, a quota or a sandbox. */
 export function writeProblem(folder: string): string | undefined {
   const probe = join(folder, `${randomBytes(4).toString("hex")}.partial`);

@@ -25,7 +25,7 @@ export const executeTests = defineTool({
     failfast: flag().optional().describe("Stop at the first failure"),
     maxfail: integer(1, 1_000_000).optional().describe("Stop after this many failures"),
     verbosity: integer(-2, 2).optional().describe("-2 (ids only) to 2 (long reply, every test)"),
-    show_capture: flag().optional().describe("Output of failed tests: more, or none; default: a short tail"),
+    show_capture: flag().optional().describe("true: more output, of passing tests too; false: none"),
     timeout: seconds().optional().describe("Seconds for the whole run; default 300"),
     retries: integer(0, 100).optional().describe("Rerun failures; those that then pass are flaky"),
     shard: shard().optional().describe('One slice, e.g. "2/8"'),
@@ -53,7 +53,11 @@ export const executeTests = defineTool({
       changed_only: given.changed_only || undefined,
     };
     const selection = { path, framework, nodeIds: given.node_ids, lastFailed: given.last_failed };
-    const run = await runTests({ ...selection, options, verbosity, timeoutSeconds: given.timeout }, caller);
+    const showsOutput = given.show_capture;
+    const run = await runTests(
+      { ...selection, options, verbosity, showsOutput, timeoutSeconds: given.timeout },
+      caller,
+    );
     const reply = replyWithRun(run, { verbosity, showCapture: given.show_capture }, caller);
     if (!given.shard) return reply;
     const fields = await shardFields(run, { ...given, shard: given.shard }, caller);

@@ -9,7 +9,7 @@ export const suiteArguments = {
     .enum(RUNNERS.map(({ name }) => name))
     .optional()
     .describe("Default: detected"),
-  interpreter: text().optional().describe("Python to use; default: the project's"),
+  interpreter: text().optional().describe("Python or Node to use; default: the project's"),
 };
 
 /** Pare's `filter` is a file filter or a name expression, but callers also put a test's id there. */

@@ -9,6 +9,7 @@ import { combineRuns } from "../model/combine.ts";
 import type { Check } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Since, TestRun } from "../model/results.ts";
+import { worstStatus } from "../model/status.ts";
 import { statusOfNew, type Verdict } from "../model/verdict.ts";
 import { renderVerdict, wholeVerdict } from "../render/verdict-view.ts";
 import { dateFailures } from "../runners/at-base.ts";
@@ -94,6 +95,8 @@ async function affectedTests(work: Work): Promise<TestRun> {
   // A path of sources is tested by its package's suite.
   if (given.path && tests.status === "no_tests")
     tests = await run({ nodeIds: tests.suites.map(({ folder }) => folder) });
+  // Whatever they say is of other code than the change.
+  if (tests.suites.some(({ staleBuild }) => staleBuild)) tests.status = worstStatus([tests.status, "error"]);
   await dating(tests.failures, "tests", work, () => dateFailures(tests, { base, workspace, limits, timeoutSeconds }));
   for (const failure of tests.failures) failure.causeKey += ` ${failure.since}`;
   return tests;

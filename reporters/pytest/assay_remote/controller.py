@@ -15,7 +15,7 @@ from assay_remote.worker import checksum
 
 _SHIPPED = {
     "assay_remote": ("worker",),
-    "assay_reporter": ("exceptions", "problems", "running", "selection", "settings", "shard", "values"),
+    "assay_reporter": ("exceptions", "narrowing", "problems", "running", "selection", "settings", "shard", "values"),
 }
 
 

@@ -19,9 +19,13 @@ def read(path: str) -> Any:
 
 def write(path: str, value: Any) -> None:
     partial = f"{path}.{os.getpid()}.partial"
-    with contextlib.suppress(OSError):
+    try:
         if not os.path.isdir(os.path.dirname(path)):
             os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         with open(partial, "w", encoding="ascii") as file:
             file.write(dumps(value, separators=(",", ":")))
         os.replace(partial, path)
+    except OSError:  # as on a full disk: the older file would pass for the latest
+        for outdated in (partial, path):
+            with contextlib.suppress(OSError):
+                os.remove(outdated)

@@ -25,9 +25,12 @@ _NAMES_CODE = re.compile(r"<(?:function|built-in (?:method|function)) ([\w.<>]+?
 def problem_in(report: Any) -> dict[str, Any]:
     """What went wrong in a failed report, also one that another plugin made."""
     problem = dict(getattr(report, "assay_problem", None) or {"message": str(report.longrepr)[: exceptions.MOST_TEXT]})
+    return {**problem, "output": output_of(report)}
+
+
+def output_of(report: Any) -> str:
     streams = [text.rstrip("\n")[-exceptions.MOST_TEXT :] for _, text in report.sections]
-    problem["output"] = "\n".join(streams)[-exceptions.MOST_TEXT :]
-    return problem
+    return "\n".join(streams)[-exceptions.MOST_TEXT :]
 
 
 class ProblemRecorder:

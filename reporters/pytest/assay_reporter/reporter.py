@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from typing import Any
 
 import pytest
 
-from assay_reporter import exceptions
+from assay_reporter import exceptions, other_plugins
 from assay_reporter.channel import Channel
-from assay_reporter.problems import problem_in
+from assay_reporter.problems import output_of, problem_in
 from assay_reporter.selection import Selection, name_in_file
 from assay_reporter.settings import Settings
 
@@ -38,8 +38,17 @@ class Reporter:
             name = name.rpartition("@")[0]
         return {"file": self._paths.get(nodeid) or self.remote_files.get(file) or self._root + file, "name": name}
 
+    def _send_all(self, events: Iterable[dict[str, Any]]) -> None:
+        for event in events:
+            self._send(event)
+
     def pytest_sessionstart(self) -> None:
-        """Nobody watches the terminal's progress, and it costs a quick test as much as these events do."""
+        self._send_all(other_plugins.seed(self._config))
+        if self._settings["lifts_floor"]:
+            self._send_all(other_plugins.lift_floor(self._config))
+        if self._config.getoption("capture", "no") == "no":
+            self._send({"type": "uncaptured"})
+        # Nobody watches the terminal's progress, and it costs a quick test as much as these events do.
         terminal = self._config.pluginmanager.get_plugin("terminalreporter")
         if type(terminal).__name__ == "TerminalReporter":
             vars(terminal).update(_show_progress_info=False, flush=lambda: None)
@@ -134,7 +143,11 @@ class Reporter:
         elif report.when != "call":
             event["phase"] = "crash" if worker_died else report.when
         if category in ("failed", "error"):
-            event["problem"] = problem_in(report)
+            event["problem"] = problem = problem_in(report)
+            if problem.get("own_fault"):
+                event = {"type": "fault", "message": problem["own_fault"]}
+        elif self._settings["shows_output"]:
+            event["output"] = output_of(report)
         self._send(event)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -158,7 +171,10 @@ class Reporter:
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         problem = exceptions.describe(excinfo.value)
-        self._send({"type": "fatal", "message": "pytest had an internal error", "problem": problem})
+        if problem["own_fault"]:
+            self._send({"type": "fault", "message": problem["own_fault"]})
+        else:
+            self._send({"type": "fatal", "message": "pytest had an internal error", "problem": problem})
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, Any, None]:
@@ -171,3 +187,5 @@ class Reporter:
         self._send({"type": "deselected", "count": self._selection.deselected})
         self._send({"type": "end"})
         yield
+        if not self._settings["listing"]:
+            self._send_all(other_plugins.snapshots(self._config))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pytest
 
+from assay_reporter.narrowing import CollectWholeFiles, NameWhatIsLeft
 from assay_reporter.problems import ProblemRecorder
 from assay_reporter.selection import FolderCache, Selection, widened
 from assay_reporter.settings import Settings
@@ -11,15 +12,17 @@ from assay_reporter.shard import Shard
 
 
 def register(config: pytest.Config, wanted: Settings) -> Selection:
-    from_project = [arg for arg in config.args if arg not in wanted["targets"]]
-    if wanted["targets"]:
-        config.args = [*wanted["targets"], *from_project]
+    targets = set(wanted["targets"])
+    from_project = [arg for arg in config.args if arg not in targets]
+    if targets:
+        config.pluginmanager.register(CollectWholeFiles(config, wanted["targets"], from_project), "assay-targets")
     selection = Selection(widened(wanted["names"], from_project), wanted["lenient"])
     if len(wanted["targets"]) > 10:
         config.pluginmanager.register(FolderCache(), "assay-folders")
     config.pluginmanager.register(selection, "assay-selection")
     if wanted["shard"]:
         config.pluginmanager.register(Shard(wanted["shard"]), "assay-shard")
+        config.pluginmanager.register(NameWhatIsLeft(config), "assay-shard-names")
     config.pluginmanager.register(ProblemRecorder(), "assay-problems")
     _skip_unread_tracebacks(config)
     return selection

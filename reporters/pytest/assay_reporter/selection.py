@@ -1,7 +1,7 @@
 """Selects tests by exact name.
 
-Pytest is given files only. Its own matching of node ids takes quadratic time, and refuses the whole run when one of
-last time's failures has since been renamed.
+Pytest's collector is given files only. Its own matching of node ids takes quadratic time, and refuses the whole run
+when one of last time's failures has since been renamed.
 """
 
 from __future__ import annotations

@@ -7,6 +7,10 @@ import os
 import sys
 from typing import Any, TypedDict
 
+_VARIABLE = "ASSAY_PYTEST_SETTINGS"
+# On a remote worker this module has no __file__.
+OWN_FOLDER = os.path.dirname(os.path.dirname(sys._getframe().f_code.co_filename))
+
 
 class RecordSettings(TypedDict):
     folder: str
@@ -24,11 +28,14 @@ class Settings(TypedDict):
     names: dict[str, list[str]]
     # Whether a wanted test may have ceased to exist.
     lenient: bool
-    # The files and folders to run, which may not all fit on a command line.
+    # The folders, files and node ids to run, which may not all fit on a command line.
     targets: list[str]
+    # The run is narrowed, so a coverage floor for the whole suite does not apply.
+    lifts_floor: bool
+    # Whether to report what passing tests print.
+    shows_output: bool
     # Such as "2/8".
     shard: str | None
-    pythonpath: str | None
     # The top of the repository.
     top: str
     record: RecordSettings | None
@@ -36,20 +43,25 @@ class Settings(TypedDict):
     imports: str | None
 
 
-def take_from_environment() -> Settings | None:
-    """Reads the settings and restores the environment, so that the tests' own children see no trace of the plugin."""
-    path = os.environ.pop("ASSAY_PYTEST_SETTINGS", None)
+def read() -> Settings | None:
+    path = os.environ.get(_VARIABLE)
     if path is None:
         return None
     with open(path, encoding="utf-8") as file:
         settings: Settings = json.load(file)
     if sys.getfilesystemencoding() != "utf-8":
         _respell_paths(settings)
-    if settings["pythonpath"] is None:
-        os.environ.pop("PYTHONPATH", None)
-    else:
-        os.environ["PYTHONPATH"] = settings["pythonpath"]
     return settings
+
+
+def clean_environment() -> None:
+    """Removes what loads the plugin, so that the tests and their children see no trace of it."""
+    if os.environ.pop(_VARIABLE, None) is None:
+        return
+    folders = os.environ.pop("PYTHONPATH", "").split(os.pathsep)
+    others = [each for each in folders if os.path.normpath(each) != OWN_FOLDER]
+    if others:
+        os.environ["PYTHONPATH"] = os.pathsep.join(others)
 
 
 def _respell_paths(settings: Any) -> None:
@@ -58,7 +70,7 @@ def _respell_paths(settings: Any) -> None:
     def respelled(path: str | None) -> str | None:
         return path and os.fsdecode(path.encode())
 
-    settings.update({key: respelled(settings[key]) for key in ("events", "scratch", "top", "imports", "pythonpath")})
+    settings.update({key: respelled(settings[key]) for key in ("events", "scratch", "top", "imports")})
     settings["targets"] = [respelled(path) for path in settings["targets"]]
     settings["names"] = {respelled(path): names for path, names in settings["names"].items()}
     if settings["record"]:

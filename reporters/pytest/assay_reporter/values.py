@@ -1,4 +1,4 @@
-"""The statement that failed, and the variables it names."""
+"""The statement that failed, and the variables around it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 import re
 import reprlib
 import types
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 _PLAIN_STRING = re.compile(r"""(?<![fF])("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
@@ -15,6 +15,7 @@ _NAME = re.compile(r"(?<![\w.])([^\W\d]\w*)(?:\.(\w+))?(?!\w|=[^=])")
 _DEFAULT_REPR = re.compile(r"<[\w.<>]+ (object|instance) at 0x|<[\w.]+ testMethod=")
 _NOT_DATA = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType, types.MethodType, type(os.environ))
 _MOST_LINES = 8
+_MOST_LOCALS = 40
 
 _short = reprlib.Repr()
 _short.maxlevel = 3
@@ -54,8 +55,22 @@ def named_in(statement: str, frame: types.FrameType) -> Iterator[tuple[str, obje
 
 
 def shown_values(statement: str, frame: types.FrameType) -> dict[str, str]:
+    return _printed(named_in(statement, frame))
+
+
+def locals_of(frame: types.FrameType, known: Container[str]) -> dict[str, str]:
+    """Without a module's dunder names, and the temporaries of pytest's rewritten asserts."""
+    variables = [
+        (name, value)
+        for name, value in frame.f_locals.items()
+        if name.isidentifier() and not name.startswith("__") and name not in known
+    ]
+    return _printed(variables[:_MOST_LOCALS])
+
+
+def _printed(variables: Iterable[tuple[str, object]]) -> dict[str, str]:
     shown = {}
-    for name, value in named_in(statement, frame):
+    for name, value in variables:
         if issubclass(type(value), _NOT_DATA):
             continue
         try:

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { sourceFolders } from "../../project/folders.ts";
+import { OWN_NODE } from "../../project/node.ts";
 import { entriesOf, isFolder, readText } from "../../system/files.ts";
 import { executablePath } from "../../system/installation.ts";
 import { namePattern } from "../javascript/filters.ts";
@@ -59,6 +60,10 @@ async function prepare(job: Job): Promise<Launch> {
           .map((path) => ({ path }));
   return nodeLaunch(
     { ...job, targets },
-    { script: DIRECT, args: [executablePath(), "assert", "report", ...flags, ...args], extra },
+    {
+      script: { ...DIRECT, node: OWN_NODE, unbuilt: [], known: [] },
+      args: [executablePath(), "assert", "report", ...flags, ...args],
+      extra,
+    },
   );
 }

@@ -4,6 +4,8 @@ import picomatch from "picomatch";
 import { dependsOn, readManifest } from "../../project/node-package.ts";
 import { entriesOf } from "../../system/files.ts";
 import { Claim, type Runner, type ScriptStep } from "../runner.ts";
+import { unsupportedRunner } from "./known-commands.ts";
+import { statementsIn } from "./script-statements.ts";
 import { type FindRunner, findInvocation, findInvocations } from "./test-script.ts";
 
 /** The traces that a runner leaves in a package that uses it. */
@@ -20,7 +22,13 @@ export function claimBy({ findRunner, packageName, configFile, manifestKey }: Si
   if (findInvocation(manifest, findRunner)) return Claim.scripted;
   const hasConfig = configFile && entriesOf(folder).some(({ name }) => configFile.test(name));
   if (hasConfig || (manifestKey && manifest?.[manifestKey])) return Claim.configured;
-  return packageName && dependsOn(manifest, packageName) ? Claim.possible : Claim.none;
+  return packageName && dependsOn(manifest, packageName) && !unsupportedIn(folder) ? Claim.possible : Claim.none;
+}
+
+/** The runner that a package's test script starts, if it is one that Assay lacks. */
+export function unsupportedIn(folder: string): string | undefined {
+  const commands = statementsIn(readManifest(folder), "test").flatMap((statement) => statement.commands);
+  return commands.map(unsupportedRunner).find(Boolean);
 }
 
 /** The commands of a package's test script that start a runner, each with the paths that it names. */

@@ -23,6 +23,12 @@ export class ObservedUses {
     if (how === "written") this.written.add(path).add(this.real(path));
   }
 
+  /** Every file that was loaded or read. */
+  all(): string[] {
+    const paths = [...this.byFile.values()].flatMap(({ read, module, served }) => [...read, ...module, ...served]);
+    return [...new Set(paths)].filter((path) => !path.endsWith(sep));
+  }
+
   writtenBy(file: string): Set<string> {
     return this.usesOf(file).written;
   }

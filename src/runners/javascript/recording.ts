@@ -6,6 +6,7 @@ import { isUsed, reaches, reachesAll } from "../../changes/reach.ts";
 import {
   type Change,
   changesBetween,
+  environmentDigest,
   MOST_FILES,
   type Snapshot,
   TOUCHED,
@@ -16,19 +17,18 @@ import type { RunEvent } from "../../model/events.ts";
 import { splitId } from "../../model/ids.ts";
 import type { TestRun } from "../../model/results.ts";
 import { cacheFolder, digest } from "../../system/cache.ts";
-import { attempt, isInside, realPath, statOf } from "../../system/files.ts";
+import { isInside, realPath, statOf } from "../../system/files.ts";
 import type { Job, Launch } from "../runner.ts";
 import { ObservedUses } from "./observed-uses.ts";
-import type { Invocation } from "./test-script.ts";
+import type { PreparedScript } from "./prepared-script.ts";
+import { staleBuilds } from "./stale-builds.ts";
 
-/** A shell changes these from one command to the next. */
-const VOLATILE = /^(_|PWD|OLDPWD|SHLVL)$/;
 /** With these the runner picks files by something that no snapshot holds, or rewrites what tests expect. */
 const UNREPEATABLE = /^(-[ofu]$|--(shard|changed|only-?[cf]|last-?commit|update))/i;
 
 export interface Way {
   runner: string;
-  script: Invocation;
+  script: PreparedScript;
 }
 
 /** Keeps one run's part of the record, and for `changed_only` says which test files it may leave out. */
@@ -49,10 +49,11 @@ export class Recording {
 
   constructor(
     private readonly job: Job,
-    way: Way,
+    private readonly way: Way,
   ) {
     const { config, testTimeout, workers, maxfail, args = [] } = job.options;
-    const key = JSON.stringify([way.runner, job.home, way.script, config, testTimeout, workers, args]);
+    const { node, unbuilt, known, ...script } = way.script;
+    const key = JSON.stringify([way.runner, job.home, script, config, testTimeout, workers, args]);
     this.path = join(cacheFolder("javascript"), digest(key));
     this.top = realPath(job.workspace.topOf(job.home));
     this.observed = new ObservedUses(job.scratch);
@@ -69,7 +70,7 @@ export class Recording {
 
   /** For the reporter: absent if it is not to record. */
   get settings(): Settings["record"] {
-    if (!this.record) return undefined;
+    if (!this.record) return this.way.script.unbuilt.length > 0 ? { unaffected: [] } : undefined;
     if (!this.job.options.changed_only) return { unaffected: [] };
     const unaffected = this.reason ? [] : [...this.record.tests.keys()].filter((file) => this.passed(file));
     return { unaffected, later: this.later };
@@ -83,15 +84,27 @@ export class Recording {
         ...launch,
         // Nothing is left to run, and the driver needs a process.
         command: { ...launch.command, program: process.execPath, args: ["--version"] },
-        flush: () => [this.unaffected(suite), { type: "end" }],
+        flush: () => [this.unaffected(suite), ...this.staleBuilds(suite), { type: "end" }],
       };
     }
     return {
       ...launch,
       translate: (event) => (this.take(event) ? [] : (launch.translate?.(event) ?? [event])),
-      flush: () => [...(launch.flush?.() ?? []), this.unaffected([...this.spared]), ...this.notes()],
+      flush: () => {
+        const spared = [...this.spared];
+        return [...(launch.flush?.() ?? []), this.unaffected(spared), ...this.staleBuilds(spared), ...this.notes()];
+      },
       after: (run) => this.save(run),
     };
+  }
+
+  /** A pass that is on record was no better than the build that it loaded. */
+  private staleBuilds(unaffected: string[]): RunEvent[] {
+    const { unbuilt } = this.way.script;
+    if (unbuilt.length === 0) return [];
+    const recorded = unaffected.flatMap((file) => [...(this.record?.tests.get(file)?.uses ?? [])]);
+    const shared = unaffected.length > 0 ? [...(this.record?.shared ?? [])] : [];
+    return staleBuilds(unbuilt, [...this.observed.all(), ...recorded, ...shared], this.job);
   }
 
   private notes(): RunEvent[] {
@@ -121,8 +134,7 @@ export class Recording {
     const known = typeof stored === "string" ? undefined : stored;
     const snapshot = takeSnapshot(this.top, known?.snapshot, known?.outside);
     this.later = [...(known?.tests ?? [])].filter(([, { failed }]) => !failed).map(([file]) => file);
-    const variables = Object.entries(process.env).filter(([name]) => !VOLATILE.test(name));
-    const environment = digest(JSON.stringify([process.version, variables.sort()]));
+    const environment = `${this.way.script.node.version} ${environmentDigest(process.env)}`;
     const afresh = (reason: string): FileRecord | undefined => {
       this.reason = reason;
       for (const path of known?.outside ?? []) snapshot?.delete(path);
@@ -188,8 +200,7 @@ export class Recording {
     for (const [file, { uses }] of record.tests) {
       for (const path of this.observed.writtenBy(file)) if (created.has(path)) uses.add(path);
     }
-    // A cache that cannot be written must not cost the result.
-    attempt(() => writeRecord(this.path, record));
+    writeRecord(this.path, record);
   }
 
   private isOutsideInput(path: string): boolean {

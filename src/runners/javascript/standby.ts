@@ -20,7 +20,7 @@ export function withStandby(launch: Launch, job: Job, { cold, standby, library }
   const { program, args, cwd } = launch.command;
   const { [SETTINGS_VARIABLE]: settings = "", ...env } = launch.command.env;
   // A wrapper, a Node flag or these variables may bring in project code, or measure the start.
-  const isPlain = program === process.execPath && args[0] === cold && !loadsCode(env);
+  const isPlain = args[0] === cold && !loadsCode(env);
   if (!standbys || job.listing || !isPlain || process.platform === "win32") return launch;
   const command = { program, cwd, env, args: [standby, STANDBY_FLAG, installation(cwd), realPath(library)] };
   const started = standbys.take(command, { args, settings, output: job.output } satisfies StandbyJob);

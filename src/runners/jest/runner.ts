@@ -2,17 +2,18 @@ import type { JestExtra } from "../../../reporters/jest/protocol.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
+import { aboutNode } from "../javascript/inspect.ts";
 import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
-import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { nodeLaunch } from "../javascript/launch.ts";
+import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
 import { Recording } from "../javascript/recording.ts";
-import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
-import { COMMON_OPTIONS } from "../runner.ts";
+import { COMMON_OPTIONS, withSeed } from "../runner.ts";
+import { findRunner, jestOf, startWith } from "./front-ends.ts";
 import { Units } from "./units.ts";
 
-const OLDEST = "29";
 const SIGNS: Signs = {
-  findRunner: named(/^jest$/),
+  findRunner,
   packageName: "jest",
   configFile: /^jest\.config\.([cm]?[jt]s|json)$/,
   manifestKey: "jest",
@@ -24,13 +25,17 @@ export const jest: Runner = {
   options: [...COMMON_OPTIONS, "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
-  inspect: async (place) => [{ name: "jest", found: installed("jest", OLDEST, place).version }],
+  inspect: async (place) => [
+    { name: "jest", found: jestOf(scriptFor(place, findRunner), place).version },
+    aboutNode(place),
+  ],
+  newestTested: "30.5",
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
-  const { bin } = installed("jest", OLDEST, job);
-  const script = scriptFor(job, SIGNS.findRunner);
+  const invocation = scriptFor(job, findRunner);
+  jestOf(invocation, job);
   const { maxfail, workers, filter, shard, config, updateSnapshots, testTimeout, args = [] } = job.options;
   const coverage = job.options.coverage && coverageSettings(job, job.options.coverage);
   const extra: JestExtra = {
@@ -43,7 +48,9 @@ async function prepare(job: Job): Promise<Launch> {
     },
     ...{ args, filter, maxfail, coverage },
   };
-  const start = ["--require", reporterPath("jest/preload.cjs"), bin("jest"), ...script.args, ...args];
+  const script = await prepareScript(job, invocation);
+  const preload = ["--require", reporterPath("jest/preload.cjs")];
+  const start = [...startWith(preload, script, job), ...withSeed(job.options, script.args)];
   const recording = new Recording(job, { runner: "jest", script });
   const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
   const units = new Units();

@@ -4,7 +4,9 @@ import { allOf } from "../../../reporters/shared/selection.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
-import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { aboutNode } from "../javascript/inspect.ts";
+import { installed, nodeLaunch } from "../javascript/launch.ts";
+import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
 import { underCoverage } from "../javascript/process-coverage.ts";
 import { Recording } from "../javascript/recording.ts";
 import { withStandby } from "../javascript/standby.ts";
@@ -26,13 +28,15 @@ export const mocha: Runner = {
   options: [...COMMON_OPTIONS, "filter", "shard", "config", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
-  inspect: async (place) => [{ name: "mocha", found: installed("mocha", OLDEST, place).version }],
+  inspect: async (place) => [{ name: "mocha", found: installed("mocha", OLDEST, place).version }, aboutNode(place)],
+  newestTested: "12.0",
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
   const { bin, folder } = installed("mocha", OLDEST, job);
-  const { script, measured } = underCoverage(job, scriptFor(job, SIGNS.findRunner), SIGNS.findRunner);
+  const prepared = await prepareScript(job, scriptFor(job, SIGNS.findRunner));
+  const { script, measured } = underCoverage(job, prepared, SIGNS.findRunner);
   const { maxfail, filter, shard, config, testTimeout, args = [] } = job.options;
   const extra: MochaExtra = {
     namePattern: allOf(namePattern(job.options), namePattern({ testNamePattern: filter })),

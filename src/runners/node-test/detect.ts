@@ -1,17 +1,13 @@
 import { readManifest } from "../../project/node-package.ts";
 import { claimBy } from "../javascript/detect.ts";
+import { commandName } from "../javascript/script-statements.ts";
 import { importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
-import { commandName, type FindRunner } from "../javascript/test-script.ts";
+import type { FindRunner } from "../javascript/test-script.ts";
 import { Claim } from "../runner.ts";
 
 export const findRunner: FindRunner = (words) => {
   const at = words.findIndex((word) => /^(node|tsx)$/.test(commandName(word)));
   return words.includes("--test", at + 1) ? at : -1;
-};
-
-export const findTsx: FindRunner = (words) => {
-  const at = findRunner(words);
-  return commandName(words[at]) === "tsx" ? at : -1;
 };
 
 const usesIt = ({ text }: TestSource): boolean => importsOf(text).includes("node:test");

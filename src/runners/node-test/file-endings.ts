@@ -7,6 +7,7 @@ import type { Job } from "../runner.ts";
 
 /** Joins what each file's process said with what the main process saw of it. */
 export class FileEndings {
+  readonly loadedBuilds = new Set<string>();
   private readonly withTests = new Set<string>();
   private readonly idle = new Set<string>();
   private readonly suspects = new Map<string, ResultEvent>();
@@ -18,6 +19,9 @@ export class FileEndings {
     switch (event.type) {
       case "declared":
         this.withTests.add(event.file);
+        return;
+      case "loadedBuild":
+        this.loadedBuilds.add(event.path);
         return;
       case "idle":
         this.idle.add(event.file);

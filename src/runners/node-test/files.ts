@@ -4,15 +4,14 @@ import { isAtLeast } from "../../project/node-package.ts";
 import { isFolder, isInside, realPath } from "../../system/files.ts";
 import type { Job } from "../runner.ts";
 
-/** From version 21, Node takes globs and no folders. */
-const takesGlobs = isAtLeast(process.versions.node, "21");
-
 /** What `node --test` is given to run: the targets, or else the script's patterns. */
-export function fileArguments({ home, targets }: Job, patterns: string[], typeScript: boolean): string[] {
+export function fileArguments({ home, targets }: Job, patterns: string[], typeScript: boolean, node: string): string[] {
+  // From version 21, Node takes globs and no folders.
+  const takesGlobs = isAtLeast(node, "21");
+  const stripsTypes = isAtLeast(node, "23.6") || (node.startsWith("22.") && isAtLeast(node, "22.18"));
   const find = (globs: string[], cwd = home): string[] =>
     globSync(globs, { cwd, absolute: true, expandDirectories: false, ignore: ["**/node_modules/**"] }).sort();
-  const endings =
-    typeScript || Reflect.get(process.features, "typescript") ? "{js,cjs,mjs,ts,cts,mts}" : "{js,cjs,mjs}";
+  const endings = typeScript || stripsTypes ? "{js,cjs,mjs,ts,cts,mts}" : "{js,cjs,mjs}";
   const usual = [`**/{test,test-*,*[._-]test}.${endings}`, `**/test/**/*.${endings}`];
   const orItself = (files: string[], path: string): string[] => (files.length > 0 ? files : [path]);
 

@@ -2,22 +2,25 @@ import { pathToFileURL } from "node:url";
 import type { NodeTestExtra } from "../../../reporters/node-test/events.ts";
 import type { RunEvent } from "../../model/events.ts";
 import { Refusal } from "../../model/refusal.ts";
-import { readManifest } from "../../project/node-package.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { JAVASCRIPT, stepsBy } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";
-import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { aboutNode } from "../javascript/inspect.ts";
+import { installed, nodeLaunch } from "../javascript/launch.ts";
+import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
 import { underCoverage } from "../javascript/process-coverage.ts";
+import { commandName } from "../javascript/script-statements.ts";
 import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
-import { findInvocation } from "../javascript/test-script.ts";
+import { staleBuilds } from "../javascript/stale-builds.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
 import { COMMON_OPTIONS } from "../runner.ts";
-import { claim, findRunner, findTsx, owns } from "./detect.ts";
+import { claim, findRunner, owns } from "./detect.ts";
 import { FileEndings } from "./file-endings.ts";
 import { fileArguments } from "./files.ts";
 
 const TAKES_VALUE =
   /^(-[rC]|--(require|import|(experimental-)?(loader|config-file|default-type|test-isolation)|conditions|env-file(-if-exists)?|tsconfig|disable-warning|unhandled-rejections|watch-path|test-(concurrency|coverage-.*|global-setup|isolation|(name|skip)-pattern|random-seed|reporter(-destination)?|rerun-failures|shard|timeout)))$/;
+const FLOOR = /^--test-coverage-(lines|branches|functions)$/;
 const REPORTING = /^--(test-reporter.*|experimental-test-coverage|test-coverage-.*|test-global-setup)$/;
 
 export const nodeTest: Runner = {
@@ -27,20 +30,23 @@ export const nodeTest: Runner = {
   claim,
   owns,
   steps: (folder) => stepsBy(findRunner, folder),
-  inspect: async () => [{ name: "node:test", found: process.versions.node }],
+  inspect: async (place) => {
+    const node = aboutNode(place);
+    return [{ name: "node:test", found: node.found }, node];
+  },
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
-  const { script, measured } = underCoverage(job, scriptFor(job, findRunner), findRunner);
+  const { script, measured } = underCoverage(job, await prepareScript(job, scriptFor(job, findRunner)), findRunner);
   const { keywords, testNamePattern, maxfail, testTimeout, workers, shard, args = [] } = job.options;
-  const tsx = findInvocation(readManifest(job.step?.folder ?? job.home), findTsx)
-    ? [installed("tsx", "4", job).bin("tsx")]
-    : [];
+  const tsx = commandName(script.command) === "tsx" ? [installed("tsx", "4", job).bin("tsx")] : [];
   const [scripted, given] = [script.args, args].map((words) =>
     splitArguments(words, (flag) => (TAKES_VALUE.test(flag) ? 1 : 0)),
   );
+  const floors = job.liftsFloor ? (scripted?.flags.filter((flag) => FLOOR.test(flagName(flag))) ?? []) : [];
   const flags = [...(scripted?.flags ?? []), ...(given?.flags ?? [])]
+    .filter((flag) => !floors.includes(flag))
     .filter((flag) => !/^--(test|watch.*)$/.test(flagName(flag)) && !(job.listing && REPORTING.test(flagName(flag))))
     // tsx would take a separate value for the script to run.
     .flatMap((flag) => (flag[0]?.startsWith("--") ? flag.join("=") : flag));
@@ -48,12 +54,14 @@ async function prepare(job: Job): Promise<Launch> {
   if (shared) throw new Refusal(`${shared} is not supported: Assay follows each test file in a process of its own.`);
 
   const patterns = (given?.positionals.length ? given : scripted)?.positionals ?? [];
-  const files = fileArguments(job, patterns, tsx.length > 0 || flags.some((flag) => /\b(tsx|ts-node)\b/.test(flag)));
+  const typeScript = tsx.length > 0 || flags.some((flag) => /\b(tsx|ts-node)\b/.test(flag));
+  const files = fileArguments(job, patterns, typeScript, script.node.version);
   const extra: NodeTestExtra = {
     keywords: namePattern({ keywords }),
     namePattern: namePattern({ testNamePattern }),
     maxfail,
     testTimeout,
+    builds: script.unbuilt.map(({ path }) => path),
   };
   const start = [
     ...tsx,
@@ -74,7 +82,8 @@ async function prepare(job: Job): Promise<Launch> {
     ...launch,
     measured,
     translate: (event) => narrow(endings.translate(event)),
-    flush: () => narrow(endings.flush()),
+    known: [...script.known, ...(floors.length > 0 ? [{ type: "floorLifted" } as const] : [])],
+    flush: () => [...narrow(endings.flush()), ...staleBuilds(script.unbuilt, [...endings.loadedBuilds], job)],
     diagnose: () => endings.openHandles(),
   };
 }

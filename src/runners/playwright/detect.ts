@@ -2,8 +2,9 @@ import { join, resolve } from "node:path";
 import { readManifest } from "../../project/node-package.ts";
 import { entriesOf, isInside, readText } from "../../system/files.ts";
 import { claimBy, type Signs } from "../javascript/detect.ts";
+import { commandName } from "../javascript/script-statements.ts";
 import { importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
-import { commandName, type FindRunner, findInvocation } from "../javascript/test-script.ts";
+import { type FindRunner, findInvocation } from "../javascript/test-script.ts";
 import { Claim } from "../runner.ts";
 
 /** Only scripts whose names promise a plain run: others update snapshots or aim at a live site. */

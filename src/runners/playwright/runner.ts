@@ -6,7 +6,9 @@ import { realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { JAVASCRIPT } from "../javascript/detect.ts";
 import { namePattern, tagsPattern } from "../javascript/filters.ts";
-import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { aboutNode } from "../javascript/inspect.ts";
+import { installed, nodeLaunch } from "../javascript/launch.ts";
+import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
 import { provisionalResults } from "../javascript/provisional.ts";
 import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
 import type { Job, Launch, Place, Runner } from "../runner.ts";
@@ -38,13 +40,13 @@ export const playwright: Runner = {
   onRequest: true,
   claim,
   owns,
-  inspect: async (place) => [{ name: "playwright", found: playwrightOf(place).version }],
+  inspect: async (place) => [{ name: "playwright", found: playwrightOf(place).version }, aboutNode(place)],
+  newestTested: "1.66",
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
   const found = playwrightOf(job);
-  const script = scriptFor(job, findRunner, SCRIPTS);
   const { markers, keywords, testNamePattern, args = [] } = job.options;
   const interactive = args.find((arg) => INTERACTIVE.test(flagName([arg])));
   if (interactive) throw new Refusal(`args: ${interactive} would wait for a person. Leave it out.`);
@@ -62,6 +64,7 @@ async function prepare(job: Job): Promise<Launch> {
     PWDEBUG: "",
     PWTEST_WATCH: "",
   };
+  const script = await prepareScript(job, scriptFor(job, findRunner, SCRIPTS));
   const start = [found.bin("playwright"), "test", ...argumentsFor(job, script.args.slice(1))];
   return { ...nodeLaunch(job, { script, args: start, extra, env }), ...(!job.listing && provisionalResults()) };
 }

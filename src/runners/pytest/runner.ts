@@ -1,13 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, join, relative, sep } from "node:path";
+import { joinId } from "../../model/ids.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { ExitMeaning } from "../../model/status.ts";
+import { plain } from "../../model/text.ts";
 import { activated, findPython, installCommand, shownPython } from "../../project/python.ts";
 import { cacheFolder, digest } from "../../system/cache.ts";
 import { realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import type { Job, Launch, Runner, RunOptions } from "../runner.ts";
-import { COMMON_OPTIONS } from "../runner.ts";
+import { COMMON_OPTIONS, withSeed } from "../runner.ts";
 import { coverageOf } from "./coverage.ts";
 import { claimFolder } from "./detect.ts";
 import { inspect } from "./inspect.ts";
@@ -39,11 +41,13 @@ const MOST_TARGET_CHARACTERS = 20_000;
 export const pytest: Runner = {
   name: "pytest",
   language: "python",
-  options: [...COMMON_OPTIONS, "markers", "interpreter", "filter", "shard", "config", "coverage", "changed_only"],
+  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "coverage", "changed_only"],
   signFile: /\.(ini|toml|cfg)$|^(setup\.py|manage\.py|Pipfile)$/,
   claim: claimFolder,
   reads: (file) => file.endsWith(".py"),
   testFile: /(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/,
+  supportFile: /(^|\/)conftest\.py$/,
+  newestTested: "9.1",
   needsPackage: false,
   inspect,
   prepare,
@@ -56,7 +60,9 @@ async function prepare(job: Job): Promise<Launch> {
   removeStaleBytecode(workspace.topOf(home));
 
   // The prefix keeps a name such as `-old` or `@list` from being read as an option.
-  const targets = job.targets.map(({ path }) => `.${sep}${relative(home, path)}`);
+  const targets = job.targets.flatMap(({ path, names }) =>
+    (names ?? [undefined]).map((name) => joinId(`.${sep}${relative(home, path)}`, name && plain(name))),
+  );
   const fit = targets.join(" ").length <= MOST_TARGET_CHARACTERS;
   const env = activated(python, home, workspace);
   const settings = join(job.scratch, "settings.json");
@@ -69,6 +75,8 @@ async function prepare(job: Job): Promise<Launch> {
       names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
       lenient: job.lenient,
       targets,
+      lifts_floor: Boolean(job.liftsFloor),
+      shows_output: Boolean(job.showsOutput),
       shard: job.options.shard ?? null,
       record: !job.record
         ? null
@@ -83,7 +91,6 @@ async function prepare(job: Job): Promise<Launch> {
           },
       imports: job.standbys && !job.listing ? importsFile(home, python.path) : null,
       top: workspace.topOf(home),
-      pythonpath: env.PYTHONPATH ?? null,
     }),
   );
   env.ASSAY_PYTEST_SETTINGS = settings;
@@ -92,7 +99,7 @@ async function prepare(job: Job): Promise<Launch> {
   env.PYTHONPATH = [env.PYTHONPATH, reporterPath("pytest")].filter(Boolean).join(delimiter);
 
   const shownTargets = fit ? targets : [...targets.slice(0, 1), ...targets.slice(-1)];
-  const args = ["-m", "pytest", "-p", "assay_plugin", ...shownTargets, ...flags(job), ...(job.options.args ?? [])];
+  const args = ["-m", "pytest", "-p", "assay_plugin", ...shownTargets, ...flags(job), ...withSeed(job.options)];
   const lacking = (name: string): string =>
     `${name} is not installed for ${shownPython(python, workspace)} (${python.reason}). ` +
     `Install it with: ${installCommand(name, python, home, workspace)}`;

@@ -4,14 +4,16 @@ import { findPackage, isAtLeast, notInstalled } from "../../project/node-package
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
 import { namePattern, tagsPattern } from "../javascript/filters.ts";
+import { aboutNode } from "../javascript/inspect.ts";
 import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
-import { installed, nodeLaunch, scriptFor } from "../javascript/launch.ts";
+import { installed, nodeLaunch } from "../javascript/launch.ts";
+import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
 import { provisionalResults } from "../javascript/provisional.ts";
 import { Recording } from "../javascript/recording.ts";
 import { withStandby } from "../javascript/standby.ts";
 import { named } from "../javascript/test-script.ts";
 import type { Job, Launch, Runner } from "../runner.ts";
-import { COMMON_OPTIONS } from "../runner.ts";
+import { COMMON_OPTIONS, withSeed } from "../runner.ts";
 
 const OLDEST = "2";
 const SIGNS: Signs = {
@@ -28,14 +30,14 @@ export const vitest: Runner = {
   options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
   steps: (folder) => stepsBy(SIGNS.findRunner, folder),
-  inspect: async (place) => [{ name: "vitest", found: installed("vitest", OLDEST, place).version }],
+  inspect: async (place) => [{ name: "vitest", found: installed("vitest", OLDEST, place).version }, aboutNode(place)],
+  newestTested: "5.1",
   prepare,
 };
 
 async function prepare(job: Job): Promise<Launch> {
   const { version, resolve } = installed("vitest", OLDEST, job);
-  const script = scriptFor(job, SIGNS.findRunner);
-  const { markers, maxfail, workers, filter, shard, config, updateSnapshots, testTimeout, args = [] } = job.options;
+  const { markers, maxfail, workers, filter, shard, config, updateSnapshots, testTimeout } = job.options;
   if (markers && !isAtLeast(version, "4.1"))
     throw new Refusal(`markers needs the tags of Vitest 4.1 or later, not ${version}.`);
   const coverage = job.options.coverage && coverageSettings(job, job.options.coverage);
@@ -56,7 +58,8 @@ async function prepare(job: Job): Promise<Launch> {
     },
   };
   const [main, library] = [reporterPath("vitest/main.cjs"), resolve("vitest/node")];
-  const start = [main, library, ...script.args, ...args];
+  const script = await prepareScript(job, scriptFor(job, SIGNS.findRunner));
+  const start = [main, library, ...script.args, ...withSeed(job.options, script.args)];
   const measured = coverage && (async () => readIstanbul(coverage));
   const recording = new Recording(job, { runner: "vitest", script });
   const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });

@@ -1,0 +1,88 @@
+// What the commands of a test script are for.
+import { dirname, join, resolve } from "node:path";
+import { parse } from "jsonc-parser";
+import { isFolder, readText } from "../../system/files.ts";
+import { commandName, type ScriptCommand, type Statement } from "./script-statements.ts";
+
+/** Commands that start their arguments. To any other, such as `eslint jest`, a runner's name is just a word. */
+const WRAPPER = /^(node|tsx|ts-node|c8|nyc|dotenvx?|env-cmd|xvfb-run|xvfb-maybe)$/;
+
+const SUPPORTED =
+  /^((vitest|jest|_?mocha|(react-scripts|craco|react-app-rewired) test)( |$)|(node|tsx) (.* )?--test( |$))/;
+const UNSUPPORTED = new RegExp(
+  `^(${[
+    "ava|tap|tape|uvu|jasmine|karma|qunit|lab|borp|poku|brittle|testem|tstyche|web-test-runner|wtr",
+    "cypress|wdio|nightwatch|testcafe|cucumber-js|codeceptjs|detox|rstest",
+    "(bun|deno|ng|ember|ace|stencil|hardhat|tsdx|dts|aegir|gts|umi|vp|wp-scripts|vue-cli-service|go|cargo) test[\\w:-]*",
+  ].join("|")})(?= |$)`,
+);
+const CHECKER = new RegExp(
+  `^(${[
+    "eslint|prettier|biome|oxlint|oxfmt|dprint|(semi|ts-|neo)?standard|xo|jshint|tslint|stylelint|markdownlint(-cli2)?",
+    "tsd|flow|svelte-check|attw|publint|knip|sherif|depcheck|cspell|lockfile-lint|audit",
+    "(next|ng|gts|vue-cli-service|expo) lint|(gts|astro) check",
+  ].join("|")})( |$)`,
+);
+const CHECKING_SCRIPT = /(^|[:_-])(lint|type-?check|check[:-]types)([:_-]|$)/;
+const REPORTS_COVERAGE = /^(codecov|coveralls|(c8|nyc) report)( |$)/;
+
+export const isCoverageEngine = (word: string | undefined): boolean => /^(c8|nyc)$/.test(commandName(word));
+
+export const isWrapper = (word: string | undefined): boolean => WRAPPER.test(commandName(word));
+
+/** The command as it would be typed, and again from each word that a wrapper may be starting. */
+function readings({ words }: ScriptCommand): string[] {
+  const starts = isWrapper(words[0]) ? [...words.keys()] : [0];
+  return starts.map((at) => [commandName(words[at]), ...words.slice(at + 1)].join(" "));
+}
+
+const matches = (pattern: RegExp, command: ScriptCommand): boolean =>
+  readings(command).some((text) => pattern.test(text));
+
+/** The test runner that a command starts, if it is one that Assay lacks. */
+export function unsupportedRunner(command: ScriptCommand): string | undefined {
+  if (matches(SUPPORTED, command)) return undefined;
+  // A wrapper's own words may be a path, as in `node scripts/lab.js`.
+  const isProgram = (at: number): boolean => at === 0 || /^[^./]+$|node_modules/.test(command.words[at] ?? "");
+  return readings(command).flatMap((text, at) => (isProgram(at) && UNSUPPORTED.exec(text)?.[0]) || [])[0];
+}
+
+/** The tests of a package's workspaces are suites of their own. */
+const testsWorkspaces = ({ words, viaManager }: ScriptCommand): boolean =>
+  (viaManager || /^(turbo|nx|lerna)$/.test(commandName(words[0]))) && words.some((word) => /^test(:|$)/.test(word));
+
+export type Purpose =
+  /** Assay runs it as a suite. */
+  | "suite"
+  | "other tests"
+  | "check"
+  /** It changes nothing that tests see. */
+  | "nothing"
+  | "unknown";
+
+export function purposeOf({ commands, script }: Statement, packageFolder: string): Purpose {
+  const [first] = commands;
+  if (commands.some((each) => matches(SUPPORTED, each) || testsWorkspaces(each))) return "suite";
+  if (commands.some((each) => unsupportedRunner(each) || matches(/^playwright test( |$)/, each))) return "other tests";
+  if (!first || commands.some((each) => matches(REPORTS_COVERAGE, each))) return "nothing";
+  const compiler = readings(first).find((text) => /^(vue-tsc|tsc|tsgo)( |$)/.test(text));
+  if (compiler) return emits(first.words, join(packageFolder, first.folder)) ? "unknown" : "check";
+  return CHECKER.test(readings(first)[0] ?? "") || CHECKING_SCRIPT.test(script) ? "check" : "unknown";
+}
+
+/** Whether a run of the TypeScript compiler writes files. In doubt it does. */
+function emits(words: readonly string[], folder: string): boolean {
+  const at = words.findIndex((word) => word.toLowerCase() === "--noemit");
+  if (at >= 0) return words[at + 1] === "false";
+  if (words.some((word) => /^(-b|--build)$/.test(word))) return true;
+  const project = words.findIndex((word) => /^(-p|--project)$/.test(word));
+  const path = resolve(folder, (project >= 0 && words[project + 1]) || ".");
+  return !hasNoEmit(isFolder(path) ? join(path, "tsconfig.json") : path);
+}
+
+function hasNoEmit(config: string, depth = 0): boolean | undefined {
+  const settings = parse(readText(config) ?? readText(`${config}.json`) ?? "{}", [], { allowTrailingComma: true });
+  const bases: string[] = depth < 10 ? [settings?.extends ?? []].flat().reverse() : [];
+  const inherited = bases.map((base) => hasNoEmit(resolve(dirname(config), String(base)), depth + 1));
+  return settings?.compilerOptions?.noEmit ?? inherited.find((each) => each !== undefined);
+}

@@ -1,0 +1,66 @@
+// Gets a package ready for its runner, as its test script would.
+import { join } from "node:path";
+import type { RunEvent } from "../../model/events.ts";
+import { messageOf, Refusal } from "../../model/refusal.ts";
+import { cut } from "../../model/text.ts";
+import { findNode, type Node } from "../../project/node.ts";
+import { readManifest } from "../../project/node-package.ts";
+import { isInside, readText } from "../../system/files.ts";
+import type { Job } from "../runner.ts";
+import { withoutFloor } from "./coverage-engine.ts";
+import { runPretest } from "./pretest.ts";
+import { type BuildOutput, buildOutputsFor } from "./stale-builds.ts";
+import { DIRECT, type FindRunner, findInvocations, type Invocation } from "./test-script.ts";
+
+export interface PreparedScript extends Invocation {
+  node: Node;
+  /** The ignored build output that nothing has brought up to date. */
+  unbuilt: BuildOutput[];
+  /** What is known of the run before it starts. */
+  known: RunEvent[];
+}
+
+const WATCH_FLAG = /^(-w|--watch(All)?(=true)?|--ui)$/;
+
+/** Before a number, `-w` is Jest's flag for workers. */
+const isWatchFlag = (arg: string, index: number, args: string[]): boolean =>
+  WATCH_FLAG.test(arg) && !(arg === "-w" && /^\d+%?$/.test(args[index + 1] ?? ""));
+
+/** How the package's test script starts this runner, without any watch mode. */
+export function scriptFor(job: Pick<Job, "home" | "step">, findRunner: FindRunner, scripts = ["test"]): Invocation {
+  const manifest = readManifest(job.step?.folder ?? job.home);
+  const found =
+    scripts.map((script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0]).find(Boolean) ??
+    DIRECT;
+  return { ...found, args: found.args.filter((...each) => !isWatchFlag(...each)) };
+}
+
+/** Runs the commands that come before the runner. Call it once the job's options have been accepted. */
+export async function prepareScript(job: Job, script: Invocation): Promise<PreparedScript> {
+  const watching = job.options.args?.find(isWatchFlag);
+  if (watching) throw new Refusal(`args: ${watching} would never end. Leave it out.`);
+  refuseBrokenManifest(job.step?.folder ?? job.home, job);
+  const node = findNode(job.home, job.workspace, job.options.interpreter);
+  const { outputs, caveat } = await runPretest(job, script, node);
+  const unbuilt = job.listing ? [] : await buildOutputsFor(job);
+  const lifted = job.liftsFloor ? withoutFloor(script, job.home) : undefined;
+  return {
+    ...(lifted ?? script),
+    node,
+    unbuilt: unbuilt.filter(({ path }) => !outputs.some((file) => isInside(file, path))),
+    known: [
+      ...(caveat ? [{ type: "note", message: caveat } as const] : []),
+      ...(lifted ? [{ type: "floorLifted" } as const] : []),
+    ],
+  };
+}
+
+/** As `npm test` does. Vitest would wait a minute for its workers, and then not say why. */
+function refuseBrokenManifest(folder: string, { workspace }: Job): void {
+  const path = join(folder, "package.json");
+  try {
+    JSON.parse(readText(path) ?? "{}");
+  } catch (error) {
+    throw new Refusal(`${workspace.relative(path)} is not valid JSON: ${cut(messageOf(error), 200)}`);
+  }
+}
