@@ -6,6 +6,7 @@ import type { Progress, TestRun } from "../model/results.ts";
 import { plural, some } from "../model/text.ts";
 import { settingsFor } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { cacheProblem } from "../system/cache.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
@@ -77,7 +78,8 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
     const drive: Drive = {
       options: { ...suite.way, ...Object.fromEntries(given) },
-      record: caller.record !== false && !listing && !options.coverage,
+      // A record that cannot be written may have missed a failure.
+      record: caller.record !== false && !listing && !options.coverage && !cacheProblem(),
       standbys: options.coverage ? undefined : caller.standbys,
       lenient: request.lastFailed ?? false,
       onProgress: ({ done, total, failing, soFar }) =>

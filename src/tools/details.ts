@@ -11,6 +11,7 @@ import { renderPage } from "../render/pages.ts";
 import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
 import { renderRun } from "../render/run-view.ts";
 import { renderVerdict } from "../render/verdict-view.ts";
+import { cacheProblem } from "../system/cache.ts";
 import { RunStore, type StoredRun } from "../system/run-store.ts";
 import { flag, integer, text } from "./arguments.ts";
 import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
@@ -62,6 +63,8 @@ export const details = defineTool({
         : noted(call.reply(), `This is run ${call.id}. Run ${latest} is newer.`);
     }
 
+    const problem = !run && cacheProblem();
+    if (problem) throw new Refusal(`The cache may lack the latest run. ${problem}`);
     const store = new RunStore(workspace.root);
     const candidates = chooseRuns(store.list(), run ?? (wait ? call?.id : undefined));
     for (const stored of candidates) {

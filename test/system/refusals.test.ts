@@ -188,6 +188,16 @@ test.for(UNWRITABLE)("tests and type checkers work with the cache at %s", async 
   expect((await runCli(project, "doctor")).stdout).toContain("Set XDG_CACHE_HOME");
 });
 
+test("a cache that can no longer be written speaks for no later run", async () => {
+  const project = new Project({ "test_it.py": "def test_it(): pass\n" });
+  const { run } = JSON.parse((await runCli(project, "test", "--json")).stdout);
+  expect((await runCli(project, "test", "--changed")).stdout).toMatch(/^passed: 1 unaffected/);
+  alterSystem(project, noRoomFor(/\/cache\//));
+  expect((await runCli(project, "test", "--changed")).stdout).toMatch(/^passed: 1 passed/);
+  expect(await runCli(project, "details")).toMatchObject({ code: 2, stdout: expect.stringContaining("ENOSPC") });
+  expect((await runCli(project, "details", "--run", run)).code).toBe(0);
+});
+
 test("a user with no home folder can run tests", async () => {
   const project = new Project(FILES);
   project.env.XDG_CACHE_HOME = "";
