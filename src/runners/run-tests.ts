@@ -7,6 +7,7 @@ import { plural, some } from "../model/text.ts";
 import { languagesOf } from "../project/interpreter.ts";
 import { settingsFor } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { cacheProblem } from "../system/cache.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
@@ -82,7 +83,8 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
     const drive: Drive = {
       options: { ...suite.way, ...Object.fromEntries(given) },
-      record: caller.record !== false && !listing && !options.coverage,
+      // A record that cannot be written may have missed a failure.
+      record: caller.record !== false && !listing && !options.coverage && !cacheProblem(),
       standbys: options.coverage ? undefined : caller.standbys,
       lenient: request.lastFailed ?? false,
       liftsFloor: liftsFloor(suite, { ...suite.way, ...Object.fromEntries(given) }),
