@@ -1,12 +1,14 @@
 import { dirname, join } from "node:path";
 import { parse } from "shell-quote";
 import { Refusal } from "../model/refusal.ts";
-import { findPackage, notInstalled, scriptEnvironment } from "../project/node-package.ts";
+import { findNode } from "../project/node.ts";
+import { findPackage, notInstalled } from "../project/node-package.ts";
 import { activated, findEnvironment, installCommand } from "../project/python.ts";
+import { scriptEnvironment } from "../project/script-environment.ts";
 import { variablesFor } from "../project/settings.ts";
 import { cacheFolder } from "../system/cache.ts";
 import { capture } from "../system/capture.ts";
-import { findOnPath, isFile, upwards } from "../system/files.ts";
+import { findOnPath, findProgram, isFile, upwards } from "../system/files.ts";
 import { setting } from "../system/variables.ts";
 import type { Place, Program } from "./checker.ts";
 
@@ -42,7 +44,7 @@ export async function pythonProgram(name: string, job: Place, variables = {}): P
   const prefix = commandPrefix();
   if (prefix?.length) return using("the command prefix", [...prefix, name]);
   const scripts = python && !prefix ? [dirname(python.path), join(dirname(python.path), "Scripts")] : [];
-  const own = scripts.flatMap((folder) => [join(folder, name), join(folder, `${name}.exe`)]).find(isFile);
+  const own = findProgram(name, scripts);
   if (own) return using("the Python environment", [own]);
   const onPath = findOnPath(name);
   const uv =
@@ -72,8 +74,9 @@ function commandPrefix(): string[] | undefined {
 export function nodeProgram(packageName: string, command: string, job: Place): Program {
   const found = findPackage(packageName, job.home);
   if (!found) throw new Refusal(notInstalled(packageName, job.home));
+  const node = findNode(job.home, job.workspace);
   return {
-    run: runnerOf([process.execPath, found.bin(command)], scriptEnvironment(job.home, job.workspace), job),
+    run: runnerOf([node.path, found.bin(command)], scriptEnvironment(job.home, job.workspace, node), job),
     source: "node_modules",
   };
 }
