@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 
-/** Files whose content differs between two native runs. They hold times, or the order of a shuffled run. */
+/** Files whose content differs between two native runs. They hold times or random inputs. */
 const CONTENT_VARIES = [
   /\.pyc$/,
   /(^|\/)\.coverage$/,
@@ -34,7 +34,9 @@ export function filesLeft(root: string, original: string): string[] {
   const lines = pathsIn(root, original).map((path) => {
     const name = NAME_VARIES.reduce((text, [part, standIn]) => text.replace(part, standIn), path);
     if (CONTENT_VARIES.some((pattern) => pattern.test(path))) return name;
-    const content = readFileSync(join(root, path), "latin1").replaceAll(root, "");
+    const text = readFileSync(join(root, path), "latin1").replaceAll(root, "");
+    // pytest lists failures as they came, and workers and shuffling vary that order.
+    const content = path.endsWith("v/cache/lastfailed") ? Object.keys(JSON.parse(text)).sort().join("\n") : text;
     return `${name} ${createHash("sha256").update(content).digest("hex").slice(0, 8)}`;
   });
   return [...new Set(lines)];
