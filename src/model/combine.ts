@@ -1,5 +1,6 @@
-import { addCounts, noCounts, type TestRun } from "./results.ts";
+import { addCounts, noCounts, type SuiteSummary, type TestRun } from "./results.ts";
 import { worstStatus } from "./status.ts";
+import { some } from "./text.ts";
 
 /** The runs of several suites as one. */
 export function combineRuns(runs: readonly TestRun[]): TestRun {
@@ -13,15 +14,12 @@ export function combineRuns(runs: readonly TestRun[]): TestRun {
     return run.tests.map((test) => (test.failure === undefined ? test : { ...test, failure: test.failure + offset }));
   });
   const suites = runs.flatMap((run) => run.suites);
-  const messages = suites.flatMap(({ folder, framework, message }) =>
-    message ? [`${folder} (${framework}): ${message}`] : [],
-  );
   return {
     status,
     framework: [...new Set(runs.map((run) => run.framework))].join(", "),
     counts,
     exitCode: runs.find((run) => run.status === status)?.exitCode,
-    message: messages.join("\n") || undefined,
+    message: messagesOf(suites).join("\n") || undefined,
     seconds: runs.reduce((sum, run) => sum + run.seconds, 0),
     suites,
     tests,
@@ -37,4 +35,22 @@ export function combineRuns(runs: readonly TestRun[]): TestRun {
       .join("\n")
       .trim(),
   };
+}
+
+/** A message ends with its notes, and several suites often have the same. Those are said once. */
+function messagesOf(suites: readonly SuiteSummary[]): string[] {
+  const all = suites.map(({ folder, framework, message }) => ({
+    name: `${folder} (${framework})`,
+    lines: message?.split("\n") ?? [],
+  }));
+  const shared: string[] = [];
+  for (const { lines } of all) {
+    for (let last = lines.at(-1); last !== undefined; last = lines.at(-1)) {
+      const alike = all.filter((each) => each.lines.at(-1) === last);
+      if (alike.length < 2 || !/^[A-Z.].*\.$/.test(last)) break;
+      for (const each of alike) each.lines.pop();
+      shared.unshift(`${some(alike.map(({ name }) => name))}: ${last}`);
+    }
+  }
+  return [...all.flatMap(({ name, lines }) => (lines.length > 0 ? `${name}: ${lines.join("\n")}` : [])), ...shared];
 }

@@ -86,13 +86,13 @@ function maskValues(frame: Frame, mask: SecretMask, files: ProjectFiles): Frame 
   };
 }
 
-/** The same origin and kind of error, or the same message once numbers and strings are set aside. */
+/** The same origin and kind of error, or the same message once numbers, strings and paths are set aside. */
 function causeKey(message: string, origin: Frame | undefined): string {
   const line = firstLine(message.slice(0, 500));
   if (origin) return `${placeOf(origin)} ${/^[\w.]+(?=:|$)/.exec(line)?.[0] ?? ""}`;
   return line
     .replace(/\bb?(?=['"])/g, "")
-    .replace(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|0x[\da-f]+|-?\d+(?:\.\d+)?/gi, "_");
+    .replace(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|\.\/\S+|0x[\da-f]+|-?\d+(?:\.\d+)?/gi, "_");
 }
 
 /** Just enough to count, group and rerun a failure. `shared` holds one copy of each text that failures repeat. */

@@ -156,7 +156,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       [
         message,
         (status === "passed" || status === "no_tests") && passedOver(job, tally, files),
-        status !== "passed" && launch.unlessGreen,
+        ...((status !== "passed" && launch.unlessGreen?.()) || []),
       ]
         .filter(Boolean)
         .join("\n") || undefined,

@@ -147,7 +147,7 @@ export interface Launch {
   /** What is known of the run before it starts. */
   known?: RunEvent[];
   /** What may explain a run that is not green. */
-  unlessGreen?: string;
+  unlessGreen?(): (string | undefined)[];
   /** The stacks of a run that is stuck, each outermost first. */
   stuckStacks?(tree: ProcessTree): Promise<Frame[][]>;
   /** The stacks that a dying runner printed. */

@@ -15,6 +15,7 @@ import {
 import { scriptEnvironment, withPackages } from "../../project/script-environment.ts";
 import { realPath, upwards } from "../../system/files.ts";
 import type { Job, Launch, Place } from "../runner.ts";
+import { missingBuilds } from "./build-outputs.ts";
 import { isCoverageEngine } from "./known-commands.ts";
 import type { PreparedScript } from "./prepared-script.ts";
 import { commandName } from "./script-statements.ts";
@@ -73,7 +74,7 @@ export function nodeLaunch(job: Job, { script, args, extra, env, record }: NodeS
     translate: job.options.pattern ? onlyFilesLike(job.options.pattern) : undefined,
     quieten: (output) => output.replace(/^\s+at .*(?:node_modules|node:|dist[\\/]reporters).*\n?/gm, ""),
     known: script.known,
-    unlessGreen: node.mismatch,
+    unlessGreen: () => [missingBuilds(job), node.mismatch],
   };
 }
 

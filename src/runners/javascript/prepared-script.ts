@@ -7,9 +7,9 @@ import { findNode, type Node } from "../../project/node.ts";
 import { readManifest } from "../../project/node-package.ts";
 import { isInside, readText } from "../../system/files.ts";
 import type { Job } from "../runner.ts";
+import { type BuildOutput, buildOutputsFor } from "./build-outputs.ts";
 import { withoutFloor } from "./coverage-engine.ts";
 import { runPretest } from "./pretest.ts";
-import { type BuildOutput, buildOutputsFor } from "./stale-builds.ts";
 import { DIRECT, type FindRunner, findInvocations, type Invocation } from "./test-script.ts";
 
 export interface PreparedScript extends Invocation {
