@@ -1,6 +1,15 @@
 // Bundles the executable and the reporters into dist/, so that an installation has no dependencies.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { ensureDependencies, repository } from "./dependencies.mjs";
 
@@ -42,6 +51,8 @@ const reporters = await build({
   target: "node18",
   metafile: true,
 });
+// Without a file name, it stays out of the coverage that node:test measures for the project.
+appendFileSync("dist/reporters/node-test/preload.cjs", "//# sourceURL=node:assay\n");
 chmodSync("dist/assay.js", 0o755);
 /** @param {string[]} args */
 const node = (...args) => execFileSync(process.execPath, args, { encoding: "utf8" });

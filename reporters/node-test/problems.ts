@@ -32,5 +32,5 @@ export function failureOf(test: Test): Pick<ResultEvent, "phase" | "problem"> {
 
 export function describe(thrown: unknown): Problem {
   const problem = problemOf(thrown);
-  return { ...problem, frames: problem.frames?.filter(({ file }) => file !== __filename) };
+  return { ...problem, frames: problem.frames?.filter(({ file }) => file !== "node:assay") };
 }

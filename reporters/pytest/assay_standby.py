@@ -17,6 +17,7 @@ import tempfile
 from collections.abc import Callable
 from typing import Any
 
+import assay_loader  # noqa: F401  # isort: split
 from assay_changes import tree
 from assay_early import preload
 from assay_reporter import cache_files

@@ -47,6 +47,8 @@ export interface SuiteRun {
   missing: string[];
   /** The test files that the runner took up. */
   reached: string[];
+  /** What may explain a run that is not green. */
+  hints(): (string | undefined)[];
   /** The runner got to the end of all that was selected. */
   complete: boolean;
 }
@@ -93,6 +95,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       interrupted: [...tally.running.values(), ...tally.blocked],
       missing: tally.missing.map(({ id }) => id),
       reached: [...tally.reached],
+      hints: () => [],
       complete: tally.finished && tally.unrun === 0 && (status === "passed" || status === "failed"),
     };
   };
@@ -153,11 +156,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     });
     const result = finish(
       status,
-      [
-        message,
-        (status === "passed" || status === "no_tests") && passedOver(job, tally, files),
-        ...((status !== "passed" && launch.unlessGreen?.()) || []),
-      ]
+      [message, (status === "passed" || status === "no_tests") && passedOver(job, tally, files)]
         .filter(Boolean)
         .join("\n") || undefined,
       ending.exitCode,
@@ -166,7 +165,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     const measured = tally.finished && !ending.stoppedFor ? await launch.measured?.() : undefined;
     if (measured) result.run.measured = [measured];
     launch.after?.(result.run);
-    return result;
+    return { ...result, hints: launch.unlessGreen ?? result.hints };
   }).catch((error) => {
     // One suite that cannot start does not take the results of the others with it.
     if (error instanceof Refusal)

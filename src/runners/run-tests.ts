@@ -74,6 +74,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   const runs: TestRun[] = [];
   const before: Progress = { done: 0, total: 0, failing: 0 };
   const reached: string[] = [];
+  const hints: SuiteRun["hints"][] = [];
   let left = suites.length;
   for (const suite of suites) {
     left--;
@@ -102,6 +103,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     const tries = suite.runner.options.includes("retries") ? 0 : (options.retries ?? 0);
     const outcome = await retryFailures(ran, drive, first, tries);
     runs.push(outcome.run);
+    if (outcome.run.status !== "passed") hints.push(outcome.hints);
     for (const file of outcome.reached) reached.push(file);
     if (!listing) failedTests.update(ran, drive.options, outcome);
     before.done += outcome.run.counts.total;
@@ -112,7 +114,9 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   const combined = combineRuns(runs);
   const isWhole = !request.lastFailed && !request.nodeIds?.length && !request.framework;
   const passedOver = isWhole && passedOverPackages(resolve(workspace.root, request.path ?? "."), suites, workspace);
-  const run = { ...combined, message: [combined.message, passedOver].filter(Boolean).join("\n") || undefined };
+  const explanations = new Set(combined.status === "passed" ? [] : hints.flatMap((each) => each()));
+  const message = [...explanations, combined.message, passedOver].filter(Boolean).join("\n") || undefined;
+  const run = { ...combined, message };
   if (left === 0) return run;
   const notRun = `${plural(left, "more suite")} did not run.`;
   // Only a cancellation between two suites can leave a green run unfinished.

@@ -1,5 +1,6 @@
 // Names the test runners that a project uses and Assay lacks.
 import { dirname, join } from "node:path";
+import { groupBy } from "../model/group-by.ts";
 import { cut, some } from "../model/text.ts";
 import { readManifest, workspacePackages } from "../project/node-package.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -35,7 +36,14 @@ export function passedOverPackages(folder: string, suites: readonly Suite[], wor
   const covered = new Set(suites.flatMap(({ step }) => step?.folder ?? []));
   const lacking = [folder, ...workspacePackages(folder)].flatMap((each) => {
     const runner = !covered.has(each) && unsupportedIn(each);
-    return runner ? `${workspace.relative(each)} (${runner})` : [];
+    return runner ? { runner, path: workspace.relative(each) } : [];
   });
-  return lacking.length > 0 ? `Not run, because Assay does not support the runner: ${some(lacking, 5)}` : undefined;
+  const parts = [...groupBy(lacking, ({ runner }) => runner)].map(
+    ([runner, packages]) =>
+      `${runner} in ${some(
+        packages.map(({ path }) => path),
+        2,
+      )}`,
+  );
+  return lacking.length > 0 ? `Not run, because Assay does not support the runner: ${parts.join("; ")}.` : undefined;
 }

@@ -13,6 +13,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+from assay_reporter.settings import OWN_CODE
 from assay_reporter.unpatched import os
 
 from assay_changes import plain_programs
@@ -26,7 +27,6 @@ _CALLS_WATCHED = 20
 _CACHE_CALLS_WATCHED = 500
 _STARTS_CHILD = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"}
 _READS_SOURCE = re.compile(r"importlib\._boot|[\\/]_pytest[\\/]|[\\/](warnings|traceback|pdb|bdb)\.py$")
-_OWN_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # As good as id(), which would call the audit hook each time.
 _key_of = object.__hash__
@@ -200,7 +200,7 @@ class Tracer:
         frame: types.FrameType | None = sys._getframe(2)
         while frame and not self.project_file(frame.f_code.co_filename):
             reader = frame.f_code.co_filename
-            if reader.startswith(_OWN_FOLDER) or (file.endswith(".py") and _READS_SOURCE.search(reader)):
+            if reader.startswith(OWN_CODE) or (file.endswith(".py") and _READS_SOURCE.search(reader)):
                 return
             if "site-packages" in reader:  # a library may keep what it reads
                 notes = self.notes[SESSION]

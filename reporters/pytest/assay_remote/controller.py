@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import pkgutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
+import assay_loader
 import pytest
 from assay_reporter.settings import Settings
 
@@ -20,7 +20,7 @@ _SHIPPED = {
 
 
 def _source(package: str, module: str) -> str:
-    return (pkgutil.get_data(package, f"{module}.py") or b"").decode()
+    return Path(assay_loader.FOLDER, package, f"{module}.py").read_text(encoding="utf-8")
 
 
 def _sources() -> dict[str, str]:

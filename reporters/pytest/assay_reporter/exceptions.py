@@ -13,7 +13,7 @@ from time import monotonic
 from typing import Any
 
 from assay_reporter import values
-from assay_reporter.settings import OWN_FOLDER
+from assay_reporter.settings import OWN_CODE
 
 MOST_TEXT = 200_000
 _MOST_CAUSES = 30
@@ -70,8 +70,8 @@ def _own_fault(error: BaseException) -> str | None:
         return None
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         file = frame.f_code.co_filename
-        if file.startswith(OWN_FOLDER + os.sep):
-            return f"{_words(error)['message']} ({file[len(OWN_FOLDER) + 1 :]}:{line})"
+        if file.startswith(OWN_CODE):
+            return f"{_words(error)['message']} ({file}:{line})"
         if not file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" in file:
             break
     return None

@@ -8,8 +8,8 @@ import sys
 from typing import Any, TypedDict
 
 _VARIABLE = "ASSAY_PYTEST_SETTINGS"
-# On a remote worker this module has no __file__.
-OWN_FOLDER = os.path.dirname(os.path.dirname(sys._getframe().f_code.co_filename))
+# How the file names of Assay's own code begin, here and on a remote worker.
+OWN_CODE = "<assay>"
 
 
 class RecordSettings(TypedDict):
@@ -54,12 +54,12 @@ def read() -> Settings | None:
     return settings
 
 
-def clean_environment() -> None:
+def clean_environment(own_folder: str) -> None:
     """Removes what loads the plugin, so that the tests and their children see no trace of it."""
     if os.environ.pop(_VARIABLE, None) is None:
         return
     folders = os.environ.pop("PYTHONPATH", "").split(os.pathsep)
-    others = [each for each in folders if os.path.normpath(each) != OWN_FOLDER]
+    others = [each for each in folders if os.path.normpath(each) != own_folder]
     if others:
         os.environ["PYTHONPATH"] = os.pathsep.join(others)
 
