@@ -4,10 +4,11 @@ import { agreesWithNative, PYTEST, pytest, pytestOptions, sourceRelease } from "
 agreesWithNative({
   name: "more-itertools",
   ci: true,
+  // The tests of primes take twenty seconds.
   install: [
     ...sourceRelease("more-itertools", "11.0.2", ["pytest==9.0.3"]),
     pytestOptions(
-      "--doctest-modules --deselect tests/test_recipes.py::PrimeFunctionTests --deselect tests/test_recipes.py::MultinomialTests",
+      "--doctest-modules --deselect tests/test_recipes.py::PrimeFunctionTests",
     ),
   ],
   without: ["docs", "setup.py", "tests/test_more.py"],
