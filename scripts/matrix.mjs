@@ -80,7 +80,7 @@ for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python)
     "test/cases.test.ts",
   ];
   // Of the cases, only those for Python.
-  const names = "^(?!.*\\.case$)|^(pytest|checks)/|^changes/py-";
+  const names = "^(?!.*\\.case$)|^(pytest|checks)/|^(changes|projects)/py-";
   results.push([`${version}, ${requirements}`, vitest(["--project", "main", "-t", names, ...files], env)]);
 }
 for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => wanted(row))) {
@@ -95,10 +95,7 @@ for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => want
     "test/coverage/javascript",
     "test/cases.test.ts",
   ];
-  results.push([
-    `${row}: Node ${version}, ${packages}`,
-    vitest(args, { ASSAY_TEST_PACKAGES: `${packages} tsx@4.21.0` }, program),
-  ]);
+  results.push([`${row}: Node ${version}, ${packages}`, vitest(args, { ASSAY_TEST_PACKAGES: packages }, program)]);
 }
 if (wanted("managers")) results.push(["uv, Poetry, PDM, Pipenv", vitest(["--project", "slow", "managers"])]);
 

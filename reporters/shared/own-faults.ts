@@ -8,28 +8,23 @@ const isStackOverflow = (error: unknown): boolean => /call stack size/.test(Stri
 
 /** Makes every method of `reporter` report an error as Assay's own fault, in place of throwing it into the runner. */
 export function containFaults(reporter: object, send: (event: RunEvent) => void): void {
-  const methods = reporter as Record<string, Method>;
+  let depth = 0;
+  const contained =
+    (method: Method): Method =>
+    (...args) => {
+      depth++;
+      try {
+        return method.apply(reporter, args);
+      } catch (error) {
+        // A method that another one called must not seem to have returned.
+        if (depth > 1 || isStackOverflow(error)) throw error;
+        const stack = String(Object(error).stack ?? error);
+        return send({ type: "fault", message: stack.split("\n", 3).join("\n") });
+      } finally {
+        depth--;
+      }
+    };
   for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(reporter)))) {
-    if (name !== "constructor" && typeof value === "function") methods[name] = contained(value.bind(reporter), send);
+    if (name !== "constructor" && typeof value === "function") Reflect.set(reporter, name, contained(value));
   }
-}
-
-function contained<Args extends unknown[], Result>(
-  work: (...args: Args) => Result,
-  send: (event: RunEvent) => void,
-): (...args: Args) => Result | undefined {
-  return (...args) => {
-    try {
-      return work(...args);
-    } catch (error) {
-      if (isStackOverflow(error)) throw error;
-      send({
-        type: "fault",
-        message: String(Object(error).stack ?? error)
-          .split("\n", 3)
-          .join("\n"),
-      });
-      return undefined;
-    }
-  };
 }

@@ -73,9 +73,9 @@ const inOneLine = (element: string): string =>
     .trim();
 
 function nearestRoles(role: string, name: string, listing: string): string | undefined {
-  const elements = listing.split(/^\s*-{10,}$/m).flatMap((section) => {
-    const kind = /^\s*(\w+):$/m.exec(section)?.[1] ?? "";
-    return [...section.matchAll(/^\s*Name "(.*)":$/gm)].map(([, label = ""]) => ({ kind, label }));
+  const elements = listing.split(/^ *(?=\w+:$)/m).flatMap((section) => {
+    const kind = section.slice(0, section.indexOf(":"));
+    return [...section.matchAll(/^ *Name "(.*)":$/gm)].map(([, label = ""]) => ({ kind, label }));
   });
   const shown = ({ kind, label }: (typeof elements)[number]): string => (label ? `${kind} "${cut(label, 60)}"` : kind);
   // An element of another role with the very name comes first, then those of the role itself.

@@ -25,7 +25,7 @@ const LTS_NAMES = "argon boron carbon dubnium erbium fermium gallium hydrogen ir
 /** An alias that moves, such as `lts/*` or `node`, asks for no particular version. */
 function rangeOf(text: string): string | undefined {
   const lts = LTS_NAMES.indexOf(text.toLowerCase().replace(/^lts[/-]/, ""));
-  return lts >= 0 ? String(4 + 2 * lts) : (validRange(text) ?? undefined);
+  return validRange(lts >= 0 ? String(4 + 2 * lts) : text) ?? undefined;
 }
 
 function versionsWrittenIn(folder: string): [place: string, text: unknown][] {

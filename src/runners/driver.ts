@@ -141,6 +141,8 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
     const fault = !tally.finished && ownFaultIn(printed);
     if (fault) tally.add({ type: "fault", message: fault });
     const facts = tally.facts(ending, launch.exitMeaning(ending.exitCode ?? -1));
+    // A failure that is now skipped, as behind an `.only`, has not been rerun.
+    if (drive.lenient) facts.outcomes -= tally.counts.skipped;
     const status = decideStatus({ ...facts, fatal: facts.fatal || (tally.missing.length > 0 && !drive.lenient) });
     const message = explain({
       runner: runner.name,

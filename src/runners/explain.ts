@@ -41,6 +41,7 @@ function reasons(aftermath: Aftermath): (string | false | undefined)[] {
     case "running":
       return [];
     case "no_tests":
+      if (tally.tests.some(({ id }) => splitId(id).name)) return ["Every selected test was skipped."];
       if (tally.counts.skipped > 0) return ["Every selected file skipped itself as it loaded."];
       return [tally.counts.deselected > 0 ? "The filters leave out every test." : "No tests were found."];
     case "timeout": {

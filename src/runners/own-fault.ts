@@ -6,6 +6,8 @@ export function ownFaultIn(output: string): string | undefined {
   const folder = escapeRegExp(reporterPath("."));
   const signs = [
     'Error importing plugin "assay_plugin".*',
+    // A Python traceback that ends in Assay's code.
+    '^ +File "<assay>.*\\n(?: {4}.*\\n)*\\w+.*',
     `Cannot find module '${folder}.*`,
     // Node starts an uncaught error with the place that threw it.
     `^${folder}.*:\\d+\\n.*\\n.*\\n+\\w*Error\\b.*`,

@@ -13,7 +13,7 @@ test("one call at the root runs every suite, Python and JavaScript, and reports 
       "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
       "packages/api/package.json": json({ scripts: { test: "mocha" } }),
       "packages/api/test/a.js": 'it("breaks", () => { throw new Error("api is down"); });',
-      "packages/web/package.json": json({ scripts: { pretest: "tsc -b", test: "mocha" } }),
+      "packages/web/package.json": json({ scripts: { test: "mocha && tsc -b" } }),
       "packages/web/test/a.js": passes,
       "packages/e2e/playwright.config.js": 'throw new Error("not asked for");',
       "packages/e2e/a.spec.js": "",
@@ -67,7 +67,7 @@ test("every runner command of a test script runs, and a path goes to the one tha
   const project = new Project(
     {
       "package.json": json({
-        scripts: { test: "node make.js && jest src && npm run unit && cd app && mocha", unit: "mocha test/unit" },
+        scripts: { test: "jest src && npm run unit && cd app && mocha && node make.js", unit: "mocha test/unit" },
         workspaces: ["website"],
       }),
       "src/a.test.js": passes,

@@ -72,6 +72,8 @@ test.for<[string, Partial<RunFacts>, string]>([
   ["a file that does not load", { ...exiting(2), failures: 1, loadErrors: 1 }, "error"],
   ["bad usage", { ...exiting(4), finished: false, began: false, outcomes: 0 }, "error"],
   ["nothing selected", { ...exiting(5), outcomes: 0 }, "no_tests"],
+  ["exit 0 with no test", { outcomes: 0 }, "no_tests"],
+  ["exit 1 with no test, for a reason of its own", { ...exiting(1), outcomes: 0 }, "failed"],
   ["exit 0 with tests unrun", { unrun: 1 }, "crashed"],
   ["exit 0 with no word from the runner", { finished: false, began: false, outcomes: 0 }, "crashed"],
   ["a signal after the last test", { ending: { signal: "SIGSEGV" } }, "crashed"],

@@ -20,6 +20,16 @@ const PYTEST_FOR_OLD_PYTHON = [
   "pytest-xdist==3.8.0",
 ];
 
+/** In an environment of their own, since pytest loads every plugin that it finds. */
+const PYTEST_PLUGINS = [
+  "hypothesis==6.177.3",
+  "pyfakefs==6.3.2",
+  "pytest==9.1.1",
+  "pytest-randomly==5.1.0",
+  "pytest-xdist==3.8.0",
+  "syrupy==7.0.4",
+].map((pin) => `${pin}; python_version >= "3.10"`);
+
 const PYTHON_CHECKERS = ["mypy==1.19.1", "ruff==0.16.9", "ty==0.0.28"];
 const NODE_CHECKERS = [
   "@biomejs/biome@2.6.11",
@@ -39,8 +49,15 @@ const JAVASCRIPT = [
   "c8@12.0.0",
   "jest@30.5.2",
   "mocha@12.0.3",
-  "tsx@4.21.0",
   "vitest@4.1.12",
+];
+/** What test projects use beside their runner. */
+const JAVASCRIPT_LIBRARIES = [
+  "@testing-library/dom@10.4.1",
+  "jsdom@26.1.0",
+  "mock-fs@5.5.0",
+  "tsx@4.21.0",
+  "typescript@5.9.3",
 ];
 
 export interface Toolchain {
@@ -53,7 +70,12 @@ export interface Toolchain {
 }
 
 export const toolchains = {
-  python: { link: ".venv", install: installPython, cases: /^(?!js-)/ },
+  python: { link: ".venv", install: installPython, cases: /^(?!js-|py-(hypothesis|random-order|syrupy))/ },
+  plugins: {
+    link: ".venv",
+    install: () => pythonEnvironment("pytest-plugins", PYTEST_PLUGINS, testPython()),
+    cases: /^py-(hypothesis|random-order|syrupy)/,
+  },
   node: { link: "node_modules", install: installNode, cases: /^js-/ },
   checkers: { link: "node_modules", install: () => nodeModules("checkers", NODE_CHECKERS), cases: /^$/ },
   servers: { link: "node_modules", install: () => nodeModules("servers", REFERENCE_SERVERS), cases: /^$/ },
@@ -61,9 +83,14 @@ export const toolchains = {
 
 export type ToolchainName = keyof typeof toolchains;
 
-/** `PYTHON` picks another interpreter, and `ASSAY_TEST_REQUIREMENTS` (separated by spaces) other packages. */
+/** `PYTHON` picks another interpreter. */
+function testPython(): string {
+  return process.env.PYTHON ?? findNewerPython() ?? systemPython();
+}
+
+/** `ASSAY_TEST_REQUIREMENTS` (separated by spaces) picks other packages. */
 function installPython(): string {
-  const python = process.env.PYTHON ?? findNewerPython() ?? systemPython();
+  const python = testPython();
   const old = !isAtLeast(pythonOutput(python, "import platform; print(platform.python_version())"), "3.10");
   const requirements = process.env.ASSAY_TEST_REQUIREMENTS?.split(" ") ?? [
     ...(old ? PYTEST_FOR_OLD_PYTHON : PYTEST),
@@ -92,5 +119,6 @@ export const pythonOutput = (python: string, code: string) =>
 
 /** `ASSAY_TEST_PACKAGES` (separated by spaces) picks other packages. */
 function installNode(): string {
-  return nodeModules("javascript", process.env.ASSAY_TEST_PACKAGES?.split(" ") ?? JAVASCRIPT);
+  const runners = process.env.ASSAY_TEST_PACKAGES?.split(" ") ?? JAVASCRIPT;
+  return nodeModules("javascript", [...runners, ...JAVASCRIPT_LIBRARIES]);
 }
