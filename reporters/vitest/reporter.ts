@@ -53,7 +53,6 @@ export class Reporter {
       this.onFinished([]);
       // `passWithNoTests` would also excuse a file that has lost its tests.
       if (this.spared) process.exitCode = 0;
-      else this.send({ type: "empty" });
     });
     allowEmptyShards(vitest.config);
     this.reportSeed(vitest);
@@ -166,6 +165,7 @@ export class Reporter {
       this.send({ type: "result", ...test, outcome: "error", problem: problemIn([error]), outsideTests: true });
     }
     if (!this.settings.listing) this.send(snapshotsIn(this.vitest.snapshot.summary));
+    if (this.vitest.state.getFiles().length === 0 && !this.vitest.config.passWithNoTests) this.send({ type: "empty" });
     this.send({ type: "end" });
   }
 

@@ -36,6 +36,7 @@ export interface Vitest extends Served {
   config: {
     testNamePattern?: RegExp;
     root: string;
+    passWithNoTests?: boolean;
     sequence: { sequencer: Sequencer; shuffle?: unknown; seed?: number };
     bail?: number;
     coverage?: { enabled?: boolean; thresholds?: object };

@@ -73,7 +73,7 @@ const inOneLine = (element: string): string =>
     .trim();
 
 function nearestRoles(role: string, name: string, listing: string): string | undefined {
-  const elements = listing.split(/^ *(?=\w+:$)/m).flatMap((section) => {
+  const elements = listing.split(/\b(?=\w+:$)/m).flatMap((section) => {
     const kind = section.slice(0, section.indexOf(":"));
     return [...section.matchAll(/^ *Name "(.*)":$/gm)].map(([, label = ""]) => ({ kind, label }));
   });

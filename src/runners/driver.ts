@@ -138,7 +138,8 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       !step?.shared
     )
       noteUnreached(job, tally, files);
-    const fault = !tally.finished && ownFaultIn(printed);
+    const diagnosis = launch.diagnose?.(output);
+    const fault = !tally.finished && !diagnosis && ownFaultIn(printed);
     if (fault) tally.add({ type: "fault", message: fault });
     const facts = tally.facts(ending, launch.exitMeaning(ending.exitCode ?? -1));
     // A failure that is now skipped, as behind an `.only`, has not been rerun.
@@ -153,7 +154,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       stacks: stacks
         .map((stack) => projectFrames(stack.map((frame) => files.locate(frame))))
         .filter((stack) => stack.length > 0),
-      diagnosis: launch.diagnose?.(output),
+      diagnosis,
       timeoutSeconds: drive.timeoutSeconds,
     });
     const result = finish(

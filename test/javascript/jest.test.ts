@@ -133,8 +133,10 @@ test("takes Pare's options, and fails on a coverage threshold", async () => {
   const server = await connect(project, { args: ["--tools", "pare"] });
   const slow = await server.call("run", { testNamePattern: "^wa.ts$", timeout: 20 });
   expect(slow.data).toMatchObject({ failed: 1, total: 1, deselected: 1 });
-  const floor = await server.call("run", { filter: "a\\.test", updateSnapshots: true, config: "strict.json" });
-  expect(floor.data).toMatchObject({ status: "failed", passed: 1, total: 1 });
+  const one = await server.call("run", { filter: "a\\.test", updateSnapshots: true, config: "strict.json" });
+  expect(one.data).toMatchObject({ status: "passed", passed: 1, total: 1 });
+  const floor = await server.call("run", { config: "strict.json" });
+  expect(floor.data).toMatchObject({ status: "failed", passed: 2, total: 2 });
   expectMentions(floor, "threshold");
   expect(project.read("__snapshots__/a.test.js.snap")).toContain("`1`");
   expect((await server.call("run", { shard: "1/2" })).data).toMatchObject({ status: "passed", total: 1 });
