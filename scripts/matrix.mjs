@@ -17,15 +17,17 @@ const MATRIX = [
   },
   {
     python: "3.14",
-    requirements: "pytest==9.1.1 pytest-cov==7.1.0 pytest-rerunfailures==16.6.1 pytest-xdist==3.8.0 ruff ty",
+    requirements:
+      "pytest==9.1.1 pytest-cov==7.1.0 pytest-rerunfailures==16.6.1 pytest-xdist==3.8.0 ruff==0.16.9 ty==0.0.28",
   },
 ];
 
+const OLDEST_PACKAGES =
+  "vitest@2.1.9 @vitest/coverage-v8@2.1.9 jest@29.7.0 mocha@10.8.2 @playwright/test@1.45.3 c8@10.1.3";
+
+// Each runner's `newestTested` follows the last row.
 const JAVASCRIPT_MATRIX = [
-  {
-    row: "js-oldest",
-    packages: "vitest@2.1.9 @vitest/coverage-v8@2.1.9 jest@29.7.0 mocha@10.8.2 @playwright/test@1.45.3 c8@10.1.3",
-  },
+  { row: "js-oldest", packages: OLDEST_PACKAGES },
   {
     row: "js-middle",
     node: "22",
@@ -34,7 +36,7 @@ const JAVASCRIPT_MATRIX = [
   {
     row: "js-newest",
     node: "24",
-    packages: "vitest@5 @vitest/coverage-v8@5 jest@30 mocha@12 @playwright/test@1 c8@12",
+    packages: "vitest@5.1.2 @vitest/coverage-v8@5.1.2 jest@30.5.2 mocha@12.0.3 @playwright/test@1.66.1 c8@12.0.0",
   },
 ];
 
@@ -96,6 +98,10 @@ for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => want
     "test/cases.test.ts",
   ];
   results.push([`${row}: Node ${version}, ${packages}`, vitest(args, { ASSAY_TEST_PACKAGES: packages }, program)]);
+}
+if (wanted("node-18")) {
+  const env = { ASSAY_TEST_PACKAGES: OLDEST_PACKAGES, ASSAY_TEST_OLDER_NODE: fromConda("nodejs", "18", "node") };
+  results.push(["node-18: as the project's Node", vitest(["--project", "slow", "older-node"], env)]);
 }
 if (wanted("managers")) results.push(["uv, Poetry, PDM, Pipenv", vitest(["--project", "slow", "managers"])]);
 

@@ -26,7 +26,8 @@ export async function measureScenarios({ oneFailure, manyFailures }, root, measu
   /** @type {Scenario[]} */
   const scenarios = [
     { name: "green", least: 0, most: 0, tokenTarget: 55 },
-    { name: "one failure", fault: oneFailure, least: 1, most: 1, tokenTarget: 170 },
+    // A fault that raises has a stack to show.
+    { name: "one failure", fault: oneFailure, least: 1, most: 1, tokenTarget: oneFailure.raises ? 300 : 170 },
     { name: "one cause", fault: manyFailures, least: 200, most: Number.POSITIVE_INFINITY, tokenTarget: 350 },
   ];
   const rows = [];

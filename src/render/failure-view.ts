@@ -39,7 +39,8 @@ export interface Detail {
   /** Characters of a source line, and of a value. */
   source: number;
   value: number;
-  originValues?: boolean;
+  /** The origin's named values are shown, and its other variables as far as this many in all. */
+  originValues?: number;
   /** Where the error arose elsewhere, leave out what the test's own line says. */
   originOnly?: boolean;
   frames: number;
@@ -57,7 +58,7 @@ export const DETAIL = {
     output: ALL,
     source: Infinity,
     value: Infinity,
-    originValues: true,
+    originValues: Infinity,
     frames: Infinity,
     causes: Infinity,
   },
@@ -67,20 +68,9 @@ export const DETAIL = {
     output: size(2000, 30),
     source: 500,
     value: 400,
-    originValues: true,
+    originValues: 6,
     frames: 10,
     causes: 12,
-  },
-  /** For a run's only failure. */
-  lone: {
-    message: size(800, 14),
-    diff: size(1200, 26),
-    output: size(300, 5),
-    source: 200,
-    value: 120,
-    originValues: true,
-    frames: 8,
-    causes: 6,
   },
   usual: {
     message: size(600, 10),
@@ -95,6 +85,12 @@ export const DETAIL = {
   brief: { message: size(140, 1), diff: NOTHING, output: NOTHING, source: 0, value: 0, frames: 0, causes: 0 },
   bare: { message: NOTHING, diff: NOTHING, output: NOTHING, source: 0, value: 0, frames: 0, causes: 0 },
 } satisfies Record<string, Detail>;
+
+/** For a run's only failure, the fullest first. */
+export const LONE_DETAILS: Detail[] = [
+  { ...DETAIL.usual, frames: 8, originValues: 5 },
+  { ...DETAIL.usual, frames: 8, originValues: 2, value: 80 },
+];
 
 /** Messages that say nothing without their line. */
 const WORDLESS = /^(AssertionError:?|assert|True|False|None|true|false|not|is|==| )+$/;
@@ -172,8 +168,9 @@ function viewOriginValues(
   message: string,
   detail: Detail,
 ): Record<string, string> | undefined {
-  const withLocals = origin && detail.originValues && { ...origin, values: { ...origin.values, ...origin.locals } };
-  return viewValues(withLocals || origin, message, detail);
+  const room = Math.max((detail.originValues ?? 0) - Object.keys(origin?.values ?? {}).length, 0);
+  const locals = Object.fromEntries(Object.entries(origin?.locals ?? {}).slice(0, room));
+  return viewValues(origin && { ...origin, values: { ...origin.values, ...locals } }, message, detail);
 }
 
 /** Hypothesis writes a call with a line for each argument. */

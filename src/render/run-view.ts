@@ -3,9 +3,9 @@ import { abbreviateId } from "../model/ids.ts";
 import type { Counts, SuiteSummary, TestRun } from "../model/results.ts";
 import type { RunStatus } from "../model/status.ts";
 import { cut, firstLine, indent, plain, plural, type Size, tail } from "../model/text.ts";
-import { budgetFor, compact, firstThatFits, type Rendered, shrinking, sizeOf } from "./budget.ts";
+import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking, sizeOf } from "./budget.ts";
 import { failuresText } from "./failure-text.ts";
-import { DETAIL, type Detail, type FailureView, viewFailure } from "./failure-view.ts";
+import { DETAIL, type Detail, type FailureView, LONE_DETAILS, viewFailure } from "./failure-view.ts";
 import { choose, eachAlone, type Group, groupByCause, MOST_LISTED } from "./groups.ts";
 
 type ShownCounts = Pick<Counts, "passed" | "failed" | "skipped" | "errors" | "total"> & Partial<Counts>;
@@ -44,6 +44,8 @@ export interface RunViewOptions {
 
 /** Of many groups, this many get more than a line. */
 const EXPLAINED_GROUPS = 3;
+/** Tokens. */
+const AIM_FOR_ONE_FAILURE = 280;
 /** Characters. */
 const AIM_FOR_ONE_CAUSE = 1200;
 const MOST_GROUPS = 30;
@@ -100,7 +102,11 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
 
   const most = verbosity > 0 ? groups.length : Math.min(groups.length, MOST_GROUPS);
   const ladder = verbosity <= -2 ? [DETAIL.bare] : LADDER.slice(verbosity > 0 ? 0 : verbosity < 0 ? 3 : 1);
-  if (verbosity === 0 && run.failures.length === 1) ladder.unshift(DETAIL.lone);
+  if (verbosity === 0 && run.failures.length === 1) {
+    const isInAim = (detail: Detail): boolean =>
+      estimateTokens(JSON.stringify(attempt(detail, 1).data)) <= AIM_FOR_ONE_FAILURE;
+    ladder.unshift(...LONE_DETAILS.filter((detail) => detail === LONE_DETAILS.at(-1) || isInAim(detail)));
+  }
   const withCapture = (detail: Detail, characters: number): Detail => ({
     ...detail,
     output: { characters, lines: characters / 10 },
