@@ -7,7 +7,17 @@ import { MOST_TEXT } from "../shared/problem.ts";
 import { listed, nameOf, Selection } from "../shared/selection.ts";
 import type { Settings } from "../shared/settings.ts";
 import type { NodeTestEvent, NodeTestExtra } from "./events.ts";
-import { isFilteredOut, isHook, isSuite, skip, type Test, testsIn, titlesOf, type Watcher } from "./internals.ts";
+import {
+  isFilteredOut,
+  isHook,
+  isSuite,
+  skip,
+  type Test,
+  type TestFailure,
+  testsIn,
+  titlesOf,
+  type Watcher,
+} from "./internals.ts";
 import { loadedFiles } from "./loaded-files.ts";
 import { describe, failureOf, reasonFor, thrownIn } from "./problems.ts";
 
@@ -93,6 +103,10 @@ export class FileRun implements Watcher {
     this.begun = true;
     this.startedAt.set(test, now());
     this.send({ type: "start", ...ref });
+  }
+
+  blamed(test: Test, error: TestFailure): void {
+    if (this.due.has(test) && !test.isTodo) this.explained.add(thrownIn(error));
   }
 
   ended(test: Test): void {

@@ -31,6 +31,8 @@ export interface Watcher {
   starting(test: Test): void;
   /** A suite is about to run, and all the tests in it are known. */
   entering(suite: Test): void;
+  /** Node puts an error down to a test, which keeps only its first. */
+  blamed(test: Test, error: TestFailure): void;
   /** May be called more than once. */
   ended(test: Test): void;
 }
@@ -91,6 +93,10 @@ function patch(prototype: object, watcher: Watcher): void {
   });
   around(prototype, "run", (test, proceed) => {
     if (test.parent || isHook(test)) watcher.starting(test);
+    return proceed();
+  });
+  around(prototype, "fail", (test, proceed, error) => {
+    watcher.blamed(test, error as TestFailure);
     return proceed();
   });
   // The next test may start before postRun returns.

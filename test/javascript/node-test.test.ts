@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { connect, expectMentions, type Files, Project, source } from "../support/index.ts";
+import { projectFor } from "../support/javascript-projects.ts";
 
 const file = (body: string): string =>
   `import assert from "node:assert/strict"; import { after, before, describe, test } from "node:test";\n${body}`;
@@ -155,4 +156,14 @@ test("takes a shard, a name pattern and a limit for each test from Pare's run", 
 test("finds no tests in an empty package", async () => {
   const server = await connect(projectWith("node --test", {}));
   expect((await server.call("execute_tests")).data.status).toBe("no_tests");
+});
+
+test("two uncaught errors of one test are one failure, as Node counts them", async () => {
+  const tests = source`
+    it("calls back twice", (t, done) => {
+      for (const n of [1, 2]) process.nextTick(() => { throw new Error("reply " + n); });
+    });
+  `;
+  const reply = await (await connect(projectFor("node:test", tests))).call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ status: "failed", failed: 1, errors: 0 });
 });
