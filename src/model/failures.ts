@@ -51,7 +51,11 @@ export function toFailure(test: TestRef & { phase?: string }, problem: Problem, 
   const deepest = projectFrames(swallowed?.frames).at(-1) ?? own.at(-1);
   const origin = deepest && (!at || placeOf(deepest) !== placeOf(at)) ? deepest : undefined;
   const whole = tidy(problem.message).replace(/^AssertionError: (?=assert )/, "");
-  const { message, dom } = withoutPage(whole) ?? { message: whole };
+  const diff = problem.diff && tidy(problem.diff);
+  // `waitFor` adds the page to any error, so it may follow a diff.
+  const [inMessage, inDiff] = [withoutPage(whole), diff ? withoutPage(diff) : undefined];
+  const message = inMessage?.message ?? whole;
+  const dom = (inMessage ?? inDiff)?.dom;
   return {
     id: joinId(file, test.name),
     file,
@@ -64,7 +68,7 @@ export function toFailure(test: TestRef & { phase?: string }, problem: Problem, 
     origin,
     frames,
     causes,
-    diff: problem.diff && tidy(problem.diff),
+    diff: inDiff ? detached(inDiff.message) : diff,
     output: problem.output && tidy(problem.output),
     attachments: problem.attachments?.map((each) => ({ ...each, path: files.relative(each.path) })),
     causeKey: detached(causeKey(swallowed?.message ?? message, origin)),

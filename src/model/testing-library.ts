@@ -29,7 +29,14 @@ export function withoutPage(whole: string): { message: string; dom: string } | u
 function gist(query: string, dom: string): string | undefined {
   const sections = `\n${dom}`.split(PAGE);
   const page = sections.at(-1) ?? "";
-  if (MATCHES.test(`\n${dom}`)) return listed("Matches", sections.slice(1, -1).map(inOneLine));
+  if (MATCHES.test(`\n${dom}`))
+    return listed(
+      "Matches",
+      sections
+        .slice(1, -1)
+        .filter((each) => !each.startsWith("<body"))
+        .map(inOneLine),
+    );
   if (!/Unable to find/.test(query)) return undefined;
   if (/^<body \/>|^<body>\s*(<div \/>\s*)*<\/body>/.test(page)) return "The page is empty.";
   const [, role, name = ""] = /role[ =]"([^"]+)"(?: and name [`"](.*)[`"])?/.exec(query) ?? [];
