@@ -29,7 +29,14 @@ export function withoutPage(whole: string): { message: string; dom: string } | u
 function gist(query: string, dom: string): string | undefined {
   const sections = `\n${dom}`.split(PAGE);
   const page = sections.at(-1) ?? "";
-  if (MATCHES.test(`\n${dom}`)) return listed("Matches", sections.slice(1, -1).map(inOneLine));
+  if (MATCHES.test(`\n${dom}`))
+    return listed(
+      "Matches",
+      sections
+        .slice(1, -1)
+        .filter((each) => !each.startsWith("<body"))
+        .map(inOneLine),
+    );
   if (!/Unable to find/.test(query)) return undefined;
   if (/^<body \/>|^<body>\s*(<div \/>\s*)*<\/body>/.test(page)) return "The page is empty.";
   const [, role, name = ""] = /role[ =]"([^"]+)"(?: and name [`"](.*)[`"])?/.exec(query) ?? [];
@@ -73,9 +80,9 @@ const inOneLine = (element: string): string =>
     .trim();
 
 function nearestRoles(role: string, name: string, listing: string): string | undefined {
-  const elements = listing.split(/^\s*-{10,}$/m).flatMap((section) => {
-    const kind = /^\s*(\w+):$/m.exec(section)?.[1] ?? "";
-    return [...section.matchAll(/^\s*Name "(.*)":$/gm)].map(([, label = ""]) => ({ kind, label }));
+  const elements = listing.split(/\b(?=\w+:$)/m).flatMap((section) => {
+    const kind = section.slice(0, section.indexOf(":"));
+    return [...section.matchAll(/^ *Name "(.*)":$/gm)].map(([, label = ""]) => ({ kind, label }));
   });
   const shown = ({ kind, label }: (typeof elements)[number]): string => (label ? `${kind} "${cut(label, 60)}"` : kind);
   // An element of another role with the very name comes first, then those of the role itself.
