@@ -4,7 +4,6 @@ import { BASKET, BASKET_TESTS, breakBasket, CREATE_REACT_APP } from "./react-bas
 
 agreesWithNative({
   name: "craco",
-  ci: true,
   install: [CREATE_REACT_APP, "npm install --save-dev @craco/craco@7.1.0", "npm pkg set scripts.test='craco test'"],
   files: {
     "craco.config.js": source`

@@ -5,7 +5,6 @@ import { yarnProject } from "./yarn.ts";
 
 agreesWithNative({
   name: "yarn-pnp-vitest",
-  ci: true,
   install: yarnProject({ type: "module", scripts: { test: "vitest run" } }, "vitest@3.2.4 vite@7.3.2"),
   files: {
     "src/price.ts": PRICE,

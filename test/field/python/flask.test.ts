@@ -3,7 +3,6 @@ import { agreesWithNative, PYTEST, pytest, sourceRelease } from "../harness/inde
 
 agreesWithNative({
   name: "flask",
-  ci: true,
   install: sourceRelease("flask", "3.1.3", [
     "pytest==8.4.2",
     "click==8.2.1",

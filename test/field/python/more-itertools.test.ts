@@ -3,13 +3,10 @@ import { agreesWithNative, PYTEST, pytest, pytestOptions, sourceRelease } from "
 
 agreesWithNative({
   name: "more-itertools",
-  ci: true,
   // The tests of primes take twenty seconds.
   install: [
     ...sourceRelease("more-itertools", "11.0.2", ["pytest==9.0.3"]),
-    pytestOptions(
-      "--doctest-modules --deselect tests/test_recipes.py::PrimeFunctionTests",
-    ),
+    pytestOptions("--doctest-modules --deselect tests/test_recipes.py::PrimeFunctionTests"),
   ],
   without: ["docs", "setup.py", "tests/test_more.py"],
   // Assay reruns failures by name, and pytest rewrites the asserts of a named file, which leaves a .pyc of its own.

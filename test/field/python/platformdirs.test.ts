@@ -3,7 +3,6 @@ import { agreesWithNative, PYTEST, pytest, pytestOptions, sourceRelease } from "
 
 agreesWithNative({
   name: "platformdirs",
-  ci: true,
   install: [
     ...sourceRelease("platformdirs", "4.9.6", [
       "pytest==9.0.3",

@@ -3,7 +3,6 @@ import { agreesWithNative, allBut, PYTEST, pytest, sourceRelease } from "../harn
 
 agreesWithNative({
   name: "seaborn",
-  ci: true,
   install: sourceRelease("seaborn", "0.13.2", ["pytest==7.4.4", "pandas==2.2.3", "numpy==2.2.6", "matplotlib==3.9.4"]),
   without: ["doc", allBut("tests", "__init__.py", "conftest.py", "_stats", "test_algorithms.py")],
   runner: pytest,

@@ -3,7 +3,6 @@ import { agreesWithNative, allBut, PYTEST, pytest, sourceRelease } from "../harn
 
 agreesWithNative({
   name: "sqlalchemy",
-  ci: true,
   install: sourceRelease("sqlalchemy", "2.0.49", ["pytest==9.0.3"]),
   without: [
     "doc",

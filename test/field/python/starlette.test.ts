@@ -3,7 +3,6 @@ import { agreesWithNative, PYTEST, pytest, sourceRelease } from "../harness/inde
 
 agreesWithNative({
   name: "starlette",
-  ci: true,
   install: sourceRelease("starlette", "1.0.0", [".[full]", "pytest==9.0.2", "trio==0.33.0"]),
   // It tests file permissions, which do not hold for root.
   without: ["tests/test_staticfiles.py"],

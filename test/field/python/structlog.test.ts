@@ -3,7 +3,6 @@ import { agreesWithNative, PYTEST, pytest, sourceRelease } from "../harness/inde
 
 agreesWithNative({
   name: "structlog",
-  ci: true,
   install: [
     ...sourceRelease("structlog", "25.5.0", [
       "pytest==8.4.2",
