@@ -9,7 +9,8 @@ import type { JestExtra } from "./protocol.ts";
 import { Uses } from "./uses.ts";
 
 const CONFIG = /[\\/]jest-config[\\/]build[\\/]index\.js$/;
-const CORE = /[\\/]@jest[\\/]core[\\/]build[\\/]index\.js$/;
+/** Its entry was `jest.js` up to Jest 27. */
+const CORE = /[\\/]@jest[\\/]core[\\/]build[\\/](index|jest)\.js$/;
 const CIRCUS = /[\\/]jest-circus[\\/](build[\\/])?runner\.js$/;
 
 const settings = takeSettings<JestExtra>();

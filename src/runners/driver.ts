@@ -15,7 +15,7 @@ import { supervise } from "../system/supervisor.ts";
 import { explain, missedFloor } from "./explain.ts";
 import { noteUnreached, passedOver } from "./named-tests.ts";
 import { ownFaultIn } from "./own-fault.ts";
-import type { Job, Launch, Suite } from "./runner.ts";
+import type { Job, LateFailure, Launch, Runner, Suite } from "./runner.ts";
 
 /** Characters of whole failures that a run keeps in memory and stores. */
 const FAILURE_ROOM = 4_000_000;
@@ -109,19 +109,20 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       scratch,
       events: join(scratch, "events"),
       output: join(scratch, "output"),
+      afterwards: [],
     };
-    const launch = await runner.prepare(job);
-    if (drive.workspace.original) launch.command.env = withoutRepository(launch.command.env);
     const soFar = (): TestRun => finish("running").run;
     const onTick = (): void => drive.onProgress?.({ ...tally.progress, soFar });
-    const { ending, stacks, output: printed } = await observe(launch, job, tally, onTick);
-    // A standby that ends before its reporter has said a word is no evidence about the tests either.
-    if (launch.started && !ending.stoppedFor && (tally.stale || tally.isSilent)) {
+    const { launch, late, observed, isVoid } = await runJob(runner, job, tally, onTick);
+    const { stacks, output: printed } = observed;
+    const ending = late?.ending ?? observed.ending;
+    if (isVoid) {
       const cold = await driveSuite(suite, { ...drive, standbys: undefined });
       launch.after?.(cold.run);
       return cold;
     }
     for (const event of launch.known ?? []) tally.add(event);
+    if (late && !late.ending) tally.add({ type: "note", message: late.message });
     if (job.options.changed_only && !runner.options.includes("changed_only")) {
       tally.add({ type: "note", message: `Ran everything: Assay keeps no record for ${runner.name}.` });
     }
@@ -155,6 +156,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
         .map((stack) => projectFrames(stack.map((frame) => files.locate(frame))))
         .filter((stack) => stack.length > 0),
       diagnosis,
+      lateFailure: late?.ending && late.message,
       timeoutSeconds: drive.timeoutSeconds,
     });
     const result = finish(
@@ -175,6 +177,33 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       return finish(performance.now() < drive.limits.deadline ? "error" : "timeout", files.tidy(error.message));
     throw error;
   });
+}
+
+interface Ran {
+  launch: Launch;
+  observed: Observed;
+  /** A standby gave up, which says nothing about the tests. */
+  isVoid: boolean;
+  late?: LateFailure;
+}
+
+async function runJob(runner: Runner, job: Job, tally: Tally, onTick: () => void): Promise<Ran> {
+  let ran: Ran | undefined;
+  try {
+    const launch = await runner.prepare(job);
+    if (job.workspace.original) launch.command.env = withoutRepository(launch.command.env);
+    const observed = await observe(launch, job, tally, onTick);
+    const isVoid = Boolean(launch.started) && !observed.ending.stoppedFor && (tally.stale || tally.isSilent);
+    ran = { launch, observed, isVoid };
+    return ran;
+  } finally {
+    // Where no test ran, a teardown that follows only a success has to run all the same.
+    const exitCode = !ran || ran.isVoid || job.listing ? 0 : (ran.observed.ending.exitCode ?? 1);
+    for (const finish of job.afterwards) {
+      const late = await finish(exitCode);
+      if (ran) ran.late ??= late;
+    }
+  }
 }
 
 async function observe(launch: Launch, job: Job, tally: Tally, onTick: () => void): Promise<Observed> {

@@ -15,6 +15,8 @@ export interface Aftermath {
   /** The end of the runner's terminal text, which serves only for endings that no event explains. */
   output: string;
   diagnosis?: string;
+  /** What failed after the runner had exited 0. */
+  lateFailure?: string;
   timeoutSeconds: number;
 }
 
@@ -34,6 +36,7 @@ export function explain(aftermath: Aftermath): string | undefined {
 
 function reasons(aftermath: Aftermath): (string | false | undefined)[] {
   const { runner, status, ending, tally, output } = aftermath;
+  if (aftermath.lateFailure) return [aftermath.lateFailure];
   const unrun = tally.unrun > 0 && `${plural(tally.unrun, "test")} did not finish.`;
   const exit = `${runner} exited ${ending.exitCode}`;
   switch (status) {

@@ -82,13 +82,14 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     const index = runs.length;
     const maxfail = options.maxfail && options.maxfail - before.failing;
     const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
+    const merged: RunOptions = { ...suite.way, ...Object.fromEntries(given) };
     const drive: Drive = {
-      options: { ...suite.way, ...Object.fromEntries(given) },
+      options: merged,
       // A record that cannot be written may have missed a failure.
       record: caller.record !== false && !listing && !options.coverage && !cacheProblem(),
       standbys: options.coverage ? undefined : caller.standbys,
       lenient: request.lastFailed ?? false,
-      liftsFloor: liftsFloor(suite, { ...suite.way, ...Object.fromEntries(given) }),
+      liftsFloor: liftsFloor(suite, merged),
       showsOutput: request.showsOutput,
       onProgress: ({ done, total, failing, soFar }) =>
         caller.onProgress?.({

@@ -2,7 +2,7 @@ import type { Measured } from "../model/coverage.ts";
 import type { Fact } from "../model/diagnosis.ts";
 import type { Frame, RunEvent } from "../model/events.ts";
 import type { TestRun } from "../model/results.ts";
-import type { ExitMeaning } from "../model/status.ts";
+import type { Ending, ExitMeaning } from "../model/status.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Limits } from "../system/capture.ts";
 import type { ProcessTree } from "../system/process-tree.ts";
@@ -125,6 +125,14 @@ export interface Job extends Omit<Suite, "runner"> {
   /** The files that the reporter appends its events to, and the runner its output. */
   events: string;
   output: string;
+  /** What has to follow the runner, however the run ends. */
+  afterwards: ((exitCode: number) => Promise<LateFailure | undefined>)[];
+}
+
+/** A failure after a runner that exited 0. With an `ending`, that is how the run ended. */
+export interface LateFailure {
+  message: string;
+  ending?: Ending;
 }
 
 export type Place = Pick<Job, "home" | "workspace" | "limits">;

@@ -10,7 +10,7 @@ import { defineTool, RUNS_PROJECT_CODE } from "./tool.ts";
 export const discoverTests = defineTool({
   name: "discover_tests",
   description: "List tests without running them. Test files are imported.",
-  annotations: { ...RUNS_PROJECT_CODE, destructiveHint: false },
+  annotations: RUNS_PROJECT_CODE,
   input: z.object({
     ...suiteArguments,
     pattern: text().optional().describe('Glob for test file names, e.g. "check_*.py"'),

@@ -64,7 +64,7 @@ test("a build that fails or hangs is named, and no test runs", async () => {
   project.write({ "make.js": 'console.error("rate.js:1 no such type"); process.exit(2);' });
   const failed = await server.call("execute_tests");
   expect(failed.data).toMatchObject({ status: "error", total: 0 });
-  expectMentions(failed, '"node make.js" in the pretest script exited 2', "rate.js:1 no such type");
+  expectMentions(failed, 'the pretest script, "node make.js", exited 2', "rate.js:1 no such type");
 
   project.write({ "make.js": "setInterval(() => {}, 1000);" });
   const hung = await server.call("execute_tests", { timeout: 1 });
@@ -115,6 +115,24 @@ test.for(RUNNER_NAMES)("%s says when its tests load a stale build, and verify is
   build(project);
   project.write({ "core/src/rate.test.txt": "", "core/README.md": "Not a source." });
   expect((await server.call("verify")).data.status).toBe("passed");
+});
+
+test("a file that pretest drops among the build output does not make the build fresh", async () => {
+  const project = built({ pretest: "echo {} > dist/package.json", test: "mocha", build: BUILD });
+  project.write({ "dist/rate.js": rate(20) });
+  utimesSync(project.path("dist/rate.js"), 1, 1);
+  expectMentions(await (await connect(project)).call("execute_tests"), "Stale build", "npm run build");
+});
+
+test("what the base's build writes outside its copy is built again", async () => {
+  const project = new Project({ "../client/rate.js": "", "src/rate.js": rate(20), "dist/keep": "" }, ["node"]);
+  const client = project.path("../client/rate.js");
+  const scripts = { pretest: `cp src/rate.js ${client} && touch dist/stamp`, test: "mocha" };
+  project.write({ "package.json": JSON.stringify({ scripts }), ...testFile("mocha", checksRate(client)) });
+  committed(project, "dist");
+  project.write({ "src/rate.js": rate(17) });
+  const server = await connect(project);
+  for (const _ of [1, 2]) expect((await server.call("verify")).data).toMatchObject({ status: "failed", new: 1 });
 });
 
 test("a stale build that no test loads is no fault", async () => {

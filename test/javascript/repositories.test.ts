@@ -13,7 +13,7 @@ test("one call at the root runs every suite, Python and JavaScript, and reports 
       "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
       "packages/api/package.json": json({ scripts: { test: "mocha" } }),
       "packages/api/test/a.js": 'it("breaks", () => { throw new Error("api is down"); });',
-      "packages/web/package.json": json({ scripts: { test: "mocha && tsc -b" } }),
+      "packages/web/package.json": json({ scripts: { test: "mocha && cypress run" } }),
       "packages/web/test/a.js": passes,
       "packages/e2e/playwright.config.js": 'throw new Error("not asked for");',
       "packages/e2e/a.spec.js": "",
@@ -30,7 +30,7 @@ test("one call at the root runs every suite, Python and JavaScript, and reports 
     expect.objectContaining({ path: ".", framework: "pytest", status: "passed" }),
     expect.objectContaining({ path: "packages/web", status: "passed" }),
   ]);
-  expectMentions(reply, "api is down", "Not run from the test script: tsc -b");
+  expectMentions(reply, "api is down", "Not run from the test script: cypress run");
   expect((await server.call("execute_tests", { last_failed: true })).data).toMatchObject({
     framework: "mocha",
     total: 1,
@@ -67,7 +67,7 @@ test("every runner command of a test script runs, and a path goes to the one tha
   const project = new Project(
     {
       "package.json": json({
-        scripts: { test: "jest src && npm run unit && cd app && mocha && node make.js", unit: "mocha test/unit" },
+        scripts: { test: "jest src && npm run unit && cd app && mocha && ava", unit: "mocha test/unit" },
         workspaces: ["website"],
       }),
       "src/a.test.js": passes,
@@ -81,7 +81,7 @@ test("every runner command of a test script runs, and a path goes to the one tha
   const server = await connect(project);
   const reply = await server.call("execute_tests");
   expect(reply.data).toMatchObject({ status: "failed", passed: 3, failed: 1 });
-  expectMentions(reply, "app is down", "Not run from the test script: node make.js");
+  expectMentions(reply, "app is down", "Not run from the test script: ava");
   expect((await server.call("execute_tests", { path: "test/unit/a.js" })).data).toMatchObject({
     framework: "mocha",
     total: 1,
@@ -89,4 +89,23 @@ test("every runner command of a test script runs, and a path goes to the one tha
 
   project.write({ "app/test/a.js": 'it("breaks", () => { throw 1; });\nit.only("other", () => {});' });
   expectMentions(await server.call("execute_tests", { last_failed: true }), "left out by a skip, an .only");
+});
+
+test("a package whose only sign of Vitest is the test section of its Vite config is a suite", async () => {
+  const project = new Project(
+    {
+      "package.json": json({ workspaces: ["packages/*"], devDependencies: { vitest: "*" } }),
+      "packages/tested/package.json": json({ scripts: { "test:lib": "vitest" } }),
+      "packages/tested/vite.config.mjs": "export default { test: { globals: true } };",
+      "packages/tested/a.test.js": passes,
+      "packages/plain/package.json": "{}",
+      "packages/plain/vite.config.mjs": "export default { rules: [{ test: /x/ }] };",
+      "packages/other/package.json": json({ scripts: { test: "mocha" } }),
+      "packages/other/test/a.js": passes,
+    },
+    ["node"],
+  );
+  const reply = await (await connect(project)).call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ status: "passed", passed: 2 });
+  expect(reply.data.suites).toHaveLength(2);
 });

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import type { Manifest } from "../../src/project/node-package.ts";
 import { keywordsPattern, tagsPattern } from "../../src/runners/javascript/filters.ts";
 import { purposeOf } from "../../src/runners/javascript/known-commands.ts";
-import { statementsIn } from "../../src/runners/javascript/script-statements.ts";
+import { planScript } from "../../src/runners/javascript/script-plan.ts";
+import { readCall } from "../../src/runners/javascript/script-statements.ts";
 import { findInvocation, named } from "../../src/runners/javascript/test-script.ts";
 import { Project } from "../support/index.ts";
 
@@ -20,31 +22,12 @@ test.for([
     { env: { A: "1" }, args: ["-c", "a.js", "-i"] },
   ],
   [{ test: "yarn jest", jest: "jest -i" }, { args: ["-i"] }],
-  [
-    { test: "run-s test:*", "test:types": "tsc", "test:unit": "c8 --all jest" },
-    { wrapper: ["c8", "--all"], before: [{ text: "tsc" }] },
-  ],
-  [{ pretest: "tsc -b", test: "pnpm exec jest" }, { before: [{ script: "pretest", text: "tsc -b" }] }],
+  [{ test: "run-s test:*", "test:types": "tsc", "test:unit": "c8 --all jest" }, { wrapper: ["c8", "--all"] }],
   [{ test: "cd app && TZ=$\u007bASSAY_UNSET:-Asia/Tokyo} jest" }, { folder: "app", env: { TZ: "Asia/Tokyo" } }],
-  [{ test: "(cd lib && make) && jest" }, { folder: ".", before: [{ text: "(cd lib && make)" }] }],
-  [
-    { test: 'pnpm run "/^test:.*/"', "test:lint": "eslint .", "test:spec": "jest -i" },
-    { args: ["-i"], before: [] },
-  ],
-  [
-    { test: "run-p serve unit", serve: "node server.js", preunit: "make", unit: "jest" },
-    { before: [{ text: "make" }] },
-  ],
-  [{ test: "node server.js & jest" }, { before: [], others: [{ text: "node server.js" }] }],
-  [{ test: "make; make docs && jest" }, { before: [{ mayFail: true }, { mayFail: false }] }],
-  [{ test: "cd lib && export A=1 && make && jest" }, { before: [{ text: "make", context: ["cd lib", "export A=1"] }] }],
-  [{ test: "if [ -d a ]; then make; fi && jest" }, { before: [{ text: "if [ -d a ]; then make; fi" }] }],
-  [{ test: "gen 'a && b' \"c; d\" 2>&1 | cat && jest" }, { before: [{ text: "gen 'a && b' \"c; d\" 2>&1 | cat" }] }],
-  [
-    { test: "npm run build -- -x && jest", prebuild: "clean", build: "make", postbuild: "copy" },
-    { before: [{ text: "clean" }, { text: "make -x" }, { text: "copy" }] },
-  ],
-  [{ test: "npm run build -w core && jest", build: "make" }, { before: [{ text: "npm run build -w core" }] }],
+  [{ test: "(cd lib && make) && jest" }, { folder: "." }],
+  [{ test: 'pnpm run "/^test:.*/"', "test:lint": "eslint .", "test:spec": "jest -i" }, { args: ["-i"] }],
+  [{ test: "$npm_execpath run unit", unit: "jest -i" }, { args: ["-i"] }],
+  [{ test: 'F="-i --ci"; jest $F "$F" $ASSAY_UNSET' }, { args: ["-i", "--ci", "-i --ci"] }],
   [{ test: "eslint jest && jest -i" }, { wrapper: [], args: ["-i"] }],
 ] as const)("reads %j", ([scripts, expected]) => {
   expect(jestIn(scripts)).toMatchObject(expected);
@@ -60,9 +43,54 @@ test.for([
   "rimraf .cache/jest",
 ])("finds no runner in %s", (script) => expect(jestIn({ test: script })).toBeUndefined());
 
+const STAND_INS = { runner: "RUNNER", nothing: "true", step: (index: number) => `STEP${index}` };
+
+function planOf(manifest: Manifest) {
+  const { place } = findInvocation(manifest, named(/^jest$/)) ?? {};
+  if (!place) throw new Error("No runner");
+  const plan = planScript(place, "/nowhere", STAND_INS);
+  return { ...plan, lines: plan.steps.map(({ scripts }) => scripts.map(({ line }) => line)) };
+}
+
+test.for([
+  [
+    { pretest: "make", test: "pnpm exec jest" },
+    { lines: [["make", "RUNNER pnpm exec jest"]], before: ["make"] },
+  ],
+  [{ test: "eslint . | snazzy && A=1 jest | tee log" }, { lines: [["true && RUNNER jest"]], before: [], after: [] }],
+  [{ test: "(eslint . && make) && (gen && jest)" }, { lines: [["(true && make) && (gen && RUNNER jest)"]] }],
+  [{ test: "if [ -d a ]; then make; fi && jest || exit 1" }, { before: ["[ -d a ]", "make"], after: [] }],
+  [{ test: "gen 'a && b' \"c; d\" 2>&1 | cat && jest" }, { before: ["gen 'a && b' \"c; d\" 2>&1 | cat"] }],
+  [
+    { test: "A=1 npm run build -- -x > log && jest", prebuild: "clean", build: "make", postbuild: "copy" },
+    { lines: [["A=1 STEP1 > log && RUNNER jest"], ["clean", "make -x", "copy"]] },
+  ],
+  [{ test: "cross-env A=1 npm run unit", unit: "jest" }, { steps: [{ env: {} }, { env: { A: "1" } }] }],
+  [{ test: "npm run build -w core && jest", build: "make" }, { before: ["npm run build -w core"] }],
+  [{ test: "cd $(top) && npm run build && jest", build: "make" }, { before: ["cd $(top)", "npm run build"] }],
+  [
+    { test: "jest", posttest: "npm run lint", prelint: "evalmd", lint: "custom" },
+    { lines: [["RUNNER jest", "STEP1"], []], after: [], leftOut: [] },
+  ],
+  [
+    { test: "run-p -r serve unit", serve: "node server.js", preunit: "make", unit: "jest" },
+    { before: ["make"], leftOut: ["node server.js"] },
+  ],
+  [
+    { test: "jest && npm run e2e; clean", e2e: "make && playwright test" },
+    { after: ["clean"], leftOut: ["playwright test"], hasLaterSuite: false },
+  ],
+  [{ test: "jest a && make && jest b" }, { lines: [["RUNNER jest a && make && true"]], hasLaterSuite: true }],
+  [{ test: "cd lib && export A=1 && echo hello && jest" }, { before: [], isComputed: false }],
+  [{ test: ". ./env.sh && jest" }, { isComputed: true }],
+  [{ test: "A=$(date) jest" }, { isComputed: true, lines: [["A=$(date) RUNNER jest"]] }],
+] as const)("plans %j", ([scripts, expected]) => {
+  expect(planOf({ scripts })).toMatchObject(expected);
+});
+
 test("Yarn runs no pretest from version 2", () => {
   const before = (packageManager: string) =>
-    findInvocation({ packageManager, scripts: { pretest: "make", test: "jest" } }, named(/^jest$/))?.before.length;
+    planOf({ packageManager, scripts: { pretest: "make", test: "jest" } }).before.length;
   expect(["yarn@1.22.22", "yarn@4.9.1", "pnpm@10.0.0"].map(before)).toEqual([1, 0, 1]);
 });
 
@@ -79,7 +107,13 @@ test.for([
   ["node scripts/lab.js", "unknown"],
   ["standard-version", "unknown"],
   ["npm run build --workspaces", "unknown"],
+  ["npm exec -- tsc -b test", "unknown"],
+  ["yarn knex migrate:latest --env test", "unknown"],
+  ["pnpm --filter test build", "unknown"],
   ["npm test --workspaces", "suite"],
+  ["pnpm -r --filter core run test:unit", "suite"],
+  ["yarn workspaces foreach -A run test", "suite"],
+  ["yarn workspace core test", "suite"],
   ["c8 node --import tsx --test", "suite"],
   ["c8 ava", "other tests"],
   ["playwright test", "other tests"],
@@ -93,9 +127,8 @@ test.for([
     },
     [],
   );
-  expect(statementsIn({ scripts: { test: script } }, "test").map((each) => purposeOf(each, project.root))).toEqual([
-    purpose,
-  ]);
+  const statements = readCall({ scripts: { test: script } }, "test").scripts.flatMap((each) => each.statements);
+  expect(statements.map((each) => purposeOf(each, project.root))).toEqual([purpose]);
 });
 
 test.for([

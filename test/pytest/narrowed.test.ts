@@ -85,3 +85,16 @@ withPlugins("changed_only leaves no snapshot unused, and a whole run counts thos
     snapshots: { obsolete: 1 },
   });
 });
+
+withPlugins("a session that a plugin failed stays red when changed_only is called again", async () => {
+  const project = new Project(
+    { "pytest.ini": "[pytest]\npythonpath = .\n", ...labels("honey"), "test_a.py": SNAPSHOT_TESTS },
+    ["plugins"],
+  );
+  const server = await connect(project);
+  await server.call("execute_tests", { args: ["--snapshot-update"] });
+  project.write({ "test_a.py": SNAPSHOT_TESTS.replace(/def test_box.*/, "") });
+  expect((await server.call("execute_tests")).data.status).toBe("failed");
+  for (const _ of [1, 2])
+    expect((await server.call("execute_tests", { changed_only: true })).data.status).toBe("failed");
+});

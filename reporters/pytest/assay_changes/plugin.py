@@ -176,6 +176,7 @@ class Keeper:
         self._outcomes: dict[str, bool] = {}
         self._finished: set[str] = set()
         self._teardown_failed = False
+        self._session: pytest.Session | None = None
         self._findings: list[dict[str, Any]] = []
         self.observer: Observer | None = None
 
@@ -218,6 +219,7 @@ class Keeper:
             self._teardown_failed = self._teardown_failed or report.failed
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self._session = session
         if self.observer:
             self._findings.append(self.observer.findings())
         unaffected = max((each["unaffected"] for each in self._findings), default=0)
@@ -248,6 +250,9 @@ class Keeper:
             record.set_outcome(test, depends_on.get(test) if passed else None)
         if not is_evidence:
             record.members.clear()
+        # A plugin failed the session, as syrupy does for an unused snapshot, and would not in a run of fewer tests.
+        if self._session and self._session.exitstatus == pytest.ExitCode.TESTS_FAILED and not self._session.testsfailed:
+            record.withdraw_all()
         record.save()
 
     def _files_stood_still(self) -> bool:

@@ -81,6 +81,10 @@ class Record:
         else:
             self._passed[test] = self._mask(depends_on)
 
+    def withdraw_all(self) -> None:
+        self._passed.clear()
+        self.members.clear()
+
     def _mask(self, names: Iterable[str]) -> int:
         mask, bits = 0, self._bits
         for name in names:
@@ -160,8 +164,7 @@ class Record:
         if reached & self._mask([SESSION]):
             edited = sorted({part for name in changed for part in name.split("\0") if os.sep in part})
             self.reason = self.reason or f"any test may depend on the edit to {edited[0] if edited else 'a file'}"
-            self._passed.clear()
-            self.members.clear()
+            self.withdraw_all()
         self._passed = {test: mask for test, mask in self._passed.items() if not mask & reached}
         self.members = {file: ids for file, ids in self.members.items() if not self._mask([module(file)]) & reached}
 

@@ -7,10 +7,10 @@ import {
   type Snapshot,
   takeSnapshot,
 } from "../../changes/snapshot.ts";
+import type { Workspace } from "../../project/workspace.ts";
 import { keepNewest } from "../../system/cache.ts";
 import { attempt, isFile, isInside, readText, realPath, upwards } from "../../system/files.ts";
 import { repositoryOf, untrackedIn } from "../../system/git.ts";
-import type { Command } from "../../system/supervisor.ts";
 import { writeOrForget } from "../../system/writing.ts";
 import type { Job } from "../runner.ts";
 
@@ -23,6 +23,12 @@ interface Stored {
 const MOST_STORED = 50;
 const TEST_REPORTS = /^(coverage|\.nyc_output|test-results|playwright-report)$/;
 
+/** Makes every build run again. */
+export function forgetBuilds(workspace: Workspace, scratch: string): void {
+  const folder = dirname(workspace.stateFor("builds", "", scratch));
+  if (folder !== scratch) attempt(() => rmSync(folder, { recursive: true }));
+}
+
 /** Knows whether anything has changed since a test script's build commands last ran. */
 export class BuildRecord {
   readonly isUpToDate: boolean;
@@ -32,11 +38,11 @@ export class BuildRecord {
   private readonly before?: Snapshot;
 
   constructor(
-    commands: readonly Command[],
+    commands: unknown,
+    env: NodeJS.ProcessEnv,
     private readonly job: Job,
   ) {
-    const key = JSON.stringify(commands.map(({ env, ...command }) => [command, environmentDigest(env)]));
-    this.path = job.workspace.stateFor("builds", key, job.scratch);
+    this.path = job.workspace.stateFor("builds", JSON.stringify([commands, environmentDigest(env)]), job.scratch);
     this.top = realPath(job.workspace.topOf(job.home));
     const stored: Stored | undefined = attempt(() => JSON.parse(readText(this.path) ?? ""));
     const known = stored?.snapshot && new Map(stored.snapshot);

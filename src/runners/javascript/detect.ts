@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { dependsOn, readManifest } from "../../project/node-package.ts";
-import { entriesOf } from "../../system/files.ts";
+import { entriesOf, readText } from "../../system/files.ts";
 import { Claim, type Runner, type ScriptStep } from "../runner.ts";
 import { unsupportedRunner } from "./known-commands.ts";
-import { statementsIn } from "./script-statements.ts";
+import { programsIn, readCall } from "./script-statements.ts";
 import { type FindRunner, findInvocation, findInvocations } from "./test-script.ts";
 
 /** The traces that a runner leaves in a package that uses it. */
@@ -13,22 +13,28 @@ export interface Signs {
   findRunner: FindRunner;
   packageName?: string;
   configFile?: RegExp;
+  /** Another tool's config, which is the runner's too if it has this text. */
+  sharedConfig?: { file: RegExp; text: RegExp };
   /** Its settings in package.json. */
   manifestKey?: string;
 }
 
-export function claimBy({ findRunner, packageName, configFile, manifestKey }: Signs, folder: string): Claim {
+export function claimBy(signs: Signs, folder: string): Claim {
+  const { findRunner, packageName, configFile, sharedConfig, manifestKey } = signs;
   const manifest = readManifest(folder);
   if (findInvocation(manifest, findRunner)) return Claim.scripted;
-  const hasConfig = configFile && entriesOf(folder).some(({ name }) => configFile.test(name));
+  const isShared = (name: string): boolean =>
+    Boolean(sharedConfig?.file.test(name) && sharedConfig.text.test(readText(join(folder, name)) ?? ""));
+  const hasConfig = entriesOf(folder).some(({ name }) => configFile?.test(name) || isShared(name));
   if (hasConfig || (manifestKey && manifest?.[manifestKey])) return Claim.configured;
   return packageName && dependsOn(manifest, packageName) && !unsupportedIn(folder) ? Claim.possible : Claim.none;
 }
 
 /** The runner that a package's test script starts, if it is one that Assay lacks. */
 export function unsupportedIn(folder: string): string | undefined {
-  const commands = statementsIn(readManifest(folder), "test").flatMap((statement) => statement.commands);
-  return commands.map(unsupportedRunner).find(Boolean);
+  return programsIn(readCall(readManifest(folder), "test"))
+    .map(unsupportedRunner)
+    .find(Boolean);
 }
 
 /** The commands of a package's test script that start a runner, each with the paths that it names. */

@@ -25,6 +25,9 @@ const CHECKER = new RegExp(
 );
 const CHECKING_SCRIPT = /(^|[:_-])(lint|type-?check|check[:-]types)([:_-]|$)/;
 const REPORTS_COVERAGE = /^(codecov|coveralls|(c8|nyc) report)( |$)/;
+/** The words between a package manager and the name of a script, and those of them that take a value. */
+const LEADS_TO_SCRIPT = /^(-.*|run|run-script|workspaces?|foreach|recursive)$/;
+const MANAGER_OPTION = /^(-[wFCj]|--(filter|workspace|prefix|dir|cwd|jobs|include|exclude|from)|workspace)$/;
 
 export const isCoverageEngine = (word: string | undefined): boolean => /^(c8|nyc)$/.test(commandName(word));
 
@@ -48,8 +51,23 @@ export function unsupportedRunner(command: ScriptCommand): string | undefined {
 }
 
 /** The tests of a package's workspaces are suites of their own. */
-const testsWorkspaces = ({ words, viaManager }: ScriptCommand): boolean =>
-  (viaManager || /^(turbo|nx|lerna)$/.test(commandName(words[0]))) && words.some((word) => /^test(:|$)/.test(word));
+function testsWorkspaces({ words, viaManager }: ScriptCommand): boolean {
+  const isTest = (word = ""): boolean => /^test(:|$)/.test(word);
+  if (/^(turbo|nx|lerna)$/.test(commandName(words[0]))) return words.some(isTest);
+  const isScriptName = (word: string, at: number): boolean =>
+    !LEADS_TO_SCRIPT.test(word) && !MANAGER_OPTION.test(words[at - 1] ?? "");
+  return viaManager && isTest(words.find(isScriptName));
+}
+
+export const startsSuite = (command: ScriptCommand): boolean => matches(SUPPORTED, command);
+
+const startsOtherTests = (command: ScriptCommand): boolean =>
+  Boolean(unsupportedRunner(command)) || matches(/^playwright test( |$)/, command);
+
+export const startsTests = (command: ScriptCommand): boolean =>
+  startsSuite(command) || testsWorkspaces(command) || startsOtherTests(command);
+
+export const isCheckingScript = (name: string): boolean => CHECKING_SCRIPT.test(name);
 
 export type Purpose =
   /** Assay runs it as a suite. */
@@ -60,14 +78,14 @@ export type Purpose =
   | "nothing"
   | "unknown";
 
-export function purposeOf({ commands, script }: Statement, packageFolder: string): Purpose {
+export function purposeOf({ commands }: Statement, packageFolder: string): Purpose {
   const [first] = commands;
-  if (commands.some((each) => matches(SUPPORTED, each) || testsWorkspaces(each))) return "suite";
-  if (commands.some((each) => unsupportedRunner(each) || matches(/^playwright test( |$)/, each))) return "other tests";
+  if (commands.some((each) => startsSuite(each) || testsWorkspaces(each))) return "suite";
+  if (commands.some(startsOtherTests)) return "other tests";
   if (!first || commands.some((each) => matches(REPORTS_COVERAGE, each))) return "nothing";
   const compiler = readings(first).find((text) => /^(vue-tsc|tsc|tsgo)( |$)/.test(text));
   if (compiler) return emits(first.words, join(packageFolder, first.folder)) ? "unknown" : "check";
-  return CHECKER.test(readings(first)[0] ?? "") || CHECKING_SCRIPT.test(script) ? "check" : "unknown";
+  return CHECKER.test(readings(first)[0] ?? "") ? "check" : "unknown";
 }
 
 /** Whether a run of the TypeScript compiler writes files. In doubt it does. */

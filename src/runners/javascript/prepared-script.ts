@@ -7,12 +7,13 @@ import { findNode, type Node } from "../../project/node.ts";
 import { readManifest } from "../../project/node-package.ts";
 import { isInside, readText } from "../../system/files.ts";
 import type { Job } from "../runner.ts";
+import { runAroundRunner } from "./around-runner.ts";
 import { type BuildOutput, buildOutputsFor } from "./build-outputs.ts";
 import { withoutFloor } from "./coverage-engine.ts";
-import { runPretest } from "./pretest.ts";
+import { isBuilt } from "./stale-builds.ts";
 import { DIRECT, type FindRunner, findInvocations, type Invocation } from "./test-script.ts";
 
-export interface PreparedScript extends Invocation {
+export interface PreparedScript extends Omit<Invocation, "place"> {
   node: Node;
   /** The ignored build output that nothing has brought up to date. */
   unbuilt: BuildOutput[];
@@ -26,28 +27,32 @@ const WATCH_FLAG = /^(-w|--watch(All)?(=true)?|--ui)$/;
 const isWatchFlag = (arg: string, index: number, args: string[]): boolean =>
   WATCH_FLAG.test(arg) && !(arg === "-w" && /^\d+%?$/.test(args[index + 1] ?? ""));
 
+const withoutWatching = (script: Invocation): Invocation => ({
+  ...script,
+  args: script.args.filter((...each) => !isWatchFlag(...each)),
+});
+
 /** How the package's test script starts this runner, without any watch mode. */
 export function scriptFor(job: Pick<Job, "home" | "step">, findRunner: FindRunner, scripts = ["test"]): Invocation {
   const manifest = readManifest(job.step?.folder ?? job.home);
-  const found =
-    scripts.map((script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0]).find(Boolean) ??
-    DIRECT;
-  return { ...found, args: found.args.filter((...each) => !isWatchFlag(...each)) };
+  const found = scripts.map((script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0]);
+  return withoutWatching(found.find(Boolean) ?? DIRECT);
 }
 
 /** Runs the commands that come before the runner. Call it once the job's options have been accepted. */
-export async function prepareScript(job: Job, script: Invocation): Promise<PreparedScript> {
+export async function prepareScript(job: Job, written: Invocation): Promise<PreparedScript> {
   const watching = job.options.args?.find(isWatchFlag);
   if (watching) throw new Refusal(`args: ${watching} would never end. Leave it out.`);
   refuseBrokenManifest(job.step?.folder ?? job.home, job);
   const node = findNode(job.home, job.workspace, job.options.interpreter);
-  const { outputs, caveat } = await runPretest(job, script, node);
+  const { invocation, outputs, caveat } = await runAroundRunner(job, written, node);
+  const { place, ...script } = withoutWatching(invocation);
   const unbuilt = job.listing ? [] : await buildOutputsFor(job);
   const lifted = job.liftsFloor ? withoutFloor(script, job.home) : undefined;
   return {
     ...(lifted ?? script),
     node,
-    unbuilt: unbuilt.filter(({ path }) => !outputs.some((file) => isInside(file, path))),
+    unbuilt: unbuilt.filter(({ path }) => !outputs.some((file) => isBuilt(file) && isInside(file, path))),
     known: [
       ...(caveat ? [{ type: "note", message: caveat } as const] : []),
       ...(lifted ? [{ type: "floorLifted" } as const] : []),

@@ -1,51 +1,74 @@
 // Reads the shell text of a package script.
-import { parse } from "shell-quote";
-import { attempt } from "../../system/files.ts";
+import { type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
 
-export interface ShellStatement {
-  /** As it is written. A pipeline, an `||`, a subshell or an `if` is one statement. */
-  text: string;
-  /** What follows it: `&&`, `;`, `&` or nothing. */
-  operator: string;
+/** What the commands so far have made of a shell, as far as its text tells. */
+export interface Shell {
+  env: Record<string, string>;
+  /** Where a `cd` has led, from the package. */
+  folder: string;
 }
 
-const TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|[<>]&|&>|&&|\|\||\$\{[^}]*\}|[^\s\\'"`&|;()<>$]+|./gs;
-const OPENS = /^(if|for|while|until|case|\{)$/;
-const CLOSES = /^(fi|done|esac|\})$/;
-const BEFORE_COMMAND = /^(&&?|\|\|?|;|\n|\(|\{|then|else|do)$/;
-
-export function statementsOf(script: string): ShellStatement[] {
-  const statements: ShellStatement[] = [];
-  let text = "";
-  let depth = 0;
-  let startsCommand = true;
-  for (const token of script.match(TOKEN) ?? []) {
-    if (depth <= 0 && /^(&&?|;|\n)$/.test(token)) {
-      statements.push({ text: text.trim(), operator: token === "\n" ? ";" : token });
-      text = "";
-    } else text += token;
-    if (token === "(" || (startsCommand && OPENS.test(token))) depth++;
-    if (token === ")" || (startsCommand && CLOSES.test(token))) depth--;
-    if (token.trim() || token === "\n") startsCommand = BEFORE_COMMAND.test(token);
-  }
-  return [...statements, { text: text.trim(), operator: "" }].filter((each) => each.text);
+export interface Span {
+  pos: number;
+  end: number;
 }
 
-/** A statement's simple commands as words, without their redirections. Globs are not expanded. */
-export function commandsIn(statement: string, env: Record<string, string>): string[][] {
-  const commands: string[][] = [[]];
-  let redirected = false;
-  const expand = (expression: string): string => {
-    const [, name = "", fallback = ""] = /^(\w*)(?::?[-=](.*))?/.exec(expression) ?? [];
-    return env[name] || process.env[name] || fallback;
+/** A simple command. Its span runs from its name to its last argument. */
+export interface ShellCommand extends Span {
+  /** Its assignments, its name and its arguments, with variables expanded. Globs are not. */
+  words: string[];
+  /** The text before its name. */
+  prefix: string;
+  /** It holds a `$(…)`, which `words` leave out. */
+  isComputed: boolean;
+  isRedirected: boolean;
+}
+
+/** Calls `take` in order for each pipeline of simple commands, and each such command that stands alone. */
+export function walkScript(
+  text: string,
+  outermost: Shell,
+  take: (commands: ShellCommand[], span: Span, shell: Shell) => void,
+): void {
+  const visit = (node: SyntaxNode, shell: Shell): void => {
+    const members = node.type === "Pipeline" ? node.commands : [node];
+    if (members.length > 0 && members.every((each) => each.type === "Command")) {
+      const span = { pos: members[0]?.pos ?? 0, end: node.end };
+      const commands = members.map((each) => readCommand(each, text, shell));
+      take(commands, span, shell);
+    } else if (node.type !== "Word") {
+      const inner = node.type === "Subshell" ? structuredClone(shell) : shell;
+      forEachChild(node, (child) => visit(child, inner));
+    }
   };
-  const tokens = attempt(() => parse(statement.replace(/\s\d?>&\d/g, ""), expand)) ?? [];
-  for (const token of tokens) {
-    const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : undefined;
-    if (word !== undefined && !redirected) commands.at(-1)?.push(word);
-    const operator = typeof token === "object" && "op" in token && word === undefined ? token.op : "";
-    redirected = /^[<>]/.test(operator);
-    if (operator && !redirected) commands.push([]);
-  }
-  return commands.filter((words) => words.length > 0);
+  visit(parse(text), outermost);
+}
+
+function readCommand({ pos, end, prefix, name, args, redirects }: Command, text: string, shell: Shell): ShellCommand {
+  let isComputed = false;
+  const variable = (key: string): string => shell.env[key] ?? (key === "npm_execpath" ? "npm" : process.env[key]) ?? "";
+  const expand = (part: Word | WordPart): string => {
+    if (part.type === "Word" || part.type === "DoubleQuoted")
+      return part.parts?.map(expand).join("") ?? (part.type === "Word" ? part.value : "");
+    if (part.type === "SimpleExpansion") return variable(part.text.slice(1));
+    if (part.type === "ParameterExpansion" && !part.operation) return variable(part.parameter);
+    if (
+      part.type === "ParameterExpansion" &&
+      part.operation?.type === "Default" &&
+      /[-=]/.test(part.operation.operator)
+    )
+      return variable(part.parameter) || expand(part.operation.operand);
+    if (!/^(Command|Arithmetic|Parameter)Expansion$/.test(part.type)) return "value" in part ? part.value : part.text;
+    isComputed = true;
+    return "";
+  };
+  const words = [...prefix, name, ...args].flatMap((each) => {
+    if (each?.type === "Assignment") return `${each.name}=${each.value.type === "Word" ? expand(each.value) : ""}`;
+    if (each?.type !== "Word") return [];
+    // A variable without quotes is as many words as it holds.
+    const splits = each.parts?.every(({ type }) => !type.endsWith("Quoted")) && /[$`]/.test(each.text);
+    return splits ? (expand(each).match(/\S+/g) ?? []) : expand(each);
+  });
+  const span = { pos: name?.pos ?? end, end: (args.at(-1) ?? name)?.end ?? end };
+  return { ...span, words, prefix: text.slice(pos, span.pos), isComputed, isRedirected: redirects.length > 0 };
 }

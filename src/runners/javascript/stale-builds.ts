@@ -10,6 +10,9 @@ const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|coffee|res|json|s?css|graphql)$/;
 const NOT_SOURCE =
   /^(\.|(node_modules|coverage|docs?|examples?|bench\w*|tests?|e2e|__(tests|mocks|snapshots|fixtures)__|package(-lock)?\.json)$)|\.(test|spec|test-d|stories|bench|config|setup)\.\w+$/;
 
+/** A `package.json` or a note that a script drops in the folder says nothing of the code's age. */
+export const isBuilt = (file: string): boolean => /\.([cm]?[jt]s|tsbuildinfo|node|wasm)$/.test(file);
+
 /** An event for the outputs among `loaded` that are older than their source. */
 export function staleBuilds(outputs: readonly BuildOutput[], loaded: readonly string[], job: Job): RunEvent[] {
   const stale = outputs
@@ -25,7 +28,7 @@ export function staleBuilds(outputs: readonly BuildOutput[], loaded: readonly st
       const notes = entriesOf(packageFolder).flatMap(({ name }) =>
         name.endsWith(".tsbuildinfo") ? join(packageFolder, name) : [],
       );
-      const built = newest([...filesIn(path, () => false), ...notes]);
+      const built = newest([...filesIn(path, () => false).filter(isBuilt), ...notes]);
       return source && built && source.time > built.time ? { ...output, source: source.path } : [];
     });
   const [first] = stale;

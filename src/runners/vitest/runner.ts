@@ -20,6 +20,8 @@ const SIGNS: Signs = {
   findRunner: named(/^vitest$/),
   packageName: "vitest",
   configFile: /^vitest\.(config|workspace|projects)\.([cm]?[jt]s|json)$/,
+  // A rule of a bundler's plugin has a `test` too, which is a pattern.
+  sharedConfig: { file: /^vite\.config\.[cm]?[jt]s$/, text: /\btest["']?\s*:\s*\{|["']vitest(\/config)?["']/ },
 };
 
 const PROVIDERS = ["v8", "istanbul"];

@@ -1,0 +1,46 @@
+// Stands in a test script for `npm run`, or for the runner while Assay runs the tests.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Arrival, type CurrentScript, FILES, type Plan, POLL_MS } from "./plan.ts";
+
+const [folder = "", role, ...words] = process.argv.slice(2);
+const pathOf = (file: keyof typeof FILES): string => join(folder, FILES[file]);
+
+const read = (file: keyof typeof FILES): string => (existsSync(pathOf(file)) ? readFileSync(pathOf(file), "utf8") : "");
+const noteCurrent = (script: CurrentScript): void => writeFileSync(pathOf("script"), JSON.stringify(script));
+
+function runStep(index: number): void {
+  const { steps, cwd, shell }: Plan = JSON.parse(read("plan"));
+  const caller = read("script");
+  for (const { name, text, line } of steps[index]?.scripts ?? []) {
+    noteCurrent({ name, text });
+    const env = { ...process.env, ...steps[index]?.env, npm_lifecycle_event: name, npm_lifecycle_script: text };
+    const [program = "", ...args] = [...(shell ?? []), line];
+    const { status, signal, error } = spawnSync(program, args, { cwd, env, shell: !shell, stdio: "inherit" });
+    if (status === 0) continue;
+    if (error) console.error(error.message);
+    const ending = signal ?? status ?? 1;
+    // A script that passes on the failure of one that it called has nothing to add.
+    if (JSON.parse(read("script") || "{}").ending !== ending) noteCurrent({ name, text, ending });
+    process.exit(status ?? 1);
+  }
+  writeFileSync(pathOf("script"), caller);
+}
+
+function standForRunner(): void {
+  // A loop has come round again. Assay's one run may not cover these tests.
+  if (existsSync(pathOf("arrival")))
+    process.exit(spawnSync(words[0] ?? "", words.slice(1), { stdio: "inherit" }).status ?? 1);
+  const arrival: Arrival = { words, env: process.env };
+  writeFileSync(`${pathOf("arrival")}.part`, JSON.stringify(arrival));
+  renameSync(`${pathOf("arrival")}.part`, pathOf("arrival"));
+  setInterval(() => {
+    if (!existsSync(folder)) process.exit(1);
+    const code = read("exitCode");
+    if (code) process.exit(Number(code));
+  }, POLL_MS);
+}
+
+if (role === "runner") standForRunner();
+else runStep(Number(role));

@@ -1,0 +1,106 @@
+// A test script that runs up to its runner's place, waits there while Assay runs the tests, and then goes on.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { quote } from "shell-quote";
+import { type Arrival, type CurrentScript, FILES, type Plan, POLL_MS } from "../../../reporters/script/plan.ts";
+import type { Ending } from "../../model/status.ts";
+import { cut, plain, tail } from "../../model/text.ts";
+import type { Limits } from "../../system/capture.ts";
+import { attempt, readText } from "../../system/files.ts";
+import { reporterPath } from "../../system/installation.ts";
+import { OutputFile } from "../../system/output-file.ts";
+import { startTree, supervise } from "../../system/supervisor.ts";
+import type { StandIns } from "./script-plan.ts";
+
+export interface ScriptEnding {
+  ending: Ending;
+  /** Which script failed, how, and the end of what it printed. */
+  failure?: string;
+  /** It had started something that was still running. */
+  leftProcesses: boolean;
+}
+
+export class ScriptProcess {
+  readonly standIns: StandIns;
+  private readonly folder: string;
+  private ended?: Promise<ScriptEnding>;
+  private output?: OutputFile;
+  private printedBefore = "";
+
+  constructor(
+    scratch: string,
+    private readonly node: string,
+    private readonly shell: Plan["shell"],
+  ) {
+    this.folder = join(scratch, "script");
+    const isCmd = process.platform === "win32" && !shell;
+    const words = [node, reporterPath("script/step.cjs"), this.folder];
+    const start = isCmd ? words.map((word) => `"${word}"`).join(" ") : quote(words);
+    this.standIns = { runner: `${start} runner`, nothing: isCmd ? "cd ." : "true", step: (at) => `${start} ${at}` };
+  }
+
+  /** Resolves when the script is at the runner's place, or with nothing if it ends before that. */
+  async start(plan: Omit<Plan, "shell">, env: NodeJS.ProcessEnv, limits: Limits): Promise<Arrival | undefined> {
+    mkdirSync(this.folder);
+    writeFileSync(this.pathOf("plan"), JSON.stringify({ ...plan, shell: this.shell }));
+    let hasEnded = false;
+    this.ended = this.supervise(plan.cwd, env, limits);
+    this.ended.catch(() => {}).then(() => (hasEnded = true));
+    while (!hasEnded) {
+      const arrival = this.read<Arrival>("arrival");
+      if (arrival) {
+        this.printedBefore = this.output?.end() ?? "";
+        return arrival;
+      }
+      await sleep(POLL_MS);
+    }
+    return undefined;
+  }
+
+  /** Gives the script the runner's exit code, and waits for its end. Nothing that it started is left. */
+  async finish(exitCode: number): Promise<ScriptEnding> {
+    attempt(() => writeFileSync(this.pathOf("exitCode"), String(exitCode)));
+    return this.ended ?? { ending: {}, leftProcesses: false };
+  }
+
+  private async supervise(cwd: string, env: NodeJS.ProcessEnv, limits: Limits): Promise<ScriptEnding> {
+    const output = new OutputFile(join(this.folder, "output"));
+    this.output = output;
+    try {
+      const { descriptor } = output;
+      const command = { program: this.node, args: [reporterPath("script/step.cjs"), this.folder, "0"], cwd, env };
+      const tree = startTree(command, ["ignore", descriptor, descriptor]);
+      let leftProcesses = false;
+      const end = (): Promise<void> => {
+        leftProcesses = (tree.tree?.survey().length ?? 0) > 0;
+        return tree.end();
+      };
+      const ending = await supervise(command, {
+        ...limits,
+        ...{ started: { ...tree, end }, stdout: descriptor, stderr: descriptor, onTick: () => output.trim() },
+      });
+      return { ending, leftProcesses, failure: ending.exitCode === 0 ? undefined : this.explain(ending, output.end()) };
+    } finally {
+      output.close();
+    }
+  }
+
+  private explain({ stoppedFor, startError }: Ending, all: string): string {
+    const script = this.read<CurrentScript>("script");
+    const subject = script ? `the ${script.name} script, "${cut(script.text, 200)}",` : "the test script";
+    const ended =
+      typeof script?.ending === "string" ? `was killed by ${script.ending}` : `exited ${script?.ending ?? 1}`;
+    const how = stoppedFor ? "did not end in time" : startError ? `could not be started: ${startError}` : ended;
+    const printed = all.startsWith(this.printedBefore) ? all.slice(this.printedBefore.length) : all;
+    return `${subject} ${how}.\n${tail(plain(printed).trim(), { characters: 1500, lines: 20 })}`.trim();
+  }
+
+  private pathOf(file: keyof typeof FILES): string {
+    return join(this.folder, FILES[file]);
+  }
+
+  private read<T>(file: keyof typeof FILES): T | undefined {
+    return attempt(() => JSON.parse(readText(this.pathOf(file)) ?? ""));
+  }
+}
