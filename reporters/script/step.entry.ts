@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Arrival, type CurrentScript, FILES, type Plan, POLL_MS } from "./plan.ts";
+import { type Arrival, type CurrentScript, FILES, type Plan, POLL_MS, quoteFor } from "./plan.ts";
 
 const [folder = "", role, ...words] = process.argv.slice(2);
 const pathOf = (file: keyof typeof FILES): string => join(folder, FILES[file]);
@@ -10,13 +10,17 @@ const pathOf = (file: keyof typeof FILES): string => join(folder, FILES[file]);
 const read = (file: keyof typeof FILES): string => (existsSync(pathOf(file)) ? readFileSync(pathOf(file), "utf8") : "");
 const noteCurrent = (script: CurrentScript): void => writeFileSync(pathOf("script"), JSON.stringify(script));
 
+const { steps, cwd, shell, repeats }: Plan = JSON.parse(read("plan"));
+
 function runStep(index: number): void {
-  const { steps, cwd, shell }: Plan = JSON.parse(read("plan"));
   const caller = read("script");
-  for (const { name, text, line } of steps[index]?.scripts ?? []) {
+  for (const { name, text, line, takesArguments } of steps[index] ?? []) {
     noteCurrent({ name, text });
-    const env = { ...process.env, ...steps[index]?.env, npm_lifecycle_event: name, npm_lifecycle_script: text };
-    const [program = "", ...args] = [...(shell ?? []), line];
+    const env = { ...process.env, npm_lifecycle_event: name, npm_lifecycle_script: text };
+    const [program = "", ...args] = [
+      ...(shell ?? []),
+      takesArguments && words.length > 0 ? `${line} ${quoteFor(shell, words)}` : line,
+    ];
     const { status, signal, error } = spawnSync(program, args, { cwd, env, shell: !shell, stdio: "inherit" });
     if (status === 0) continue;
     if (error) console.error(error.message);
@@ -31,7 +35,7 @@ function runStep(index: number): void {
 function standForRunner(): void {
   // A loop has come round again. Assay's one run may not cover these tests.
   if (existsSync(pathOf("arrival")))
-    process.exit(spawnSync(words[0] ?? "", words.slice(1), { stdio: "inherit" }).status ?? 1);
+    process.exit(repeats ? (spawnSync(words[0] ?? "", words.slice(1), { stdio: "inherit" }).status ?? 1) : 0);
   const arrival: Arrival = { words, env: process.env };
   writeFileSync(`${pathOf("arrival")}.part`, JSON.stringify(arrival));
   renameSync(`${pathOf("arrival")}.part`, pathOf("arrival"));

@@ -129,7 +129,7 @@ export interface Job extends Omit<Suite, "runner"> {
   afterwards: ((exitCode: number) => Promise<LateFailure | undefined>)[];
 }
 
-/** A failure after a runner that exited 0. With an `ending`, that is how the run ended. */
+/** A failure after the runner. With an `ending`, that is how the run ended. */
 export interface LateFailure {
   message: string;
   ending?: Ending;

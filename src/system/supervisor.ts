@@ -15,8 +15,6 @@ export interface Command {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** Only for a command of the project's own package scripts, which is written for a shell. It is all in `program`. */
-  shell?: boolean;
 }
 
 export interface Supervision {
@@ -87,10 +85,10 @@ export function startTree(command: Command, stdio: StdioOptions): StartedTree {
 }
 
 /** No shell reads the arguments. Only cmd.exe can run a `.cmd` or `.bat`, and cross-spawn quotes each argument for it. */
-function start({ program, args, cwd, env, shell }: Command, stdio: StdioOptions): ChildProcess {
+function start({ program, args, cwd, env }: Command, stdio: StdioOptions): ChildProcess {
   // Windows would try the project's folder first, and take its `git.js` for git.
-  const found = !POSIX && !shell && basename(program) === program && findOnPath(program, { platform: "win32", env });
-  return spawn(found || program, args, { cwd, env, shell, stdio, detached: POSIX, windowsHide: true });
+  const found = !POSIX && basename(program) === program && findOnPath(program, { platform: "win32", env });
+  return spawn(found || program, args, { cwd, env, stdio, detached: POSIX, windowsHide: true });
 }
 
 const notStarted = (exited: Promise<Ending>): StartedTree => ({ exited, survey() {}, async end() {} });

@@ -103,3 +103,45 @@ test("a runner that the script passes by still runs", async () => {
   );
   expect((await runCli(project, "test")).code).toBe(1);
 });
+
+const FAILS_IF = (condition: string) => `it("a", () => { if (${condition}) throw new Error("no"); });`;
+
+test.for([
+  [{ test: 'if [ -n "$ASSAY_UNSET" ]; then export SKIP=1; fi; mocha' }, FAILS_IF("!process.env.SKIP")],
+  [{ test: "for zone in a b; do ZONE=$zone mocha || exit 1; done" }, FAILS_IF('process.env.ZONE === "b"')],
+  [{ test: "npm run unit -- $(find spec -name '*.js')", unit: "mocha" }, PASSES],
+  [{ test: "c8 --100 npm run unit", unit: "mocha" }, `require("../half.js"); ${PASSES}`],
+  [{ test: "c8 mocha", posttest: "c8 report --check-coverage --lines 100" }, `require("../half.js"); ${PASSES}`],
+] as const)("%j is red, as under npm test", async ([scripts, tests]) => {
+  const files = { "spec/deep/b.js": FAILS_IF("true"), "half.js": "exports.never = () => {\n  return 1;\n};\n" };
+  expect((await runCli(scripted(scripts, files, tests), "test")).code).toBe(1);
+});
+
+test("a called script gets its arguments as the shell expands them", async () => {
+  const scripts = { test: "npm run show -- dist/$(echo sub) test/*.js 'a b' && mocha", show: "printf '%s\\n' > seen" };
+  const project = scripted(scripts);
+  expect((await runCli(project, "test")).code).toBe(0);
+  expect(project.read("seen")).toBe("dist/sub\ntest/a.test.js\na b\n");
+});
+
+test("a teardown runs after a timeout too", async () => {
+  const hangs = 'it("a", function () { this.timeout(0); return new Promise(() => setInterval(() => {}, 1000)); });';
+  const project = scripted({ test: "mv .env .env.mine && mocha; mv .env.mine .env" }, { ".env": "mine" }, hangs);
+  expect((await (await connect(project)).call("execute_tests", { timeout: 4 })).data.status).toBe("timeout");
+  expect(project.read(".env")).toBe("mine");
+});
+
+test("pretest runs before a test script that Assay cannot follow, and the reply names that script", async () => {
+  const scripts = { pretest: "touch built", test: "node scripts/test.js" };
+  const project = projectFor("mocha", PASSES, { ".mocharc.json": "{}" }, { scripts });
+  const reply = await (await connect(project)).call("execute_tests");
+  expect(reply.data).toMatchObject({ status: "passed", passed: 2 });
+  expectMentions(reply, "Not run from the test script: node scripts/test.js");
+  expect(existsSync(project.path("built"))).toBe(true);
+});
+
+test(".npmrc can name the shell, and turn pretest off", async () => {
+  const files = { ".npmrc": "; ours\r\nscript-shell = bash\r\nignore-scripts=true\r\n", "env.sh": "export A=1" };
+  const project = scripted({ pretest: "exit 3", test: "source ./env.sh && mocha" }, files, FAILS_IF("!process.env.A"));
+  expect((await runCli(project, "test")).code).toBe(0);
+});

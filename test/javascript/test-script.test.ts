@@ -26,6 +26,11 @@ test.for([
   [{ test: "cd app && TZ=$\u007bASSAY_UNSET:-Asia/Tokyo} jest" }, { folder: "app", env: { TZ: "Asia/Tokyo" } }],
   [{ test: "(cd lib && make) && jest" }, { folder: "." }],
   [{ test: 'pnpm run "/^test:.*/"', "test:lint": "eslint .", "test:spec": "jest -i" }, { args: ["-i"] }],
+  [{ test: "c8 --100 npm run unit", unit: "dotenv -- jest" }, { wrapper: ["c8", "--100", "dotenv", "--"] }],
+  [
+    { test: "node $npm_execpath run unit", unit: "jest" },
+    { wrapper: [], nodeFlags: [] },
+  ],
   [{ test: "$npm_execpath run unit", unit: "jest -i" }, { args: ["-i"] }],
   [{ test: 'F="-i --ci"; jest $F "$F" $ASSAY_UNSET' }, { args: ["-i", "--ci", "-i --ci"] }],
   [{ test: "eslint jest && jest -i" }, { wrapper: [], args: ["-i"] }],
@@ -48,8 +53,8 @@ const STAND_INS = { runner: "RUNNER", nothing: "true", step: (index: number) => 
 function planOf(manifest: Manifest) {
   const { place } = findInvocation(manifest, named(/^jest$/)) ?? {};
   if (!place) throw new Error("No runner");
-  const plan = planScript(place, "/nowhere", STAND_INS);
-  return { ...plan, lines: plan.steps.map(({ scripts }) => scripts.map(({ line }) => line)) };
+  const plan = planScript(place, { folder: "/nowhere", standIns: STAND_INS, hasHooks: true });
+  return { ...plan, lines: plan.steps.map((step) => step.map(({ line }) => line)) };
 }
 
 test.for([
@@ -63,9 +68,22 @@ test.for([
   [{ test: "gen 'a && b' \"c; d\" 2>&1 | cat && jest" }, { before: ["gen 'a && b' \"c; d\" 2>&1 | cat"] }],
   [
     { test: "A=1 npm run build -- -x > log && jest", prebuild: "clean", build: "make", postbuild: "copy" },
-    { lines: [["A=1 STEP1 > log && RUNNER jest"], ["clean", "make -x", "copy"]] },
+    { lines: [["A=1 STEP1 -x > log && RUNNER jest"], ["clean", "make", "copy"]] },
   ],
-  [{ test: "cross-env A=1 npm run unit", unit: "jest" }, { steps: [{ env: {} }, { env: { A: "1" } }] }],
+  [{ test: "cross-env A=1 npm run unit", unit: "jest" }, { lines: [["cross-env A=1 STEP1"], ["RUNNER jest"]] }],
+  [
+    { test: "dotenv -e a -- npm run all", all: "reset && jest" },
+    { lines: [["dotenv -e a -- STEP1"], ["reset && RUNNER jest"]] },
+  ],
+  [{ test: "c8 --100 npm run -q unit", unit: "jest" }, { lines: [["STEP1"], ["RUNNER jest"]] }],
+  [{ test: "npx run-s 'gen -- -x' && jest", gen: "make" }, { lines: [["STEP1 && RUNNER jest"], ["make -x"]] }],
+  [{ test: "npm run gen --color=no && jest", gen: "make" }, { lines: [["STEP1 && RUNNER jest"], ["make"]] }],
+  [{ test: "jest && run-p -r a b", a: "serve", b: "probe" }, { after: ["run-p -r a b"] }],
+  [{ test: "jest && cd example && npm test && npm run test:gone" }, { after: ["npm test", "npm run test:gone"] }],
+  [{ test: "npm run lint && jest", prelint: "make", lint: "custom", postlint: "more" }, { before: ["make"] }],
+  [{ test: "prettier -w . && gen && prettier -w out && jest" }, { before: ["gen", "prettier -w out"] }],
+  [{ test: "jest > log && check" }, { keepsOutput: true }],
+  [{ test: "jest 2>&1 && check" }, { keepsOutput: false }],
   [{ test: "npm run build -w core && jest", build: "make" }, { before: ["npm run build -w core"] }],
   [{ test: "cd $(top) && npm run build && jest", build: "make" }, { before: ["cd $(top)", "npm run build"] }],
   [
@@ -118,6 +136,7 @@ test.for([
   ["c8 ava", "other tests"],
   ["playwright test", "other tests"],
   ["c8 report", "nothing"],
+  ["c8 report --check-coverage --lines 100", "unknown"],
 ] as const)("%s is: %s", ([script, purpose]) => {
   const project = new Project(
     {

@@ -1,10 +1,11 @@
 // Runs what a test script runs around its runner: `pretest`, a build, a teardown, `posttest`.
 import { join } from "node:path";
-import type { Arrival } from "../../../reporters/script/plan.ts";
+import type { Arrival, Plan } from "../../../reporters/script/plan.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { cut, some } from "../../model/text.ts";
 import type { Node } from "../../project/node.ts";
 import { managerName, readManifest } from "../../project/node-package.ts";
+import { scriptConfig } from "../../project/npm-config.ts";
 import { pnpFileOf, yarnOf } from "../../project/plug-n-play.ts";
 import { scriptEnvironment } from "../../project/script-environment.ts";
 import { settingsFor } from "../../project/settings.ts";
@@ -12,9 +13,10 @@ import { findOnPath, realPath } from "../../system/files.ts";
 import { withoutRepository } from "../../system/git.ts";
 import type { Job } from "../runner.ts";
 import { BuildRecord, forgetBuilds } from "./build-record.ts";
+import { commandName, programOf } from "./script-commands.ts";
 import { planScript } from "./script-plan.ts";
 import { ScriptProcess } from "./script-process.ts";
-import { packageVariables, programOf } from "./script-statements.ts";
+import { packageVariables } from "./script-statements.ts";
 import { type Invocation, partsOf } from "./test-script.ts";
 
 export interface AroundRunner {
@@ -23,6 +25,8 @@ export interface AroundRunner {
   outputs: string[];
   /** Names the commands that may matter to the tests and were not run. */
   caveat?: string;
+  /** Commands follow the runner, and may check what all the tests did. */
+  goesOn?: boolean;
 }
 
 /** What a shell sets for itself, and the mark of the script's process tree. */
@@ -32,22 +36,15 @@ const NOT_THE_SCRIPTS = /^(_|SHLVL|(OLD)?PWD|ASSAY_RUN_\w+)$/;
 export async function runAroundRunner(job: Job, invocation: Invocation, node: Node): Promise<AroundRunner> {
   if (!invocation.place) return { invocation, outputs: [] };
   const cwd = job.step?.folder ?? job.home;
-  const pnpFile = pnpFileOf(cwd);
-  // Only Yarn can put the commands of archived packages on the path.
-  const script = new ScriptProcess(
-    job.scratch,
-    node.path,
-    (pnpFile && [...yarnOf(pnpFile, node.path), "exec"]) || undefined,
-  );
-  const { steps, before, after, leftOut, isComputed, hasLaterSuite } = planScript(
-    invocation.place,
-    cwd,
-    script.standIns,
-  );
+  const { shell, hasHooks } = scriptConfig(cwd, job.workspace.topOf(cwd));
+  const script = new ScriptProcess(job.scratch, node.path, shellFor(cwd, node, shell));
+  const plan = planScript(invocation.place, { folder: cwd, standIns: script.standIns, hasHooks });
+  const { steps, before, after, leftOut, isComputed, hasLaterSuite } = plan;
   const isOn = settingsFor(cwd, job.workspace).find(({ pretest }) => pretest !== undefined)?.pretest ?? true;
   const setsUp = before.length > 0 || isComputed;
-  // What follows the runner may rest on all the tests having run.
-  const isJudged = !job.listing && !job.liftsFloor && !job.workspace.original && !hasLaterSuite;
+  const isWhole = !job.listing && !job.liftsFloor && !job.workspace.original;
+  // What follows the runner may rest on all the tests having run, or on their output.
+  const isJudged = isWhole && !hasLaterSuite && !plan.keepsOutput;
   const runs = isOn && (setsUp || (isJudged && after.length > 0));
   const notRun = [...(runs || (isOn && hasLaterSuite) ? [] : [...before, ...after]), ...leftOut].map((text) =>
     cut(text, 60),
@@ -56,15 +53,13 @@ export async function runAroundRunner(job: Job, invocation: Invocation, node: No
   if (!runs) return { invocation, outputs: [], caveat };
 
   const env = environmentFor(cwd, job, node);
-  const record = setsUp
-    ? new BuildRecord([cwd, before, steps.map((step) => step.scripts.map(({ text }) => text))], env, job)
-    : undefined;
+  const record = setsUp ? new BuildRecord([cwd, before, steps.flat().map(({ text }) => text)], env, job) : undefined;
   if (record?.isUpToDate && after.length === 0 && !isComputed) return { invocation, outputs: record.outputs, caveat };
   record?.forget();
   // The copy's packages are links to the work tree's, so a generator such as Prisma's writes to both.
   if (job.workspace.original) forgetBuilds(job.workspace.original.workspace, job.scratch);
 
-  const arrival = await script.start({ steps, cwd }, env, job.limits);
+  const arrival = await script.start({ steps, cwd, repeats: isWhole }, env, job.limits);
   if (!arrival) {
     const { failure } = await script.finish(1);
     if (failure) throw new Refusal(`No test ran, because ${failure}`);
@@ -75,15 +70,23 @@ export async function runAroundRunner(job: Job, invocation: Invocation, node: No
     const { ending, failure, leftProcesses } = await script.finish(exitCode);
     // A server that the script starts is needed by the next run too.
     if (leftProcesses) record?.forget();
-    if (exitCode !== 0 || !failure) return undefined;
-    return { message: `After the tests, ${failure}`, ending: isJudged ? ending : undefined };
+    if (!failure || (exitCode !== 0 && !ending.stoppedFor)) return undefined;
+    return { message: `After the tests, ${failure}`, ending: isJudged && exitCode === 0 ? ending : undefined };
   });
   await record?.remember();
   return {
     invocation: isComputed ? asArrived(invocation, arrival, env) : invocation,
     outputs: record?.outputs ?? [],
+    goesOn: isJudged && after.length > 0,
     caveat,
   };
+}
+
+function shellFor(cwd: string, node: Node, configured: string | undefined): Plan["shell"] {
+  const pnpFile = pnpFileOf(cwd);
+  // Only Yarn can put the commands of archived packages on the path.
+  if (pnpFile) return [...yarnOf(pnpFile, node.path), "exec"];
+  return configured && commandName(configured) !== "cmd" ? [configured, "-c"] : undefined;
 }
 
 function environmentFor(cwd: string, { workspace }: Job, node: Node): NodeJS.ProcessEnv {
@@ -106,9 +109,7 @@ function asArrived(invocation: Invocation, { words, env }: Arrival, atStart: Nod
   const set = Object.entries(env).flatMap(([name, value = ""]) =>
     (value === atStart[name] && !(name in invocation.env)) || NOT_THE_SCRIPTS.test(name) ? [] : [[name, value]],
   );
-  const isComputed = place?.runner.source.isComputed;
-  const program = programOf(words);
-  const given = isComputed ? program.given : place?.runner.given;
-  const parts = isComputed ? partsOf(program.words, place.findRunner) : undefined;
-  return { ...invocation, ...parts, env: { ...invocation.env, ...Object.fromEntries(set), ...given } };
+  const { given, ...program } = programOf(words);
+  const parts = place && partsOf({ ...place.runner, ...program }, place.findRunner);
+  return { ...invocation, ...parts, env: { ...Object.fromEntries(set), ...given } };
 }

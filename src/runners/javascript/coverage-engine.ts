@@ -2,8 +2,7 @@
 import { join } from "node:path";
 import { findPackage, readManifest } from "../../project/node-package.ts";
 import { entriesOf, readText } from "../../system/files.ts";
-import { isCoverageEngine } from "./known-commands.ts";
-import { commandName } from "./script-statements.ts";
+import { commandName, isCoverageEngine } from "./script-commands.ts";
 import { splitArguments } from "./split-arguments.ts";
 import { type FindRunner, findInvocation, type Invocation } from "./test-script.ts";
 

@@ -1,11 +1,10 @@
 // What the commands of a test script are for.
 import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
+import { readManifest } from "../../project/node-package.ts";
 import { isFolder, readText } from "../../system/files.ts";
-import { commandName, type ScriptCommand, type Statement } from "./script-statements.ts";
-
-/** Commands that start their arguments. To any other, such as `eslint jest`, a runner's name is just a word. */
-const WRAPPER = /^(node|tsx|ts-node|c8|nyc|dotenvx?|env-cmd|xvfb-run|xvfb-maybe)$/;
+import { commandName, isWrapper } from "./script-commands.ts";
+import { programsIn, readCall, type ScriptCommand, type Statement } from "./script-statements.ts";
 
 const SUPPORTED =
   /^((vitest|jest|_?mocha|(react-scripts|craco|react-app-rewired) test)( |$)|(node|tsx) (.* )?--test( |$))/;
@@ -20,18 +19,17 @@ const CHECKER = new RegExp(
   `^(${[
     "eslint|prettier|biome|oxlint|oxfmt|dprint|(semi|ts-|neo)?standard|xo|jshint|tslint|stylelint|markdownlint(-cli2)?",
     "tsd|flow|svelte-check|attw|publint|knip|sherif|depcheck|cspell|lockfile-lint|audit",
+    "evalmd|eclint|editorconfig-checker|npm@[^/]* audit",
     "(next|ng|gts|vue-cli-service|expo) lint|(gts|astro) check",
   ].join("|")})( |$)`,
 );
-const CHECKING_SCRIPT = /(^|[:_-])(lint|type-?check|check[:-]types)([:_-]|$)/;
-const REPORTS_COVERAGE = /^(codecov|coveralls|(c8|nyc) report)( |$)/;
+const CHECKING_SCRIPT = /(^|[:_-])(lint|type-?check|check[:-]types)([:_-]|$)|^(format|fmt)([:_-]|$)/;
+const FORMATS = /^(prettier .*(--write|-w)|biome format .*--write|dprint fmt)( |$)/;
+const REPORTS_COVERAGE = /^(codecov|coveralls|(c8|nyc) report(?!.* --(check-coverage|100)))( |$)/;
+const IN_WORKSPACES = /^(-[rwFC]|-ws|(--)?(recursive|workspaces?)|--(filter|prefix|dir|cwd))(=|$)/;
 /** The words between a package manager and the name of a script, and those of them that take a value. */
 const LEADS_TO_SCRIPT = /^(-.*|run|run-script|workspaces?|foreach|recursive)$/;
 const MANAGER_OPTION = /^(-[wFCj]|--(filter|workspace|prefix|dir|cwd|jobs|include|exclude|from)|workspace)$/;
-
-export const isCoverageEngine = (word: string | undefined): boolean => /^(c8|nyc)$/.test(commandName(word));
-
-export const isWrapper = (word: string | undefined): boolean => WRAPPER.test(commandName(word));
 
 /** The command as it would be typed, and again from each word that a wrapper may be starting. */
 function readings({ words }: ScriptCommand): string[] {
@@ -51,13 +49,21 @@ export function unsupportedRunner(command: ScriptCommand): string | undefined {
 }
 
 /** The tests of a package's workspaces are suites of their own. */
-function testsWorkspaces({ words, viaManager }: ScriptCommand): boolean {
+function testsWorkspaces({ words, manager }: ScriptCommand): boolean {
   const isTest = (word = ""): boolean => /^test(:|$)/.test(word);
   if (/^(turbo|nx|lerna)$/.test(commandName(words[0]))) return words.some(isTest);
   const isScriptName = (word: string, at: number): boolean =>
     !LEADS_TO_SCRIPT.test(word) && !MANAGER_OPTION.test(words[at - 1] ?? "");
-  return viaManager && isTest(words.find(isScriptName));
+  return Boolean(manager) && words.some((word) => IN_WORKSPACES.test(word)) && isTest(words.find(isScriptName));
 }
+
+/** As in `cd client && npm test`. */
+function testsInnerPackage({ words, manager, folder }: ScriptCommand, packageFolder: string): boolean {
+  if (!manager || folder === "." || words[0] !== "test") return false;
+  return programsIn(readCall(readManifest(join(packageFolder, folder)), "test")).some(startsSuite);
+}
+
+export const rewritesFormat = ({ commands }: Statement): boolean => commands.some((each) => matches(FORMATS, each));
 
 export const startsSuite = (command: ScriptCommand): boolean => matches(SUPPORTED, command);
 
@@ -81,6 +87,7 @@ export type Purpose =
 export function purposeOf({ commands }: Statement, packageFolder: string): Purpose {
   const [first] = commands;
   if (commands.some((each) => startsSuite(each) || testsWorkspaces(each))) return "suite";
+  if (commands.some((each) => testsInnerPackage(each, packageFolder))) return "suite";
   if (commands.some(startsOtherTests)) return "other tests";
   if (!first || commands.some((each) => matches(REPORTS_COVERAGE, each))) return "nothing";
   const compiler = readings(first).find((text) => /^(vue-tsc|tsc|tsgo)( |$)/.test(text));

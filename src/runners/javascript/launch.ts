@@ -16,9 +16,8 @@ import { scriptEnvironment, withPackages } from "../../project/script-environmen
 import { realPath, upwards } from "../../system/files.ts";
 import type { Job, Launch, Place } from "../runner.ts";
 import { missingBuilds } from "./build-outputs.ts";
-import { isCoverageEngine } from "./known-commands.ts";
 import type { PreparedScript } from "./prepared-script.ts";
-import { commandName } from "./script-statements.ts";
+import { commandName, isCoverageEngine } from "./script-commands.ts";
 
 /** Testing Library prints the first 7,000 characters of the page, which seldom reach the part that a query missed. */
 const WHOLE_PAGE = { DEBUG_PRINT_LIMIT: "100000" };

@@ -11,10 +11,11 @@ import { runAroundRunner } from "./around-runner.ts";
 import { type BuildOutput, buildOutputsFor } from "./build-outputs.ts";
 import { withoutFloor } from "./coverage-engine.ts";
 import { isBuilt } from "./stale-builds.ts";
-import { DIRECT, type FindRunner, findInvocations, type Invocation } from "./test-script.ts";
+import { DIRECT, type FindRunner, findInvocations, type Invocation, inPlaceOfScript } from "./test-script.ts";
 
 export interface PreparedScript extends Omit<Invocation, "place"> {
   node: Node;
+  goesOn?: boolean;
   /** The ignored build output that nothing has brought up to date. */
   unbuilt: BuildOutput[];
   /** What is known of the run before it starts. */
@@ -36,7 +37,7 @@ const withoutWatching = (script: Invocation): Invocation => ({
 export function scriptFor(job: Pick<Job, "home" | "step">, findRunner: FindRunner, scripts = ["test"]): Invocation {
   const manifest = readManifest(job.step?.folder ?? job.home);
   const found = scripts.map((script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0]);
-  return withoutWatching(found.find(Boolean) ?? DIRECT);
+  return withoutWatching(found.find(Boolean) ?? inPlaceOfScript(manifest) ?? DIRECT);
 }
 
 /** Runs the commands that come before the runner. Call it once the job's options have been accepted. */
@@ -45,13 +46,13 @@ export async function prepareScript(job: Job, written: Invocation): Promise<Prep
   if (watching) throw new Refusal(`args: ${watching} would never end. Leave it out.`);
   refuseBrokenManifest(job.step?.folder ?? job.home, job);
   const node = findNode(job.home, job.workspace, job.options.interpreter);
-  const { invocation, outputs, caveat } = await runAroundRunner(job, written, node);
+  const { invocation, outputs, caveat, goesOn } = await runAroundRunner(job, written, node);
   const { place, ...script } = withoutWatching(invocation);
   const unbuilt = job.listing ? [] : await buildOutputsFor(job);
   const lifted = job.liftsFloor ? withoutFloor(script, job.home) : undefined;
   return {
     ...(lifted ?? script),
-    node,
+    ...{ node, goesOn },
     unbuilt: unbuilt.filter(({ path }) => !outputs.some((file) => isBuilt(file) && isInside(file, path))),
     known: [
       ...(caveat ? [{ type: "note", message: caveat } as const] : []),

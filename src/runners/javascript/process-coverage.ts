@@ -8,8 +8,8 @@ import { capture } from "../../system/capture.ts";
 import type { Job, Launch } from "../runner.ts";
 import { findEngine } from "./coverage-engine.ts";
 import { coverageSettings, isGuessedSource, readIstanbul } from "./istanbul.ts";
-import { isCoverageEngine } from "./known-commands.ts";
 import type { PreparedScript } from "./prepared-script.ts";
+import { isCoverageEngine } from "./script-commands.ts";
 import { flagName } from "./split-arguments.ts";
 import type { FindRunner } from "./test-script.ts";
 

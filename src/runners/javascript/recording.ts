@@ -52,7 +52,7 @@ export class Recording {
     private readonly way: Way,
   ) {
     const { config, testTimeout, workers, maxfail, args = [] } = job.options;
-    const { node, unbuilt, known, ...script } = way.script;
+    const { node, unbuilt, known, goesOn, ...script } = way.script;
     const key = JSON.stringify([way.runner, job.home, script, config, testTimeout, workers, args]);
     this.path = join(cacheFolder("javascript"), digest(key));
     this.top = realPath(job.workspace.topOf(job.home));
@@ -65,6 +65,7 @@ export class Recording {
       [...way.script.args, ...args].some((arg) => UNREPEATABLE.test(arg));
     if (job.record) this.record = this.catchUp();
     else this.reason = "this run keeps no record";
+    if (goesOn) this.reason = "the test script goes on after the runner";
     if (this.filtered) this.reason = "the record is of whole files, and this run has a filter";
   }
 

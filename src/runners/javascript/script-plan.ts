@@ -1,9 +1,17 @@
 // Rewrites a test script so that a shell runs all of it but its tests and checks. The text is otherwise the project's
 // own, so its conditions, guards and variables work as they do under `npm test`.
 import type { Step } from "../../../reporters/script/plan.ts";
-import { isCheckingScript, type Purpose, purposeOf, startsSuite, startsTests } from "./known-commands.ts";
+import {
+  isCheckingScript,
+  type Purpose,
+  purposeOf,
+  rewritesFormat,
+  startsSuite,
+  startsTests,
+} from "./known-commands.ts";
+import { isCoverageEngine } from "./script-commands.ts";
 import { type Call, programsIn, type Script, type ScriptCommand, type Statement } from "./script-statements.ts";
-import type { Span } from "./shell-script.ts";
+import { isPlainChain, type Span } from "./shell-script.ts";
 import type { ScriptPlace } from "./test-script.ts";
 
 export interface ScriptPlan {
@@ -18,6 +26,8 @@ export interface ScriptPlan {
   isComputed: boolean;
   /** Another of the script's suites comes later. */
   hasLaterSuite: boolean;
+  /** The runner's output goes to a file or a pipe, where Assay's run does not put it. */
+  keepsOutput: boolean;
 }
 
 /** The shell's words for what takes a command's place. */
@@ -27,91 +37,123 @@ export interface StandIns {
   step(index: number): string;
 }
 
+export interface PlanSettings {
+  /** The package's folder. */
+  folder: string;
+  standIns: StandIns;
+  /** Whether pre and post scripts run. */
+  hasHooks: boolean;
+}
+
 type Edit = Span & { text: string };
 
 const ONLY_PRINTS_OR_SETS = /^(echo|printf|true|set|unset|cd|)$/;
-const SETS_VARIABLES = /^(\.|source|eval)$/;
+const CHANGES_SHELL = /^(\.|source|eval|trap)$/;
 
-export function planScript({ call, runner }: ScriptPlace, folder: string, standIns: StandIns): ScriptPlan {
+export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: PlanSettings): ScriptPlan {
+  const { call, runner, unfollowed } = place;
   const all = programsIn(call);
-  const hasLaterSuite = all.slice(all.indexOf(runner) + 1).some(startsSuite);
-  const plan: ScriptPlan = { steps: [], before: [], after: [], leftOut: [], isComputed: false, hasLaterSuite };
+  const plan: ScriptPlan = {
+    ...{ steps: [], before: [], after: [], isComputed: false, keepsOutput: false },
+    leftOut: unfollowed ? [unfollowed] : [],
+    hasLaterSuite: all.slice(all.indexOf(runner) + 1).some(startsSuite),
+  };
+  // Statements are visited in the order in which they are written.
   let isPastRunner = false;
   const holdsRunner = (within: Call | Statement): boolean => programsIn(within).includes(runner);
-  const holdsTests = (within: Call | Statement): boolean => programsIn(within).some(startsTests);
 
-  function addStep(calls: Call[], env: Record<string, string>): number {
-    const step: Step = { env, scripts: [] };
+  function addStep(calls: Call[]): number {
+    const step: Step = [];
     const index = plan.steps.push(step) - 1;
-    for (const each of calls) {
-      const group = calls.filter((other) => each.group !== undefined && other.group === each.group);
-      // A server or a watcher beside tests may never end, and what later tests set up is theirs alone.
-      const isOthers = group.some(holdsTests) || (isPastRunner && holdsTests(each));
-      if (holdsRunner(each) || !(isOthers || isCheckingScript(each.name)))
-        step.scripts.push(...each.scripts.map(rewrite));
-      else nameLeftOut(each);
-    }
+    for (const each of calls)
+      for (const script of scriptsToRun(each, calls))
+        step.push({ ...rewrite(script), takesArguments: script.name === each.name });
     return index;
+  }
+
+  function scriptsToRun(each: Call, beside: Call[]): Script[] {
+    const scripts = each.scripts.filter(({ name }) => hasHooks || name === each.name);
+    if (holdsRunner(each)) return scripts;
+    // A `prelint` may be the build that the tests need too.
+    if (isCheckingScript(each.name)) return scripts.filter(({ name }) => !isPastRunner && name === `pre${each.name}`);
+    // A server or a watcher beside tests may never end, and what later tests set up is theirs alone.
+    const group = beside.filter((other) => each.group !== undefined && other.group === each.group);
+    if (!group.some(holdsTests) && !(isPastRunner && holdsTests(each))) return scripts;
+    nameLeftOut(each);
+    return [];
   }
 
   function nameLeftOut({ name, scripts }: Call): void {
     const statements = scripts.flatMap((script) => script.statements);
     if (isCheckingScript(name) || statements.flatMap(programsIn).some(startsSuite)) return;
-    const named: Purpose[] = statements.some(holdsTests) ? ["other tests"] : ["unknown"];
+    const named: Purpose = statements.some(holdsTests) ? "other tests" : "unknown";
     for (const statement of statements) {
       const calls = statement.commands.flatMap((command) => command.calls);
       if (calls.length > 0) calls.forEach(nameLeftOut);
-      else if (named.includes(purposeOf(statement, folder)) && acts(statement.commands))
-        plan.leftOut.push(statement.text);
+      else if (purposeOf(statement, folder) === named && acts(statement.commands)) plan.leftOut.push(statement.text);
     }
   }
 
-  function rewrite({ name, text, statements }: Script): Step["scripts"][number] {
-    const edits = statements.flatMap((statement) => editsOf(statement, text));
+  function rewrite({ name, text, statements }: Script): Omit<Step[number], "takesArguments"> {
+    plan.isComputed ||= statements.some(holdsRunner) && !isPlainChain(text);
+    const done = (): number => plan.before.length + plan.after.length;
+    const atStart = done();
+    const edits = statements.flatMap((statement) => editsOf(statement, text, done() > atStart));
     const line = edits.reduceRight((so, edit) => so.slice(0, edit.pos) + edit.text + so.slice(edit.end), text);
     return { name, text, line };
   }
 
-  function editsOf(statement: Statement, text: string): Edit[] {
+  function editsOf(statement: Statement, text: string, followsWork: boolean): Edit[] {
     const { commands } = statement;
     const whole = (replacement: string): Edit[] => [{ ...statement, text: replacement }];
-    if (commands.includes(runner)) {
-      const { prefix, pos, end, isComputed } = runner.source;
-      plan.isComputed ||= isComputed;
-      isPastRunner = true;
-      return whole(`${isComputed ? prefix : ""}${standIns.runner} ${text.slice(pos, end)}`);
+    if (holdsRunner(statement)) {
+      plan.isComputed ||= commands.some(({ source }) => source.isComputed);
+      plan.keepsOutput ||= commands.length > 1 || commands.some(({ source }) => source.isRedirected);
     }
-    const callers = commands.filter(({ calls }) => calls.length > 0);
-    // What a pipeline makes of the output of tests or checks has nothing to work on.
-    const sole = callers.find(({ calls }) => calls.some((each) => holdsTests(each) || isCheckingScript(each.name)));
-    const purpose = callers.length > 0 ? "unknown" : purposeOf(statement, folder);
+    if (commands.includes(runner)) {
+      const { start, pos, end } = runner.source;
+      isPastRunner = true;
+      // Variables such as NODE_OPTIONS are kept from the stand-in, unless it has to report them.
+      return whole(`${plan.isComputed ? text.slice(start, pos) : ""}${standIns.runner} ${text.slice(pos, end)}`);
+    }
+    const callers = commands.filter(isFollowed);
+    // A formatter after a generator finishes its work.
+    const isWork = callers.length > 0 || (followsWork && rewritesFormat(statement));
+    const purpose = isWork ? "unknown" : purposeOf(statement, folder);
     if (purpose === "other tests") plan.leftOut.push(statement.text);
     if (purpose !== "unknown") return whole(standIns.nothing);
 
-    const step = (command: ScriptCommand): string => {
-      plan.isComputed ||= command.source.isComputed && !isPastRunner;
-      return standIns.step(addStep(command.calls, givenByWords(command)));
-    };
-    if (sole) return whole(sole.source.prefix + step(sole));
-    const others = commands.filter(({ calls }) => calls.length === 0);
+    // What a pipeline makes of the output of tests or checks has nothing to work on.
+    const sole = callers.find(({ calls }) => calls.some((each) => holdsTests(each) || isCheckingScript(each.name)));
+    if (sole) {
+      const { source, calling, calls } = sole;
+      const step = standIns.step(addStep(calls));
+      return whole(text.slice(source.start, calling.pos) + step + text.slice(calling.end, source.end));
+    }
+    const others = commands.filter((each) => !callers.includes(each));
     if (acts(others) && !(isPastRunner && others[0]?.words[0] === "exit"))
       (isPastRunner ? plan.after : plan.before).push(statement.text);
-    plan.isComputed ||= !isPastRunner && others.some(setsVariables);
-    return callers.map((command) => ({ ...command.source, text: step(command) }));
+    plan.isComputed ||= !isPastRunner && others.some(changesShell);
+    return callers.map(({ calling, calls }) => ({ ...calling, text: standIns.step(addStep(calls)) }));
   }
 
-  addStep([call], {});
+  addStep([call]);
   return plan;
 }
+
+const holdsTests = (within: Call | Statement): boolean => programsIn(within).some(startsTests);
+
+/** Scripts that race, or that a coverage engine measures, are left to the real program unless they hold tests. */
+const isFollowed = ({ calls, words }: ScriptCommand): boolean =>
+  calls.some(holdsTests) ||
+  (calls.length > 0 &&
+    !isCoverageEngine(words[0]) &&
+    !(calls.length > 1 && words.some((word) => /^(-r|--race)$/.test(word))));
 
 const acts = (commands: ScriptCommand[]): boolean =>
   commands.some(
     ({ words, source }) => !ONLY_PRINTS_OR_SETS.test(words[0] ?? "") || source.isRedirected || source.isComputed,
   );
 
-const setsVariables = ({ words: [name], source }: ScriptCommand): boolean =>
-  name === undefined ? source.isComputed : SETS_VARIABLES.test(name);
-
-/** The variables that `env` or `cross-env` gives a command. The shell itself gives those before its name. */
-const givenByWords = ({ given, source }: ScriptCommand): Record<string, string> =>
-  Object.fromEntries(Object.entries(given).filter(([name]) => !source.prefix.includes(`${name}=`)));
+const changesShell = ({ words: [name], source }: ScriptCommand): boolean =>
+  name === undefined ? source.isComputed : CHANGES_SHELL.test(name);

@@ -2,8 +2,15 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { quote } from "shell-quote";
-import { type Arrival, type CurrentScript, FILES, type Plan, POLL_MS } from "../../../reporters/script/plan.ts";
+import {
+  type Arrival,
+  type CurrentScript,
+  FILES,
+  isCmd,
+  type Plan,
+  POLL_MS,
+  quoteFor,
+} from "../../../reporters/script/plan.ts";
 import type { Ending } from "../../model/status.ts";
 import { cut, plain, tail } from "../../model/text.ts";
 import type { Limits } from "../../system/capture.ts";
@@ -21,12 +28,17 @@ export interface ScriptEnding {
   leftProcesses: boolean;
 }
 
+/** What the rest of the script gets after a run that was stopped. */
+const TEARDOWN_MS = 3000;
+
 export class ScriptProcess {
   readonly standIns: StandIns;
   private readonly folder: string;
   private ended?: Promise<ScriptEnding>;
   private output?: OutputFile;
   private printedBefore = "";
+  /** A timeout or a cancellation does not stop the script before this time. */
+  private sparedUntil = 0;
 
   constructor(
     scratch: string,
@@ -34,10 +46,9 @@ export class ScriptProcess {
     private readonly shell: Plan["shell"],
   ) {
     this.folder = join(scratch, "script");
-    const isCmd = process.platform === "win32" && !shell;
-    const words = [node, reporterPath("script/step.cjs"), this.folder];
-    const start = isCmd ? words.map((word) => `"${word}"`).join(" ") : quote(words);
-    this.standIns = { runner: `${start} runner`, nothing: isCmd ? "cd ." : "true", step: (at) => `${start} ${at}` };
+    const start = quoteFor(shell, [node, reporterPath("script/step.cjs"), this.folder]);
+    const nothing = isCmd(shell) ? "echo>nul" : "true";
+    this.standIns = { runner: `${start} runner`, nothing, step: (at) => `${start} ${at}` };
   }
 
   /** Resolves when the script is at the runner's place, or with nothing if it ends before that. */
@@ -50,6 +61,7 @@ export class ScriptProcess {
     while (!hasEnded) {
       const arrival = this.read<Arrival>("arrival");
       if (arrival) {
+        this.sparedUntil = Number.POSITIVE_INFINITY;
         this.printedBefore = this.output?.end() ?? "";
         return arrival;
       }
@@ -60,6 +72,7 @@ export class ScriptProcess {
 
   /** Gives the script the runner's exit code, and waits for its end. Nothing that it started is left. */
   async finish(exitCode: number): Promise<ScriptEnding> {
+    this.sparedUntil = performance.now() + TEARDOWN_MS;
     attempt(() => writeFileSync(this.pathOf("exitCode"), String(exitCode)));
     return this.ended ?? { ending: {}, leftProcesses: false };
   }
@@ -76,10 +89,17 @@ export class ScriptProcess {
         leftProcesses = (tree.tree?.survey().length ?? 0) > 0;
         return tree.end();
       };
-      const ending = await supervise(command, {
-        ...limits,
-        ...{ started: { ...tree, end }, stdout: descriptor, stderr: descriptor, onTick: () => output.trim() },
+      const stop = new AbortController();
+      const onTick = (): void => {
+        output.trim();
+        const isOver = limits.signal.aborted || performance.now() >= limits.deadline;
+        if (isOver && performance.now() >= this.sparedUntil) stop.abort();
+      };
+      const { stoppedFor, ...seen } = await supervise(command, {
+        ...{ started: { ...tree, end }, stdout: descriptor, stderr: descriptor, onTick },
+        ...{ deadline: Number.POSITIVE_INFINITY, signal: stop.signal },
       });
+      const ending: Ending = stoppedFor ? { stoppedFor: limits.signal.aborted ? "cancelled" : "timeout" } : seen;
       return { ending, leftProcesses, failure: ending.exitCode === 0 ? undefined : this.explain(ending, output.end()) };
     } finally {
       output.close();

@@ -1,24 +1,17 @@
 // A package script as statements, with the scripts that they call.
-import { basename, join } from "node:path";
-import picomatch from "picomatch";
+import { join } from "node:path";
 import { quote } from "shell-quote";
 import type { Manifest } from "../../project/node-package.ts";
-import { attempt } from "../../system/files.ts";
+import { callingOf, type NamedScript, type Program, programOf } from "./script-commands.ts";
 import { type Shell, type ShellCommand, type Span, walkScript } from "./shell-script.ts";
-
-export interface Program {
-  /** From the program's name on. */
-  words: string[];
-  /** The variables that are set for it alone. */
-  given: Record<string, string>;
-  /** It came after `npm`, `pnpm` or `yarn`. */
-  viaManager: boolean;
-}
 
 export interface ScriptCommand extends Program, Shell {
   source: ShellCommand;
-  /** The scripts of this package that it calls. */
+  /** What its script was started through, as in `c8 npm run unit`. */
+  outerWrapper: string[];
+  /** The scripts of this package that it calls, and the words that call them. */
   calls: Call[];
+  calling: Span;
 }
 
 /** A pipeline, or a command that stands alone. */
@@ -30,63 +23,70 @@ export interface Statement extends Span {
 export interface Script {
   name: string;
   text: string;
+  /** The last of them includes the arguments that follow its call, which `text` does not. */
   statements: Statement[];
 }
 
 /** What `npm run NAME` runs: the script, between its pre and post scripts. */
-export interface Call {
-  name: string;
+export interface Call extends Omit<NamedScript, "args"> {
   scripts: Script[];
-  /** Calls that run at the same time share this. */
-  group?: number;
 }
 
-const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
-const PASS_THROUGH = /^(cross-env(-shell)?|env|export|npx|pnpx|pnpm|yarn|npm|exec|run|--|--no-install|-y)$/;
-const SCRIPT_RUNNER = /^(run-[sp]|npm-run-all2?)$/;
-const OTHER_PACKAGE = /^(-ws?|--workspaces?|--prefix)(=|$)/;
-
-export const commandName = (word = ""): string => basename(word).replace(/\.([cm]?js|cmd|exe)$/, "");
-
-type Named = Pick<Call, "name" | "group"> & { args: string[] };
+interface Caller {
+  env: Record<string, string>;
+  wrapper: string[];
+  /** The scripts that are running, which may not be called again. */
+  running: string[];
+  /** The arguments are words of their own after the call, not part of one as in `run-s "build -- -w"`. */
+  passesArguments?: boolean;
+}
 
 export function readCall(manifest: Manifest | undefined, name: string): Call {
   const texts = manifest?.scripts ?? {};
+  const names = Object.keys(texts).filter((each) => typeof texts[each] === "string");
   // Yarn dropped the pre and post scripts in version 2.
   const hasHooks = !/^yarn@(?!1\.)/.test(manifest?.packageManager ?? "");
 
-  function call({ name, args, group }: Named, env: Record<string, string>, callers: string[]): Call {
-    const names = typeof texts[name] !== "string" ? [] : hasHooks ? [`pre${name}`, name, `post${name}`] : [name];
-    const scripts = names
-      .filter((each) => typeof texts[each] === "string" && !callers.includes(each))
+  function call({ name, args, group }: NamedScript, caller: Caller): Call {
+    const scripts = (hasHooks ? [`pre${name}`, name, `post${name}`] : [name])
+      .filter((each) => names.includes(name) && names.includes(each) && !caller.running.includes(each))
       .map((each) => {
-        const text = `${texts[each]} ${each === name ? quote(args) : ""}`.trim();
-        return { name: each, text, statements: read(each, text, env, [...callers, name, each]) };
+        const own = texts[each]?.trimEnd() ?? "";
+        const whole = each === name && args.length > 0 ? `${own} ${quote(args)}` : own;
+        const statements = read(each, whole, { ...caller, running: [...caller.running, name, each] });
+        return { name: each, text: caller.passesArguments ? own : whole, statements };
       });
     return { name, scripts, group };
   }
 
-  function read(script: string, text: string, given: Record<string, string>, callers: string[]): Statement[] {
+  function read(script: string, text: string, { env: given, wrapper, running }: Caller): Statement[] {
     const statements: Statement[] = [];
-    const env = { ...given, ...packageVariables(manifest, script) };
+    const callable = names.filter((each) => !running.includes(each));
     let isLost = false;
+    const commandOf = (source: ShellCommand, shell: Shell): ScriptCommand => {
+      const program = programOf(source.words);
+      const [name, folder = "."] = program.words;
+      const env = { ...shell.env, ...program.given };
+      const found = shell.folder === "." && !isLost ? callingOf(source.words, callable) : undefined;
+      const calling = { pos: source.spans[found?.first ?? 0]?.pos ?? 0, end: source.spans[found?.last ?? 0]?.end ?? 0 };
+      const passesArguments = found?.last !== source.words.length - 1;
+      const caller = { env, wrapper: [...wrapper, ...(found?.wrapper ?? [])], running, passesArguments };
+      const calls = found?.scripts.map((each) => call(each, caller)) ?? [];
+      const command = { ...program, source, env, folder: shell.folder, outerWrapper: wrapper, calls, calling };
+      if (name === undefined) Object.assign(shell.env, program.given);
+      if (name === "cd") shell.folder = join(shell.folder, folder);
+      isLost ||= name === "pushd" || (name === "cd" && source.isComputed);
+      return command;
+    };
+    const env = { ...given, ...packageVariables(manifest, script) };
     walkScript(text, { env, folder: "." }, (sources, span, shell) => {
-      const commands = sources.map((source) => {
-        const program = programOf(source.words);
-        const command = { ...program, source, env: { ...shell.env, ...program.given }, folder: shell.folder };
-        if (program.words.length === 0) Object.assign(shell.env, program.given);
-        if (program.words[0] === "cd") shell.folder = join(shell.folder, program.words[1] ?? ".");
-        isLost ||= program.words[0] === "pushd" || (program.words[0] === "cd" && source.isComputed);
-        const named = command.folder === "." && !isLost ? namedBy(program, texts) : [];
-        const calls = named.filter(({ name }) => !callers.includes(name));
-        return { ...command, calls: calls.map((each) => call(each, command.env, callers)) };
-      });
+      const commands = sources.map((source) => commandOf(source, shell));
       statements.push({ ...span, text: text.slice(span.pos, span.end), commands });
     });
     return statements;
   }
 
-  return call({ name, args: [] }, {}, []);
+  return call({ name, args: [] }, { env: {}, wrapper: [], running: [] });
 }
 
 /** The commands that start a program, in order, with those of the scripts that they call in their place. */
@@ -102,42 +102,4 @@ export function packageVariables(manifest: Manifest | undefined, script: string)
   const given = [["name", name], ["version", version], ...settings].filter(([, value]) => Object(value) !== value);
   const variables = given.flatMap(([key, value]) => (value === undefined ? [] : [[`npm_package_${key}`, `${value}`]]));
   return { ...Object.fromEntries(variables), npm_lifecycle_event: script };
-}
-
-/** A command without its assignments, and without the words that only start the rest. */
-export function programOf(all: readonly string[]): Program {
-  const program: Program = { words: [...all], given: {}, viaManager: false };
-  for (const word of all) {
-    const [, variable, value = ""] = ASSIGNMENT.exec(word) ?? [];
-    const isManagers = program.viaManager && /^(-s|--silent|--if-present|run-script)$/.test(word);
-    if (variable) program.given[variable] = value;
-    else if (!PASS_THROUGH.test(word) && !isManagers) break;
-    program.viaManager ||= /^(npm|pnpm|yarn)$/.test(word);
-    program.words.shift();
-  }
-  return program;
-}
-
-/** The scripts that a command names. */
-function namedBy({ words, viaManager }: Program, scripts: Record<string, string>): Named[] {
-  const [first = "", ...rest] = words;
-  const names = Object.keys(scripts);
-  if (SCRIPT_RUNNER.test(first)) {
-    let group = first === "run-p" ? -1 : undefined;
-    return rest.flatMap((word, at) => {
-      if (/^(-p|--parallel)$/.test(word)) group = at;
-      if (/^(-s|--sequential|--serial)$/.test(word) && first !== "run-p") group = undefined;
-      const [pattern = "", ...args] = word.split(" ").filter((each) => each !== "--");
-      const asPath = (name: string): string => name.replaceAll(":", "/");
-      const matching = names.filter((name) => pattern && picomatch.isMatch(asPath(name), asPath(pattern)));
-      return matching.map((name) => ({ name, args, group }));
-    });
-  }
-  const dashes = rest.includes("--") ? rest.indexOf("--") : rest.length;
-  if (!viaManager || rest.slice(0, dashes).some((word) => OTHER_PACKAGE.test(word))) return [];
-  const args = rest.filter((word, at) => at > dashes || (at < dashes && !/^(-s|--silent|--if-present)$/.test(word)));
-  if (Object.hasOwn(scripts, first)) return [{ name: first, args }];
-  // pnpm runs all that match a /pattern/, at the same time.
-  const pattern = attempt(() => new RegExp(/^\/(.+)\/$/.exec(first)?.[1] ?? "(?!)"));
-  return names.filter((name) => pattern?.test(name)).map((name) => ({ name, args, group: 0 }));
 }

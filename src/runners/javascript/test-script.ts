@@ -1,6 +1,7 @@
 import type { Manifest } from "../../project/node-package.ts";
-import { isWrapper } from "./known-commands.ts";
-import { type Call, commandName, programsIn, readCall, type ScriptCommand } from "./script-statements.ts";
+import { startsTests } from "./known-commands.ts";
+import { commandName, isWrapper } from "./script-commands.ts";
+import { type Call, programsIn, readCall, type ScriptCommand } from "./script-statements.ts";
 
 /** How a package's script starts a runner. */
 export interface Invocation {
@@ -21,6 +22,8 @@ export interface ScriptPlace {
   call: Call;
   runner: ScriptCommand;
   findRunner: FindRunner;
+  /** The test script, if it starts the runner in a way that Assay cannot follow. */
+  unfollowed?: string;
 }
 
 /** Where a runner's name stands in a command, or -1. */
@@ -40,20 +43,33 @@ export const named =
 export function findInvocations(manifest: Manifest | undefined, findRunner: FindRunner, script = "test"): Invocation[] {
   const call = readCall(manifest, script);
   return programsIn(call).flatMap((runner) => {
-    const parts = partsOf(runner.words, findRunner);
+    const parts = partsOf(runner, findRunner);
     return parts ? { ...parts, env: runner.env, folder: runner.folder, place: { call, runner, findRunner } } : [];
   });
+}
+
+/** For a test script with no tests that Assay knows: the runner takes its place, between `pretest` and `posttest`. */
+export function inPlaceOfScript(manifest: Manifest | undefined): Invocation | undefined {
+  const unfollowed = manifest?.scripts?.test;
+  if (typeof unfollowed !== "string" || /no test specified/.test(unfollowed)) return undefined;
+  if (programsIn(readCall(manifest, "test")).some(startsTests)) return undefined;
+  const scripts = { ...manifest?.scripts, test: "assay-runner" };
+  const place = findInvocation({ ...manifest, scripts }, named(/^assay-runner$/))?.place;
+  return place && { ...DIRECT, place: { ...place, findRunner: () => -1, unfollowed } };
 }
 
 export const findInvocation = (...args: Parameters<typeof findInvocations>): Invocation | undefined =>
   findInvocations(...args)[0];
 
 /** Nothing if the words do not start the runner. */
-export function partsOf(words: string[], findRunner: FindRunner): Omit<Invocation, "env" | "folder"> | undefined {
+export function partsOf(
+  { words, outerWrapper }: Pick<ScriptCommand, "words" | "outerWrapper">,
+  findRunner: FindRunner,
+): Omit<Invocation, "env" | "folder"> | undefined {
   const at = findRunner(words);
   if (at < 0 || (at > 0 && !isWrapper(words[0]))) return undefined;
   const lead = words.slice(0, at);
   const node = lead.findIndex((word) => commandName(word) === "node");
   const [wrapper, nodeFlags] = node < 0 ? [lead, []] : [lead.slice(0, node), lead.slice(node + 1)];
-  return { wrapper, nodeFlags, command: words[at], args: words.slice(at + 1) };
+  return { wrapper: [...outerWrapper, ...wrapper], nodeFlags, command: words[at], args: words.slice(at + 1) };
 }

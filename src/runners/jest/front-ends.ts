@@ -2,7 +2,7 @@
 import { Refusal } from "../../model/refusal.ts";
 import { findPackage, type InstalledPackage, notInstalled } from "../../project/node-package.ts";
 import { installed } from "../javascript/launch.ts";
-import { commandName } from "../javascript/script-statements.ts";
+import { commandName } from "../javascript/script-commands.ts";
 import { type FindRunner, type Invocation, named } from "../javascript/test-script.ts";
 import type { Place } from "../runner.ts";
 

@@ -1,6 +1,6 @@
 import { readManifest } from "../../project/node-package.ts";
 import { claimBy } from "../javascript/detect.ts";
-import { commandName } from "../javascript/script-statements.ts";
+import { commandName } from "../javascript/script-commands.ts";
 import { importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
 import type { FindRunner } from "../javascript/test-script.ts";
 import { Claim } from "../runner.ts";

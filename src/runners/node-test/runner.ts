@@ -9,7 +9,7 @@ import { aboutNode } from "../javascript/inspect.ts";
 import { installed, nodeLaunch } from "../javascript/launch.ts";
 import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
 import { underCoverage } from "../javascript/process-coverage.ts";
-import { commandName } from "../javascript/script-statements.ts";
+import { commandName } from "../javascript/script-commands.ts";
 import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
 import { staleBuilds } from "../javascript/stale-builds.ts";
 import type { Job, Launch, Runner } from "../runner.ts";

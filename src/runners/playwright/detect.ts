@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { readManifest } from "../../project/node-package.ts";
 import { entriesOf, isInside, readText } from "../../system/files.ts";
 import { claimBy, type Signs } from "../javascript/detect.ts";
-import { commandName } from "../javascript/script-statements.ts";
+import { commandName } from "../javascript/script-commands.ts";
 import { importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
 import { type FindRunner, findInvocation } from "../javascript/test-script.ts";
 import { Claim } from "../runner.ts";
