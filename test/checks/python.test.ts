@@ -12,7 +12,8 @@ const notebook = (...cells: string[]) =>
       execution_count: null,
       metadata: {},
       outputs: [],
-      source: [text],
+      // As Jupyter saves it. ruff 0.9 counts these entries as lines.
+      source: text.split(/(?<=\n)/),
     })),
     metadata: { language_info: { name: "python" } },
     nbformat: 4,

@@ -8,6 +8,8 @@ import { isAtLeast } from "../support/toolchains.ts";
 test.for([{}, { workers: 2 }])("a bare --cov counts none of Assay's lines: %j", async (args) => {
   const project = new Project({
     "pytest.ini": "[pytest]\naddopts = --cov --cov-fail-under=100\n",
+    // pytest-cov 4 counts installed packages too.
+    ".coveragerc": "[run]\nomit = */site-packages/*\n",
     "test_a.py": "def test_a(): pass\n",
   });
   const server = await connect(project);

@@ -5,6 +5,7 @@ Syrupy, for one, takes a snapshot for unused, and deletes it on an update, unles
 
 from __future__ import annotations
 
+import os
 from collections.abc import Generator, Iterable, Sequence
 
 import pytest
@@ -13,6 +14,11 @@ import pytest
 def set_arguments(config: pytest.Config, arguments: list[str]) -> None:
     config.args = arguments
     config.option.file_or_dir = list(arguments)
+
+
+def _is_test_in(argument: str, files: set[str]) -> bool:
+    path, _, name = argument.partition("::")
+    return bool(name) and os.path.realpath(path) in files
 
 
 class CollectWholeFiles:
@@ -28,7 +34,10 @@ class CollectWholeFiles:
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_collection(self) -> Generator[None, None, None]:
         self._arguments = self._config.args
-        self._config.args = [*self._files, *(each for each in self._arguments if each not in self._targets)]
+        # Before pytest 9, a file beside one of its tests is collected twice, or only that test is.
+        whole = {os.path.realpath(file) for file in self._files}
+        others = [each for each in self._arguments if each not in self._targets]
+        self._config.args = [*self._files, *(each for each in others if not _is_test_in(each, whole))]
         yield
         self._restore()
 
