@@ -44,7 +44,8 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
       { watch: false, watchAll: false },
       testNamePattern && { testNamePattern },
     );
-    if (settings.paths.length > 0 || settings.extra.filter) dropScriptPatterns(argv, settings.extra);
+    if ((settings.paths.length > 0 && !settings.keepsOwnFiles) || settings.extra.filter)
+      dropScriptPatterns(argv, settings.extra);
     const { globalConfig: given, ...rest } = await readConfigs(argv, projects);
     const globalConfig = settings.liftsFloor ? withoutFloor(given, settings) : given;
     if (settings.record) reportLimits(globalConfig, settings);

@@ -11,8 +11,9 @@ const NOT_TESTS = /^(\.|node_modules$|fixtures$)/;
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 /** Adds the files asked for, and a placeholder: Mocha takes it for an error when no file matches. */
-export function extendSpec({ options }: Mocha, { paths, events }: MochaSettings): void {
-  options.spec?.push(events, ...paths.filter((path) => !isFolder(path)).map((path) => relative("", path)));
+export function extendSpec({ options }: Mocha, { paths, events, keepsOwnFiles }: MochaSettings): void {
+  const files = keepsOwnFiles ? [] : paths.filter((path) => !isFolder(path));
+  options.spec?.push(events, ...files.map((path) => relative("", path)));
 }
 
 /** Mocha adds named files to its configured ones. Here they replace them, except for the set-up files of `--file`. */
@@ -22,7 +23,7 @@ export function narrowFiles(mocha: Mocha, settings: MochaSettings): void {
   const kept = mocha.files.filter((file) => file !== settings.events && (setup.has(file) || selection.keepsFile(file)));
   const unconfigured = settings.paths.filter(isFolder).filter((folder) => {
     const inside = new Selection({ paths: [folder], names: {} });
-    return !kept.some((file) => inside.keepsFile(file));
+    return !settings.keepsOwnFiles && !kept.some((file) => inside.keepsFile(file));
   });
   mocha.files = [...new Set([...kept, ...unconfigured.flatMap(testFilesIn)])];
 }

@@ -9,6 +9,8 @@ export interface Settings<Extra = unknown> {
   paths: string[];
   /** The tests wanted from a file. Files not named here run whole. */
   names: Record<string, string[]>;
+  /** The `paths` narrow the files that the script gives the runner, and do not replace them. */
+  keepsOwnFiles: boolean;
   /** The run is narrowed, so a coverage floor for the whole suite does not apply. */
   liftsFloor: boolean;
   /** Whether to report what passing tests print. */

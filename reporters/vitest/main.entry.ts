@@ -59,7 +59,7 @@ async function main(): Promise<void> {
       config.test.reporters = [new Reporter(settings), ...theirs];
     },
   };
-  const filters = options.filters ?? (settings.paths.length > 0 ? [] : filter);
+  const filters = options.filters ?? (settings.paths.length > 0 && !settings.keepsOwnFiles ? [] : filter);
   const vitest = await startVitest("test", filters, options, { plugins: [addReporter] });
   await vitest?.exit();
 }

@@ -39,8 +39,8 @@ export function combineRuns(runs: readonly TestRun[]): TestRun {
 
 /** A message ends with its notes, and several suites often have the same. Those are said once. */
 function messagesOf(suites: readonly SuiteSummary[]): string[] {
-  const all = suites.map(({ folder, framework, message }) => ({
-    name: `${folder} (${framework})`,
+  const all = suites.map(({ folder, framework, command, message }) => ({
+    name: `${folder} (${command ?? framework})`,
     lines: message?.split("\n") ?? [],
   }));
   const shared: string[] = [];

@@ -91,6 +91,8 @@ export interface Warning {
 export interface SuiteSummary {
   folder: string;
   framework: string;
+  /** The command of the test script, where that has several. */
+  command?: string;
   status: RunStatus;
   counts: Counts;
   exitCode?: number;

@@ -82,10 +82,17 @@ function inFull(failure: Failure): string {
 }
 
 function traceback(frames: readonly Frame[] = []): string {
+  // The frames outside the project's outermost are the runner's own.
+  const first = Math.max(
+    0,
+    frames.findIndex((frame) => !frame.library),
+  );
   return lines(
-    frames.flatMap((frame) => [
-      placeOf(frame) + (frame.name ? ` in ${frame.name}` : "") + (frame.source ? `: ${frame.source}` : ""),
-      ...Object.entries({ ...frame.values, ...frame.locals }).map(([name, value]) => `  ${name} = ${value}`),
-    ]),
+    frames
+      .slice(first)
+      .flatMap((frame) => [
+        placeOf(frame) + (frame.name ? ` in ${frame.name}` : "") + (frame.source ? `: ${frame.source}` : ""),
+        ...Object.entries({ ...frame.values, ...frame.locals }).map(([name, value]) => `  ${name} = ${value}`),
+      ]),
   );
 }

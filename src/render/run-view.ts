@@ -16,7 +16,7 @@ export interface RunView extends ShownCounts {
   exit_code?: number;
   run?: string;
   message?: string;
-  suites?: ({ path: string; framework: string; status: RunStatus } & Partial<Counts>)[];
+  suites?: ({ path: string; framework: string; command?: string; status: RunStatus } & Partial<Counts>)[];
   /** Of a shuffled run that is not green. */
   seed?: number | string;
   snapshots?: SnapshotCounts;
@@ -182,9 +182,16 @@ function printedBy({ tests }: TestRun, size: Size): RunView["printed"] {
 const nonZero = (counts: Counts): Partial<Counts> =>
   Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
 
-const viewSuite = ({ folder, framework, status, counts }: SuiteSummary): NonNullable<RunView["suites"]>[number] => ({
+const viewSuite = ({
+  folder,
+  framework,
+  command,
+  status,
+  counts,
+}: SuiteSummary): NonNullable<RunView["suites"]>[number] => ({
   path: folder,
   framework,
+  ...(command && { command }),
   status,
   ...nonZero(counts),
 });
@@ -250,7 +257,9 @@ export function runText(view: RunView, seconds: number): string {
     view.total === 0 && /running|timeout|crashed/.test(view.status) ? "no test finished" : countsText(view);
   const lines = [
     `${view.status}: ${counts}${about.some(Boolean) ? ` (${about.filter(Boolean).join(", ")})` : ""}`,
-    ...(view.suites ?? []).map((suite) => `  ${suite.path} (${suite.framework}) ${suite.status}: ${countsText(suite)}`),
+    ...(view.suites ?? []).map(
+      (suite) => `  ${suite.path} (${suite.command ?? suite.framework}) ${suite.status}: ${countsText(suite)}`,
+    ),
     view.message,
     snapshotsText(view.snapshots),
     ...failuresText(view.failures),

@@ -78,6 +78,7 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
         floorMissed: missedFloor(output) ? true : undefined,
         ...{ seed, snapshots, staleBuild, uncaptured },
         folder: drive.workspace.relative(home),
+        command: step?.command,
       },
     ];
     return {

@@ -54,7 +54,13 @@ export class HomeFinder {
   stepsAt({ home }: Home): ScriptedStep[] {
     const steps =
       this.steps.get(home) ??
-      this.homesAt(home).flatMap(({ runner }) => (runner.steps?.(home) ?? []).map((step) => ({ runner, step })));
+      this.homesAt(home).flatMap(({ runner }) =>
+        (runner.steps?.(home) ?? []).map((step, _, all) => ({
+          runner,
+          // The runner's name is enough for its only command.
+          step: all.length > 1 ? step : { ...step, command: undefined },
+        })),
+      );
     this.steps.set(home, steps);
     return steps;
   }

@@ -2,8 +2,9 @@ import { abbreviateId, isWithin, joinId, splitId } from "../model/ids.ts";
 import type { Tally } from "../model/tally.ts";
 import { some } from "../model/text.ts";
 import type { SourceFiles } from "../project/source-files.ts";
+import type { Workspace } from "../project/workspace.ts";
 import { realPath } from "../system/files.ts";
-import type { Job } from "./runner.ts";
+import type { Job, Suite } from "./runner.ts";
 
 /** A runner passes over a file that its config leaves out. A test asked for by name must not vanish that way. */
 export function noteUnreached({ targets }: Job, tally: Tally, files: SourceFiles): void {
@@ -31,4 +32,16 @@ export function passedOver({ targets, options }: Job, tally: Tally, files: Sourc
   return idle.length > 0
     ? `Asked for, but left out by a skip, an .only or the config: ${some(idle.map(abbreviateId))}`
     : undefined;
+}
+
+/** Nor may it vanish because each of a script's commands leaves it to the others. */
+export function reachedByNone(
+  suites: readonly Suite[],
+  reached: readonly string[],
+  workspace: Workspace,
+): string | undefined {
+  const named = suites.flatMap(({ step, targets }) => (step?.shared ? targets.filter(({ names }) => names) : []));
+  const files = [...new Set(named.map(({ path }) => workspace.relative(realPath(path))))];
+  const left = files.filter((file) => !reached.includes(file));
+  return left.length > 0 ? `No command of the test script runs ${some(left)}.` : undefined;
 }

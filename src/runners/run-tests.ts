@@ -3,6 +3,7 @@ import { combineRuns } from "../model/combine.ts";
 import { isWithin, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
+import { isError } from "../model/status.ts";
 import { plural, some } from "../model/text.ts";
 import { languagesOf } from "../project/interpreter.ts";
 import { settingsFor } from "../project/settings.ts";
@@ -12,6 +13,7 @@ import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/captur
 import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
+import { reachedByNone } from "./named-tests.ts";
 import { liftsFloor } from "./narrowing.ts";
 import { retryFailures } from "./retries.ts";
 import type { RunOptions, Suite } from "./runner.ts";
@@ -72,6 +74,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   }
 
   const runs: TestRun[] = [];
+  const idle: TestRun[] = [];
   const before: Progress = { done: 0, total: 0, failing: 0 };
   const reached: string[] = [];
   const hints: SuiteRun["hints"][] = [];
@@ -104,6 +107,8 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     const tries = suite.runner.options.includes("retries") ? 0 : (options.retries ?? 0);
     const outcome = await retryFailures(ran, drive, first, tries);
     runs.push(outcome.run);
+    if (suite.step?.shared && outcome.run.status === "no_tests" && outcome.run.counts.total === 0)
+      idle.push(outcome.run);
     if (outcome.run.status !== "passed") hints.push(outcome.hints);
     for (const file of outcome.reached) reached.push(file);
     if (!listing) failedTests.update(ran, drive.options, outcome);
@@ -112,12 +117,17 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     if (signal.aborted || outcome.run.status === "timeout" || before.failing >= (options.maxfail ?? Infinity)) break;
   }
 
-  const combined = combineRuns(runs);
+  // A command that had none of the shared targets has nothing to say, unless none had any.
+  const telling = runs.filter((run) => !idle.includes(run));
+  const combined = combineRuns(telling.length > 0 ? telling : runs.slice(0, 1));
   const isWhole = !request.lastFailed && !request.nodeIds?.length && !request.framework;
   const passedOver = isWhole && passedOverPackages(resolve(workspace.root, request.path ?? "."), suites, workspace);
   const explanations = new Set(combined.status === "passed" ? [] : hints.flatMap((each) => each()));
   const message = [...explanations, combined.message, passedOver].filter(Boolean).join("\n") || undefined;
   const run = { ...combined, message };
+  const mayLeaveOut = request.lastFailed || options.shard || options.changed_only;
+  const unreached = !mayLeaveOut && left === 0 && !isError(run.status) && reachedByNone(suites, reached, workspace);
+  if (unreached) return { ...run, status: "error", message: [unreached, run.message].filter(Boolean).join("\n") };
   if (left === 0) return run;
   const notRun = `${plural(left, "more suite")} did not run.`;
   // Only a cancellation between two suites can leave a green run unfinished.

@@ -20,10 +20,13 @@ export interface ScriptStep {
   /** The package, and which of its commands for this runner it is. */
   folder: string;
   index: number;
-  /** Its working folder, and the paths that it names. */
+  /** As a reply names it. */
+  command?: string;
+  /** Its working folder. */
   home: string;
-  paths: string[];
-  /** Other commands get the same targets, so this one may not know them. */
+  /** The paths that it surely keeps to. Some runners take them for parts of a name. */
+  limits?: string[];
+  /** Other commands get the same targets, so this one runs only those that it would run anyway. */
   shared?: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import { refuseUnknown, settingsIn } from "../project/settings.ts";
@@ -29,11 +29,12 @@ export function findSuites(targets: readonly Target[], framework: string | undef
       throw new Refusal(lines.filter(Boolean).join(" "));
     }
     for (const found of homes) {
-      for (const { runner, step, whole } of commandsFor(finder.stepsAt(found), found, target.path)) {
+      for (const { runner, step } of commandsFor(finder.stepsAt(found), found, target.path)) {
         const home = step?.home ?? found.home;
         const key = `${runner.name} ${home} ${step?.index ?? 0}`;
         const suite = suites.get(key) ?? { runner, home, step, inner: found.inner, targets: [] };
-        suite.targets.push(whole || isInside(home, target.path) ? { path: home } : target);
+        if (step?.shared) suite.step = step;
+        suite.targets.push(isInside(home, target.path) ? { path: home } : target);
         suites.set(key, suite);
       }
     }
@@ -49,20 +50,18 @@ function runnersSetIn(folder: string, workspace: Workspace): Runner[] {
   });
 }
 
-/** A test script may start several runners, or one several times. A path goes to the commands that name it, or else to all. */
+/** A test script may start several runners, or one several times. A path goes to every command that may run it. */
 function commandsFor(
   steps: ScriptedStep[],
   { runner, home }: Home,
   path: string,
-): { runner: Runner; step?: ScriptStep; whole?: boolean }[] {
+): { runner: Runner; step?: ScriptStep }[] {
   if (!steps.some((each) => each.runner === runner)) return [{ runner }];
   if (isInside(home, path) || steps.length === 1) return steps;
-  const around = steps.filter(({ step }) => step.paths.some((each) => isInside(path, each) && each !== step.home));
-  const within = steps.filter(
-    (each) => !around.includes(each) && each.step.paths.some((named) => isInside(named, path)),
-  );
-  const naming = [...around, ...within.map((each) => ({ ...each, whole: true }))];
-  const chosen = naming.length > 0 ? naming : steps;
+  const overlaps = (other: string): boolean => isInside(path, other) || isInside(other, path);
+  const mayRun = ({ step: { home, limits } }: ScriptedStep): boolean =>
+    limits ? limits.some((each) => overlaps(each) || path.includes(relative(home, each))) : overlaps(home);
+  const chosen = steps.some(mayRun) ? steps.filter(mayRun) : steps;
   return chosen.map((each) => ({ ...each, step: { ...each.step, shared: chosen.length > 1 } }));
 }
 

@@ -61,7 +61,10 @@ test("commands get the script's folder and variables", async () => {
 test("a build that fails or hangs is named, and no test runs", async () => {
   const project = built({ pretest: "node make.js", test: "mocha" });
   const server = await connect(project);
-  project.write({ "make.js": 'console.error("rate.js:1 no such type"); process.exit(2);' });
+  project.write({
+    "make.js":
+      'console.error("rate.js:1 no such type" + "\\n    at node_modules/a.js:1:1".repeat(30)); process.exit(2);',
+  });
   const failed = await server.call("execute_tests");
   expect(failed.data).toMatchObject({ status: "error", total: 0 });
   expectMentions(failed, 'the pretest script, "node make.js", exited 2', "rate.js:1 no such type");

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { connect, expectMentions, Project } from "../support/index.ts";
+import { LAYOUTS, RUNNER_NAMES } from "../support/javascript-projects.ts";
 
 const json = JSON.stringify;
 const passes = 'it("passes", () => {});';
@@ -108,4 +109,31 @@ test("a package whose only sign of Vitest is the test section of its Vite config
   const reply = await (await connect(project)).call("execute_tests");
   expect(reply.data, reply.text).toMatchObject({ status: "passed", passed: 2 });
   expect(reply.data.suites).toHaveLength(2);
+});
+
+test.for(RUNNER_NAMES)("%s runs a test under each command that would run it, and under no other", async (runner) => {
+  const { command, file, header } = LAYOUTS[runner];
+  const needs = (zone: string) =>
+    `${header}\nit("zone", () => { if (process.env.ZONE !== "${zone}") throw new Error("wrong zone"); });`;
+  const other = file.replace("test/a", "spec/b");
+  const project = new Project({ [file]: needs("a"), [other]: needs("b") }, ["node"]);
+  const server = await connect(project);
+  const one = (script: string) => {
+    project.write({ "package.json": json({ scripts: { test: script } }) });
+    return server.call("execute_tests", { node_ids: [`${file}::zone`] });
+  };
+
+  const both = await one(`ZONE=a ${command} ${file} && ZONE=b ${command}`);
+  expect(both.data, both.text).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+  expect(both.text).toContain(`(ZONE=b ${command}) failed`);
+
+  // The flag hides from Assay whether `spec` is a path.
+  const flag = runner === "node:test" ? "--test-concurrency 1" : runner === "mocha" ? "--slow 9" : "--testTimeout 9000";
+  const own = await one(`ZONE=a ${command} ${flag} ${file} && ZONE=b ${command} ${flag} spec/`);
+  expect(own.data, own.text).toMatchObject({ status: "passed", total: 1 });
+  expect(own.data.suites).toBeUndefined();
+
+  const none = await one(`${command} ${flag} spec/ && ${command} ${flag} spec/`);
+  expect(none.data.status).toBe("error");
+  expectMentions(none, `No command of the test script runs ${file}`);
 });

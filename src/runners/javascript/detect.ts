@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import picomatch from "picomatch";
+import { cut } from "../../model/text.ts";
 import { dependsOn, readManifest } from "../../project/node-package.ts";
 import { entriesOf, readText } from "../../system/files.ts";
 import { Claim, type Runner, type ScriptStep } from "../runner.ts";
 import { unsupportedRunner } from "./known-commands.ts";
+import { commandName } from "./script-commands.ts";
 import { programsIn, readCall } from "./script-statements.ts";
-import { type FindRunner, findInvocation, findInvocations } from "./test-script.ts";
+import { type FindRunner, findInvocation, findInvocations, type Invocation } from "./test-script.ts";
 
 /** The traces that a runner leaves in a package that uses it. */
 export interface Signs {
@@ -37,15 +39,26 @@ export function unsupportedIn(folder: string): string | undefined {
     .find(Boolean);
 }
 
-/** The commands of a package's test script that start a runner, each with the paths that it names. */
+const TAKES_NO_VALUE = /^(run|--(run|test|recursive|exit|ci|coverage|runInBand|verbose|bail))$/;
+
+/** The commands of a package's test script that start a runner. */
 export function stepsBy(findRunner: FindRunner, folder: string): ScriptStep[] {
   return findInvocations(readManifest(folder), findRunner).map((invocation, index) => {
     const home = join(folder, invocation.folder);
-    const named = invocation.args
-      .filter((arg) => !arg.startsWith("-"))
-      .map((arg) => resolve(home, picomatch.scan(arg).base));
-    return { folder, index, home, paths: named.filter(existsSync) };
+    const pathOf = (arg: string): string => resolve(home, picomatch.scan(arg).base);
+    const args = invocation.args.filter((arg) => !TAKES_NO_VALUE.test(arg));
+    const paths = args.filter((arg) => !arg.startsWith("-")).map(pathOf);
+    // A word after another flag may be its value, as in `--coverageDirectory coverage`.
+    const isSure = paths.length > 0 && paths.every(existsSync) && !args.some((arg) => /^-[^=]*$/.test(arg));
+    const limits = isSure ? paths : undefined;
+    return { folder, index, home, limits, command: commandOf(invocation) };
   });
+}
+
+/** With the variables that the script sets for it, which are often all that tells two commands apart. */
+function commandOf({ env, command, args }: Invocation): string {
+  const variables = Object.entries(env).flatMap(([name, value]) => (name.startsWith("npm_") ? [] : `${name}=${value}`));
+  return cut([...variables, commandName(command), ...args].join(" "), 80);
 }
 
 /** What every JavaScript runner has in common. */

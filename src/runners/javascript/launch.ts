@@ -16,6 +16,7 @@ import { scriptEnvironment, withPackages } from "../../project/script-environmen
 import { realPath, upwards } from "../../system/files.ts";
 import type { Job, Launch, Place } from "../runner.ts";
 import { missingBuilds } from "./build-outputs.ts";
+import { withoutLibraryFrames } from "./library-frames.ts";
 import type { PreparedScript } from "./prepared-script.ts";
 import { commandName, isCoverageEngine } from "./script-commands.ts";
 
@@ -51,6 +52,7 @@ export function nodeLaunch(job: Job, { script, args, extra, env, record }: NodeS
     listing: job.listing,
     paths: job.targets.map(({ path }) => realPath(path)),
     names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
+    keepsOwnFiles: Boolean(job.step?.shared),
     liftsFloor: Boolean(job.liftsFloor),
     showsOutput: Boolean(job.showsOutput),
     record,
@@ -71,7 +73,7 @@ export function nodeLaunch(job: Job, { script, args, extra, env, record }: NodeS
     // These runners have no code for an empty selection or a bad config; their events tell.
     exitMeaning: (code): ExitMeaning => (code === 0 ? "success" : "failure"),
     translate: job.options.pattern ? onlyFilesLike(job.options.pattern) : undefined,
-    quieten: (output) => output.replace(/^\s+at .*(?:node_modules|node:|dist[\\/]reporters).*\n?/gm, ""),
+    quieten: withoutLibraryFrames,
     known: script.known,
     unlessGreen: () => [missingBuilds(job), node.mismatch],
   };

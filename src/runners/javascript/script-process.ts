@@ -18,6 +18,7 @@ import { attempt, readText } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { OutputFile } from "../../system/output-file.ts";
 import { startTree, supervise } from "../../system/supervisor.ts";
+import { withoutLibraryFrames } from "./library-frames.ts";
 import type { StandIns } from "./script-plan.ts";
 
 export interface ScriptEnding {
@@ -113,7 +114,7 @@ export class ScriptProcess {
       typeof script?.ending === "string" ? `was killed by ${script.ending}` : `exited ${script?.ending ?? 1}`;
     const how = stoppedFor ? "did not end in time" : startError ? `could not be started: ${startError}` : ended;
     const printed = all.startsWith(this.printedBefore) ? all.slice(this.printedBefore.length) : all;
-    return `${subject} ${how}.\n${tail(plain(printed).trim(), { characters: 1500, lines: 20 })}`.trim();
+    return `${subject} ${how}.\n${tail(withoutLibraryFrames(plain(printed)).trim(), { characters: 1500, lines: 20 })}`.trim();
   }
 
   private pathOf(file: keyof typeof FILES): string {

@@ -5,7 +5,12 @@ import { isFolder, isInside, realPath } from "../../system/files.ts";
 import type { Job } from "../runner.ts";
 
 /** What `node --test` is given to run: the targets, or else the script's patterns. */
-export function fileArguments({ home, targets }: Job, patterns: string[], typeScript: boolean, node: string): string[] {
+export function fileArguments(
+  { home, targets, step, events }: Job,
+  patterns: string[],
+  typeScript: boolean,
+  node: string,
+): string[] {
   // From version 21, Node takes globs and no folders.
   const takesGlobs = isAtLeast(node, "21");
   const stripsTypes = isAtLeast(node, "23.6") || (node.startsWith("22.") && isAtLeast(node, "22.18"));
@@ -21,15 +26,16 @@ export function fileArguments({ home, targets }: Job, patterns: string[], typeSc
     // The script's shell would have expanded these.
     return patterns.flatMap((pattern) => (isDynamicPattern(pattern) ? orItself(find([pattern]), pattern) : pattern));
   }
-  const inFolder = (folder: string): string[] => {
-    const scripted = patterns.map((pattern) =>
-      isFolder(resolve(home, pattern)) ? `${pattern}/**/*.${endings}` : pattern,
-    );
-    const matches = [scripted, usual].map((globs) => find(globs).filter((file) => isInside(realPath(file), folder)));
+  const scripted = patterns.map((each) => (isFolder(resolve(home, each)) ? `${each}/**/*.${endings}` : each));
+  const choices = step?.shared && patterns.length > 0 ? [scripted] : [scripted, usual];
+  const within = (path: string): string[] => {
+    const matches = choices.map((globs) => find(globs).filter((file) => isInside(realPath(file), path)));
     return matches.find((files) => files.length > 0) ?? [];
   };
-  return targets
-    .flatMap(({ path }) => (isFolder(path) ? inFolder(realPath(path)) : path))
+  const files = targets.flatMap(({ path }) => (isFolder(path) || step?.shared ? within(realPath(path)) : path));
+  // With no file, Node would look for its own. This one is no target, so it is passed over.
+  if (files.length === 0 && step?.shared) return [events];
+  return files
     .map((file) => `./${relative(home, file)}`)
     .map((file) => (takesGlobs ? file.replace(/[[\]{}()*]/g, "?") : file));
 }
