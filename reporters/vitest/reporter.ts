@@ -71,9 +71,11 @@ export class Reporter {
   }
 
   private reportSeed({ config, projects }: Vitest): void {
-    const { seed, sequencer } = config.sequence;
-    const shuffles = sequencer.name === "RandomSequencer" || projects.some((each) => each.config.sequence.shuffle);
-    if (shuffles && seed !== undefined) this.send({ type: "seed", value: seed, flag: `--sequence.seed=${seed}` });
+    const { sequence } = config;
+    if (sequence.sequencer.name !== "RandomSequencer" && !projects.some((each) => each.config.sequence.shuffle)) return;
+    // Before version 4, a run that shuffles only tests has no seed, and each worker takes the time.
+    sequence.seed ??= Date.now();
+    this.send({ type: "seed", value: sequence.seed, flag: `--sequence.seed=${sequence.seed}` });
   }
 
   /** Configs are bundled, and types checked, by programs whose reads cannot be seen. */
@@ -228,6 +230,8 @@ export class Reporter {
     this.reported.add(test.id);
     const bailed = this.failures >= Number(this.settings.extra.options.bail);
     if (result.outcome === "skipped" && (bailed || !this.isSelected(test))) return;
+    // Vitest 2 passes every type test that has no error, also one that is skipped.
+    if (result.outcome === "passed" && test.file.meta?.typecheck && !this.isSelected(test)) return;
     if (result.outcome === "failed") this.failures++;
     if (result.outcome === "passed" && test.result?.retryCount) {
       this.send({ type: "retry", ...refOf(test), problem: problemIn(test.result.errors ?? []) });
