@@ -166,13 +166,23 @@ export class Reporter {
       const test = { file, name: undefined, phase: error.type?.toLowerCase() ?? "unhandled error" };
       this.send({ type: "result", ...test, outcome: "error", problem: problemIn([error]), outsideTests: true });
     }
-    if (!this.settings.listing) this.send(snapshotsIn(this.vitest.snapshot.summary));
+    if (this.settings.listing) this.excuseTypeTests();
+    else this.send(snapshotsIn(this.vitest.snapshot.summary));
     if (this.vitest.state.getFiles().length === 0 && !this.vitest.config.passWithNoTests) this.send({ type: "empty" });
     this.send({ type: "end" });
   }
 
   onTestRunEnd(modules: unknown, unhandled: readonly VitestError[]): void {
     this.onFinished(modules, unhandled);
+  }
+
+  /** Vitest 5 runs type tests whatever the name pattern, and one that fails is no fault of a listing. */
+  private excuseTypeTests(): void {
+    const failed = this.vitest.state.getFiles().filter(({ result }) => result?.state === "fail");
+    if (failed.length === 0 || !failed.every(({ meta }) => meta?.typecheck)) return;
+    process.once("exit", () => {
+      process.exitCode = 0;
+    });
   }
 
   private isFirst(key: string): boolean {

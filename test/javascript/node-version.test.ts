@@ -1,4 +1,4 @@
-import { constants, copyFileSync, linkSync, mkdirSync } from "node:fs";
+import { constants, copyFileSync, linkSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { wantedNode } from "../../src/project/node-versions.ts";
@@ -18,6 +18,8 @@ function install(folder: string): string {
   mkdirSync(join(folder, "bin"), { recursive: true });
   if (!attempt(() => linkSync(process.execPath, path) ?? true))
     copyFileSync(process.execPath, path, constants.COPYFILE_FICLONE);
+  // Some builds keep most of Node in a library.
+  symlinkSync(join(process.execPath, "../../lib"), join(folder, "lib"));
   return path;
 }
 
