@@ -96,7 +96,7 @@ test("a package whose only sign of Vitest is the test section of its Vite config
   const project = new Project(
     {
       "package.json": json({ workspaces: ["packages/*"], devDependencies: { vitest: "*" } }),
-      "packages/tested/package.json": json({ scripts: { "test:lib": "vitest" } }),
+      "packages/tested/package.json": "{}",
       "packages/tested/vite.config.mjs": "export default { test: { globals: true } };",
       "packages/tested/a.test.js": passes,
       "packages/plain/package.json": "{}",

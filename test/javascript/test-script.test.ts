@@ -21,6 +21,7 @@ test.for([
     { test: "npm run lint && A=1 npm run unit -- -i", lint: "eslint .", unit: "jest -c a.js" },
     { env: { A: "1" }, args: ["-c", "a.js", "-i"] },
   ],
+  [{ "test:lib": "jest -i", "test:lib:dev": "jest --watch", "test:types": "tsc" }, { args: ["-i"] }],
   [{ test: "yarn jest", jest: "jest -i" }, { args: ["-i"] }],
   [{ test: "run-s test:*", "test:types": "tsc", "test:unit": "c8 --all jest" }, { wrapper: ["c8", "--all"] }],
   [{ test: "cd app && TZ=$\u007bASSAY_UNSET:-Asia/Tokyo} jest" }, { folder: "app", env: { TZ: "Asia/Tokyo" } }],
@@ -88,7 +89,7 @@ test.for([
   [{ test: "cd $(top) && npm run build && jest", build: "make" }, { before: ["cd $(top)", "npm run build"] }],
   [
     { test: "jest", posttest: "npm run lint", prelint: "evalmd", lint: "custom" },
-    { lines: [["RUNNER jest", "STEP1"], []], after: [], leftOut: [] },
+    { lines: [["RUNNER jest", "true"], []], after: [], leftOut: [] },
   ],
   [
     { test: "run-p -r serve unit", serve: "node server.js", preunit: "make", unit: "jest" },
@@ -172,4 +173,8 @@ test("markers are a boolean expression over whole tags", () => {
     false,
   ]);
   expect(() => tagsPattern("slow and")).toThrow("malformed");
+});
+
+test("with no test script and several others that start a runner, none is chosen", () => {
+  expect(jestIn({ "test:unit": "jest a", "test:integration": "jest b" })).toBeUndefined();
 });

@@ -11,7 +11,14 @@ import { runAroundRunner } from "./around-runner.ts";
 import { type BuildOutput, buildOutputsFor } from "./build-outputs.ts";
 import { withoutFloor } from "./coverage-engine.ts";
 import { isBuilt } from "./stale-builds.ts";
-import { DIRECT, type FindRunner, findInvocations, type Invocation, inPlaceOfScript } from "./test-script.ts";
+import {
+  DIRECT,
+  type FindRunner,
+  findInvocations,
+  type Invocation,
+  inPlaceOfScript,
+  testScriptOf,
+} from "./test-script.ts";
 
 export interface PreparedScript extends Omit<Invocation, "place"> {
   node: Node;
@@ -34,9 +41,11 @@ const withoutWatching = (script: Invocation): Invocation => ({
 });
 
 /** How the package's test script starts this runner, without any watch mode. */
-export function scriptFor(job: Pick<Job, "home" | "step">, findRunner: FindRunner, scripts = ["test"]): Invocation {
+export function scriptFor(job: Pick<Job, "home" | "step">, findRunner: FindRunner, scripts?: string[]): Invocation {
   const manifest = readManifest(job.step?.folder ?? job.home);
-  const found = scripts.map((script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0]);
+  const found = (scripts ?? [testScriptOf(manifest)]).map(
+    (script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0],
+  );
   return withoutWatching(found.find(Boolean) ?? inPlaceOfScript(manifest) ?? DIRECT);
 }
 

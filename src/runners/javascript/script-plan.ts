@@ -47,7 +47,7 @@ export interface PlanSettings {
 
 type Edit = Span & { text: string };
 
-const ONLY_PRINTS_OR_SETS = /^(echo|printf|true|set|unset|cd|)$/;
+const ONLY_PRINTS_OR_SETS = /^(echo|printf|date|pwd|clear|true|set|unset|cd|)$/;
 const CHANGES_SHELL = /^(\.|source|eval|trap)$/;
 
 export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: PlanSettings): ScriptPlan {
@@ -60,6 +60,7 @@ export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: P
   };
   // Statements are visited in the order in which they are written.
   let isPastRunner = false;
+  const workSoFar = (): number => plan.before.length + plan.after.length;
   const holdsRunner = (within: Call | Statement): boolean => programsIn(within).includes(runner);
 
   function addStep(calls: Call[]): number {
@@ -96,9 +97,8 @@ export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: P
 
   function rewrite({ name, text, statements }: Script): Omit<Step[number], "takesArguments"> {
     plan.isComputed ||= statements.some(holdsRunner) && !isPlainChain(text);
-    const done = (): number => plan.before.length + plan.after.length;
-    const atStart = done();
-    const edits = statements.flatMap((statement) => editsOf(statement, text, done() > atStart));
+    const atStart = workSoFar();
+    const edits = statements.flatMap((statement) => editsOf(statement, text, workSoFar() > atStart));
     const line = edits.reduceRight((so, edit) => so.slice(0, edit.pos) + edit.text + so.slice(edit.end), text);
     return { name, text, line };
   }
@@ -127,7 +127,10 @@ export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: P
     const sole = callers.find(({ calls }) => calls.some((each) => holdsTests(each) || isCheckingScript(each.name)));
     if (sole) {
       const { source, calling, calls } = sole;
+      const atStart = workSoFar();
       const step = standIns.step(addStep(calls));
+      // Each step costs a start of Node.
+      if (workSoFar() === atStart && !holdsRunner(statement)) return whole(standIns.nothing);
       return whole(text.slice(source.start, calling.pos) + step + text.slice(calling.end, source.end));
     }
     const others = commands.filter((each) => !callers.includes(each));

@@ -1,5 +1,5 @@
 import type { Manifest } from "../../project/node-package.ts";
-import { startsTests } from "./known-commands.ts";
+import { startsSuite, startsTests } from "./known-commands.ts";
 import { commandName, isWrapper } from "./script-commands.ts";
 import { type Call, programsIn, readCall, type ScriptCommand } from "./script-statements.ts";
 
@@ -39,8 +39,26 @@ export const named =
       (word, index) => pattern.test(commandName(word)) && !/^-(-config|-c|c|-project)$/.test(words[index - 1] ?? ""),
     );
 
+/** The same tests, run in another way. */
+const SIDE_SCRIPT = /:(watch|dev|ui|debug|cov(erage)?|update|ci)(:|$)/;
+
+/** In a package that has no `test` script, the one script such as `test:unit` that starts a runner stands for it. */
+export function testScriptOf(manifest: Manifest | undefined): string {
+  const names = Object.keys(manifest?.scripts ?? {});
+  if (names.includes("test")) return "test";
+  const [only, ...more] = names.filter(
+    (name) =>
+      name.startsWith("test:") && !SIDE_SCRIPT.test(name) && programsIn(readCall(manifest, name)).some(startsSuite),
+  );
+  return only && more.length === 0 ? only : "test";
+}
+
 /** The commands of a script, and of those that it calls, which start the runner. */
-export function findInvocations(manifest: Manifest | undefined, findRunner: FindRunner, script = "test"): Invocation[] {
+export function findInvocations(
+  manifest: Manifest | undefined,
+  findRunner: FindRunner,
+  script = testScriptOf(manifest),
+): Invocation[] {
   const call = readCall(manifest, script);
   return programsIn(call).flatMap((runner) => {
     const parts = partsOf(runner, findRunner);
