@@ -36,12 +36,14 @@ export function passedOver({ targets, options }: Job, tally: Tally, files: Sourc
 
 /** Nor may it vanish because each of a script's commands leaves it to the others. */
 export function reachedByNone(
-  suites: readonly Suite[],
-  reached: readonly string[],
+  reachedBy: ReadonlyMap<Suite, readonly string[]>,
   workspace: Workspace,
 ): string | undefined {
-  const named = suites.flatMap(({ step, targets }) => (step?.shared ? targets.filter(({ names }) => names) : []));
+  const reached = new Set([...reachedBy.values()].flat());
+  const named = [...reachedBy.keys()].flatMap(({ step, targets }) =>
+    step?.shared ? targets.filter(({ names }) => names) : [],
+  );
   const files = [...new Set(named.map(({ path }) => workspace.relative(realPath(path))))];
-  const left = files.filter((file) => !reached.includes(file));
+  const left = files.filter((file) => !reached.has(file));
   return left.length > 0 ? `No command of the test script runs ${some(left)}.` : undefined;
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { combineRuns } from "../model/combine.ts";
-import { isWithin, splitId } from "../model/ids.ts";
+import { splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { isError } from "../model/status.ts";
@@ -18,6 +18,7 @@ import { liftsFloor } from "./narrowing.ts";
 import { retryFailures } from "./retries.ts";
 import type { RunOptions, Suite } from "./runner.ts";
 import { type Selection, selectSuites } from "./selection.ts";
+import { isCovered } from "./suites.ts";
 import { passedOverPackages } from "./unsupported.ts";
 
 export interface TestRequest extends Selection {
@@ -76,12 +77,12 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   const runs: TestRun[] = [];
   const idle: TestRun[] = [];
   const before: Progress = { done: 0, total: 0, failing: 0 };
-  const reached: string[] = [];
+  const reached = new Map<Suite, string[]>();
   const hints: SuiteRun["hints"][] = [];
   let left = suites.length;
   for (const suite of suites) {
     left--;
-    if (suite.inner && reached.some((file) => isWithin(file, workspace.relative(suite.home)))) continue;
+    if (isCovered(suite, reached, workspace)) continue;
     const index = runs.length;
     const maxfail = options.maxfail && options.maxfail - before.failing;
     const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
@@ -110,7 +111,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     if (suite.step?.shared && outcome.run.status === "no_tests" && outcome.run.counts.total === 0)
       idle.push(outcome.run);
     if (outcome.run.status !== "passed") hints.push(outcome.hints);
-    for (const file of outcome.reached) reached.push(file);
+    reached.set(suite, outcome.reached);
     if (!listing) failedTests.update(ran, drive.options, outcome);
     before.done += outcome.run.counts.total;
     before.failing += outcome.run.failures.length;
@@ -126,7 +127,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   const message = [...explanations, combined.message, passedOver].filter(Boolean).join("\n") || undefined;
   const run = { ...combined, message };
   const mayLeaveOut = request.lastFailed || options.shard || options.changed_only;
-  const unreached = !mayLeaveOut && left === 0 && !isError(run.status) && reachedByNone(suites, reached, workspace);
+  const unreached = !mayLeaveOut && left === 0 && !isError(run.status) && reachedByNone(reached, workspace);
   if (unreached) return { ...run, status: "error", message: [unreached, run.message].filter(Boolean).join("\n") };
   if (left === 0) return run;
   const notRun = `${plural(left, "more suite")} did not run.`;

@@ -22,6 +22,8 @@ export interface ScriptStep {
   index: number;
   /** As a reply names it. */
   command?: string;
+  /** It sets nothing that could choose or change tests. */
+  isPlain: boolean;
   /** Its working folder. */
   home: string;
   /** The paths that it surely keeps to. Some runners take them for parts of a name. */

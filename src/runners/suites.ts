@@ -1,5 +1,5 @@
 import { relative, resolve } from "node:path";
-import { splitId } from "../model/ids.ts";
+import { isWithin, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import { refuseUnknown, settingsIn } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -63,6 +63,23 @@ function commandsFor(
     limits ? limits.some((each) => overlaps(each) || path.includes(relative(home, each))) : overlaps(home);
   const chosen = steps.some(mayRun) ? steps.filter(mayRun) : steps;
   return chosen.map((each) => ({ ...each, step: { ...each.step, shared: chosen.length > 1 } }));
+}
+
+/**
+ * Whether a suite around an inner package has run the package's tests. Only the same runner can have, and of several
+ * commands only one that sets nothing of its own.
+ */
+export function isCovered(
+  { inner, runner, home, step }: Suite,
+  reached: ReadonlyMap<Suite, readonly string[]>,
+  workspace: Workspace,
+): boolean {
+  if (!inner || (step?.command && !step.isPlain)) return false;
+  const folder = workspace.relative(home);
+  return [...reached].some(
+    ([outer, files]) =>
+      outer.runner === runner && !isInside(outer.home, home) && files.some((file) => isWithin(file, folder)),
+  );
 }
 
 export function withoutOverlap(targets: readonly Target[], home: string): Target[] {

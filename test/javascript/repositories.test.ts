@@ -57,6 +57,42 @@ test("an inner package runs once, whether or not the suite around it covers it",
   expect((await (await connect(project)).call("execute_tests")).data).toMatchObject({ status: "passed", passed: 2 });
 });
 
+const fails = 'it("breaks", () => { throw new Error("not seen"); });';
+
+test.for([
+  ["its own first command", "mocha"],
+  ["the suite around it", "mocha test/a.js inner/test/a.js"],
+] as const)("an inner package's second command runs although %s reached it", async ([, outer]) => {
+  const project = new Project(
+    {
+      "package.json": json({ scripts: { test: outer } }),
+      "test/a.js": passes,
+      "inner/package.json": json({ scripts: { test: "mocha && mocha server" } }),
+      "inner/test/a.js": passes,
+      "inner/server/a.js": fails,
+    },
+    ["node"],
+  );
+  const reply = await (await connect(project)).call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ status: "failed", passed: 2, failed: 1 });
+});
+
+test("an inner package runs although another runner found tests in its folder", async () => {
+  const project = new Project(
+    {
+      "pytest.ini": "[pytest]\n",
+      "package.json": json({ scripts: { test: "mocha" } }),
+      "test/a.js": passes,
+      "web/test_a.py": "def test_a(): pass\n",
+      "web/package.json": json({ scripts: { test: "mocha" } }),
+      "web/test/a.js": fails,
+    },
+    ["python", "node"],
+  );
+  const reply = await (await connect(project)).call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ status: "failed", passed: 2, failed: 1 });
+});
+
 test("a missing runner gives the project's own install command", async () => {
   const project = new Project({ "package.json": json({ scripts: { test: "vitest" } }), "pnpm-lock.yaml": "" }, []);
   const reply = await (await connect(project)).call("execute_tests");

@@ -51,15 +51,18 @@ export function stepsBy(findRunner: FindRunner, folder: string): ScriptStep[] {
     // A word after another flag may be its value, as in `--coverageDirectory coverage`.
     const isSure = paths.length > 0 && paths.every(existsSync) && !args.some((arg) => /^-[^=]*$/.test(arg));
     const limits = isSure ? paths : undefined;
-    return { folder, index, home, limits, command: commandOf(invocation) };
+    const isPlain = args.length === 0 && variablesOf(invocation).length === 0;
+    return { folder, index, home, limits, isPlain, command: commandOf(invocation) };
   });
 }
 
 /** With the variables that the script sets for it, which are often all that tells two commands apart. */
-function commandOf({ env, command, args }: Invocation): string {
-  const variables = Object.entries(env).flatMap(([name, value]) => (name.startsWith("npm_") ? [] : `${name}=${value}`));
-  return cut([...variables, commandName(command), ...args].join(" "), 80);
+function commandOf(invocation: Invocation): string {
+  return cut([...variablesOf(invocation), commandName(invocation.command), ...invocation.args].join(" "), 80);
 }
+
+const variablesOf = ({ env }: Invocation): string[] =>
+  Object.entries(env).flatMap(([name, value]) => (name.startsWith("npm_") ? [] : `${name}=${value}`));
 
 /** What every JavaScript runner has in common. */
 export const JAVASCRIPT = {
