@@ -24,9 +24,9 @@ test("doctor gives versions and reasons, and a fix for each thing that is missin
   );
 
   emptyEnvironment(project, "api/.venv");
-  project.write({ "api/uv.lock": "", "web/tsconfig.json": "{}", "pyproject.toml": "[tool", "venv/pyvenv.cfg": "" });
+  project.write({ "api/uv.lock": "", "web/biome.json": "{}", "pyproject.toml": "[tool", "venv/pyvenv.cfg": "" });
   const { code, stdout } = await runCli(project, "doctor");
   expect(code).toBe(1);
   expect(stdout).toMatch(/pyproject.toml does not parse.*venv has lost its Python/s);
-  expect(stdout).toMatch(/package api\n.*uv add --dev pytest.*package web\n.*npm install -D typescript/s);
+  expect(stdout).toMatch(/package api\n.*uv add --dev pytest.*package web\n.*npm install -D @biomejs\/biome/s);
 });
