@@ -34,5 +34,6 @@ export interface CurrentScript {
   ending?: number | string;
 }
 
-export const FILES = { plan: "plan", arrival: "arrival", exitCode: "exit-code", script: "script" };
+export type SharedFile = "plan" | "arrival" | "exit-code" | "script";
+
 export const POLL_MS = 10;

@@ -2,12 +2,12 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Arrival, type CurrentScript, FILES, type Plan, POLL_MS, quoteFor } from "./plan.ts";
+import { type Arrival, type CurrentScript, type Plan, POLL_MS, quoteFor, type SharedFile } from "./plan.ts";
 
 const [folder = "", role, ...words] = process.argv.slice(2);
-const pathOf = (file: keyof typeof FILES): string => join(folder, FILES[file]);
+const pathOf = (file: SharedFile): string => join(folder, file);
 
-const read = (file: keyof typeof FILES): string => (existsSync(pathOf(file)) ? readFileSync(pathOf(file), "utf8") : "");
+const read = (file: SharedFile): string => (existsSync(pathOf(file)) ? readFileSync(pathOf(file), "utf8") : "");
 const noteCurrent = (script: CurrentScript): void => writeFileSync(pathOf("script"), JSON.stringify(script));
 
 const { steps, cwd, shell, repeats }: Plan = JSON.parse(read("plan"));
@@ -41,7 +41,7 @@ function standForRunner(): void {
   renameSync(`${pathOf("arrival")}.part`, pathOf("arrival"));
   setInterval(() => {
     if (!existsSync(folder)) process.exit(1);
-    const code = read("exitCode");
+    const code = read("exit-code");
     if (code) process.exit(Number(code));
   }, POLL_MS);
 }

@@ -34,16 +34,15 @@ export function passedOver({ targets, options }: Job, tally: Tally, files: Sourc
     : undefined;
 }
 
-/** Nor may it vanish because each of a script's commands leaves it to the others. */
+/** Names the files of requested tests that went to several of a script's commands and ran under none. */
 export function reachedByNone(
   reachedBy: ReadonlyMap<Suite, readonly string[]>,
   workspace: Workspace,
 ): string | undefined {
-  const reached = new Set([...reachedBy.values()].flat());
   const named = [...reachedBy.keys()].flatMap(({ step, targets }) =>
     step?.shared ? targets.filter(({ names }) => names) : [],
   );
   const files = [...new Set(named.map(({ path }) => workspace.relative(realPath(path))))];
-  const left = files.filter((file) => !reached.has(file));
+  const left = files.filter((file) => ![...reachedBy.values()].some((reached) => reached.includes(file)));
   return left.length > 0 ? `No command of the test script runs ${some(left)}.` : undefined;
 }

@@ -75,7 +75,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   }
 
   const runs: TestRun[] = [];
-  const idle: TestRun[] = [];
+  const telling: TestRun[] = [];
   const before: Progress = { done: 0, total: 0, failing: 0 };
   const reached = new Map<Suite, string[]>();
   const hints: SuiteRun["hints"][] = [];
@@ -108,8 +108,9 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     const tries = suite.runner.options.includes("retries") ? 0 : (options.retries ?? 0);
     const outcome = await retryFailures(ran, drive, first, tries);
     runs.push(outcome.run);
-    if (suite.step?.shared && outcome.run.status === "no_tests" && outcome.run.counts.total === 0)
-      idle.push(outcome.run);
+    // A command that had none of the shared targets has nothing to say, unless none had any.
+    const isIdle = suite.step?.shared && outcome.run.status === "no_tests" && outcome.run.counts.total === 0;
+    if (!isIdle) telling.push(outcome.run);
     if (outcome.run.status !== "passed") hints.push(outcome.hints);
     reached.set(suite, outcome.reached);
     if (!listing) failedTests.update(ran, drive.options, outcome);
@@ -118,8 +119,6 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     if (signal.aborted || outcome.run.status === "timeout" || before.failing >= (options.maxfail ?? Infinity)) break;
   }
 
-  // A command that had none of the shared targets has nothing to say, unless none had any.
-  const telling = runs.filter((run) => !idle.includes(run));
   const combined = combineRuns(telling.length > 0 ? telling : runs.slice(0, 1));
   const isWhole = !request.lastFailed && !request.nodeIds?.length && !request.framework;
   const passedOver = isWhole && passedOverPackages(resolve(workspace.root, request.path ?? "."), suites, workspace);

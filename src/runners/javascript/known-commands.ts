@@ -86,8 +86,8 @@ export type Purpose =
 
 export function purposeOf({ commands }: Statement, packageFolder: string): Purpose {
   const [first] = commands;
-  if (commands.some((each) => startsSuite(each) || testsWorkspaces(each))) return "suite";
-  if (commands.some((each) => testsInnerPackage(each, packageFolder))) return "suite";
+  if (commands.some((each) => startsSuite(each) || testsWorkspaces(each) || testsInnerPackage(each, packageFolder)))
+    return "suite";
   if (commands.some(startsOtherTests)) return "other tests";
   if (!first || commands.some((each) => matches(REPORTS_COVERAGE, each))) return "nothing";
   const compiler = readings(first).find((text) => /^(vue-tsc|tsc|tsgo)( |$)/.test(text));

@@ -5,11 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Arrival,
   type CurrentScript,
-  FILES,
   isCmd,
   type Plan,
   POLL_MS,
   quoteFor,
+  type SharedFile,
 } from "../../../reporters/script/plan.ts";
 import type { Ending } from "../../model/status.ts";
 import { cut, plain, tail } from "../../model/text.ts";
@@ -35,6 +35,8 @@ const TEARDOWN_MS = 3000;
 export class ScriptProcess {
   readonly standIns: StandIns;
   private readonly folder: string;
+  /** Node's arguments for any step, which its number or role follows. */
+  private readonly stepArguments: string[];
   private ended?: Promise<ScriptEnding>;
   private output?: OutputFile;
   private printedBefore = "";
@@ -47,7 +49,8 @@ export class ScriptProcess {
     private readonly shell: Plan["shell"],
   ) {
     this.folder = join(scratch, "script");
-    const start = quoteFor(shell, [node, reporterPath("script/step.cjs"), this.folder]);
+    this.stepArguments = [reporterPath("script/step.cjs"), this.folder];
+    const start = quoteFor(shell, [node, ...this.stepArguments]);
     const nothing = isCmd(shell) ? "echo>nul" : "true";
     this.standIns = { runner: `${start} runner`, nothing, step: (at) => `${start} ${at}` };
   }
@@ -74,7 +77,7 @@ export class ScriptProcess {
   /** Gives the script the runner's exit code, and waits for its end. Nothing that it started is left. */
   async finish(exitCode: number): Promise<ScriptEnding> {
     this.sparedUntil = performance.now() + TEARDOWN_MS;
-    attempt(() => writeFileSync(this.pathOf("exitCode"), String(exitCode)));
+    attempt(() => writeFileSync(this.pathOf("exit-code"), String(exitCode)));
     return this.ended ?? { ending: {}, leftProcesses: false };
   }
 
@@ -83,7 +86,7 @@ export class ScriptProcess {
     this.output = output;
     try {
       const { descriptor } = output;
-      const command = { program: this.node, args: [reporterPath("script/step.cjs"), this.folder, "0"], cwd, env };
+      const command = { program: this.node, args: [...this.stepArguments, "0"], cwd, env };
       const tree = startTree(command, ["ignore", descriptor, descriptor]);
       let leftProcesses = false;
       const end = (): Promise<void> => {
@@ -117,11 +120,11 @@ export class ScriptProcess {
     return `${subject} ${how}.\n${tail(withoutLibraryFrames(plain(printed)).trim(), { characters: 1500, lines: 20 })}`.trim();
   }
 
-  private pathOf(file: keyof typeof FILES): string {
-    return join(this.folder, FILES[file]);
+  private pathOf(file: SharedFile): string {
+    return join(this.folder, file);
   }
 
-  private read<T>(file: keyof typeof FILES): T | undefined {
+  private read<T>(file: SharedFile): T | undefined {
     return attempt(() => JSON.parse(readText(this.pathOf(file)) ?? ""));
   }
 }
