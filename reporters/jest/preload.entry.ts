@@ -9,7 +9,7 @@ import type { JestExtra } from "./protocol.ts";
 import { Uses } from "./uses.ts";
 
 const CONFIG = /[\\/]jest-config[\\/]build[\\/]index\.js$/;
-/** Its entry was `jest.js` up to Jest 27. */
+/** In Jest 27 and older, the entry is `jest.js`. */
 const CORE = /[\\/]@jest[\\/]core[\\/]build[\\/](index|jest)\.js$/;
 const CIRCUS = /[\\/]jest-circus[\\/](build[\\/])?runner\.js$/;
 

@@ -79,7 +79,7 @@ export interface ResultEvent extends TestRef {
 export interface SnapshotCounts {
   written?: number;
   updated?: number;
-  /** Stored for a test that no longer makes them. An update removes them. */
+  /** Stored, but used by no test. An update removes them. */
   obsolete?: number;
   removed?: number;
 }

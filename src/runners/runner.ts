@@ -20,13 +20,13 @@ export interface ScriptStep {
   /** The package, and which of its commands for this runner it is. */
   folder: string;
   index: number;
-  /** As a reply names it. */
+  /** As a reply names it. Set only where the script starts the runner several times. */
   command?: string;
   /** It sets nothing that could choose or change tests. */
   isPlain: boolean;
   /** Its working folder. */
   home: string;
-  /** The paths that it surely keeps to. Some runners take them for parts of a name. */
+  /** The paths that it is limited to, where that is certain. Some runners take them for parts of a name. */
   limits?: string[];
   /** Other commands get the same targets, so this one runs only those that it would run anyway. */
   shared?: boolean;

@@ -66,8 +66,8 @@ function commandsFor(
 }
 
 /**
- * Whether a suite around an inner package has run the package's tests. Only the same runner can have, and of several
- * commands only one that sets nothing of its own.
+ * Whether an outer suite with the same runner has run an inner package's tests. Where the package's script starts that
+ * runner several times, a command with arguments or variables of its own never counts as run.
  */
 export function isCovered(
   { inner, runner, home, step }: Suite,

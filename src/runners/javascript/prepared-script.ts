@@ -56,6 +56,7 @@ export async function prepareScript(job: Job, written: Invocation): Promise<Prep
   refuseBrokenManifest(job.step?.folder ?? job.home, job);
   const node = findNode(job.home, job.workspace, job.options.interpreter);
   const { invocation, outputs, caveat, goesOn } = await runAroundRunner(job, written, node);
+  // Arguments that the shell worked out may hold a watch flag too.
   const { place, ...script } = withoutWatching(invocation);
   const unbuilt = job.listing ? [] : await buildOutputsFor(job);
   const lifted = job.liftsFloor ? withoutFloor(script, job.home) : undefined;
