@@ -28,6 +28,6 @@ export interface FieldProject {
   narrowed?: { command: string[]; folder?: string };
   /** The test to run alone, and arguments that both sides pass to the runner with it. */
   one: { id: string; args?: string[] };
-  /** A change to the source that fails some tests and not others. */
+  /** A change to the source that fails some tests and not others, whatever the clock or the random inputs. */
   edit: Edit;
 }

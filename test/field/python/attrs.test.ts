@@ -4,7 +4,11 @@ import { agreesWithNative, allBut, PYTEST, pytest, sourceRelease } from "../harn
 agreesWithNative({
   name: "attrs",
   ci: true,
-  install: sourceRelease("attrs", "26.1.0", ["pytest==9.0.3", "hypothesis==6.152.1", "cloudpickle", "pympler"]),
+  install: [
+    ...sourceRelease("attrs", "26.1.0", ["pytest==9.0.3", "hypothesis==6.152.1", "cloudpickle", "pympler"]),
+    // On a busy machine, any example can miss a deadline.
+    "sed -i.old 's/deadline=timedelta(milliseconds=400)/deadline=None/' tests/conftest.py",
+  ],
   without: [
     allBut(
       "tests",
@@ -21,9 +25,5 @@ agreesWithNative({
   runner: pytest,
   command: PYTEST,
   one: { id: "tests/test_funcs.py::TestEvolve::test_empty" },
-  edit: {
-    file: "src/attr/_make.py",
-    from: "if init_name not in changes:",
-    to: "if init_name not in changes or len(attrs) > 2:",
-  },
+  edit: { file: "src/attr/_make.py", from: "return cls(**changes)", to: "raise NotImplementedError" },
 });

@@ -17,8 +17,8 @@ agreesWithNative({
   command: PYTEST,
   one: { id: "tests/test_token_blacklist.py::TestTokenBlacklist::test_refresh_tokens_are_added_to_outstanding_list" },
   edit: {
-    file: "rest_framework_simplejwt/utils.py",
-    from: "timegm(dt.utctimetuple())",
-    to: "timegm(dt.utctimetuple()) + 1",
+    file: "rest_framework_simplejwt/tokens.py",
+    from: "if self.token_type != token_type:",
+    to: "if self.token_type == token_type:",
   },
 });
