@@ -76,6 +76,36 @@ test("Pare's tools keep their fields", async () => {
   await call("playwright", { path: "web" }, "failed");
 });
 
+test("coverage keeps its figure for branches", async () => {
+  const project = new Project({
+    "pyproject.toml": "[tool.coverage.run]\nbranch = true\n",
+    "sign.py": "def sign(n):\n    if n < 0:\n        return -1\n    return 1\n",
+    "test_sign.py": "from sign import sign\ndef test_sign(): assert sign(2) == 1\n",
+  });
+  const call = await caller(project);
+  await call("coverage, with branches", {}, "passed");
+});
+
+test("a failure keeps its runner's project and its attachments", async () => {
+  const project = new Project(
+    {
+      "package.json": "{}",
+      "playwright.config.js": 'module.exports = { projects: [{ name: "wide" }, { name: "narrow" }] };',
+      "a.spec.js": source`
+        const { test, expect } = require("@playwright/test");
+        test("sum", async () => {
+          await test.info().attach("spec", { path: __filename });
+          expect(1).toBe(2);
+        });
+      `,
+    },
+    ["node"],
+  );
+  const call = await caller(project);
+  await call("execute_tests, projects", {}, "failed");
+  expectFields("assay test, projects", JSON.parse((await runCli(project, "test", "--json")).stdout), "failed");
+});
+
 test.for([
   ["discover", "ok", 0],
   ["test", "failed", 1],
