@@ -30,6 +30,7 @@ export interface Drive
     | "record"
     | "liftsFloor"
     | "showsOutput"
+    | "outer"
     | "standbys"
     | "workspace"
     | "limits"

@@ -21,6 +21,12 @@ export interface FailedSuite {
   ids: string[];
 }
 
+/** Which command of which script a suite is. It outlasts an edit to the script. */
+function commandOf({ home, step }: Pick<Suite, "home" | "step">): string {
+  const { folder = home, index = 0, called } = step ?? {};
+  return JSON.stringify([home, folder, index, called?.name ?? "test", called?.args ?? [], called?.env ?? {}]);
+}
+
 /** The tests of a root that failed when they last ran. Running other tests in between forgets none of them. */
 export class FailedTests {
   private readonly path: string;
@@ -46,9 +52,7 @@ export class FailedTests {
     const { markers, interpreter, args, config, browser } = options;
     const way = { markers, interpreter, args, config, browser };
     const isSameSuite = (each: FailedSuite): boolean =>
-      each.framework === suite.runner.name &&
-      each.home === suite.home &&
-      (each.step?.index ?? 0) === (suite.step?.index ?? 0);
+      each.framework === suite.runner.name && commandOf(each) === commandOf(suite);
     const isSameWay = (each: FailedSuite): boolean =>
       isSameSuite(each) && JSON.stringify(each.way) === JSON.stringify(way);
     const isSettled = this.settledBy(suite, options, outcome);

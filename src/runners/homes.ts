@@ -1,9 +1,10 @@
 import { basename, dirname } from "node:path";
 import { innerPackages, sourceFolders } from "../project/folders.ts";
 import { workspacePackages } from "../project/node-package.ts";
+import { uvMembers } from "../project/pyproject.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { entriesOf, isFolder, isInside, upwards } from "../system/files.ts";
-import { Claim, type Runner, type ScriptStep } from "./runner.ts";
+import { Claim, type PackageScript, type Runner, type ScriptStep } from "./runner.ts";
 
 const DEEPEST_TEST = 6;
 
@@ -65,6 +66,14 @@ export class HomeFinder {
     return steps;
   }
 
+  /** Every command that starts a runner, of a script that another package calls. */
+  stepsOf(called: PackageScript): ScriptedStep[] {
+    const chosen = this.chosenIn(called.folder);
+    return this.runners
+      .filter((runner) => chosen.length === 0 || chosen.includes(runner))
+      .flatMap((runner) => runner.steps?.(called.folder, called).map((step) => ({ runner, step })) ?? []);
+  }
+
   private homesOfFile(file: string): Home[] {
     const reader = this.runners.find((runner) => runner.reads(file));
     // A file in no runner's language may be a doctest, or belong to a custom collector.
@@ -89,11 +98,15 @@ export class HomeFinder {
     const enclosing = this.enclosing(folder, language);
     const found = innerPackages(folder, (each) => Boolean(this.homeAt(each, language)));
     const declared = workspacePackages(folder).filter((each) => this.homeAt(each, language)?.claim === Claim.scripted);
-    const nested = [...new Set([...found, ...declared])].flatMap((each) => this.homeAt(each, language) ?? []);
+    const members = language === "python" ? uvMembers(folder) : [];
+    const nested = [...new Set([...found, ...declared, ...members])].flatMap(
+      (each) => this.homeAt(each, language) ?? [],
+    );
     const inner = nested
       .filter(
         ({ runner, home, claim }) =>
-          claim === Claim.scripted || (claim === Claim.configured && holdsTests(runner, home)),
+          claim === Claim.scripted ||
+          ((claim === Claim.configured || members.includes(home)) && holdsTests(runner, home)),
       )
       .map((home) => ({ ...home, inner: true }));
     if (enclosing && enclosing.claim >= Claim.configured) return [enclosing, ...inner];

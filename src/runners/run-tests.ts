@@ -10,16 +10,18 @@ import { settingsFor } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { cacheProblem } from "../system/cache.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
+import { realPath } from "../system/files.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
+import { withinOuterScript } from "./javascript/outer-script.ts";
+import { notRunIn } from "./javascript/package-scripts.ts";
 import { reachedByNone } from "./named-tests.ts";
 import { liftsFloor } from "./narrowing.ts";
 import { retryFailures } from "./retries.ts";
-import type { RunOptions, Suite } from "./runner.ts";
+import type { Job, OuterScript, RunOptions, Suite } from "./runner.ts";
 import { type Selection, selectSuites } from "./selection.ts";
 import { isCovered } from "./suites.ts";
-import { passedOverPackages } from "./unsupported.ts";
 
 export interface TestRequest extends Selection {
   options: RunOptions;
@@ -57,16 +59,15 @@ export const limitsFor = (timing: Timing, caller: Caller): Limits =>
 
 /** Runs, or lists, every suite that the request reaches, one after another within one time limit. */
 export async function runTests(request: TestRequest, caller: Caller): Promise<TestRun> {
-  const { workspace, signal, unabridged } = caller;
-  const { options, listing = false, verbosity = 0 } = request;
+  const { workspace, signal } = caller;
+  const { options, listing = false } = request;
   const timeoutSeconds = secondsFor({ ...request, path: request.path ?? request.nodeIds?.[0] }, caller);
   if (options.changed_only && caller.record === false)
     throw new Refusal("changed_only needs the record, which --no-record turns off.");
   const limits = request.limits ?? limitsOf(timeoutSeconds, signal);
   const suites = await selectSuites(request, workspace, limits);
-  const failedTests = new FailedTests(workspace);
   if (suites.length === 0) {
-    const message = failedTests.read() ? "No failures are left to rerun." : "No run is on record.";
+    const message = new FailedTests(workspace).read() ? "No failures are left to rerun." : "No run is on record.";
     return { ...combineRuns([]), message: `${message} Run without last_failed.` };
   }
   refuseUnsupported(options, suites, workspace);
@@ -74,6 +75,24 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     throw new Refusal("Each suite would overwrite the report of the last. Give the path of one.");
   }
 
+  const home = realPath(resolve(workspace.root, request.path ?? "."));
+  const run = (outer?: OuterScript): Promise<TestRun> =>
+    runSuites(suites, request, caller, { home, limits, timeoutSeconds, outer });
+  if (request.nodeIds?.length || !suites.some(({ step }) => step?.called)) return run();
+  const isNarrowed =
+    Boolean(request.framework || request.lastFailed) || suites.some((each) => liftsFloor(each, options));
+  return withinOuterScript({ home, workspace, limits, options, listing, liftsFloor: isNarrowed }, run);
+}
+
+async function runSuites(
+  suites: readonly Suite[],
+  request: TestRequest,
+  caller: Caller,
+  { home, limits, timeoutSeconds, outer }: Pick<Job, "home"> & Pick<Drive, "limits" | "timeoutSeconds" | "outer">,
+): Promise<TestRun> {
+  const { workspace, signal, unabridged } = caller;
+  const { options, listing = false, verbosity = 0 } = request;
+  const failedTests = new FailedTests(workspace);
   const runs: TestRun[] = [];
   const telling: TestRun[] = [];
   const before: Progress = { done: 0, total: 0, failing: 0 };
@@ -102,7 +121,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
           failing: before.failing + failing,
           soFar: soFar && (() => combineRuns([...runs.slice(0, index), soFar()])),
         }),
-      ...{ listing, verbosity, workspace, limits, timeoutSeconds, unabridged },
+      ...{ listing, verbosity, workspace, limits, timeoutSeconds, unabridged, outer },
     };
     const [ran, first] = await driveFollowingRenames(suite, drive);
     const tries = suite.runner.options.includes("retries") ? 0 : (options.retries ?? 0);
@@ -121,7 +140,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
 
   const combined = combineRuns(telling.length > 0 ? telling : runs.slice(0, 1));
   const isWhole = !request.lastFailed && !request.nodeIds?.length && !request.framework;
-  const passedOver = isWhole && passedOverPackages(resolve(workspace.root, request.path ?? "."), suites, workspace);
+  const passedOver = isWhole && left === 0 && notRunIn(home, [...reached.keys()], Boolean(outer), workspace);
   const explanations = new Set(combined.status === "passed" ? [] : hints.flatMap((each) => each()));
   const message = [...explanations, combined.message, passedOver].filter(Boolean).join("\n") || undefined;
   const run = { ...combined, message };

@@ -15,11 +15,31 @@ export interface Target {
   names?: string[];
 }
 
+/** A package's script, and what the command that calls it passes on. */
+export interface PackageScript {
+  folder: string;
+  name: string;
+  args?: string[];
+  env?: Record<string, string>;
+}
+
+/** What a script that runs around several suites has done, and will do. */
+export interface OuterScript {
+  /** The files that the script is known to write. They are up to date now. */
+  outputs: string[];
+  /** Commands follow the runner, and may check what all the tests did. */
+  goesOn?: boolean;
+}
+
 /** One command of a package's test script. */
 export interface ScriptStep {
   /** The package, and which of its commands for this runner it is. */
   folder: string;
   index: number;
+  /** Set where another package's test script calls this one. */
+  called?: PackageScript;
+  /** Equal for commands that start a runner in the same way. */
+  signature: string;
   /** As a reply names it. Set only where the script starts the runner several times. */
   command?: string;
   /** It sets nothing that could choose or change tests. */
@@ -122,6 +142,7 @@ export interface Job extends Omit<Suite, "runner"> {
   liftsFloor?: boolean;
   /** Whether to report what passing tests print. */
   showsOutput?: boolean;
+  outer?: OuterScript;
   /** Present in a server that may start processes early. */
   standbys?: Standbys;
   workspace: Workspace;
@@ -197,7 +218,7 @@ export interface Runner {
   onRequest?: boolean;
   /** Whether a path in a package that it claims is its own, whichever runner the package prefers. */
   owns?(path: string, home: string): boolean;
-  steps?(folder: string): ScriptStep[];
+  steps?(folder: string, called?: PackageScript): ScriptStep[];
   /** Whether a path holds its tests, for a runner whose suites belong to no package. */
   standsAlone?(path: string): boolean;
   /** For `assay doctor`: its own version, then what it runs on. */

@@ -1,13 +1,17 @@
 import { relative, resolve } from "node:path";
 import { isWithin, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
+import { workspacePackages } from "../project/node-package.ts";
 import { refuseUnknown, settingsIn } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { isInside, upwards } from "../system/files.ts";
-import { type Home, HomeFinder, type ScriptedStep } from "./homes.ts";
+import { isFolder, isInside, upwards } from "../system/files.ts";
+import { type Home, HomeFinder, holdsTests, type ScriptedStep } from "./homes.ts";
+import { calledScripts } from "./javascript/package-scripts.ts";
 import { RUNNERS } from "./registry.ts";
 import type { Runner, ScriptStep, Suite, Target } from "./runner.ts";
 import { whyNoRunner } from "./unsupported.ts";
+
+type Found = Omit<Suite, "targets">;
 
 /** Which runners, started in which folders, cover the targets. */
 export function findSuites(targets: readonly Target[], framework: string | undefined, workspace: Workspace): Suite[] {
@@ -18,8 +22,15 @@ export function findSuites(targets: readonly Target[], framework: string | undef
   for (const target of targets) {
     const chosen = chosenIn(target.path);
     const finder = chosen.length > 0 ? finderOf(chosen) : usual;
-    const homes = finder.homesOf(target.path, Boolean(framework));
-    if (homes.length === 0) {
+    const discovered = finder
+      .homesOf(target.path, Boolean(framework))
+      .flatMap((found) =>
+        commandsFor(finder.stepsAt(found), found, target.path).map(
+          ({ runner, step }): Found => ({ runner, step, home: step?.home ?? found.home, inner: found.inner }),
+        ),
+      );
+    const all = isFolder(target.path) ? withCalledScripts(discovered, target.path, finder) : discovered;
+    if (all.length === 0) {
       const names = RUNNERS.map(({ name }) => name).join(", ");
       const lines = [
         `No test runner was found for "${workspace.relative(target.path)}".`,
@@ -28,18 +39,35 @@ export function findSuites(targets: readonly Target[], framework: string | undef
       ];
       throw new Refusal(lines.filter(Boolean).join(" "));
     }
-    for (const found of homes) {
-      for (const { runner, step } of commandsFor(finder.stepsAt(found), found, target.path)) {
-        const home = step?.home ?? found.home;
-        const key = `${runner.name} ${home} ${step?.index ?? 0}`;
-        const suite = suites.get(key) ?? { runner, home, step, inner: found.inner, targets: [] };
-        if (step?.shared) suite.step = step;
-        suite.targets.push(isInside(home, target.path) ? { path: home } : target);
-        suites.set(key, suite);
-      }
+    for (const found of all) {
+      const { runner, home, step } = found;
+      const key = JSON.stringify([runner.name, home, step?.index, step?.signature]);
+      const suite = suites.get(key) ?? { ...found, targets: [] };
+      if (step?.shared) suite.step = step;
+      suite.targets.push(isInside(home, target.path) ? { path: home } : target);
+      suites.set(key, suite);
     }
   }
   return [...suites.values()].map((suite) => ({ ...suite, targets: withoutOverlap(suite.targets, suite.home) }));
+}
+
+/** A package that a test script calls runs as it is called, whatever Assay would have made of it. */
+function withCalledScripts(discovered: Found[], folder: string, finder: HomeFinder): Found[] {
+  const steps = calledScripts(folder, discovered).flatMap((script) => finder.stepsOf(script));
+  const called = steps.map(({ runner, step }): Found => {
+    // The runner's name is enough for its only command.
+    const isAlone = steps.filter((each) => each.runner === runner && each.step.home === step.home).length === 1;
+    return { runner, home: step.home, step: isAlone ? { ...step, command: undefined } : step };
+  });
+  if (called.length === 0) return discovered;
+  const isCalled = (path: string): boolean => steps.some(({ step }) => step.folder === path);
+  const isNeeded = ({ runner, home, step }: Found): boolean => {
+    if (!runner.steps) return true;
+    if (step || home !== folder) return !isCalled(step?.folder ?? home);
+    // A config at the top is often only there for the packages to share.
+    return [home, ...workspacePackages(home)].some((each) => !isCalled(each) && holdsTests(runner, each));
+  };
+  return [...discovered.filter(isNeeded), ...called];
 }
 
 function runnersSetIn(folder: string, workspace: Workspace): Runner[] {

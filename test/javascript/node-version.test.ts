@@ -122,5 +122,8 @@ test.for([
 test("so is one in a workspace package that a run passes over", async () => {
   const files = { "old/package.json": '{ "scripts": { "test": "tape test.js" } }' };
   const project = projectFor("mocha", 'it("a", () => {});', files, { workspaces: ["old"] });
-  expectMentions(await (await connect(project)).call("execute_tests"), "does not support the runner: tape in old");
+  expectMentions(
+    await (await connect(project)).call("execute_tests"),
+    "Not run from the test scripts: tape test.js (in old)",
+  );
 });

@@ -22,6 +22,7 @@ test.for([
     { env: { A: "1" }, args: ["-c", "a.js", "-i"] },
   ],
   [{ "test:lib": "jest -i", "test:lib:dev": "jest --watch", "test:types": "tsc" }, { args: ["-i"] }],
+  [{ "test:unit": "jest unit", "test:ci": "jest --ci" }, { args: ["--ci"] }],
   [{ test: "yarn jest", jest: "jest -i" }, { args: ["-i"] }],
   [{ test: "run-s test:*", "test:types": "tsc", "test:unit": "c8 --all jest" }, { wrapper: ["c8", "--all"] }],
   [{ test: "cd app && TZ=$\u007bASSAY_UNSET:-Asia/Tokyo} jest" }, { folder: "app", env: { TZ: "Asia/Tokyo" } }],
@@ -85,6 +86,7 @@ test.for([
   [{ test: "prettier -w . && gen && prettier -w out && jest" }, { before: ["gen", "prettier -w out"] }],
   [{ test: "jest > log && check" }, { keepsOutput: true }],
   [{ test: "jest 2>&1 && check" }, { keepsOutput: false }],
+  [{ test: "jest 2>/dev/null < answers && check" }, { keepsOutput: false }],
   [{ test: "npm run build -w core && jest", build: "make" }, { before: ["npm run build -w core"] }],
   [{ test: "cd $(top) && npm run build && jest", build: "make" }, { before: ["cd $(top)", "npm run build"] }],
   [
@@ -133,6 +135,11 @@ test.for([
   ["pnpm -r --filter core run test:unit", "suite"],
   ["yarn workspaces foreach -A run test", "suite"],
   ["yarn workspace core test", "suite"],
+  ["npm run test:gone --workspaces", "other tests"],
+  ["npm test --prefix ../elsewhere", "other tests"],
+  ["pnpm -r lint", "check"],
+  ["turbo run lint typecheck", "check"],
+  ["turbo run lint build", "unknown"],
   ["c8 node --import tsx --test", "suite"],
   ["c8 ava", "other tests"],
   ["playwright test", "other tests"],
@@ -141,6 +148,7 @@ test.for([
 ] as const)("%s is: %s", ([script, purpose]) => {
   const project = new Project(
     {
+      "core/package.json": '{ "scripts": { "test": "jest", "test:unit": "jest" } }',
       "base.json": '{ "compilerOptions": { "noEmit": true, }, } // as people write it',
       "tsconfig.json": '{ "extends": "./base" }',
       "build.json": '{ "extends": "./base.json", "compilerOptions": { "noEmit": false } }',

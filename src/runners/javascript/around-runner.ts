@@ -11,7 +11,7 @@ import { scriptEnvironment } from "../../project/script-environment.ts";
 import { settingsFor } from "../../project/settings.ts";
 import { findOnPath, realPath } from "../../system/files.ts";
 import { withoutRepository } from "../../system/git.ts";
-import type { Job } from "../runner.ts";
+import type { Job, OuterScript } from "../runner.ts";
 import { BuildRecord, forgetBuilds } from "./build-record.ts";
 import { commandName, programOf } from "./script-commands.ts";
 import { planScript } from "./script-plan.ts";
@@ -19,21 +19,22 @@ import { ScriptProcess } from "./script-process.ts";
 import { packageVariables } from "./script-statements.ts";
 import { type Invocation, partsOf } from "./test-script.ts";
 
-export interface AroundRunner {
+export type ScriptJob = Pick<
+  Job,
+  "home" | "step" | "listing" | "liftsFloor" | "workspace" | "limits" | "scratch" | "afterwards"
+>;
+
+export interface AroundRunner extends OuterScript {
   invocation: Invocation;
-  /** The files that the script is known to write. They are up to date now. */
-  outputs: string[];
   /** Names the commands that may matter to the tests and were not run. */
   caveat?: string;
-  /** Commands follow the runner, and may check what all the tests did. */
-  goesOn?: boolean;
 }
 
 /** What a shell sets for itself, and the mark of the script's process tree. */
 const NOT_THE_SCRIPTS = /^(_|SHLVL|(OLD)?PWD|ASSAY_RUN_\w+)$/;
 
 /** Runs the script up to its runner. The rest is left in `job.afterwards`. */
-export async function runAroundRunner(job: Job, invocation: Invocation, node: Node): Promise<AroundRunner> {
+export async function runAroundRunner(job: ScriptJob, invocation: Invocation, node: Node): Promise<AroundRunner> {
   if (!invocation.place) return { invocation, outputs: [] };
   const cwd = job.step?.folder ?? job.home;
   const { shell, hasHooks } = scriptConfig(cwd, job.workspace.topOf(cwd));
@@ -89,11 +90,12 @@ function shellFor(cwd: string, node: Node, configured: string | undefined): Plan
   return configured && commandName(configured) !== "cmd" ? [configured, "-c"] : undefined;
 }
 
-function environmentFor(cwd: string, { workspace }: Job, node: Node): NodeJS.ProcessEnv {
+function environmentFor(cwd: string, { workspace, step }: ScriptJob, node: Node): NodeJS.ProcessEnv {
   const inherited = scriptEnvironment(cwd, workspace, node);
   const manager = findOnPath(managerName(cwd), { platform: process.platform, env: inherited });
   const env = {
     ...inherited,
+    ...step?.called?.env,
     ...packageVariables(readManifest(cwd), "test"),
     INIT_CWD: cwd,
     npm_package_json: join(cwd, "package.json"),

@@ -40,7 +40,7 @@ export class BuildRecord {
   constructor(
     commands: unknown,
     env: NodeJS.ProcessEnv,
-    private readonly job: Job,
+    private readonly job: Pick<Job, "home" | "workspace" | "limits" | "scratch">,
   ) {
     this.path = job.workspace.stateFor("builds", JSON.stringify([commands, environmentDigest(env)]), job.scratch);
     this.top = realPath(job.workspace.topOf(job.home));

@@ -3,11 +3,12 @@ import { join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { cut } from "../../model/text.ts";
 import { dependsOn, readManifest } from "../../project/node-package.ts";
+import { digest } from "../../system/cache.ts";
 import { entriesOf, readText } from "../../system/files.ts";
-import { Claim, type Runner, type ScriptStep } from "../runner.ts";
+import { Claim, type PackageScript, type Runner, type ScriptStep } from "../runner.ts";
 import { unsupportedRunner } from "./known-commands.ts";
 import { commandName } from "./script-commands.ts";
-import { programsIn, readCall } from "./script-statements.ts";
+import { programsIn, readCall, variablesSetFor } from "./script-statements.ts";
 import { type FindRunner, findInvocation, findInvocations, type Invocation } from "./test-script.ts";
 
 /** The traces that a runner leaves in a package that uses it. */
@@ -42,8 +43,8 @@ export function unsupportedIn(folder: string): string | undefined {
 const TAKES_NO_VALUE = /^(run|--(run|test|recursive|exit|ci|coverage|runInBand|verbose|bail))$/;
 
 /** The commands of a package's test script that start a runner. */
-export function stepsBy(findRunner: FindRunner, folder: string): ScriptStep[] {
-  return findInvocations(readManifest(folder), findRunner).map((invocation, index) => {
+export function stepsBy(findRunner: FindRunner, folder: string, called?: PackageScript): ScriptStep[] {
+  return findInvocations(readManifest(folder), findRunner, called?.name, called).map((invocation, index) => {
     const home = join(folder, invocation.folder);
     const pathOf = (arg: string): string => resolve(home, picomatch.scan(arg).base);
     const args = invocation.args.filter((arg) => !TAKES_NO_VALUE.test(arg));
@@ -52,7 +53,10 @@ export function stepsBy(findRunner: FindRunner, folder: string): ScriptStep[] {
     const isSure = paths.length > 0 && paths.every(existsSync) && !args.some((arg) => /^-[^=]*$/.test(arg));
     const limits = isSure ? paths : undefined;
     const isPlain = args.length === 0 && variablesOf(invocation).length === 0;
-    return { folder, index, home, limits, isPlain, command: commandOf(invocation) };
+    const signature = digest(
+      JSON.stringify([variablesOf(invocation), invocation.wrapper, invocation.nodeFlags, invocation.args]),
+    );
+    return { folder, index, called, signature, home, limits, isPlain, command: commandOf(invocation) };
   });
 }
 
@@ -61,8 +65,8 @@ function commandOf(invocation: Invocation): string {
   return cut([...variablesOf(invocation), commandName(invocation.command), ...invocation.args].join(" "), 80);
 }
 
-const variablesOf = ({ env }: Invocation): string[] =>
-  Object.entries(env).flatMap(([name, value]) => (name.startsWith("npm_") ? [] : `${name}=${value}`));
+const variablesOf = (invocation: Invocation): string[] =>
+  Object.entries(variablesSetFor(invocation)).map(([name, value]) => `${name}=${value}`);
 
 /** What every JavaScript runner has in common. */
 export const JAVASCRIPT = {

@@ -3,6 +3,8 @@ import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
 import { readManifest } from "../../project/node-package.ts";
 import { isFolder, readText } from "../../system/files.ts";
+import type { PackageScript } from "../runner.ts";
+import { delegationOf, isTestScript, scriptsCalledBy } from "./delegation.ts";
 import { commandName, isWrapper } from "./script-commands.ts";
 import { programsIn, readCall, type ScriptCommand, type Statement } from "./script-statements.ts";
 
@@ -26,10 +28,7 @@ const CHECKER = new RegExp(
 const CHECKING_SCRIPT = /(^|[:_-])(lint|type-?check|check[:-]types)([:_-]|$)|^(format|fmt)([:_-]|$)/;
 const FORMATS = /^(prettier .*(--write|-w)|biome format .*--write|dprint fmt)( |$)/;
 const REPORTS_COVERAGE = /^(codecov|coveralls|(c8|nyc) report(?!.* --(check-coverage|100)))( |$)/;
-const IN_WORKSPACES = /^(-[rwFC]|-ws|(--)?(recursive|workspaces?)|--(filter|prefix|dir|cwd))(=|$)/;
-/** The words between a package manager and the name of a script, and those of them that take a value. */
-const LEADS_TO_SCRIPT = /^(-.*|run|run-script|workspaces?|foreach|recursive)$/;
-const MANAGER_OPTION = /^(-[wFCj]|--(filter|workspace|prefix|dir|cwd|jobs|include|exclude|from)|workspace)$/;
+const ONLY_PRINTS_OR_SETS = /^(echo|printf|date|pwd|clear|true|set|unset|cd|)$/;
 
 /** The command as it would be typed, and again from each word that a wrapper may be starting. */
 function readings({ words }: ScriptCommand): string[] {
@@ -48,20 +47,23 @@ export function unsupportedRunner(command: ScriptCommand): string | undefined {
   return readings(command).flatMap((text, at) => (isProgram(at) && UNSUPPORTED.exec(text)?.[0]) || [])[0];
 }
 
-/** The tests of a package's workspaces are suites of their own. */
-function testsWorkspaces({ words, manager }: ScriptCommand): boolean {
-  const isTest = (word = ""): boolean => /^test(:|$)/.test(word);
-  if (/^(turbo|nx|lerna)$/.test(commandName(words[0]))) return words.some(isTest);
-  const isScriptName = (word: string, at: number): boolean =>
-    !LEADS_TO_SCRIPT.test(word) && !MANAGER_OPTION.test(words[at - 1] ?? "");
-  return Boolean(manager) && words.some((word) => IN_WORKSPACES.test(word)) && isTest(words.find(isScriptName));
+function delegatesTests(command: ScriptCommand): boolean {
+  const delegation = delegationOf(command);
+  return Boolean(delegation && !delegation.isByCd && delegation.names.some(isTestScript));
 }
 
-/** As in `cd client && npm test`. */
-function testsInnerPackage({ words, manager, folder }: ScriptCommand, packageFolder: string): boolean {
-  if (!manager || folder === "." || words[0] !== "test") return false;
-  return programsIn(readCall(readManifest(join(packageFolder, folder)), "test")).some(startsSuite);
+/** The scripts of other packages that a command calls, whose runners are suites of their own. */
+export function testsCalledBy(command: ScriptCommand, packageFolder: string): PackageScript[] {
+  // The shell runs `cd tools && npm test` as it is, if Assay has no suite to take from it.
+  const holdsSuite = ({ folder, name }: PackageScript): boolean =>
+    programsIn(readCall(readManifest(folder), name)).some((each) => startsSuite(each) || delegatesTests(each));
+  return scriptsCalledBy(command, packageFolder).filter((script) => delegatesTests(command) || holdsSuite(script));
 }
+
+export const acts = (commands: ScriptCommand[]): boolean =>
+  commands.some(
+    ({ words, source }) => !ONLY_PRINTS_OR_SETS.test(words[0] ?? "") || source.isRedirected || source.isComputed,
+  );
 
 export const rewritesFormat = ({ commands }: Statement): boolean => commands.some((each) => matches(FORMATS, each));
 
@@ -71,7 +73,7 @@ const startsOtherTests = (command: ScriptCommand): boolean =>
   Boolean(unsupportedRunner(command)) || matches(/^playwright test( |$)/, command);
 
 export const startsTests = (command: ScriptCommand): boolean =>
-  startsSuite(command) || testsWorkspaces(command) || startsOtherTests(command);
+  startsSuite(command) || delegatesTests(command) || startsOtherTests(command);
 
 export const isCheckingScript = (name: string): boolean => CHECKING_SCRIPT.test(name);
 
@@ -86,10 +88,10 @@ export type Purpose =
 
 export function purposeOf({ commands }: Statement, packageFolder: string): Purpose {
   const [first] = commands;
-  if (commands.some((each) => startsSuite(each) || testsWorkspaces(each) || testsInnerPackage(each, packageFolder)))
-    return "suite";
-  if (commands.some(startsOtherTests)) return "other tests";
+  if (commands.some((each) => startsSuite(each) || testsCalledBy(each, packageFolder).length > 0)) return "suite";
+  if (commands.some(startsTests)) return "other tests";
   if (!first || commands.some((each) => matches(REPORTS_COVERAGE, each))) return "nothing";
+  if (delegationOf(first)?.names.every(isCheckingScript)) return "check";
   const compiler = readings(first).find((text) => /^(vue-tsc|tsc|tsgo)( |$)/.test(text));
   if (compiler) return emits(first.words, join(packageFolder, first.folder)) ? "unknown" : "check";
   return CHECKER.test(readings(first)[0] ?? "") ? "check" : "unknown";

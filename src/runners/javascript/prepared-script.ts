@@ -42,11 +42,12 @@ const withoutWatching = (script: Invocation): Invocation => ({
 
 /** How the package's test script starts this runner, without any watch mode. */
 export function scriptFor(job: Pick<Job, "home" | "step">, findRunner: FindRunner, scripts?: string[]): Invocation {
-  const manifest = readManifest(job.step?.folder ?? job.home);
-  const found = (scripts ?? [testScriptOf(manifest)]).map(
-    (script) => findInvocations(manifest, findRunner, script)[job.step?.index ?? 0],
+  const { folder = job.home, index = 0, called } = job.step ?? {};
+  const manifest = readManifest(folder);
+  const found = (scripts ?? [called?.name ?? testScriptOf(manifest)]).map(
+    (script) => findInvocations(manifest, findRunner, script, called)[index],
   );
-  return withoutWatching(found.find(Boolean) ?? inPlaceOfScript(manifest) ?? DIRECT);
+  return withoutWatching(found.find(Boolean) ?? inPlaceOfScript(folder) ?? DIRECT);
 }
 
 /** Runs the commands that come before the runner. Call it once the job's options have been accepted. */
@@ -55,7 +56,9 @@ export async function prepareScript(job: Job, written: Invocation): Promise<Prep
   if (watching) throw new Refusal(`args: ${watching} would never end. Leave it out.`);
   refuseBrokenManifest(job.step?.folder ?? job.home, job);
   const node = findNode(job.home, job.workspace, job.options.interpreter);
-  const { invocation, outputs, caveat, goesOn } = await runAroundRunner(job, written, node);
+  const { invocation, caveat, ...own } = await runAroundRunner(job, written, node);
+  const outputs = [...own.outputs, ...(job.outer?.outputs ?? [])];
+  const goesOn = own.goesOn || job.outer?.goesOn;
   // Arguments that the shell worked out may hold a watch flag too.
   const { place, ...script } = withoutWatching(invocation);
   const unbuilt = job.listing ? [] : await buildOutputsFor(job);

@@ -2,6 +2,7 @@
 // own, so its conditions, guards and variables work as they do under `npm test`.
 import type { Step } from "../../../reporters/script/plan.ts";
 import {
+  acts,
   isCheckingScript,
   type Purpose,
   purposeOf,
@@ -47,7 +48,6 @@ export interface PlanSettings {
 
 type Edit = Span & { text: string };
 
-const ONLY_PRINTS_OR_SETS = /^(echo|printf|date|pwd|clear|true|set|unset|cd|)$/;
 const CHANGES_SHELL = /^(\.|source|eval|trap)$/;
 
 export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: PlanSettings): ScriptPlan {
@@ -152,11 +152,6 @@ const isFollowed = ({ calls, words }: ScriptCommand): boolean =>
   (calls.length > 0 &&
     !isCoverageEngine(words[0]) &&
     !(calls.length > 1 && words.some((word) => /^(-r|--race)$/.test(word))));
-
-const acts = (commands: ScriptCommand[]): boolean =>
-  commands.some(
-    ({ words, source }) => !ONLY_PRINTS_OR_SETS.test(words[0] ?? "") || source.isRedirected || source.isComputed,
-  );
 
 const changesShell = ({ words: [name], source }: ScriptCommand): boolean =>
   name === undefined ? source.isComputed : CHANGES_SHELL.test(name);

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { quote } from "shell-quote";
 import type { Manifest } from "../../project/node-package.ts";
+import type { PackageScript } from "../runner.ts";
 import { callingOf, type NamedScript, type Program, programOf } from "./script-commands.ts";
 import { type Shell, type ShellCommand, type Span, walkScript } from "./shell-script.ts";
 
@@ -41,7 +42,10 @@ interface Caller {
   passesArguments?: boolean;
 }
 
-export function readCall(manifest: Manifest | undefined, name: string): Call {
+/** What another package's script passes to this one. */
+export type Given = Pick<PackageScript, "args" | "env">;
+
+export function readCall(manifest: Manifest | undefined, name: string, given: Given = {}): Call {
   const texts = manifest?.scripts ?? {};
   const names = Object.keys(texts).filter((each) => typeof texts[each] === "string");
   // Yarn dropped the pre and post scripts in version 2.
@@ -59,7 +63,7 @@ export function readCall(manifest: Manifest | undefined, name: string): Call {
     return { name, scripts, group };
   }
 
-  function read(script: string, text: string, { env: given, wrapper, running }: Caller): Statement[] {
+  function read(script: string, text: string, { env: inherited, wrapper, running }: Caller): Statement[] {
     const statements: Statement[] = [];
     const callable = names.filter((each) => !running.includes(each));
     let isLost = false;
@@ -78,7 +82,7 @@ export function readCall(manifest: Manifest | undefined, name: string): Call {
       isLost ||= name === "pushd" || (name === "cd" && source.isComputed);
       return command;
     };
-    const env = { ...given, ...packageVariables(manifest, script) };
+    const env = { ...inherited, ...packageVariables(manifest, script) };
     walkScript(text, { env, folder: "." }, (sources, span, shell) => {
       const commands = sources.map((source) => commandOf(source, shell));
       statements.push({ ...span, text: text.slice(span.pos, span.end), commands });
@@ -86,7 +90,7 @@ export function readCall(manifest: Manifest | undefined, name: string): Call {
     return statements;
   }
 
-  return call({ name, args: [] }, { env: {}, wrapper: [], running: [] });
+  return call({ name, args: given.args ?? [] }, { env: given.env ?? {}, wrapper: [], running: [] });
 }
 
 /** The commands that start a program, in order, with those of the scripts that they call in their place. */
@@ -94,6 +98,10 @@ export const programsIn = (within: Call | Statement): ScriptCommand[] =>
   "scripts" in within
     ? within.scripts.flatMap(({ statements }) => statements.flatMap(programsIn))
     : within.commands.flatMap((command) => (command.calls.length > 0 ? command.calls.flatMap(programsIn) : command));
+
+/** A command's variables, without those that npm gives every script. */
+export const variablesSetFor = ({ env }: Pick<Shell, "env">): Record<string, string> =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith("npm_")));
 
 /** The variables that npm gives a script. */
 export function packageVariables(manifest: Manifest | undefined, script: string): Record<string, string> {

@@ -23,7 +23,7 @@ export interface ShellCommand extends Span {
   start: number;
   /** It holds a `$(…)`, which `words` leave out. */
   isComputed: boolean;
-  /** It reads or writes a file through the shell. */
+  /** It writes a file through the shell. */
   isRedirected: boolean;
 }
 
@@ -97,6 +97,8 @@ function readCommand({ pos, end, prefix, name, args, redirects }: Command, shell
     ...{ start: pos, pos: name?.pos ?? end, end: (args.at(-1) ?? name)?.end ?? end, isComputed },
     words: all.map(({ word }) => word),
     spans: all.map(({ each }) => ({ pos: each.pos, end: each.end })),
-    isRedirected: redirects.some((each) => each.operator !== ">&"),
+    isRedirected: redirects.some(
+      (each) => each.type === "Redirect" && />[>|]?$/.test(each.operator) && each.target?.value !== "/dev/null",
+    ),
   };
 }

@@ -1,7 +1,7 @@
-import type { Manifest } from "../../project/node-package.ts";
-import { startsSuite, startsTests } from "./known-commands.ts";
+import { type Manifest, readManifest } from "../../project/node-package.ts";
+import { startsSuite, startsTests, testsCalledBy } from "./known-commands.ts";
 import { commandName, isWrapper } from "./script-commands.ts";
-import { type Call, programsIn, readCall, type ScriptCommand } from "./script-statements.ts";
+import { type Call, type Given, programsIn, readCall, type ScriptCommand } from "./script-statements.ts";
 
 /** How a package's script starts a runner. */
 export interface Invocation {
@@ -40,17 +40,28 @@ export const named =
     );
 
 /** The same tests, run in another way. */
-const SIDE_SCRIPT = /:(watch|dev|ui|debug|cov(erage)?|update|ci)(:|$)/;
+const SIDE_SCRIPT = /:(watch|dev|ui|debug|cov(erage)?|update|bench|ci)(:|$)/;
 
-/** In a package that has no `test` script, the one script such as `test:unit` that starts a runner stands for it. */
+const partialScripts = (manifest: Manifest | undefined): string[] =>
+  Object.keys(manifest?.scripts ?? {}).filter((name) => name.startsWith("test:") && !SIDE_SCRIPT.test(name));
+
+/**
+ * In a package that has no `test` script, the one script such as `test:unit` that starts a runner stands for it.
+ * Beside such scripts, a `test:ci` that starts a runner is taken to run them all.
+ */
 export function testScriptOf(manifest: Manifest | undefined): string {
-  const names = Object.keys(manifest?.scripts ?? {});
-  if (names.includes("test")) return "test";
-  const [only, ...more] = names.filter(
-    (name) =>
-      name.startsWith("test:") && !SIDE_SCRIPT.test(name) && programsIn(readCall(manifest, name)).some(startsSuite),
-  );
-  return only && more.length === 0 ? only : "test";
+  if (manifest?.scripts?.test !== undefined) return "test";
+  const startsRunner = (name: string): boolean => programsIn(readCall(manifest, name)).some(startsSuite);
+  const [first, ...more] = partialScripts(manifest).filter(startsRunner);
+  if (first && startsRunner("test:ci")) return "test:ci";
+  return first && more.length === 0 ? first : "test";
+}
+
+/** In a package that has no `test` script, the others that might have stood for it. */
+export function passedOverScripts(manifest: Manifest | undefined): string[] {
+  const chosen = testScriptOf(manifest);
+  if (manifest?.scripts?.test !== undefined || chosen === "test:ci") return [];
+  return partialScripts(manifest).filter((name) => name !== chosen);
 }
 
 /** The commands of a script, and of those that it calls, which start the runner. */
@@ -58,8 +69,9 @@ export function findInvocations(
   manifest: Manifest | undefined,
   findRunner: FindRunner,
   script = testScriptOf(manifest),
+  given: Given = {},
 ): Invocation[] {
-  const call = readCall(manifest, script);
+  const call = readCall(manifest, script, given);
   return programsIn(call).flatMap((runner) => {
     const parts = partsOf(runner, findRunner);
     return parts ? { ...parts, env: runner.env, folder: runner.folder, place: { call, runner, findRunner } } : [];
@@ -67,10 +79,12 @@ export function findInvocations(
 }
 
 /** For a test script with no tests that Assay knows: the runner takes its place, between `pretest` and `posttest`. */
-export function inPlaceOfScript(manifest: Manifest | undefined): Invocation | undefined {
+export function inPlaceOfScript(folder: string): Invocation | undefined {
+  const manifest = readManifest(folder);
   const unfollowed = manifest?.scripts?.test;
   if (typeof unfollowed !== "string" || /no test specified/.test(unfollowed)) return undefined;
-  if (programsIn(readCall(manifest, "test")).some(startsTests)) return undefined;
+  const programs = programsIn(readCall(manifest, "test"));
+  if (programs.some((each) => startsTests(each) || testsCalledBy(each, folder).length > 0)) return undefined;
   const scripts = { ...manifest?.scripts, test: "assay-runner" };
   const place = findInvocation({ ...manifest, scripts }, named(/^assay-runner$/))?.place;
   return place && { ...DIRECT, place: { ...place, findRunner: () => -1, unfollowed } };

@@ -24,7 +24,7 @@ export const jest: Runner = {
   name: "jest",
   options: [...COMMON_OPTIONS, "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
-  steps: (folder) => stepsBy(SIGNS.findRunner, folder),
+  steps: (folder, called) => stepsBy(SIGNS.findRunner, folder, called),
   inspect: async (place) => [
     { name: "jest", found: jestOf(scriptFor(place, findRunner), place).version },
     aboutNode(place),

@@ -27,7 +27,7 @@ export const mocha: Runner = {
   name: "mocha",
   options: [...COMMON_OPTIONS, "filter", "shard", "config", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
-  steps: (folder) => stepsBy(SIGNS.findRunner, folder),
+  steps: (folder, called) => stepsBy(SIGNS.findRunner, folder, called),
   inspect: async (place) => [{ name: "mocha", found: installed("mocha", OLDEST, place).version }, aboutNode(place)],
   newestTested: "12.0",
   prepare,

@@ -29,7 +29,7 @@ export const nodeTest: Runner = {
   options: [...COMMON_OPTIONS, "shard", "coverage"],
   claim,
   owns,
-  steps: (folder) => stepsBy(findRunner, folder),
+  steps: (folder, called) => stepsBy(findRunner, folder, called),
   inspect: async (place) => {
     const node = aboutNode(place);
     return [{ name: "node:test", found: node.found }, node];

@@ -31,7 +31,7 @@ export const vitest: Runner = {
   name: "vitest",
   options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
   claim: (folder) => claimBy(SIGNS, folder),
-  steps: (folder) => stepsBy(SIGNS.findRunner, folder),
+  steps: (folder, called) => stepsBy(SIGNS.findRunner, folder, called),
   inspect: async (place) => [{ name: "vitest", found: installed("vitest", OLDEST, place).version }, aboutNode(place)],
   newestTested: "5.1",
   prepare,

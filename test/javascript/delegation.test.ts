@@ -1,0 +1,217 @@
+import { relative } from "node:path";
+import { expect, test } from "vitest";
+import { calledScripts } from "../../src/runners/javascript/package-scripts.ts";
+import { connect, expectMentions, expectOmits, type Files, Project, runCli } from "../support/index.ts";
+import { committed } from "../support/repository.ts";
+
+const passes = 'it("passes", () => {});';
+const fails = 'it("breaks", () => { throw new Error("not seen"); });';
+const WORKSPACES = "npm test --workspaces";
+
+const manifest = (scripts: string | Record<string, string>, more = {}) =>
+  JSON.stringify({ scripts: typeof scripts === "string" ? { test: scripts } : scripts, ...more });
+
+const monorepo = (scripts: Parameters<typeof manifest>[0], files: Files) =>
+  new Project(
+    {
+      "package.json": manifest(scripts, { workspaces: ["packages/*"] }),
+      "packages/a/package.json": manifest("mocha", { name: "a" }),
+      "packages/a/test/a.test.js": passes,
+      ...files,
+    },
+    ["node"],
+  );
+
+const runAll = async (project: Project) => (await connect(project)).call("execute_tests");
+
+test.for([
+  ["npm test --workspaces --if-present", ["a test", "b test"]],
+  ["npm run test:unit -ws --silent -- --ci", ["a test:unit --ci"]],
+  ["npm test -w packages/b", ["b test"]],
+  ["npm --prefix packages/a test", ["a test"]],
+  ["cd packages/b && yarn test -i", ["b test -i"]],
+  ["TZ=UTC pnpm -r --parallel run test --coverage", ["TZ=UTC a test --coverage", "TZ=UTC b test --coverage"]],
+  ["pnpm test --filter a --parallel", ["a test"]],
+  ["pnpm --filter './packages/*' --filter '!@shop/a' test", ["b test"]],
+  ["pnpm --filter a... test", ["a test", "b test"]],
+  ["yarn workspace @shop/b test", ["b test"]],
+  ["yarn workspaces foreach -A --exclude @shop/b run test", ["a test"]],
+  ["turbo run build test --filter=@shop/b", ["b test"]],
+  ["lerna run test --scope '@shop/{a,c}' -- --ci", ["a test --ci"]],
+  ["nx run-many --targets=lint,test:unit", ["a test:unit"]],
+  ["nx run-many -t test,test:unit --projects=a", ["a test", "a test:unit"]],
+  ["turbo run build --filter=test", []],
+  ["npm run build --workspaces", []],
+  ["npm --prefix .. test", []],
+] as const)("%s calls %j", ([script, expected]) => {
+  const project = monorepo(script, {
+    "packages/a/package.json": manifest({ test: "jest", "test:unit": "jest", build: "tsc" }, { name: "@shop/a" }),
+    "packages/b/package.json": manifest("jest", { name: "@shop/b" }),
+    "packages/c/package.json": manifest({}, { name: "@shop/c" }),
+  });
+  const called = calledScripts(project.root, []).map(({ folder, name, args = [], env = {} }) =>
+    [
+      ...Object.entries(env).map((each) => each.join("=")),
+      relative(project.path("packages"), folder),
+      name,
+      ...args,
+    ].join(" "),
+  );
+  expect(called).toEqual(expected);
+});
+
+test.for<[string, string, Files]>([
+  [
+    "with its own config, and not with the one at the top",
+    WORKSPACES,
+    {
+      ".mocharc.json": '{ "spec": "packages/*/test/*.js" }',
+      "packages/a/.mocharc.json": '{ "spec": ["test/*.js", "e2e/*.js"] }',
+      "packages/a/e2e/a.js": fails,
+    },
+  ],
+  [
+    "although the suite around it reached it",
+    `mocha packages/a/test && ${WORKSPACES}`,
+    { "packages/a/package.json": manifest("mocha e2e"), "packages/a/e2e/a.js": fails },
+  ],
+  [
+    "each script that is called",
+    `${WORKSPACES} && npm run test:e2e --workspaces`,
+    { "packages/a/package.json": manifest({ test: "mocha", "test:e2e": "mocha e2e" }), "packages/a/e2e/a.js": fails },
+  ],
+  [
+    "in a folder of examples",
+    "cd examples/b && npm test",
+    { "examples/b/package.json": manifest("mocha"), "examples/b/test/a.js": fails },
+  ],
+  [
+    "through another package",
+    "npm --prefix tests/web test",
+    {
+      "tests/web/package.json": manifest(WORKSPACES, { workspaces: ["b"] }),
+      "tests/web/b/package.json": manifest("mocha"),
+      "tests/web/b/test/a.js": fails,
+    },
+  ],
+  [
+    "from the same working folder as another",
+    WORKSPACES,
+    {
+      "packages/a/package.json": manifest("cd ../.. && mocha packages/a/test"),
+      "packages/b/package.json": manifest("cd ../.. && mocha packages/b/test"),
+      "packages/b/test/a.js": fails,
+    },
+  ],
+  [
+    "with the call's variables and arguments",
+    `ZONE=b ${WORKSPACES} -- --recursive`,
+    { "packages/a/test/deep/a.js": 'it("breaks", () => { if (process.env.ZONE) throw new Error("not seen"); });' },
+  ],
+])("a package that the script calls runs %s", async ([, script, files]) => {
+  const server = await connect(monorepo(script, files));
+  const reply = await server.call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+  expectOmits(reply, "Not run");
+  const again = await server.call("execute_tests", { last_failed: true });
+  expect(again.data, again.text).toMatchObject({ status: "failed", total: 1 });
+});
+
+test("a config at the top still runs the tests that no called script holds", async () => {
+  const project = monorepo(WORKSPACES, {
+    ".mocharc.json": '{ "spec": "packages/b/test/*.js" }',
+    "packages/a/.mocharc.json": "{}",
+    "packages/b/package.json": "{}",
+    "packages/b/test/a.js": fails,
+  });
+  expect((await runAll(project)).data).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+});
+
+test("a script that only calls other packages runs around them, once", async () => {
+  const notes = (word: string) => `require("node:fs").appendFileSync(process.env.LOG, "${word} ");`;
+  const project = monorepo(
+    { pretest: "node build.js", test: `npm run lint --workspaces && ${WORKSPACES} && node smoke.js` },
+    {
+      "build.js": notes("build"),
+      "smoke.js": notes("smoke"),
+      "packages/a/test/a.test.js": `it("a", () => { ${notes("a")} });`,
+      "packages/b/package.json": manifest({ test: "mocha", lint: "exit 1" }),
+      "packages/b/test/b.js": `it("b", () => { ${notes("b")} });`,
+    },
+  );
+  project.env.LOG = project.path("../log");
+  const server = await connect(project);
+  const green = await server.call("execute_tests");
+  expect(green.data, green.text).toMatchObject({ status: "passed", passed: 2 });
+  expect(green.data.message).toBeUndefined();
+  expect(project.read("../log")).toBe("build a b smoke ");
+
+  project.write({ "smoke.js": 'throw new Error("no smoke");' });
+  const late = await server.call("execute_tests");
+  expect(late.data, late.text).toMatchObject({ status: "failed", framework: "mocha", passed: 2, exit_code: 1 });
+  expectMentions(late, "no smoke");
+  expectOmits(late, project.root);
+  expect((await server.call("execute_tests", { keywords: "a" })).data.status).toBe("passed");
+
+  project.write({ "build.js": 'throw new Error("no build");' });
+  const early = await server.call("execute_tests");
+  expect(early.data, early.text).toMatchObject({ status: "error", total: 0 });
+  expectMentions(early, "No test ran", "no build");
+});
+
+test("verify --new-only does not pass a change that breaks what follows the packages' tests", async () => {
+  const project = committed(monorepo(`${WORKSPACES} && node smoke.js`, { "smoke.js": "" }));
+  expect((await runCli(project, "verify", "--new-only")).code).toBe(0);
+  project.write({ "smoke.js": "process.exit(3);" });
+  expect((await runCli(project, "verify", "--new-only")).code).toBe(1);
+});
+
+test("the reply names each package's script that no suite ran, and no placeholder or check", async () => {
+  const project = monorepo(WORKSPACES, {
+    "packages/b/package.json": manifest("node test.js"),
+    "packages/c/package.json": manifest("eslint . && node test.js"),
+    "packages/e2e/package.json": manifest("playwright test"),
+    "packages/new/package.json": manifest('echo "Error: no test specified" && exit 1'),
+    "packages/types/package.json": manifest("tsc --noEmit"),
+  });
+  expect((await runAll(project)).data).toMatchObject({
+    status: "passed",
+    message:
+      "Not run from the test scripts: node test.js (in packages/b, packages/c), playwright test (in packages/e2e)",
+  });
+});
+
+test("the reply names the rest of the script of a package that the suite around it ran", async () => {
+  const project = monorepo("mocha packages/a/test", { "packages/a/package.json": manifest("mocha && node smoke.js") });
+  const reply = await runAll(project);
+  expect(reply.data).toMatchObject({ status: "passed", total: 1 });
+  expectMentions(reply, "node smoke.js (in packages/a)");
+});
+
+test("with no test script, the reply names those that did not stand for it", async () => {
+  const scripts = { "test:unit": "mocha", "test:e2e": "sh e2e.sh", "test:watch": "mocha -w", "test:lint": "custom" };
+  const project = new Project({ "package.json": manifest(scripts), "test/a.js": passes }, ["node"]);
+  expect((await runAll(project)).data.message).toBe("Not run from the test scripts: npm run test:e2e");
+});
+
+test("a script that starts pytest is not named as left out", async () => {
+  const project = new Project({ "package.json": manifest("uv run pytest"), "test_a.py": "def test_a(): pass\n" });
+  const reply = await runAll(project);
+  expect(reply.data.status).toBe("passed");
+  expectOmits(reply, "Not run");
+});
+
+test.for([
+  ["leaves it out", 'testpaths = ["tests"]'],
+  ["collects it", ""],
+])("a member of a uv workspace runs once when the config at the top %s", async ([, paths]) => {
+  const project = new Project({
+    "pyproject.toml": `[tool.uv.workspace]\nmembers = ["libs/*"]\nexclude = ["libs/old"]\n[tool.pytest.ini_options]\n${paths}\nnorecursedirs = ["old"]\n`,
+    "tests/test_top.py": "def test_top(): pass\n",
+    "libs/a/pyproject.toml": "",
+    "libs/a/tests/test_a.py": "def test_a(): assert False\n",
+    "libs/old/pyproject.toml": "",
+    "libs/old/tests/test_old.py": "def test_old(): assert False\n",
+  });
+  expect((await runAll(project)).data).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+});
