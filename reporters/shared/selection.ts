@@ -21,23 +21,26 @@ export function listed(file: string, titles: readonly string[], project?: string
 /** Which files and tests were asked for. Names and paths are compared as text. */
 export class Selection {
   private readonly paths: Set<string>;
+  private readonly except: Set<string>;
   private readonly names: Map<string, Set<string>>;
   private readonly realPaths = new Map<string, string>();
   private readonly unaffected: Set<string>;
   private readonly later: Set<string>;
 
-  constructor({ paths, names, record }: Pick<Settings, "paths" | "names" | "record">) {
+  constructor({ paths, except, names, record }: Pick<Settings, "paths" | "except" | "names" | "record">) {
     this.unaffected = new Set(record?.unaffected);
     this.later = new Set(record?.later);
     this.paths = new Set(paths);
+    this.except = new Set(except);
     this.names = new Map(Object.entries(names).map(([file, wanted]) => [file, new Set(wanted)]));
   }
 
   keepsFile(file: string): boolean {
-    if (this.paths.size === 0) return true;
+    if (this.paths.size === 0 && this.except.size === 0) return true;
     for (let path = this.real(file); ; path = dirname(path)) {
       if (this.paths.has(path)) return true;
-      if (dirname(path) === path) return false;
+      if (this.except.has(path)) return false;
+      if (dirname(path) === path) return this.paths.size === 0;
     }
   }
 

@@ -7,6 +7,8 @@ export interface Settings<Extra = unknown> {
   listing: boolean;
   /** The files and folders to run; empty for all. */
   paths: string[];
+  /** The folders to leave out. */
+  except?: string[];
   /** The tests wanted from a file. Files not named here run whole. */
   names: Record<string, string[]>;
   /** The `paths` narrow the files that the script gives the runner, and do not replace them. */

@@ -25,6 +25,8 @@ export interface InstalledPackage {
   resolve(specifier: string): string;
 }
 
+export const isNodePackage = (folder: string): boolean => isFile(join(folder, "package.json"));
+
 /** As much as can be made out, so that a package with a broken one is not passed over. */
 export function readManifest(folder: string): Manifest | undefined {
   const text = readText(join(folder, "package.json"));

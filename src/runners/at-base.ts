@@ -1,9 +1,11 @@
 import { basename, isAbsolute, resolve } from "node:path";
 import type { Base } from "../changes/base.ts";
+import { combineRuns } from "../model/combine.ts";
 import { byTest, judgeBy } from "../model/failure-ages.ts";
 import { isWithin, joinId, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Failure, Since, TestRun } from "../model/results.ts";
+import { isError } from "../model/status.ts";
 import { cut, firstLine } from "../model/text.ts";
 import { snapshotInstalls } from "../project/installed-python.ts";
 import { findEnvironment } from "../project/python.ts";
@@ -12,7 +14,8 @@ import { digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFile, isInside } from "../system/files.ts";
 import { driveSuite } from "./driver.ts";
-import type { Target } from "./runner.ts";
+import { withinOuterScript } from "./javascript/outer-script.ts";
+import type { OuterScript, Suite, Target } from "./runner.ts";
 import { findSuites } from "./suites.ts";
 
 const LOCK_FILE = /\.lockb?$|-lock\.(json|yaml)$|^(requirements|constraints).*\.txt$/;
@@ -20,6 +23,8 @@ const LOCK_FILE = /\.lockb?$|-lock\.(json|yaml)$|^(requirements|constraints).*\.
 export interface Comparison {
   base: Base;
   workspace: Workspace;
+  /** The call's `path`. */
+  scope: string;
   limits: Limits;
   timeoutSeconds: number;
 }
@@ -36,9 +41,9 @@ const keyOf = (group: readonly Failure[]): string =>
 
 /** Gives `since` to the failures that the base can answer for. Refuses, with the reason, if any is left. */
 export async function dateFailures({ failures, suites }: TestRun, comparison: Comparison): Promise<void> {
-  const { base, workspace } = comparison;
+  const { base, workspace, scope } = comparison;
   const homes = suites.map(({ folder }) => resolve(workspace.root, folder));
-  const shelf = await base.shelf<Known>("tests", homes);
+  const shelf = await base.shelf<Known>(["tests", scope], homes);
   const known = { ...shelf.value };
   const groups = [...byTest(failures).values()];
   const untried = groups.filter((group) => !known[keyOf(group)]);
@@ -70,8 +75,8 @@ async function sharedWithChange(homes: string[], { base, workspace, limits }: Co
 
 /** Adds to `known`, and says why if any test is left out of it. */
 async function tryAtBase(groups: Failure[][], known: Known, comparison: Comparison): Promise<string | undefined> {
-  const { base, workspace, limits, timeoutSeconds } = comparison;
-  const { workspace: copy } = await base.copy();
+  const { base, workspace, scope, limits, timeoutSeconds } = comparison;
+  const { workspace: copy, inCopy } = await base.copy();
   let doubt = "a failure belongs to no test file";
   const tests: { group: Failure[]; id: string; target: Target }[] = [];
   for (const group of groups) {
@@ -85,13 +90,10 @@ async function tryAtBase(groups: Failure[][], known: Known, comparison: Comparis
 
   const strayed = ({ frames = [] }: Failure): boolean =>
     frames.some(({ file }) => isAbsolute(file) && isInside(file, base.top));
-  for (const suite of findSuites(
-    tests.map(({ target }) => target),
-    undefined,
-    copy,
-  )) {
-    const plain = { options: {}, listing: false, verbosity: 0, lenient: true, record: false };
-    const { run, interrupted } = await driveSuite(suite, { ...plain, workspace: copy, limits, timeoutSeconds });
+  const job = { options: {}, listing: false, workspace: copy, limits };
+  const tryIn = async (suite: Suite, outer: OuterScript | undefined): Promise<void> => {
+    const plain = { verbosity: 0, lenient: true, record: false };
+    const { run, interrupted } = await driveSuite(suite, { ...job, ...plain, timeoutSeconds, outer });
     const paths = new Set(suite.targets.map(({ path }) => path));
     const judge = judgeBy({ run, interrupted, strayed, isPartial: base.isPartial });
     for (const { group, id } of tests.filter(({ target }) => paths.has(target.path))) {
@@ -103,6 +105,13 @@ async function tryAtBase(groups: Failure[][], known: Known, comparison: Comparis
       // Of several commands that got one file, the one that ran the test knows best.
       else if (!known[keyOf(group)]?.includes("base")) known[keyOf(group)] = ages;
     }
-  }
+  };
+  const targets = tests.map(({ target }) => target);
+  const suites = findSuites(targets, { scope: inCopy(scope) }, copy);
+  const script = await withinOuterScript(suites, { ...job, liftsFloor: true }, async (outer) => {
+    for (const suite of suites) await tryIn(suite, outer);
+    return combineRuns([]);
+  });
+  if (isError(script.status)) doubt = `there ${cut(firstLine(script.message ?? script.status), 200)}`;
   return groups.every((group) => known[keyOf(group)]) ? undefined : doubt;
 }

@@ -13,6 +13,7 @@ import { OutputFile } from "../system/output-file.ts";
 import { withScratch } from "../system/scratch.ts";
 import { supervise } from "../system/supervisor.ts";
 import { explain, missedFloor } from "./explain.ts";
+import { asCalled } from "./javascript/outer-script.ts";
 import { noteUnreached, passedOver } from "./named-tests.ts";
 import { ownFaultIn } from "./own-fault.ts";
 import type { Job, LateFailure, Launch, Runner, Suite } from "./runner.ts";
@@ -62,7 +63,7 @@ interface Observed {
 
 /** Starts a suite's runner and turns its events and its ending into a result. Every runner goes through here. */
 export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
-  const { runner, home, targets, step } = suite;
+  const { runner, home, targets, except, step } = suite;
   const started = performance.now();
   const files = new SourceFiles(drive.workspace, home);
   const tally = new Tally(files, drive.unabridged ? Number.POSITIVE_INFINITY : FAILURE_ROOM);
@@ -107,7 +108,8 @@ export function driveSuite(suite: Suite, drive: Drive): Promise<SuiteRun> {
       ...drive,
       home,
       targets,
-      step,
+      except,
+      step: step && asCalled(step, drive.outer),
       scratch,
       events: join(scratch, "events"),
       output: join(scratch, "output"),

@@ -31,6 +31,8 @@ export class HomeFinder {
     private readonly workspace: Workspace,
     /** The runners that a folder's settings name. */
     private readonly chosenIn: (folder: string) => Runner[],
+    /** The scripts that the packages around the targets call. */
+    private readonly called: readonly PackageScript[],
   ) {
     this.languages = [...new Set(runners.map((runner) => runner.language))];
   }
@@ -51,27 +53,33 @@ export class HomeFinder {
     return homes.length > 0 || !insist ? homes : this.runners.slice(0, 1).map((runner) => this.unclaimed(runner, path));
   }
 
-  /** Every command of a home's test script that starts a runner. */
+  /** Every command that starts a runner in a home: as other packages call it, or else in its own test script. */
   stepsAt({ home }: Home): ScriptedStep[] {
-    const steps =
-      this.steps.get(home) ??
-      this.homesAt(home).flatMap(({ runner }) =>
-        (runner.steps?.(home) ?? []).map((step, _, all) => ({
-          runner,
-          // The runner's name is enough for its only command.
-          step: all.length > 1 ? step : { ...step, command: undefined },
-        })),
-      );
-    this.steps.set(home, steps);
+    let steps = this.steps.get(home);
+    if (!steps) {
+      const called = this.calledAt(home);
+      const own = this.homesAt(home)
+        .filter(({ runner }) => !called.some((each) => each.runner === runner))
+        .flatMap(({ runner }) => runner.steps?.(home).map((step) => ({ runner, step })) ?? []);
+      steps = [...called, ...namedWhereNeeded(own)];
+      this.steps.set(home, steps);
+    }
     return steps;
   }
 
-  /** Every command that starts a runner, of a script that another package calls. */
-  stepsOf(called: PackageScript): ScriptedStep[] {
-    const chosen = this.chosenIn(called.folder);
-    return this.runners
-      .filter((runner) => chosen.length === 0 || chosen.includes(runner))
-      .flatMap((runner) => runner.steps?.(called.folder, called).map((step) => ({ runner, step })) ?? []);
+  /** Every command that starts a runner, of scripts that another package calls. */
+  stepsOf(scripts: readonly PackageScript[]): ScriptedStep[] {
+    const steps = scripts.flatMap((called) => {
+      const chosen = this.chosenIn(called.folder);
+      return this.runners
+        .filter((runner) => chosen.length === 0 || chosen.includes(runner))
+        .flatMap((runner) => runner.steps?.(called.folder, called).map((step) => ({ runner, step })) ?? []);
+    });
+    return namedWhereNeeded(steps);
+  }
+
+  private calledAt(home: string): ScriptedStep[] {
+    return this.stepsOf(this.called.filter(({ folder }) => folder === home));
   }
 
   private homesOfFile(file: string): Home[] {
@@ -142,16 +150,25 @@ export class HomeFinder {
       const rank = ({ runner, claim }: Home): number => (runner.onRequest ? 0 : claim);
       const names = entriesOf(home).map(({ name }) => name);
       const chosen = this.chosenIn(home);
+      const scripted = [...chosen, ...this.calledAt(home).map(({ runner }) => runner)];
       homes = this.runners
         .filter((runner) => chosen.length === 0 || runner.onRequest || chosen.includes(runner))
         .filter((runner) => chosen.includes(runner) || names.some((name) => runner.signFile.test(name)))
-        .map((runner) => ({ runner, home, claim: chosen.includes(runner) ? Claim.scripted : runner.claim(home) }))
+        .map((runner) => ({ runner, home, claim: scripted.includes(runner) ? Claim.scripted : runner.claim(home) }))
         .filter(({ claim }) => claim > Claim.none)
         .sort((a, b) => rank(b) - rank(a));
       this.claims.set(home, homes);
     }
     return homes;
   }
+}
+
+/** A runner's name is enough for its only command in a folder. */
+function namedWhereNeeded(steps: ScriptedStep[]): ScriptedStep[] {
+  return steps.map(({ runner, step }) => {
+    const isAlone = steps.filter((each) => each.runner === runner && each.step.home === step.home).length === 1;
+    return { runner, step: isAlone ? { ...step, command: undefined } : step };
+  });
 }
 
 export function holdsTests(

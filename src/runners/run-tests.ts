@@ -10,7 +10,7 @@ import { settingsFor } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { cacheProblem } from "../system/cache.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/capture.ts";
-import { realPath } from "../system/files.ts";
+import { isInside, realPath } from "../system/files.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
@@ -78,11 +78,16 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   const home = realPath(resolve(workspace.root, request.path ?? "."));
   const run = (outer?: OuterScript): Promise<TestRun> =>
     runSuites(suites, request, caller, { home, limits, timeoutSeconds, outer });
-  if (request.nodeIds?.length || !suites.some(({ step }) => step?.called)) return run();
-  const isNarrowed =
-    Boolean(request.framework || request.lastFailed) || suites.some((each) => liftsFloor(each, options));
-  return withinOuterScript({ home, workspace, limits, options, listing, liftsFloor: isNarrowed }, run);
+  const isPartOfCall = (suite: Suite): boolean => {
+    const { caller: from } = suite.step?.called ?? {};
+    return from !== undefined && (liftsFloor(suite, options) || !isInside(realPath(from), home));
+  };
+  const isNarrowed = !asksForAll(request) || suites.some(isPartOfCall);
+  return withinOuterScript(suites, { workspace, limits, options, listing, liftsFloor: isNarrowed }, run);
 }
+
+const asksForAll = ({ lastFailed, nodeIds, framework }: Selection): boolean =>
+  !lastFailed && !nodeIds?.length && !framework;
 
 async function runSuites(
   suites: readonly Suite[],
@@ -127,8 +132,9 @@ async function runSuites(
     const tries = suite.runner.options.includes("retries") ? 0 : (options.retries ?? 0);
     const outcome = await retryFailures(ran, drive, first, tries);
     runs.push(outcome.run);
-    // A command that had none of the shared targets has nothing to say, unless none had any.
-    const isIdle = suite.step?.shared && outcome.run.status === "no_tests" && outcome.run.counts.total === 0;
+    // A suite whose tests all fell to others has nothing to say, unless none had any.
+    const isIdle =
+      (suite.step?.shared || suite.except) && outcome.run.status === "no_tests" && outcome.run.counts.total === 0;
     if (!isIdle) telling.push(outcome.run);
     if (outcome.run.status !== "passed") hints.push(outcome.hints);
     reached.set(suite, outcome.reached);
@@ -139,8 +145,7 @@ async function runSuites(
   }
 
   const combined = combineRuns(telling.length > 0 ? telling : runs.slice(0, 1));
-  const isWhole = !request.lastFailed && !request.nodeIds?.length && !request.framework;
-  const passedOver = isWhole && left === 0 && notRunIn(home, [...reached.keys()], Boolean(outer), workspace);
+  const passedOver = asksForAll(request) && left === 0 && notRunIn(home, [...reached.keys()], outer, workspace);
   const explanations = new Set(combined.status === "passed" ? [] : hints.flatMap((each) => each()));
   const message = [...explanations, combined.message, passedOver].filter(Boolean).join("\n") || undefined;
   const run = { ...combined, message };

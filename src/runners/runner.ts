@@ -21,10 +21,15 @@ export interface PackageScript {
   name: string;
   args?: string[];
   env?: Record<string, string>;
+  /** The package whose test script the chain of calls starts from. */
+  caller?: string;
 }
 
 /** What a script that runs around several suites has done, and will do. */
 export interface OuterScript {
+  folder: string;
+  /** The variables that only its shell could work out. */
+  env: Record<string, string>;
   /** The files that the script is known to write. They are up to date now. */
   outputs: string[];
   /** Commands follow the runner, and may check what all the tests did. */
@@ -59,6 +64,8 @@ export interface Suite {
   home: string;
   /** Empty for all that the runner finds by itself. */
   targets: Target[];
+  /** Folders to leave out, because their tests are other suites. */
+  except?: string[];
   /** The options that earlier failures ran with, where the call gives none of its own. */
   way?: RunOptions;
   step?: ScriptStep;

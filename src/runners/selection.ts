@@ -35,7 +35,7 @@ export async function selectSuites(selection: Selection, workspace: Workspace, l
   const targets = named.length > 0 ? named : [scope];
   return selection.lastFailed
     ? failedSuites(failed, targets, selection, workspace)
-    : findSuites(targets, framework, workspace);
+    : findSuites(targets, { framework, scope: scope.path }, workspace);
 }
 
 async function targetOf(id: string, argument: string, workspace: Workspace, limits: Limits): Promise<Target> {

@@ -1,22 +1,26 @@
 import { relative, resolve } from "node:path";
 import { isWithin, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
-import { workspacePackages } from "../project/node-package.ts";
 import { refuseUnknown, settingsIn } from "../project/settings.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { isFolder, isInside, upwards } from "../system/files.ts";
-import { type Home, HomeFinder, holdsTests, type ScriptedStep } from "./homes.ts";
-import { calledScripts } from "./javascript/package-scripts.ts";
+import { type Found, withCalledScripts } from "./called-suites.ts";
+import { type Home, HomeFinder, type ScriptedStep } from "./homes.ts";
+import { calledScripts, callersOf, scriptsCalledFrom } from "./javascript/package-scripts.ts";
 import { RUNNERS } from "./registry.ts";
 import type { Runner, ScriptStep, Suite, Target } from "./runner.ts";
 import { whyNoRunner } from "./unsupported.ts";
 
-type Found = Omit<Suite, "targets">;
-
-/** Which runners, started in which folders, cover the targets. */
-export function findSuites(targets: readonly Target[], framework: string | undefined, workspace: Workspace): Suite[] {
+/** Which runners, started in which folders, cover the targets. `scope` is the call's `path`. */
+export function findSuites(
+  targets: readonly Target[],
+  { framework, scope }: { framework?: string; scope?: string },
+  workspace: Workspace,
+): Suite[] {
+  const callers = [...new Set(targets.flatMap(({ path }) => callersOf(path, scope, workspace)))];
+  const called = scriptsCalledFrom(callers);
   const chosenIn = (folder: string): Runner[] => (framework ? [] : runnersSetIn(folder, workspace));
-  const finderOf = (runners: readonly Runner[]): HomeFinder => new HomeFinder(runners, workspace, chosenIn);
+  const finderOf = (runners: readonly Runner[]): HomeFinder => new HomeFinder(runners, workspace, chosenIn, called);
   const usual = finderOf(RUNNERS.filter(({ name }) => !framework || name === framework));
   const suites = new Map<string, Suite>();
   for (const target of targets) {
@@ -29,7 +33,8 @@ export function findSuites(targets: readonly Target[], framework: string | undef
           ({ runner, step }): Found => ({ runner, step, home: step?.home ?? found.home, inner: found.inner }),
         ),
       );
-    const all = isFolder(target.path) ? withCalledScripts(discovered, target.path, finder) : discovered;
+    const calledInside = isFolder(target.path) ? calledScripts(target.path, discovered, callers) : [];
+    const all = withCalledScripts(discovered, target.path, calledInside, finder);
     if (all.length === 0) {
       const names = RUNNERS.map(({ name }) => name).join(", ");
       const lines = [
@@ -49,25 +54,6 @@ export function findSuites(targets: readonly Target[], framework: string | undef
     }
   }
   return [...suites.values()].map((suite) => ({ ...suite, targets: withoutOverlap(suite.targets, suite.home) }));
-}
-
-/** A package that a test script calls runs as it is called, whatever Assay would have made of it. */
-function withCalledScripts(discovered: Found[], folder: string, finder: HomeFinder): Found[] {
-  const steps = calledScripts(folder, discovered).flatMap((script) => finder.stepsOf(script));
-  const called = steps.map(({ runner, step }): Found => {
-    // The runner's name is enough for its only command.
-    const isAlone = steps.filter((each) => each.runner === runner && each.step.home === step.home).length === 1;
-    return { runner, home: step.home, step: isAlone ? { ...step, command: undefined } : step };
-  });
-  if (called.length === 0) return discovered;
-  const isCalled = (path: string): boolean => steps.some(({ step }) => step.folder === path);
-  const isNeeded = ({ runner, home, step }: Found): boolean => {
-    if (!runner.steps) return true;
-    if (step || home !== folder) return !isCalled(step?.folder ?? home);
-    // A config at the top is often only there for the packages to share.
-    return [home, ...workspacePackages(home)].some((each) => !isCalled(each) && holdsTests(runner, each));
-  };
-  return [...discovered.filter(isNeeded), ...called];
 }
 
 function runnersSetIn(folder: string, workspace: Workspace): Runner[] {

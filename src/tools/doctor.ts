@@ -77,7 +77,7 @@ function aboutSettings(path: string, workspace: Workspace): Fact[] {
 
 async function aboutSuites(path: string, workspace: Workspace, limits: Limits): Promise<Fact[]> {
   const facts: Fact[] = [];
-  for (const suite of findSuites([{ path }], undefined, workspace)) {
+  for (const suite of findSuites([{ path }], { scope: path }, workspace)) {
     const subject = { path: workspace.relative(suite.home), name: suite.runner.name };
     facts.push(...(await orProblem(subject, () => inspectSuite(suite, workspace, limits))));
   }

@@ -81,7 +81,7 @@ export const verify = defineTool({
 });
 
 async function affectedTests(work: Work): Promise<TestRun> {
-  const { given, caller, base, limits, timeoutSeconds } = work;
+  const { given, caller, path, base, limits, timeoutSeconds } = work;
   const { workspace } = caller;
   const run = (selection: { path?: string; nodeIds?: string[] }): Promise<TestRun> =>
     runTests(
@@ -97,7 +97,9 @@ async function affectedTests(work: Work): Promise<TestRun> {
     tests = await run({ nodeIds: tests.suites.map(({ folder }) => folder) });
   // Whatever they say is of other code than the change.
   if (tests.suites.some(({ staleBuild }) => staleBuild)) tests.status = worstStatus([tests.status, "error"]);
-  await dating(tests.failures, "tests", work, () => dateFailures(tests, { base, workspace, limits, timeoutSeconds }));
+  await dating(tests.failures, "tests", work, () =>
+    dateFailures(tests, { base, workspace, scope: path, limits, timeoutSeconds }),
+  );
   for (const failure of tests.failures) failure.causeKey += ` ${failure.since}`;
   return tests;
 }

@@ -40,6 +40,9 @@ test.for([
   ["lerna run test --scope '@shop/{a,c}' -- --ci", ["a test --ci"]],
   ["nx run-many --targets=lint,test:unit", ["a test:unit"]],
   ["nx run-many -t test,test:unit --projects=a", ["a test", "a test:unit"]],
+  ["lerna run test --scope @shop/b -- -- --ci", ["b test --ci"]],
+  ["pnpm -r --workspace-concurrency 1 --reporter append-only test", ["a test", "b test"]],
+  ["pnpm --filter a --filter '{packages/b}' test", ["a test", "b test"]],
   ["turbo run build --filter=test", []],
   ["npm run build --workspaces", []],
   ["npm --prefix .. test", []],
@@ -108,6 +111,22 @@ test.for<[string, string, Files]>([
     `ZONE=b ${WORKSPACES} -- --recursive`,
     { "packages/a/test/deep/a.js": 'it("breaks", () => { if (process.env.ZONE) throw new Error("not seen"); });' },
   ],
+  [
+    "with the variables that the shell works out",
+    `FIRST=$(echo b); export FIRST; SECOND=$(echo c) ${WORKSPACES}`,
+    {
+      "packages/a/package.json": manifest("ZONE=$FIRST$SECOND mocha"),
+      "packages/a/test/b.js": 'it("breaks", () => { if (process.env.ZONE === "bc") throw new Error("not seen"); });',
+    },
+  ],
+  [
+    "although nothing else in it speaks of a runner",
+    "npm run test:unit -ws && npm run test:e2e -ws",
+    {
+      "packages/a/package.json": manifest({ "test:unit": "mocha test", "test:e2e": "mocha e2e" }),
+      "packages/a/e2e/a.js": fails,
+    },
+  ],
 ])("a package that the script calls runs %s", async ([, script, files]) => {
   const server = await connect(monorepo(script, files));
   const reply = await server.call("execute_tests");
@@ -115,6 +134,8 @@ test.for<[string, string, Files]>([
   expectOmits(reply, "Not run");
   const again = await server.call("execute_tests", { last_failed: true });
   expect(again.data, again.text).toMatchObject({ status: "failed", total: 1 });
+  const byId = await server.call("execute_tests", { node_ids: reply.data.failures?.map(({ id }) => id) });
+  expect(byId.data, byId.text).toMatchObject({ status: "failed", failed: 1, total: 1 });
 });
 
 test("a config at the top still runs the tests that no called script holds", async () => {
@@ -125,6 +146,28 @@ test("a config at the top still runs the tests that no called script holds", asy
     "packages/b/test/a.js": fails,
   });
   expect((await runAll(project)).data).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+});
+
+const NODE_TEST = 'const { it } = require("node:test");';
+
+test.for<[string, string, Files, string]>([
+  ["mocha", "mocha", { ".mocharc.json": '{ "spec": "**/test/*.js" }', "packages/a/.mocharc.json": "{}" }, ""],
+  ["jest", "jest", { "jest.config.json": "{}" }, ""],
+  ["vitest", "vitest run --globals", { "vitest.config.mjs": "export default { test: { globals: true } };" }, ""],
+  ["node:test", "node --test", {}, NODE_TEST],
+])("%s at the top leaves out the packages that are called, and no other", async ([, command, config, head]) => {
+  const project = monorepo(WORKSPACES, {
+    ...config,
+    "packages/a/package.json": manifest(command),
+    "packages/a/test/a.test.js": head + passes,
+    "libs/b/package.json": "{}",
+    "libs/b/test/b.test.js": head + fails,
+  });
+  const server = await connect(project);
+  const reply = await server.call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+  const some = await server.call("execute_tests", { path: "packages" });
+  expect(some.data, some.text).toMatchObject({ status: "passed", total: 1 });
 });
 
 test("a script that only calls other packages runs around them, once", async () => {
@@ -153,6 +196,13 @@ test("a script that only calls other packages runs around them, once", async () 
   expectOmits(late, project.root);
   expect((await server.call("execute_tests", { keywords: "a" })).data.status).toBe("passed");
 
+  const byId = await server.call("execute_tests", { node_ids: ["packages/b/test/b.js::b"] });
+  expect(byId.data, byId.text).toMatchObject({ status: "passed", total: 1 });
+  expect(project.read("../log")).toMatch(/ build b $/);
+  // A package's folder stands for its own test command.
+  expect((await server.call("execute_tests", { path: "packages/a" })).data.status).toBe("passed");
+  expect(project.read("../log")).toMatch(/ build b a $/);
+
   project.write({ "build.js": 'throw new Error("no build");' });
   const early = await server.call("execute_tests");
   expect(early.data, early.text).toMatchObject({ status: "error", total: 0 });
@@ -164,6 +214,59 @@ test("verify --new-only does not pass a change that breaks what follows the pack
   expect((await runCli(project, "verify", "--new-only")).code).toBe(0);
   project.write({ "smoke.js": "process.exit(3);" });
   expect((await runCli(project, "verify", "--new-only")).code).toBe(1);
+});
+
+test.for([`MODE=test ${WORKSPACES}`, `MODE=$(echo test) ${WORKSPACES}`])(
+  "verify asks the base about a failure under %s too",
+  async (script) => {
+    const project = committed(
+      monorepo(script, {
+        "packages/a/index.js": 'module.exports = process.env.MODE === "test";',
+        "packages/a/test/a.test.js": 'it("is on", () => { if (!require("..")) throw new Error("off"); });',
+      }),
+    );
+    project.write({ "packages/a/index.js": "module.exports = false;" });
+    const reply = await (await connect(project)).call("verify");
+    expect(reply.data, reply.text).toMatchObject({ new: 1, old: 0 });
+  },
+);
+
+test("the reply names a task beside the tests, and no package that calls back to the top", async () => {
+  const project = monorepo("turbo run build lint test", {
+    "packages/b/package.json": manifest("pnpm -w test packages/b"),
+    "packages/c/package.json": manifest("npm --prefix ../.. test"),
+  });
+  expect((await runAll(project)).data).toMatchObject({
+    status: "passed",
+    message: "Not run from the test script: turbo's build task",
+  });
+});
+
+test("a runner that Assay lacks is named, and not started, behind a cd", async () => {
+  const project = monorepo(`(cd client && npm test) && ${WORKSPACES}`, { "client/package.json": manifest("ng test") });
+  expect((await runAll(project)).data).toMatchObject({
+    status: "passed",
+    message: "Not run from the test scripts: ng test (in client)",
+  });
+});
+
+test("pytest in a test script runs once, as a suite, or is named", async () => {
+  const project = new Project(
+    {
+      "package.json": manifest("(cd backend && pytest -q) && cd web && npm test"),
+      "backend/pytest.ini": "",
+      "backend/test_a.py": "def test_a(): assert False\n",
+      "web/package.json": manifest("mocha"),
+      "web/test/a.js": passes,
+    },
+    ["node"],
+  );
+  const reply = await runAll(project);
+  expect(reply.data, reply.text).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+  expectOmits(reply, "Not run");
+
+  project.write({ "pytest.ini": "[pytest]\n" });
+  expect((await runAll(project)).data.message).toBe("Not run from the test scripts: pytest -q (in backend)");
 });
 
 test("the reply names each package's script that no suite ran, and no placeholder or check", async () => {

@@ -24,7 +24,7 @@ export type ScriptJob = Pick<
   "home" | "step" | "listing" | "liftsFloor" | "workspace" | "limits" | "scratch" | "afterwards"
 >;
 
-export interface AroundRunner extends OuterScript {
+export interface AroundRunner extends Pick<OuterScript, "outputs" | "goesOn"> {
   invocation: Invocation;
   /** Names the commands that may matter to the tests and were not run. */
   caveat?: string;
@@ -96,7 +96,7 @@ function environmentFor(cwd: string, { workspace, step }: ScriptJob, node: Node)
   const env = {
     ...inherited,
     ...step?.called?.env,
-    ...packageVariables(readManifest(cwd), "test"),
+    ...packageVariables(readManifest(cwd), step?.called?.name ?? "test"),
     INIT_CWD: cwd,
     npm_package_json: join(cwd, "package.json"),
     npm_execpath: manager && realPath(manager),

@@ -3,8 +3,15 @@ import { existsSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { quote } from "shell-quote";
 import { some } from "../../model/text.ts";
-import { dependsOn, findPackage, managerName, readManifest, workspacePackages } from "../../project/node-package.ts";
-import { isFile, isInside, realPath, upwards } from "../../system/files.ts";
+import {
+  dependsOn,
+  findPackage,
+  isNodePackage,
+  managerName,
+  readManifest,
+  workspacePackages,
+} from "../../project/node-package.ts";
+import { isInside, realPath, upwards } from "../../system/files.ts";
 import { ignoredAmong, repositoryOf } from "../../system/git.ts";
 import type { Place } from "../runner.ts";
 
@@ -50,7 +57,7 @@ export function howToBuild(packageFolders: readonly string[], place: Place): str
 /** The package itself, those of its workspace, and those linked into it. */
 function packagesNear({ home, workspace }: Place): string[] {
   const top = workspace.topOf(home);
-  const around = upwards(home, top).filter((folder) => isFile(join(folder, "package.json")));
+  const around = upwards(home, top).filter(isNodePackage);
   const { dependencies, devDependencies } = readManifest(home) ?? {};
   const linked = Object.entries({ ...dependencies, ...devDependencies }).flatMap(
     ([name, version]) => (/^(file|link|portal):/.test(version) && findPackage(name, home)?.folder) || [],

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import {
   changesBetween,
   environmentDigest,
@@ -7,9 +7,10 @@ import {
   type Snapshot,
   takeSnapshot,
 } from "../../changes/snapshot.ts";
+import { isNodePackage } from "../../project/node-package.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { keepNewest } from "../../system/cache.ts";
-import { attempt, isFile, isInside, readText, realPath, upwards } from "../../system/files.ts";
+import { attempt, isInside, readText, realPath, upwards } from "../../system/files.ts";
 import { repositoryOf, untrackedIn } from "../../system/git.ts";
 import { writeOrForget } from "../../system/writing.ts";
 import type { Job } from "../runner.ts";
@@ -83,7 +84,7 @@ export class BuildRecord {
 
   private isTestReport(path: string): boolean {
     const isReportFolder = (folder: string): boolean =>
-      TEST_REPORTS.test(basename(folder)) && isFile(join(dirname(folder), "package.json"));
+      TEST_REPORTS.test(basename(folder)) && isNodePackage(dirname(folder));
     return isInside(path, this.top) && upwards(dirname(path), this.top).some(isReportFolder);
   }
 }

@@ -2,8 +2,8 @@
 import { join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import { innerPackages } from "../../project/folders.ts";
-import { readManifest, workspacePackages } from "../../project/node-package.ts";
-import { isFile, isInside } from "../../system/files.ts";
+import { isNodePackage, readManifest, workspacePackages } from "../../project/node-package.ts";
+import { isInside } from "../../system/files.ts";
 import type { PackageScript } from "../runner.ts";
 import { commandName } from "./script-commands.ts";
 import { type ScriptCommand, variablesSetFor } from "./script-statements.ts";
@@ -28,8 +28,13 @@ const IN_WORKSPACES = /^(-[rwF]|-ws|(--)?(recursive|workspaces?)|--filter)(=|$)/
 const FOLDER_OPTION = /^(-C|--(prefix|dir|cwd))$/;
 const INCLUDE_OPTION = /^(-[wF]|--(filter|workspace|scope|include|projects)|workspace)$/;
 const EXCLUDE_OPTION = /^--(exclude|ignore)$/;
-const VALUE_OPTIONS = [FOLDER_OPTION, INCLUDE_OPTION, EXCLUDE_OPTION, /^(-j|--(jobs|from))$/];
-const LEADS_TO_SCRIPT = /^(-.*|run|run-script|workspaces?|foreach|recursive|run-many|affected)$/;
+const VALUE_OPTIONS = [
+  FOLDER_OPTION,
+  INCLUDE_OPTION,
+  EXCLUDE_OPTION,
+  /^(-j|--(jobs|from|reporter|loglevel|resume-from))$/,
+];
+const LEADS_TO_SCRIPT = /^(-.*|\d+%?|run|run-script|workspaces?|foreach|recursive|run-many|affected)$/;
 /** A filter that follows dependencies or git history, which only the package manager can work out. */
 const OPEN_FILTER = /\.\.\.|\[/;
 
@@ -59,7 +64,9 @@ export function delegationOf({ words, manager, folder }: ScriptCommand): Delegat
   if (TASK_RUNNER.test(commandName(own[0]))) {
     const [, ...tasks] = own.filter(isName).flatMap((word) => word.split(","));
     const names = [...new Set([...tasks, ...listOf(/^--targets?$/)])];
-    return names.length > 0 ? { ...where, names, args, inWorkspaces: true, isByCd: false } : undefined;
+    // A second `--` is for the package manager that it starts.
+    const passed = args.slice(args[0] === "--" ? 1 : 0);
+    return names.length > 0 ? { ...where, names, args: passed, inWorkspaces: true, isByCd: false } : undefined;
   }
   const at = own.findIndex(isName);
   const name = own[at] ?? "";
@@ -89,11 +96,19 @@ export function scriptsCalledBy(command: ScriptCommand, packageFolder: string): 
     );
 }
 
+/** Whether a command calls a test script at the top of the workspace, or in a package beside its own. */
+export function callsTestsOutside(command: ScriptCommand, packageFolder: string): boolean {
+  const { manager, words } = command;
+  if (manager === "pnpm" && words.some((word) => /^(-w|--workspace-root)$/.test(word))) return words.some(isTestScript);
+  const { folder = ".", names = [] } = delegationOf(command) ?? {};
+  return names.some(isTestScript) && !isInside(resolve(packageFolder, folder), packageFolder);
+}
+
 /** In doubt, all of them. */
 function chosenWorkspaces({ included, excluded }: Delegation, root: string): string[] {
   const declared = workspacePackages(root);
   // Lerna and Nx have lists of their own.
-  const all = declared.length > 0 ? declared : innerPackages(root, (each) => isFile(join(each, "package.json")));
+  const all = declared.length > 0 ? declared : innerPackages(root, isNodePackage);
   const matching = (filters: string[]): string[] => {
     const isMatch = picomatch(filters.filter(Boolean));
     return all.filter((folder) => {
@@ -103,7 +118,9 @@ function chosenWorkspaces({ included, excluded }: Delegation, root: string): str
       );
     });
   };
-  const chosen = included.some((each) => OPEN_FILTER.test(each)) ? [] : matching(included);
+  const isUnderstood = (filter: string): boolean => !OPEN_FILTER.test(filter) && matching([filter]).length > 0;
   const left = matching(excluded);
-  return (chosen.length > 0 ? chosen : all).filter((folder) => !left.includes(folder));
+  return (included.length > 0 && included.every(isUnderstood) ? matching(included) : all).filter(
+    (folder) => !left.includes(folder),
+  );
 }

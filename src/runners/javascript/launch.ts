@@ -52,6 +52,7 @@ export function nodeLaunch(job: Job, { script, args, extra, env, record }: NodeS
     listing: job.listing,
     paths: job.targets.map(({ path }) => realPath(path)),
     names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
+    except: job.except?.map(realPath),
     keepsOwnFiles: Boolean(job.step?.shared),
     liftsFloor: Boolean(job.liftsFloor),
     showsOutput: Boolean(job.showsOutput),

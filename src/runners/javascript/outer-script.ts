@@ -1,5 +1,6 @@
 // Runs a test script that starts no runner itself, such as `npm run build && npm test --workspaces`, around the suites
 // that it calls.
+import { delimiter, join } from "node:path";
 import { combineRuns } from "../../model/combine.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { noCounts, type TestRun } from "../../model/results.ts";
@@ -8,19 +9,23 @@ import { findNode } from "../../project/node.ts";
 import { managerName, readManifest } from "../../project/node-package.ts";
 import { SourceFiles } from "../../project/source-files.ts";
 import { withScratch } from "../../system/scratch.ts";
-import type { Job, LateFailure, OuterScript } from "../runner.ts";
+import type { Job, LateFailure, OuterScript, ScriptStep, Suite } from "../runner.ts";
 import { runAroundRunner, type ScriptJob } from "./around-runner.ts";
 import { startsSuite, testsCalledBy } from "./known-commands.ts";
-import { programsIn, readCall } from "./script-statements.ts";
+import { programsIn, readCall, variablesSetFor } from "./script-statements.ts";
 import { DIRECT } from "./test-script.ts";
 
 type OuterJob = Omit<ScriptJob, "scratch" | "afterwards" | "step"> & Pick<Job, "options">;
 
-/** `runSuites` is given nothing if the package in `job.home` has no such script. */
+/** `runSuites` is given nothing if no such script calls the suites. Of several, the first runs. */
 export async function withinOuterScript(
-  job: OuterJob,
+  suites: readonly Suite[],
+  given: Omit<OuterJob, "home">,
   runSuites: (outer?: OuterScript) => Promise<TestRun>,
 ): Promise<TestRun> {
+  const home = suites.map(({ step }) => step?.called?.caller).find(Boolean);
+  if (!home) return runSuites();
+  const job = { ...given, home };
   const call = readCall(readManifest(job.home), "test");
   const programs = programsIn(call);
   // The suites take the place of the last call, so that every build has run before them.
@@ -31,7 +36,7 @@ export async function withinOuterScript(
   return withScratch(async (scratch) => {
     const scriptJob: ScriptJob = { ...job, scratch, afterwards: [] };
     const node = findNode(job.home, job.workspace, job.options.interpreter);
-    const invocation = { ...DIRECT, place: { call, runner, findRunner: () => -1 } };
+    const invocation = { ...DIRECT, env: runner.env, place: { call, runner, findRunner: () => -1 } };
     const around = await runAroundRunner(scriptJob, invocation, node).catch((error) => {
       if (error instanceof Refusal) return error;
       throw error;
@@ -42,7 +47,11 @@ export async function withinOuterScript(
     let run: TestRun | undefined;
     let late: LateFailure | undefined;
     try {
-      run = await runSuites(around);
+      // What the text of the call sets is known already, and is not meant for the calls before it.
+      const computed = Object.entries(variablesSetFor(around.invocation)).filter(
+        ([name, value]) => value !== runner.env[name],
+      );
+      run = await runSuites({ ...around, folder: home, env: Object.fromEntries(computed) });
     } finally {
       const isGreen = !run || job.listing || run.status === "passed" || run.status === "no_tests";
       for (const finish of scriptJob.afterwards) late ??= await finish(isGreen ? 0 : 1);
@@ -54,6 +63,15 @@ export async function withinOuterScript(
     const failed = combineRuns([run, scriptRun(job, status, lateMessage, ending.exitCode)]);
     return { ...failed, framework: run.framework, message: [lateMessage, ...notes].join("\n") };
   });
+}
+
+/** A step with the variables that the script around it worked out. */
+export function asCalled(step: ScriptStep, outer: OuterScript | undefined): ScriptStep {
+  if (!outer || step.called?.caller !== outer.folder) return step;
+  const env = { ...step.called.env, ...outer.env };
+  // A package manager puts the package's own commands first.
+  if (outer.env.PATH) env.PATH = [join(step.folder, "node_modules", ".bin"), outer.env.PATH].join(delimiter);
+  return { ...step, called: { ...step.called, env } };
 }
 
 /** The script's own failure, as a suite with no tests, so that no other suite has to answer for it. */

@@ -1,11 +1,13 @@
 // The test scripts of a folder's packages: those that call one another, and what a run has left out of them.
+import { join } from "node:path";
 import { groupBy } from "../../model/group-by.ts";
 import { cut, some } from "../../model/text.ts";
-import { managerName, readManifest, workspacePackages } from "../../project/node-package.ts";
+import { isNodePackage, managerName, readManifest, workspacePackages } from "../../project/node-package.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { isInside } from "../../system/files.ts";
-import type { PackageScript, Suite } from "../runner.ts";
-import { acts, isCheckingScript, purposeOf, startsSuite, testsCalledBy } from "./known-commands.ts";
+import { isInside, upwards } from "../../system/files.ts";
+import type { OuterScript, PackageScript, Suite } from "../runner.ts";
+import { callsTestsOutside } from "./delegation.ts";
+import { acts, isCheckingScript, purposeOf, startsPlainPytest, startsSuite, testsCalledBy } from "./known-commands.ts";
 import { type Call, programsIn, readCall, type Statement } from "./script-statements.ts";
 import { inPlaceOfScript, passedOverScripts, testScriptOf } from "./test-script.ts";
 
@@ -21,40 +23,62 @@ function packagesIn(folder: string, suites: readonly Pick<Suite, "home" | "step"
   return [...new Set([folder, ...workspacePackages(folder), ...found])];
 }
 
-/** The scripts that the test scripts in a folder call in other packages, directly or not. */
-export function calledScripts(folder: string, suites: readonly Pick<Suite, "home" | "step">[]): PackageScript[] {
+/**
+ * The packages whose test scripts may lead to a path, the outermost first. Where the `scope` of a call is a package,
+ * the call stands for that package's own test command.
+ */
+export function callersOf(path: string, scope: string | undefined, workspace: Workspace): string[] {
+  const start = scope && isInside(path, scope) && isNodePackage(scope) ? scope : (workspace.areaOf(path) ?? path);
+  return upwards(path, start).reverse();
+}
+
+/** The scripts in a folder that are called from `callers`, or from the packages in it. */
+export const calledScripts = (
+  folder: string,
+  suites: readonly Pick<Suite, "home" | "step">[],
+  callers: readonly string[] = [],
+): PackageScript[] =>
+  scriptsCalledFrom([...new Set([...callers, ...packagesIn(folder, suites)])]).filter((script) =>
+    isInside(script.folder, folder),
+  );
+
+/** The scripts that the test scripts of these packages call in others, directly or not. */
+export function scriptsCalledFrom(packages: readonly string[]): PackageScript[] {
   const calledFrom = (script: PackageScript): PackageScript[] =>
     programsIn(callOf(script))
       .flatMap((command) => testsCalledBy(command, script.folder))
       .flatMap((called) => [called, ...calledFrom(called)]);
   const called: PackageScript[] = [];
-  for (const each of packagesIn(folder, suites)) {
-    if (!called.some((script) => script.folder === each)) called.push(...calledFrom(ownScript(each)));
+  for (const caller of packages) {
+    if (called.some(({ folder }) => folder === caller)) continue;
+    called.push(...calledFrom(ownScript(caller)).map((script) => ({ ...script, caller })));
   }
   return called;
 }
 
-/**
- * Names what the test scripts in a folder would run, where no suite in `ran` has that script around it.
- * `isOuterRun`: the folder's own script ran around them all.
- */
+/** Names what the test scripts in a folder would run, where no suite in `ran` had that script around it. */
 export function notRunIn(
   folder: string,
   ran: readonly Suite[],
-  isOuterRun: boolean,
+  outer: OuterScript | undefined,
   workspace: Workspace,
 ): string | undefined {
-  const called = calledScripts(folder, ran);
+  const called = calledScripts(folder, ran, callersOf(folder, folder, workspace));
   const uncalled = packagesIn(folder, ran).filter((each) => !called.some((script) => script.folder === each));
-  const scripts = [...uncalled.filter((each) => each !== folder || !isOuterRun).map(ownScript), ...called];
+  const scripts = [...uncalled.map(ownScript), ...called];
   const leftOut = [
     ...scripts
-      .filter((script) => !ran.some((suite) => runsWithin(suite, script)))
+      .filter((script) => script.folder !== outer?.folder && !ran.some((suite) => runsWithin(suite, script)))
       .flatMap((script) =>
         workIn(callOf(script), script.folder)
           .filter((statement) => !ran.some((suite) => isStartedBy(suite, statement, script.folder)))
           .map(({ text }) => ({ text, folder: script.folder })),
       ),
+    ...scripts.flatMap((script) =>
+      programsIn(callOf(script))
+        .filter((command) => startsPlainPytest(command) && !ranPytestIn(join(script.folder, command.folder), ran))
+        .map(({ words, folder: from }) => ({ text: words.join(" "), folder: join(script.folder, from) })),
+    ),
     ...uncalled.flatMap((each) =>
       passedOverScripts(readManifest(each))
         .filter((name) => doesAnything({ folder: each, name }))
@@ -77,6 +101,9 @@ function runsWithin({ runner, home, step }: Suite, { folder, name }: PackageScri
 const isStartedBy = ({ runner, home }: Suite, { commands }: Statement, folder: string): boolean =>
   isInside(home, folder) && commands.some(({ words }) => words.includes(runner.name));
 
+const ranPytestIn = (folder: string, ran: readonly Suite[]): boolean =>
+  ran.some(({ runner, home }) => runner.name === "pytest" && isInside(home, folder));
+
 const doesAnything = (script: PackageScript): boolean =>
   !isCheckingScript(script.name) &&
   (programsIn(callOf(script)).some(startsSuite) || workIn(callOf(script), script.folder).length > 0);
@@ -90,6 +117,8 @@ function workIn({ name, scripts }: Call, folder: string): Statement[] {
       const { commands } = statement;
       const calls = commands.flatMap((command) => command.calls);
       if (calls.length > 0) return calls.flatMap((call) => workIn(call, folder));
+      // The package that it calls answers for itself.
+      if (commands.some((command) => callsTestsOutside(command, folder))) return [];
       const isWork = ["other tests", "unknown"].includes(purposeOf(statement, folder));
       return isWork && acts(commands) && commands[0]?.words[0] !== "exit" ? statement : [];
     });

@@ -53,7 +53,7 @@ export class Recording {
   ) {
     const { config, testTimeout, workers, maxfail, args = [] } = job.options;
     const { node, unbuilt, known, goesOn, ...script } = way.script;
-    const key = JSON.stringify([way.runner, job.home, script, config, testTimeout, workers, args]);
+    const key = JSON.stringify([way.runner, job.home, job.except, script, config, testTimeout, workers, args]);
     this.path = join(cacheFolder("javascript"), digest(key));
     this.top = realPath(job.workspace.topOf(job.home));
     this.observed = new ObservedUses(job.scratch);

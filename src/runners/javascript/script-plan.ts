@@ -9,6 +9,7 @@ import {
   rewritesFormat,
   startsSuite,
   startsTests,
+  tasksBesideTests,
 } from "./known-commands.ts";
 import { isCoverageEngine } from "./script-commands.ts";
 import { type Call, programsIn, type Script, type ScriptCommand, type Statement } from "./script-statements.ts";
@@ -55,7 +56,7 @@ export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: P
   const all = programsIn(call);
   const plan: ScriptPlan = {
     ...{ steps: [], before: [], after: [], isComputed: false, keepsOutput: false },
-    leftOut: unfollowed ? [unfollowed] : [],
+    leftOut: [...(unfollowed ? [unfollowed] : []), ...all.flatMap(tasksBesideTests)],
     hasLaterSuite: all.slice(all.indexOf(runner) + 1).some(startsSuite),
   };
   // Statements are visited in the order in which they are written.

@@ -2,7 +2,8 @@
 import { basename, join, sep } from "node:path";
 import type { RunEvent } from "../../model/events.ts";
 import { some } from "../../model/text.ts";
-import { entriesOf, isFile, isFolder, statOf } from "../../system/files.ts";
+import { isNodePackage } from "../../project/node-package.ts";
+import { entriesOf, isFolder, statOf } from "../../system/files.ts";
 import type { Job } from "../runner.ts";
 import { type BuildOutput, howToBuild } from "./build-outputs.ts";
 
@@ -43,7 +44,7 @@ export function staleBuilds(outputs: readonly BuildOutput[], loaded: readonly st
   return [{ type: "staleBuild", message }];
 }
 
-const isNotSource = (path: string): boolean => NOT_SOURCE.test(basename(path)) || isFile(join(path, "package.json"));
+const isNotSource = (path: string): boolean => NOT_SOURCE.test(basename(path)) || isNodePackage(path);
 
 function filesIn(path: string, isLeftOut: (path: string) => boolean): string[] {
   if (!isFolder(path)) return [path];
