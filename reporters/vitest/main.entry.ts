@@ -37,7 +37,9 @@ async function main(): Promise<void> {
   };
   if (parsed.testNamePattern)
     options.testNamePattern = allOf(parsed.testNamePattern, settings.extra.options.testNamePattern);
-  if (options.exclude) [options.cliExclude, options.exclude] = [[options.exclude].flat(), undefined];
+  // As on the command line, it adds to the config's list. Even an undefined `exclude` would replace that.
+  if (options.exclude) options.cliExclude = [options.exclude].flat();
+  delete options.exclude;
   if (settings.listing) Object.assign(options, FOR_LISTING);
 
   const { coverage, provider } = settings.extra;

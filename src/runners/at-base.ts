@@ -1,11 +1,9 @@
 import { basename, isAbsolute, resolve } from "node:path";
 import type { Base } from "../changes/base.ts";
-import { combineRuns } from "../model/combine.ts";
 import { byTest, judgeBy } from "../model/failure-ages.ts";
 import { isWithin, joinId, splitId } from "../model/ids.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Failure, Since, TestRun } from "../model/results.ts";
-import { isError } from "../model/status.ts";
 import { cut, firstLine } from "../model/text.ts";
 import { snapshotInstalls } from "../project/installed-python.ts";
 import { findEnvironment } from "../project/python.ts";
@@ -14,9 +12,9 @@ import { digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFile, isInside } from "../system/files.ts";
 import { driveSuite } from "./driver.ts";
-import { withinOuterScript } from "./javascript/outer-script.ts";
+import { byCaller, withinOuterScript } from "./javascript/outer-script.ts";
 import type { OuterScript, Suite, Target } from "./runner.ts";
-import { findSuites } from "./suites.ts";
+import { findSuites, stillDue } from "./suites.ts";
 
 const LOCK_FILE = /\.lockb?$|-lock\.(json|yaml)$|^(requirements|constraints).*\.txt$/;
 
@@ -91,9 +89,11 @@ async function tryAtBase(groups: Failure[][], known: Known, comparison: Comparis
   const strayed = ({ frames = [] }: Failure): boolean =>
     frames.some(({ file }) => isAbsolute(file) && isInside(file, base.top));
   const job = { options: {}, listing: false, workspace: copy, limits };
+  const reached = new Map<Suite, string[]>();
   const tryIn = async (suite: Suite, outer: OuterScript | undefined): Promise<void> => {
     const plain = { verbosity: 0, lenient: true, record: false };
-    const { run, interrupted } = await driveSuite(suite, { ...job, ...plain, timeoutSeconds, outer });
+    const { run, interrupted, ...more } = await driveSuite(suite, { ...job, ...plain, timeoutSeconds, outer });
+    reached.set(suite, more.reached);
     const paths = new Set(suite.targets.map(({ path }) => path));
     const judge = judgeBy({ run, interrupted, strayed, isPartial: base.isPartial });
     for (const { group, id } of tests.filter(({ target }) => paths.has(target.path))) {
@@ -108,10 +108,15 @@ async function tryAtBase(groups: Failure[][], known: Known, comparison: Comparis
   };
   const targets = tests.map(({ target }) => target);
   const suites = findSuites(targets, { scope: inCopy(scope) }, copy);
-  const script = await withinOuterScript(suites, { ...job, liftsFloor: true }, async (outer) => {
-    for (const suite of suites) await tryIn(suite, outer);
-    return combineRuns([]);
-  });
-  if (isError(script.status)) doubt = `there ${cut(firstLine(script.message ?? script.status), 200)}`;
+  for (const [caller, group] of byCaller(suites)) {
+    const { failure } = await withinOuterScript(caller, { ...job, liftsFloor: true }, async (outer) => {
+      for (const suite of group) {
+        const due = stillDue(suite, reached, copy);
+        if (due) await tryIn(due, outer);
+      }
+      return true;
+    });
+    if (failure?.message) doubt = `there ${cut(firstLine(failure.message), 200)}`;
+  }
   return groups.every((group) => known[keyOf(group)]) ? undefined : doubt;
 }

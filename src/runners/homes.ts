@@ -24,6 +24,7 @@ export interface ScriptedStep {
 export class HomeFinder {
   private readonly claims = new Map<string, Home[]>();
   private readonly steps = new Map<string, ScriptedStep[]>();
+  private readonly calledSteps = new Map<string, ScriptedStep[]>();
   private readonly languages: string[];
 
   constructor(
@@ -53,17 +54,14 @@ export class HomeFinder {
     return homes.length > 0 || !insist ? homes : this.runners.slice(0, 1).map((runner) => this.unclaimed(runner, path));
   }
 
-  /** Every command that starts a runner in a home: as other packages call it, or else in its own test script. */
-  stepsAt({ home }: Home): ScriptedStep[] {
-    let steps = this.steps.get(home);
-    if (!steps) {
-      const called = this.calledAt(home);
-      const own = this.homesAt(home)
-        .filter(({ runner }) => !called.some((each) => each.runner === runner))
-        .flatMap(({ runner }) => runner.steps?.(home).map((step) => ({ runner, step })) ?? []);
-      steps = [...called, ...namedWhereNeeded(own)];
-      this.steps.set(home, steps);
-    }
+  /** Every command of a home's own test script that starts a runner. */
+  stepsAt(home: string): ScriptedStep[] {
+    const steps =
+      this.steps.get(home) ??
+      namedWhereNeeded(
+        this.homesAt(home).flatMap(({ runner }) => runner.steps?.(home).map((step) => ({ runner, step })) ?? []),
+      );
+    this.steps.set(home, steps);
     return steps;
   }
 
@@ -78,8 +76,11 @@ export class HomeFinder {
     return namedWhereNeeded(steps);
   }
 
-  private calledAt(home: string): ScriptedStep[] {
-    return this.stepsOf(this.called.filter(({ folder }) => folder === home));
+  /** Those of the scripts that the packages around a home call in it. */
+  calledAt(home: string): ScriptedStep[] {
+    const steps = this.calledSteps.get(home) ?? this.stepsOf(this.called.filter(({ folder }) => folder === home));
+    this.calledSteps.set(home, steps);
+    return steps;
   }
 
   private homesOfFile(file: string): Home[] {

@@ -1,9 +1,11 @@
+import { resolve } from "node:path";
 import { abbreviateId, isWithin, joinId, splitId } from "../model/ids.ts";
+import type { TestRun } from "../model/results.ts";
 import type { Tally } from "../model/tally.ts";
 import { some } from "../model/text.ts";
 import type { SourceFiles } from "../project/source-files.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { realPath } from "../system/files.ts";
+import { isFile, realPath } from "../system/files.ts";
 import type { Job, Suite } from "./runner.ts";
 
 /** A runner passes over a file that its config leaves out. A test asked for by name must not vanish that way. */
@@ -45,4 +47,23 @@ export function reachedByNone(
   const files = [...new Set(named.map(({ path }) => workspace.relative(realPath(path))))];
   const left = files.filter((file) => ![...reachedBy.values()].some((reached) => reached.includes(file)));
   return left.length > 0 ? `No command of the test script runs ${some(left)}.` : undefined;
+}
+
+/** Names the test files that were asked for whole, and that no runner took up. */
+export function ignoredFiles(
+  reachedBy: ReadonlyMap<Suite, readonly string[]>,
+  { tests }: TestRun,
+  workspace: Workspace,
+): string | undefined {
+  const asked = [...reachedBy.keys()].flatMap(({ runner, targets }) =>
+    targets
+      .filter(({ path, names }) => !names && isFile(path))
+      .map(({ path }) => workspace.relative(realPath(path)))
+      .filter((file) => runner.testFile.test(file) && !runner.supportFile?.test(file)),
+  );
+  if (asked.length === 0) return undefined;
+  const known = [...[...reachedBy.values()].flat(), ...tests.map(({ id }) => splitId(id).file)];
+  const taken = new Set([...new Set(known)].map((file) => workspace.relative(realPath(resolve(workspace.root, file)))));
+  const left = [...new Set(asked)].filter((file) => !taken.has(file));
+  return left.length > 0 ? `Asked for, but left out by the runner's config or arguments: ${some(left)}` : undefined;
 }

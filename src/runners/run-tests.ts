@@ -14,14 +14,14 @@ import { isInside, realPath } from "../system/files.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { type Drive, driveSuite, type SuiteRun } from "./driver.ts";
 import { FailedTests } from "./failed-tests.ts";
-import { withinOuterScript } from "./javascript/outer-script.ts";
+import { byCaller, type ScriptOutcome, withinOuterScript, withScriptOutcomes } from "./javascript/outer-script.ts";
 import { notRunIn } from "./javascript/package-scripts.ts";
-import { reachedByNone } from "./named-tests.ts";
+import { ignoredFiles, reachedByNone } from "./named-tests.ts";
 import { liftsFloor } from "./narrowing.ts";
 import { retryFailures } from "./retries.ts";
-import type { Job, OuterScript, RunOptions, Suite } from "./runner.ts";
+import type { OuterScript, RunOptions, Suite } from "./runner.ts";
 import { type Selection, selectSuites } from "./selection.ts";
-import { isCovered } from "./suites.ts";
+import { stillDue } from "./suites.ts";
 
 export interface TestRequest extends Selection {
   options: RunOptions;
@@ -60,7 +60,7 @@ export const limitsFor = (timing: Timing, caller: Caller): Limits =>
 /** Runs, or lists, every suite that the request reaches, one after another within one time limit. */
 export async function runTests(request: TestRequest, caller: Caller): Promise<TestRun> {
   const { workspace, signal } = caller;
-  const { options, listing = false } = request;
+  const { options } = request;
   const timeoutSeconds = secondsFor({ ...request, path: request.path ?? request.nodeIds?.[0] }, caller);
   if (options.changed_only && caller.record === false)
     throw new Refusal("changed_only needs the record, which --no-record turns off.");
@@ -75,15 +75,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     throw new Refusal("Each suite would overwrite the report of the last. Give the path of one.");
   }
 
-  const home = realPath(resolve(workspace.root, request.path ?? "."));
-  const run = (outer?: OuterScript): Promise<TestRun> =>
-    runSuites(suites, request, caller, { home, limits, timeoutSeconds, outer });
-  const isPartOfCall = (suite: Suite): boolean => {
-    const { caller: from } = suite.step?.called ?? {};
-    return from !== undefined && (liftsFloor(suite, options) || !isInside(realPath(from), home));
-  };
-  const isNarrowed = !asksForAll(request) || suites.some(isPartOfCall);
-  return withinOuterScript(suites, { workspace, limits, options, listing, liftsFloor: isNarrowed }, run);
+  return runSuites(suites, request, caller, { limits, timeoutSeconds });
 }
 
 const asksForAll = ({ lastFailed, nodeIds, framework }: Selection): boolean =>
@@ -93,10 +85,11 @@ async function runSuites(
   suites: readonly Suite[],
   request: TestRequest,
   caller: Caller,
-  { home, limits, timeoutSeconds, outer }: Pick<Job, "home"> & Pick<Drive, "limits" | "timeoutSeconds" | "outer">,
+  { limits, timeoutSeconds }: Pick<Drive, "limits" | "timeoutSeconds">,
 ): Promise<TestRun> {
   const { workspace, signal, unabridged } = caller;
   const { options, listing = false, verbosity = 0 } = request;
+  const home = realPath(resolve(workspace.root, request.path ?? "."));
   const failedTests = new FailedTests(workspace);
   const runs: TestRun[] = [];
   const telling: TestRun[] = [];
@@ -104,9 +97,10 @@ async function runSuites(
   const reached = new Map<Suite, string[]>();
   const hints: SuiteRun["hints"][] = [];
   let left = suites.length;
-  for (const suite of suites) {
-    left--;
-    if (isCovered(suite, reached, workspace)) continue;
+  const isOver = (): boolean =>
+    signal.aborted || runs.at(-1)?.status === "timeout" || before.failing >= (options.maxfail ?? Infinity);
+
+  async function runSuite(suite: Suite, outer: OuterScript | undefined): Promise<void> {
     const index = runs.length;
     const maxfail = options.maxfail && options.maxfail - before.failing;
     const given = Object.entries({ ...options, maxfail }).filter(([, value]) => value !== undefined);
@@ -141,18 +135,40 @@ async function runSuites(
     if (!listing) failedTests.update(ran, drive.options, outcome);
     before.done += outcome.run.counts.total;
     before.failing += outcome.run.failures.length;
-    if (signal.aborted || outcome.run.status === "timeout" || before.failing >= (options.maxfail ?? Infinity)) break;
   }
 
-  const combined = combineRuns(telling.length > 0 ? telling : runs.slice(0, 1));
-  const passedOver = asksForAll(request) && left === 0 && notRunIn(home, [...reached.keys()], outer, workspace);
+  const scripts: ScriptOutcome[] = [];
+  for (const [from, group] of byCaller(suites)) {
+    if (runs.length > 0 && isOver()) break;
+    const isWhole =
+      asksForAll(request) &&
+      isInside(realPath(from ?? home), home) &&
+      !group.some((suite) => suite.step?.called && liftsFloor(suite, options));
+    const job = { workspace, limits, options, listing, liftsFloor: !isWhole };
+    const script = await withinOuterScript(from, job, async (outer) => {
+      const first = runs.length;
+      for (const suite of group) {
+        left--;
+        const due = stillDue(suite, reached, workspace);
+        if (due) await runSuite(due, outer);
+        if (isOver()) break;
+      }
+      return runs.slice(first).every(({ status }) => status === "passed" || status === "no_tests");
+    });
+    scripts.push(script);
+  }
+
+  const combined = withScriptOutcomes(telling.length > 0 ? telling : runs.slice(0, 1), scripts);
+  const passedOver = asksForAll(request) && left === 0 && notRunIn(home, [...reached.keys()], workspace);
   const explanations = new Set(combined.status === "passed" ? [] : hints.flatMap((each) => each()));
-  const message = [...explanations, combined.message, passedOver].filter(Boolean).join("\n") || undefined;
-  const run = { ...combined, message };
   const mayLeaveOut = request.lastFailed || options.shard || options.changed_only;
+  const ignored =
+    !mayLeaveOut && !listing && combined.status === "passed" && ignoredFiles(reached, combined, workspace);
+  const message = [...explanations, combined.message, passedOver, ignored].filter(Boolean).join("\n") || undefined;
+  const run = { ...combined, message };
   const unreached = !mayLeaveOut && left === 0 && !isError(run.status) && reachedByNone(reached, workspace);
   if (unreached) return { ...run, status: "error", message: [unreached, run.message].filter(Boolean).join("\n") };
-  if (left === 0) return run;
+  if (left === 0 || runs.length === 0) return run;
   const notRun = `${plural(left, "more suite")} did not run.`;
   // Only a cancellation between two suites can leave a green run unfinished.
   const status = run.status === "passed" || run.status === "no_tests" ? "error" : run.status;

@@ -71,6 +71,8 @@ export interface Suite {
   step?: ScriptStep;
   /** An inner package, which the suite around it may turn out to have run already. */
   inner?: boolean;
+  /** It runs only the targets that the suites before it have not reached. */
+  isFallback?: boolean;
 }
 
 /** What a caller may ask of a runner, by the names that a refusal gives. */

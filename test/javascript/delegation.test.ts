@@ -216,11 +216,13 @@ test("verify --new-only does not pass a change that breaks what follows the pack
   expect((await runCli(project, "verify", "--new-only")).code).toBe(1);
 });
 
-test.for([`MODE=test ${WORKSPACES}`, `MODE=$(echo test) ${WORKSPACES}`])(
+test.for([`MODE=test ${WORKSPACES}`, `MODE=$(echo test) ${WORKSPACES}`, `. ./env.sh && mocha top.js && ${WORKSPACES}`])(
   "verify asks the base about a failure under %s too",
   async (script) => {
     const project = committed(
       monorepo(script, {
+        "env.sh": "export MODE=test",
+        "top.js": passes,
         "packages/a/index.js": 'module.exports = process.env.MODE === "test";',
         "packages/a/test/a.test.js": 'it("is on", () => { if (!require("..")) throw new Error("off"); });',
       }),
@@ -230,6 +232,67 @@ test.for([`MODE=test ${WORKSPACES}`, `MODE=$(echo test) ${WORKSPACES}`])(
     expect(reply.data, reply.text).toMatchObject({ new: 1, old: 0 });
   },
 );
+
+test("each workspace below the root runs its own script around its packages", async () => {
+  const workspace = (name: string): Files => ({
+    [`${name}/package.json`]: manifest(`node make.js && ${WORKSPACES}`, { workspaces: ["a"] }),
+    [`${name}/make.js`]: `require("node:fs").writeFileSync("a/made.json", '"${name}"');`,
+    [`${name}/a/package.json`]: manifest("mocha"),
+    [`${name}/a/test/a.js`]: `it("is made", () => require("node:assert").equal(require("../made.json"), "${name}"));`,
+  });
+  const project = new Project({ ...workspace("admin"), ...workspace("web") }, ["node"]);
+  const server = await connect(project);
+  const green = await server.call("execute_tests");
+  expect(green.data, green.text).toMatchObject({ status: "passed", passed: 2 });
+  expect(green.data.message).toBeUndefined();
+
+  project.write({ "admin/make.js": 'throw new Error("not made");' });
+  const broken = await server.call("execute_tests");
+  expect(broken.data, broken.text).toMatchObject({ status: "error", passed: 1 });
+  expectMentions(broken, "not made", "1 more suite did not run");
+});
+
+test("a package's own script runs the named tests that the called one leaves out", async () => {
+  const project = monorepo("npm run test:unit -ws", {
+    "packages/a/package.json": manifest({ test: "jest", "test:unit": "jest --testPathIgnorePatterns slow" }),
+    "packages/a/slow/b.test.js": fails,
+  });
+  const server = await connect(project);
+  expect((await server.call("execute_tests")).data).toMatchObject({ status: "passed", total: 1 });
+  const both = await server.call("execute_tests", {
+    node_ids: ["packages/a/slow/b.test.js", "packages/a/test/a.test.js"],
+  });
+  expect(both.data, both.text).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+  const one = await server.call("execute_tests", { node_ids: ["packages/a/slow/b.test.js::breaks"] });
+  expect(one.data, one.text).toMatchObject({ status: "failed", total: 1 });
+});
+
+test.for(["jest --testPathIgnorePatterns slow", "vitest run --globals --exclude slow"])(
+  "a file that was asked for is named if %s leaves it out",
+  async (script) => {
+    const project = new Project({ "package.json": manifest(script), "a.test.js": passes, "slow/b.test.js": fails }, [
+      "node",
+    ]);
+    const reply = await (await connect(project)).call("execute_tests", { node_ids: ["a.test.js", "slow/b.test.js"] });
+    expect(reply.data, reply.text).toMatchObject({
+      ...{ status: "passed", total: 1 },
+      message: "Asked for, but left out by the runner's config or arguments: slow/b.test.js",
+    });
+  },
+);
+
+test("the script runs a pytest that it sets something up for, but not beside a named JavaScript test", async () => {
+  const project = monorepo(`. ./env.sh && python -m pytest -q && ${WORKSPACES}`, {
+    "env.sh": "export DB=on",
+    "test_db.py": 'import os\ndef test_db(): assert "DB" not in os.environ\n',
+  });
+  const server = await connect(project);
+  const whole = await server.call("execute_tests");
+  expect(whole.data.status, whole.text).toBe("error");
+  expectMentions(whole, "test_db");
+  const one = await server.call("execute_tests", { node_ids: ["packages/a/test/a.test.js"] });
+  expect(one.data, one.text).toMatchObject({ status: "passed", total: 1 });
+});
 
 test("the reply names a task beside the tests, and no package that calls back to the top", async () => {
   const project = monorepo("turbo run build lint test", {

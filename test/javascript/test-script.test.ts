@@ -55,7 +55,7 @@ const STAND_INS = { runner: "RUNNER", nothing: "true", step: (index: number) => 
 function planOf(manifest: Manifest) {
   const { place } = findInvocation(manifest, named(/^jest$/)) ?? {};
   if (!place) throw new Error("No runner");
-  const plan = planScript(place, { folder: "/nowhere", standIns: STAND_INS, hasHooks: true });
+  const plan = planScript(place, { folder: "/nowhere", standIns: STAND_INS, hasHooks: true, isWhole: true });
   return { ...plan, lines: plan.steps.map((step) => step.map(({ line }) => line)) };
 }
 

@@ -39,11 +39,11 @@ export async function runAroundRunner(job: ScriptJob, invocation: Invocation, no
   const cwd = job.step?.folder ?? job.home;
   const { shell, hasHooks } = scriptConfig(cwd, job.workspace.topOf(cwd));
   const script = new ScriptProcess(job.scratch, node.path, shellFor(cwd, node, shell));
-  const plan = planScript(invocation.place, { folder: cwd, standIns: script.standIns, hasHooks });
+  const isWhole = !job.listing && !job.liftsFloor && !job.workspace.original;
+  const plan = planScript(invocation.place, { folder: cwd, standIns: script.standIns, hasHooks, isWhole });
   const { steps, before, after, leftOut, isComputed, hasLaterSuite } = plan;
   const isOn = settingsFor(cwd, job.workspace).find(({ pretest }) => pretest !== undefined)?.pretest ?? true;
   const setsUp = before.length > 0 || isComputed;
-  const isWhole = !job.listing && !job.liftsFloor && !job.workspace.original;
   // What follows the runner may rest on all the tests having run, or on their output.
   const isJudged = isWhole && !hasLaterSuite && !plan.keepsOutput;
   const runs = isOn && (setsUp || (isJudged && after.length > 0));

@@ -6,7 +6,7 @@ import { isFolder, readText } from "../../system/files.ts";
 import type { PackageScript } from "../runner.ts";
 import { delegationOf, isTestScript, scriptsCalledBy } from "./delegation.ts";
 import { commandName, isWrapper } from "./script-commands.ts";
-import { programsIn, readCall, type ScriptCommand, type Statement, variablesSetFor } from "./script-statements.ts";
+import { programsIn, readCall, type ScriptCommand, type Statement } from "./script-statements.ts";
 
 const SUPPORTED =
   /^((vitest|jest|_?mocha|(react-scripts|craco|react-app-rewired) test)( |$)|(node|tsx) (.* )?--test( |$))/;
@@ -17,9 +17,6 @@ const UNSUPPORTED = new RegExp(
     "(bun|deno|ng|ember|ace|stencil|hardhat|tsdx|dts|aegir|gts|umi|vp|wp-scripts|vue-cli-service|go|cargo) test[\\w:-]*",
   ].join("|")})(?= |$)`,
 );
-/** With no argument that chooses tests or changes them, so that Assay's own run of pytest is the same. */
-const PLAIN_PYTEST =
-  /^((uv|poetry|pdm|pipenv) run )?(python[\d.]* -m )?pytest( (-[qvsx]+|--(quiet|verbose|(tb|color)=\w+)))*$/;
 const CHECKER = new RegExp(
   `^(${[
     "eslint|prettier|biome|oxlint|oxfmt|dprint|(semi|ts-|neo)?standard|xo|jshint|tslint|stylelint|markdownlint(-cli2)?",
@@ -58,9 +55,9 @@ function delegatesTests(command: ScriptCommand): boolean {
 /** The scripts of other packages that a command calls, whose runners are suites of their own. */
 export function testsCalledBy(command: ScriptCommand, packageFolder: string): PackageScript[] {
   // The shell runs `cd tools && npm test` as it is, if that starts no test runner.
-  const holdsTests = ({ folder, name }: PackageScript): boolean =>
+  const startsRunner = ({ folder, name }: PackageScript): boolean =>
     programsIn(readCall(readManifest(folder), name)).some(startsTests);
-  return scriptsCalledBy(command, packageFolder).filter((script) => delegatesTests(command) || holdsTests(script));
+  return scriptsCalledBy(command, packageFolder).filter((script) => delegatesTests(command) || startsRunner(script));
 }
 
 export const acts = (commands: ScriptCommand[]): boolean =>
@@ -71,9 +68,6 @@ export const acts = (commands: ScriptCommand[]): boolean =>
 export const rewritesFormat = ({ commands }: Statement): boolean => commands.some((each) => matches(FORMATS, each));
 
 export const startsSuite = (command: ScriptCommand): boolean => matches(SUPPORTED, command);
-
-export const startsPlainPytest = (command: ScriptCommand): boolean =>
-  Object.keys(variablesSetFor(command)).length === 0 && PLAIN_PYTEST.test(readings(command)[0] ?? "");
 
 /** The tasks that a command such as `turbo run build test` runs beside the tests, other than checks. */
 export function tasksBesideTests(command: ScriptCommand): string[] {
@@ -101,9 +95,7 @@ export type Purpose =
 
 export function purposeOf({ commands }: Statement, packageFolder: string): Purpose {
   const [first] = commands;
-  const isSuite = (each: ScriptCommand): boolean =>
-    startsSuite(each) || startsPlainPytest(each) || testsCalledBy(each, packageFolder).length > 0;
-  if (commands.some(isSuite)) return "suite";
+  if (commands.some((each) => startsSuite(each) || testsCalledBy(each, packageFolder).length > 0)) return "suite";
   if (commands.some(startsTests)) return "other tests";
   if (!first || commands.some((each) => matches(REPORTS_COVERAGE, each))) return "nothing";
   if (delegationOf(first)?.names.every(isCheckingScript)) return "check";

@@ -1,68 +1,99 @@
-// Runs a test script that starts no runner itself, such as `npm run build && npm test --workspaces`, around the suites
-// that it calls.
+// Runs a test script such as `npm run build && npm test --workspaces` around the suites that it calls.
 import { delimiter, join } from "node:path";
 import { combineRuns } from "../../model/combine.ts";
+import { groupBy } from "../../model/group-by.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { noCounts, type TestRun } from "../../model/results.ts";
 import type { RunStatus } from "../../model/status.ts";
 import { findNode } from "../../project/node.ts";
 import { managerName, readManifest } from "../../project/node-package.ts";
 import { SourceFiles } from "../../project/source-files.ts";
+import { isInside } from "../../system/files.ts";
 import { withScratch } from "../../system/scratch.ts";
 import type { Job, LateFailure, OuterScript, ScriptStep, Suite } from "../runner.ts";
 import { runAroundRunner, type ScriptJob } from "./around-runner.ts";
-import { startsSuite, testsCalledBy } from "./known-commands.ts";
+import { testsCalledBy } from "./known-commands.ts";
 import { programsIn, readCall, variablesSetFor } from "./script-statements.ts";
-import { DIRECT } from "./test-script.ts";
+import { DIRECT, type ScriptPlace, testScriptOf } from "./test-script.ts";
 
 type OuterJob = Omit<ScriptJob, "scratch" | "afterwards" | "step"> & Pick<Job, "options">;
 
-/** `runSuites` is given nothing if no such script calls the suites. Of several, the first runs. */
-export async function withinOuterScript(
-  suites: readonly Suite[],
-  given: Omit<OuterJob, "home">,
-  runSuites: (outer?: OuterScript) => Promise<TestRun>,
-): Promise<TestRun> {
-  const home = suites.map(({ step }) => step?.called?.caller).find(Boolean);
-  if (!home) return runSuites();
-  const job = { ...given, home };
-  const call = readCall(readManifest(job.home), "test");
-  const programs = programsIn(call);
-  // The suites take the place of the last call, so that every build has run before them.
-  const runner = programs.findLast((command) => testsCalledBy(command, job.home).length > 0);
-  if (!runner || programs.some(startsSuite)) return runSuites();
+export interface ScriptOutcome {
+  /** The script failed, before the suites or after them. */
+  failure?: TestRun;
+  notes: string[];
+}
 
-  const files = new SourceFiles(job.workspace, job.home);
+/** The suites that each calling script runs around, after those that none does. */
+export function byCaller(suites: readonly Suite[]): [caller: string | undefined, suites: Suite[]][] {
+  const callers = [...new Set(suites.flatMap(({ step }) => step?.called?.caller ?? []))];
+  const callerOf = ({ home, step }: Suite): string | undefined => {
+    if (step?.called) return step.called.caller;
+    const around = callers.findLast((each) => isInside(step?.folder ?? home, each));
+    // A runner of the script itself starts that script again.
+    return around === step?.folder ? undefined : around;
+  };
+  const groups = groupBy(suites, (suite) => callerOf(suite) ?? "");
+  return [undefined, ...callers].map((caller) => [caller, groups.get(caller ?? "") ?? []]);
+}
+
+/** `runSuites` says whether they were green. It is not called if the script fails before them. */
+export async function withinOuterScript(
+  home: string | undefined,
+  given: Omit<OuterJob, "home">,
+  runSuites: (outer?: OuterScript) => Promise<boolean>,
+): Promise<ScriptOutcome> {
+  const place = home && placeOfSuites(home);
+  if (!place) return runSuites().then(() => ({ notes: [] }));
+  const job = { ...given, home };
+  const { env } = place.runner;
+  const files = new SourceFiles(job.workspace, home);
   return withScratch(async (scratch) => {
     const scriptJob: ScriptJob = { ...job, scratch, afterwards: [] };
-    const node = findNode(job.home, job.workspace, job.options.interpreter);
-    const invocation = { ...DIRECT, env: runner.env, place: { call, runner, findRunner: () => -1 } };
-    const around = await runAroundRunner(scriptJob, invocation, node).catch((error) => {
+    const node = findNode(home, job.workspace, job.options.interpreter);
+    const around = await runAroundRunner(scriptJob, { ...DIRECT, env, place }, node).catch((error) => {
       if (error instanceof Refusal) return error;
       throw error;
     });
-    if (around instanceof Refusal)
-      return scriptRun(job, performance.now() < job.limits.deadline ? "error" : "timeout", files.tidy(around.message));
+    if (around instanceof Refusal) {
+      const status = performance.now() < job.limits.deadline ? "error" : "timeout";
+      return { failure: scriptRun(job, status, files.tidy(around.message)), notes: [] };
+    }
 
-    let run: TestRun | undefined;
+    let isGreen = true;
     let late: LateFailure | undefined;
     try {
       // What the text of the call sets is known already, and is not meant for the calls before it.
       const computed = Object.entries(variablesSetFor(around.invocation)).filter(
-        ([name, value]) => value !== runner.env[name],
+        ([name, value]) => value !== env[name],
       );
-      run = await runSuites({ ...around, folder: home, env: Object.fromEntries(computed) });
+      isGreen = await runSuites({ ...around, folder: home, env: Object.fromEntries(computed) });
     } finally {
-      const isGreen = !run || job.listing || run.status === "passed" || run.status === "no_tests";
-      for (const finish of scriptJob.afterwards) late ??= await finish(isGreen ? 0 : 1);
+      for (const finish of scriptJob.afterwards) late ??= await finish(isGreen || job.listing ? 0 : 1);
     }
-    const [ending, lateMessage] = [late?.ending, late && files.tidy(late.message)];
-    const notes = [run.message, !ending && lateMessage, around.caveat].filter(Boolean);
-    if (!ending) return { ...run, message: notes.join("\n") || undefined };
-    const status = ending.stoppedFor === "timeout" ? "timeout" : ending.stoppedFor ? "error" : "failed";
-    const failed = combineRuns([run, scriptRun(job, status, lateMessage, ending.exitCode)]);
-    return { ...failed, framework: run.framework, message: [lateMessage, ...notes].join("\n") };
+    const notes = around.caveat ? [around.caveat] : [];
+    if (!late?.ending) return { notes: late ? [files.tidy(late.message), ...notes] : notes };
+    const { stoppedFor, exitCode } = late.ending;
+    const status = stoppedFor === "timeout" ? "timeout" : stoppedFor ? "error" : "failed";
+    return { failure: scriptRun(job, status, files.tidy(late.message), exitCode), notes };
   });
+}
+
+/** The suites take the place of the last call, so that every build has run before them. */
+function placeOfSuites(home: string): ScriptPlace | undefined {
+  const manifest = readManifest(home);
+  const call = readCall(manifest, testScriptOf(manifest));
+  const runner = programsIn(call).findLast((command) => testsCalledBy(command, home).length > 0);
+  return runner && { call, runner, findRunner: () => -1 };
+}
+
+/** The suites' runs as one, with what the scripts around them add. */
+export function withScriptOutcomes(runs: readonly TestRun[], scripts: readonly ScriptOutcome[]): TestRun {
+  const all = combineRuns([...runs, ...scripts.flatMap(({ failure }) => failure ?? [])]);
+  // A script that starts a runner too has been through that suite's notes.
+  const notes = scripts.flatMap((script) => script.notes).filter((note) => !all.message?.includes(note));
+  const framework = [...new Set(runs.map((run) => run.framework))].join(", ") || all.framework;
+  return { ...all, framework, message: [all.message, ...notes].filter(Boolean).join("\n") || undefined };
 }
 
 /** A step with the variables that the script around it worked out. */

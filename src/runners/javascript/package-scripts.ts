@@ -5,22 +5,25 @@ import { cut, some } from "../../model/text.ts";
 import { isNodePackage, managerName, readManifest, workspacePackages } from "../../project/node-package.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { isInside, upwards } from "../../system/files.ts";
-import type { OuterScript, PackageScript, Suite } from "../runner.ts";
+import type { PackageScript, Suite } from "../runner.ts";
 import { callsTestsOutside } from "./delegation.ts";
-import { acts, isCheckingScript, purposeOf, startsPlainPytest, startsSuite, testsCalledBy } from "./known-commands.ts";
-import { type Call, programsIn, readCall, type Statement } from "./script-statements.ts";
+import { acts, isCheckingScript, purposeOf, startsSuite, testsCalledBy } from "./known-commands.ts";
+import { commandName } from "./script-commands.ts";
+import { type Call, programsIn, readCall, type ScriptCommand, type Statement } from "./script-statements.ts";
+import { plainPytestIn } from "./scripted-pytest.ts";
 import { inPlaceOfScript, passedOverScripts, testScriptOf } from "./test-script.ts";
 
 const MOST_NAMED = 4;
 
-const ownScript = (folder: string): PackageScript => ({ folder, name: testScriptOf(readManifest(folder)) });
+export const ownScript = (folder: string): PackageScript => ({ folder, name: testScriptOf(readManifest(folder)) });
 
 const callOf = ({ folder, name, ...given }: PackageScript): Call => readCall(readManifest(folder), name, given);
 
-/** The folder, its workspaces, and the packages in it that have one of these suites. */
+/** The folder, its workspaces, and the packages in it that hold one of these suites, the outermost first. */
 function packagesIn(folder: string, suites: readonly Pick<Suite, "home" | "step">[]): string[] {
-  const found = suites.map(({ home, step }) => step?.folder ?? home).filter((each) => isInside(each, folder));
-  return [...new Set([folder, ...workspacePackages(folder), ...found])];
+  const homes = suites.map(({ home, step }) => step?.folder ?? home).filter((each) => isInside(each, folder));
+  const inner = [...workspacePackages(folder), ...homes].flatMap((each) => upwards(each, folder).reverse());
+  return [...new Set([folder, ...inner])].filter(isNodePackage);
 }
 
 /**
@@ -57,28 +60,16 @@ export function scriptsCalledFrom(packages: readonly string[]): PackageScript[] 
 }
 
 /** Names what the test scripts in a folder would run, where no suite in `ran` had that script around it. */
-export function notRunIn(
-  folder: string,
-  ran: readonly Suite[],
-  outer: OuterScript | undefined,
-  workspace: Workspace,
-): string | undefined {
+export function notRunIn(folder: string, ran: readonly Suite[], workspace: Workspace): string | undefined {
   const called = calledScripts(folder, ran, callersOf(folder, folder, workspace));
   const uncalled = packagesIn(folder, ran).filter((each) => !called.some((script) => script.folder === each));
-  const scripts = [...uncalled.map(ownScript), ...called];
   const leftOut = [
-    ...scripts
-      .filter((script) => script.folder !== outer?.folder && !ran.some((suite) => runsWithin(suite, script)))
-      .flatMap((script) =>
-        workIn(callOf(script), script.folder)
-          .filter((statement) => !ran.some((suite) => isStartedBy(suite, statement, script.folder)))
-          .map(({ text }) => ({ text, folder: script.folder })),
-      ),
-    ...scripts.flatMap((script) =>
-      programsIn(callOf(script))
-        .filter((command) => startsPlainPytest(command) && !ranPytestIn(join(script.folder, command.folder), ran))
-        .map(({ words, folder: from }) => ({ text: words.join(" "), folder: join(script.folder, from) })),
-    ),
+    ...[...uncalled.map(ownScript), ...called].flatMap((script) => {
+      const hasRun = ran.some((suite) => runsWithin(suite, script));
+      return (hasRun ? plainPytestIn : workIn)(callOf(script), script.folder)
+        .map(({ text, commands }) => ({ text, commands, folder: join(script.folder, commands[0]?.folder ?? ".") }))
+        .filter((statement) => !ran.some((suite) => isStartedBy(suite, statement)));
+    }),
     ...uncalled.flatMap((each) =>
       passedOverScripts(readManifest(each))
         .filter((name) => doesAnything({ folder: each, name }))
@@ -93,16 +84,17 @@ export function notRunIn(
 }
 
 function runsWithin({ runner, home, step }: Suite, { folder, name }: PackageScript): boolean {
+  if (step?.called?.caller === folder) return true;
   if (step) return step.folder === folder && (step.called ?? ownScript(folder)).name === name;
   return runner.language === "javascript" && home === folder && Boolean(inPlaceOfScript(folder));
 }
 
 /** For runners that Assay finds by their config, as with `"test": "uv run pytest"`. */
-const isStartedBy = ({ runner, home }: Suite, { commands }: Statement, folder: string): boolean =>
-  isInside(home, folder) && commands.some(({ words }) => words.includes(runner.name));
-
-const ranPytestIn = (folder: string, ran: readonly Suite[]): boolean =>
-  ran.some(({ runner, home }) => runner.name === "pytest" && isInside(home, folder));
+const isStartedBy = (
+  { runner, home }: Suite,
+  { commands, folder }: { commands: ScriptCommand[]; folder: string },
+): boolean =>
+  isInside(home, folder) && commands.some(({ words }) => words.map((word) => commandName(word)).includes(runner.name));
 
 const doesAnything = (script: PackageScript): boolean =>
   !isCheckingScript(script.name) &&

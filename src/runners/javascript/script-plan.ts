@@ -13,6 +13,7 @@ import {
 } from "./known-commands.ts";
 import { isCoverageEngine } from "./script-commands.ts";
 import { type Call, programsIn, type Script, type ScriptCommand, type Statement } from "./script-statements.ts";
+import { plainPytestIn, pytestIn } from "./scripted-pytest.ts";
 import { isPlainChain, type Span } from "./shell-script.ts";
 import type { ScriptPlace } from "./test-script.ts";
 
@@ -45,13 +46,15 @@ export interface PlanSettings {
   standIns: StandIns;
   /** Whether pre and post scripts run. */
   hasHooks: boolean;
+  /** The run is of all the tests, and not a listing or a selection. */
+  isWhole: boolean;
 }
 
 type Edit = Span & { text: string };
 
 const CHANGES_SHELL = /^(\.|source|eval|trap)$/;
 
-export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: PlanSettings): ScriptPlan {
+export function planScript(place: ScriptPlace, { folder, standIns, hasHooks, isWhole }: PlanSettings): ScriptPlan {
   const { call, runner, unfollowed } = place;
   const all = programsIn(call);
   const plan: ScriptPlan = {
@@ -59,6 +62,7 @@ export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: P
     leftOut: [...(unfollowed ? [unfollowed] : []), ...all.flatMap(tasksBesideTests)],
     hasLaterSuite: all.slice(all.indexOf(runner) + 1).some(startsSuite),
   };
+  const needless = isWhole ? plainPytestIn(call, folder) : pytestIn(call);
   // Statements are visited in the order in which they are written.
   let isPastRunner = false;
   const workSoFar = (): number => plan.before.length + plan.after.length;
@@ -122,7 +126,7 @@ export function planScript(place: ScriptPlace, { folder, standIns, hasHooks }: P
     const isWork = callers.length > 0 || (followsWork && rewritesFormat(statement));
     const purpose = isWork ? "unknown" : purposeOf(statement, folder);
     if (purpose === "other tests") plan.leftOut.push(statement.text);
-    if (purpose !== "unknown") return whole(standIns.nothing);
+    if (purpose !== "unknown" || needless.includes(statement)) return whole(standIns.nothing);
 
     // What a pipeline makes of the output of tests or checks has nothing to work on.
     const sole = callers.find(({ calls }) => calls.some((each) => holdsTests(each) || isCheckingScript(each.name)));
