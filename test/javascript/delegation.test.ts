@@ -209,6 +209,15 @@ test("a script that only calls other packages runs around them, once", async () 
   expectMentions(early, "No test ran", "no build");
 });
 
+test("the build before the packages counts in the time, and tells pnpm whose script it is", async () => {
+  const project = monorepo(`node build.js && ${WORKSPACES}`, {
+    "build.js": 'require("node:assert").equal(process.env.PNPM_SCRIPT_SRC_DIR, __dirname); setTimeout(() => {}, 2000);',
+  });
+  const { status, seconds } = JSON.parse((await runCli(project, "test", "--json")).stdout);
+  expect(status).toBe("passed");
+  expect(seconds).toBeGreaterThan(2);
+});
+
 test("verify --new-only does not pass a change that breaks what follows the packages' tests", async () => {
   const project = committed(monorepo(`${WORKSPACES} && node smoke.js`, { "smoke.js": "" }));
   expect((await runCli(project, "verify", "--new-only")).code).toBe(0);

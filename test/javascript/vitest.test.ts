@@ -138,6 +138,19 @@ test("Pare's parameters reach Vitest", async () => {
   expect((await server.call("run", { passWithNoTests: true })).data).toMatchObject({ status: "passed", total: 0 });
 });
 
+test("a diff of coloured text has no piece of a colour code", async () => {
+  const project = vitestProject({
+    "vitest.config.js": 'export default { test: { env: { FORCE_COLOR: "1" } } };',
+    "a.test.js": source`
+      import { expect, test } from "vitest";
+      const line = (colour) => "top\n" + String.fromCharCode(27) + "[" + colour + "mthe same words";
+      test("colour", () => expect(line(32)).toBe(line(36)));
+    `,
+  });
+  const reply = await (await connect(project)).call("execute_tests");
+  expectMentions(reply, "- the same words", "+ the same words");
+});
+
 test("mismatched snapshots are one cause, though each message names its test", async () => {
   const names = [..."abcdefghijk"];
   const project = new Project(

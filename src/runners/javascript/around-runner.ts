@@ -98,6 +98,8 @@ function environmentFor(cwd: string, { workspace, step }: ScriptJob, node: Node)
     ...step?.called?.env,
     ...packageVariables(readManifest(cwd), step?.called?.name ?? "test"),
     INIT_CWD: cwd,
+    // By this, `pnpm -r build` in a root's own `build` script knows not to start that script again.
+    PNPM_SCRIPT_SRC_DIR: cwd,
     npm_package_json: join(cwd, "package.json"),
     npm_execpath: manager && realPath(manager),
     npm_node_execpath: node.path,

@@ -99,7 +99,7 @@ export function purposeOf({ commands }: Statement, packageFolder: string): Purpo
   if (commands.some(startsTests)) return "other tests";
   if (!first || commands.some((each) => matches(REPORTS_COVERAGE, each))) return "nothing";
   if (delegationOf(first)?.names.every(isCheckingScript)) return "check";
-  const compiler = readings(first).find((text) => /^(vue-tsc|tsc|tsgo)( |$)/.test(text));
+  const compiler = readings(first).find((text) => /^((\w+-)?tsc|tsgo)( |$)/.test(text));
   if (compiler) return emits(first.words, join(packageFolder, first.folder)) ? "unknown" : "check";
   return CHECKER.test(readings(first)[0] ?? "") ? "check" : "unknown";
 }

@@ -22,6 +22,8 @@ export interface ScriptOutcome {
   /** The script failed, before the suites or after them. */
   failure?: TestRun;
   notes: string[];
+  /** How long it took, without the suites. */
+  seconds: number;
 }
 
 /** The suites that each calling script runs around, after those that none does. */
@@ -44,8 +46,22 @@ export async function withinOuterScript(
   runSuites: (outer?: OuterScript) => Promise<boolean>,
 ): Promise<ScriptOutcome> {
   const place = home && placeOfSuites(home);
-  if (!place) return runSuites().then(() => ({ notes: [] }));
-  const job = { ...given, home };
+  if (!place) return runSuites().then(() => ({ notes: [], seconds: 0 }));
+  const started = performance.now();
+  let inSuites = 0;
+  const outcome = await runScript({ ...given, home }, place, (outer) => {
+    const from = performance.now();
+    return runSuites(outer).finally(() => (inSuites = performance.now() - from));
+  });
+  return { ...outcome, seconds: (performance.now() - started - inSuites) / 1000 };
+}
+
+function runScript(
+  job: OuterJob,
+  place: ScriptPlace,
+  runSuites: (outer: OuterScript) => Promise<boolean>,
+): Promise<Omit<ScriptOutcome, "seconds">> {
+  const { home } = job;
   const { env } = place.runner;
   const files = new SourceFiles(job.workspace, home);
   return withScratch(async (scratch) => {
@@ -93,7 +109,8 @@ export function withScriptOutcomes(runs: readonly TestRun[], scripts: readonly S
   // A script that starts a runner too has been through that suite's notes.
   const notes = scripts.flatMap((script) => script.notes).filter((note) => !all.message?.includes(note));
   const framework = [...new Set(runs.map((run) => run.framework))].join(", ") || all.framework;
-  return { ...all, framework, message: [all.message, ...notes].filter(Boolean).join("\n") || undefined };
+  const seconds = scripts.reduce((sum, script) => sum + script.seconds, all.seconds);
+  return { ...all, framework, seconds, message: [all.message, ...notes].filter(Boolean).join("\n") || undefined };
 }
 
 /** A step with the variables that the script around it worked out. */
