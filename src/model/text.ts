@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 
 /** Text without colour codes, control characters or broken Unicode. */
 export function plain(text: string): string {
-  // A diff highlights what changed in inverse, also in the middle of a colour code of the compared text.
+  // A diff marks changes with inverse video, even inside the compared text's own colour codes, so those marks go first.
   return stripVTControlCharacters(text.replaceAll("\u001b[7m", "").replaceAll("\u001b[27m", ""))
     .replace(/\r\n?/g, "\n")
     .replace(/[^\P{Cc}\n\t]/gu, "")

@@ -76,7 +76,7 @@ export class HomeFinder {
     return namedWhereNeeded(steps);
   }
 
-  /** Those of the scripts that the packages around a home call in it. */
+  /** The commands that start a runner, in the scripts of this home that other packages call. */
   calledAt(home: string): ScriptedStep[] {
     const steps = this.calledSteps.get(home) ?? this.stepsOf(this.called.filter(({ folder }) => folder === home));
     this.calledSteps.set(home, steps);

@@ -69,7 +69,8 @@ function suitesAt(found: Home, path: string, finder: HomeFinder): Found[] {
   if (![...own, ...called].some((each) => each.runner === runner)) return [{ runner, home, inner }];
   const suiteOf = ({ runner, step }: ScriptedStep): Found => ({ runner, step, home: step.home, inner });
   if (called.length === 0) return commandsFor(own, home, path).map(suiteOf);
-  if (own.length === 0 || called.some(({ step }) => step.called?.name === ownScript(home).name))
+  const { name } = ownScript(home);
+  if (own.length === 0 || called.some(({ step }) => step.called?.name === name))
     return commandsFor(called, home, path).map(suiteOf);
   return [
     ...called.filter((each) => mayRun(each, path)).map((each) => suiteOf(withShared(each, true))),

@@ -98,7 +98,7 @@ function environmentFor(cwd: string, { workspace, step }: ScriptJob, node: Node)
     ...step?.called?.env,
     ...packageVariables(readManifest(cwd), step?.called?.name ?? "test"),
     INIT_CWD: cwd,
-    // By this, `pnpm -r build` in a root's own `build` script knows not to start that script again.
+    // Without this, `pnpm -r build` in the root's `build` script may start that script again.
     PNPM_SCRIPT_SRC_DIR: cwd,
     npm_package_json: join(cwd, "package.json"),
     npm_execpath: manager && realPath(manager),

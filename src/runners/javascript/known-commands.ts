@@ -5,7 +5,7 @@ import { readManifest } from "../../project/node-package.ts";
 import { isFolder, readText } from "../../system/files.ts";
 import type { PackageScript } from "../runner.ts";
 import { delegationOf, isTestScript, scriptsCalledBy } from "./delegation.ts";
-import { commandName, isWrapper } from "./script-commands.ts";
+import { commandName, commandText, isWrapper } from "./script-commands.ts";
 import { programsIn, readCall, type ScriptCommand, type Statement } from "./script-statements.ts";
 
 const SUPPORTED =
@@ -33,7 +33,7 @@ const ONLY_PRINTS_OR_SETS = /^(echo|printf|date|pwd|clear|true|set|unset|cd|)$/;
 /** The command as it would be typed, and again from each word that a wrapper may be starting. */
 function readings({ words }: ScriptCommand): string[] {
   const starts = isWrapper(words[0]) ? [...words.keys()] : [0];
-  return starts.map((at) => [commandName(words[at]), ...words.slice(at + 1)].join(" "));
+  return starts.map((at) => commandText(words.slice(at)));
 }
 
 const matches = (pattern: RegExp, command: ScriptCommand): boolean =>

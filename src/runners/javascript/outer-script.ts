@@ -6,15 +6,16 @@ import { Refusal } from "../../model/refusal.ts";
 import { noCounts, type TestRun } from "../../model/results.ts";
 import type { RunStatus } from "../../model/status.ts";
 import { findNode } from "../../project/node.ts";
-import { managerName, readManifest } from "../../project/node-package.ts";
+import { managerName } from "../../project/node-package.ts";
 import { SourceFiles } from "../../project/source-files.ts";
 import { isInside } from "../../system/files.ts";
 import { withScratch } from "../../system/scratch.ts";
 import type { Job, LateFailure, OuterScript, ScriptStep, Suite } from "../runner.ts";
 import { runAroundRunner, type ScriptJob } from "./around-runner.ts";
 import { testsCalledBy } from "./known-commands.ts";
-import { programsIn, readCall, variablesSetFor } from "./script-statements.ts";
-import { DIRECT, type ScriptPlace, testScriptOf } from "./test-script.ts";
+import { callOf, ownScript } from "./package-scripts.ts";
+import { programsIn, variablesSetFor } from "./script-statements.ts";
+import { DIRECT, type ScriptPlace } from "./test-script.ts";
 
 type OuterJob = Omit<ScriptJob, "scratch" | "afterwards" | "step"> & Pick<Job, "options">;
 
@@ -26,13 +27,13 @@ export interface ScriptOutcome {
   seconds: number;
 }
 
-/** The suites that each calling script runs around, after those that none does. */
+/** Groups suites by the script that runs around them. Those without one come first. */
 export function byCaller(suites: readonly Suite[]): [caller: string | undefined, suites: Suite[]][] {
   const callers = [...new Set(suites.flatMap(({ step }) => step?.called?.caller ?? []))];
   const callerOf = ({ home, step }: Suite): string | undefined => {
     if (step?.called) return step.called.caller;
     const around = callers.findLast((each) => isInside(step?.folder ?? home, each));
-    // A runner of the script itself starts that script again.
+    // A runner that the calling script starts itself already has that script around it.
     return around === step?.folder ? undefined : around;
   };
   const groups = groupBy(suites, (suite) => callerOf(suite) ?? "");
@@ -79,7 +80,7 @@ function runScript(
     let isGreen = true;
     let late: LateFailure | undefined;
     try {
-      // What the text of the call sets is known already, and is not meant for the calls before it.
+      // A variable that is written out in the last call is for that call's suites only, and they have it already.
       const computed = Object.entries(variablesSetFor(around.invocation)).filter(
         ([name, value]) => value !== env[name],
       );
@@ -97,8 +98,7 @@ function runScript(
 
 /** The suites take the place of the last call, so that every build has run before them. */
 function placeOfSuites(home: string): ScriptPlace | undefined {
-  const manifest = readManifest(home);
-  const call = readCall(manifest, testScriptOf(manifest));
+  const call = callOf(ownScript(home));
   const runner = programsIn(call).findLast((command) => testsCalledBy(command, home).length > 0);
   return runner && { call, runner, findRunner: () => -1 };
 }
@@ -106,7 +106,7 @@ function placeOfSuites(home: string): ScriptPlace | undefined {
 /** The suites' runs as one, with what the scripts around them add. */
 export function withScriptOutcomes(runs: readonly TestRun[], scripts: readonly ScriptOutcome[]): TestRun {
   const all = combineRuns([...runs, ...scripts.flatMap(({ failure }) => failure ?? [])]);
-  // A script that starts a runner too has been through that suite's notes.
+  // If the script also starts a runner, that suite has given the same notes.
   const notes = scripts.flatMap((script) => script.notes).filter((note) => !all.message?.includes(note));
   const framework = [...new Set(runs.map((run) => run.framework))].join(", ") || all.framework;
   const seconds = scripts.reduce((sum, script) => sum + script.seconds, all.seconds);

@@ -9,7 +9,14 @@ import type { PackageScript, Suite } from "../runner.ts";
 import { callsTestsOutside } from "./delegation.ts";
 import { acts, isCheckingScript, purposeOf, startsSuite, testsCalledBy } from "./known-commands.ts";
 import { commandName } from "./script-commands.ts";
-import { type Call, programsIn, readCall, type ScriptCommand, type Statement } from "./script-statements.ts";
+import {
+  type Call,
+  programsIn,
+  readCall,
+  type ScriptCommand,
+  type Statement,
+  statementsIn,
+} from "./script-statements.ts";
 import { plainPytestIn } from "./scripted-pytest.ts";
 import { inPlaceOfScript, passedOverScripts, testScriptOf } from "./test-script.ts";
 
@@ -17,7 +24,7 @@ const MOST_NAMED = 4;
 
 export const ownScript = (folder: string): PackageScript => ({ folder, name: testScriptOf(readManifest(folder)) });
 
-const callOf = ({ folder, name, ...given }: PackageScript): Call => readCall(readManifest(folder), name, given);
+export const callOf = ({ folder, name, ...given }: PackageScript): Call => readCall(readManifest(folder), name, given);
 
 /** The folder, its workspaces, and the packages in it that hold one of these suites, the outermost first. */
 function packagesIn(folder: string, suites: readonly Pick<Suite, "home" | "step">[]): string[] {
@@ -27,12 +34,12 @@ function packagesIn(folder: string, suites: readonly Pick<Suite, "home" | "step"
 }
 
 /**
- * The packages whose test scripts may lead to a path, the outermost first. Where the `scope` of a call is a package,
- * the call stands for that package's own test command.
+ * The packages whose test scripts may lead to a path, the outermost first. If `scope`, the tool's `path` argument, is
+ * a package, those above it are left out.
  */
 export function callersOf(path: string, scope: string | undefined, workspace: Workspace): string[] {
   const start = scope && isInside(path, scope) && isNodePackage(scope) ? scope : (workspace.areaOf(path) ?? path);
-  return upwards(path, start).reverse();
+  return upwards(path, start).filter(isNodePackage).reverse();
 }
 
 /** The scripts in a folder that are called from `callers`, or from the packages in it. */
@@ -101,17 +108,12 @@ const doesAnything = (script: PackageScript): boolean =>
   (programsIn(callOf(script)).some(startsSuite) || workIn(callOf(script), script.folder).length > 0);
 
 /** The statements that are neither a suite nor a check. */
-function workIn({ name, scripts }: Call, folder: string): Statement[] {
-  if (isCheckingScript(name)) return [];
-  return scripts
-    .flatMap(({ statements }) => statements)
-    .flatMap((statement) => {
-      const { commands } = statement;
-      const calls = commands.flatMap((command) => command.calls);
-      if (calls.length > 0) return calls.flatMap((call) => workIn(call, folder));
-      // The package that it calls answers for itself.
-      if (commands.some((command) => callsTestsOutside(command, folder))) return [];
-      const isWork = ["other tests", "unknown"].includes(purposeOf(statement, folder));
-      return isWork && acts(commands) && commands[0]?.words[0] !== "exit" ? statement : [];
-    });
+function workIn(call: Call, folder: string): Statement[] {
+  return statementsIn(call, isCheckingScript).filter((statement) => {
+    const { commands } = statement;
+    // That script is run, or named, as part of its own package.
+    if (commands.some((command) => callsTestsOutside(command, folder))) return false;
+    const isWork = ["other tests", "unknown"].includes(purposeOf(statement, folder));
+    return isWork && acts(commands) && commands[0]?.words[0] !== "exit";
+  });
 }

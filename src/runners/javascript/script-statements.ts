@@ -99,14 +99,16 @@ export const programsIn = (within: Call | Statement): ScriptCommand[] =>
     ? within.scripts.flatMap(({ statements }) => statements.flatMap(programsIn))
     : within.commands.flatMap((command) => (command.calls.length > 0 ? command.calls.flatMap(programsIn) : command));
 
-/** The statements of a script, with those of the scripts that they call in their place. */
-export const statementsIn = ({ scripts }: Call): Statement[] =>
-  scripts
+/** A script's statements, in order. A call of another script is replaced by that script's statements. */
+export function statementsIn({ name, scripts }: Call, skipsScript?: (name: string) => boolean): Statement[] {
+  if (skipsScript?.(name)) return [];
+  return scripts
     .flatMap(({ statements }) => statements)
     .flatMap((statement) => {
       const calls = statement.commands.flatMap((command) => command.calls);
-      return calls.length > 0 ? calls.flatMap(statementsIn) : statement;
+      return calls.length > 0 ? calls.flatMap((call) => statementsIn(call, skipsScript)) : statement;
     });
+}
 
 /** A command's variables, without those that npm gives every script. */
 export const variablesSetFor = ({ env }: Pick<Shell, "env">): Record<string, string> =>
