@@ -170,3 +170,14 @@ test("lines of compiled code are called so, and not quoted from the source", asy
   expectMentions(reply, "Line numbers in test/a.ts are those of compiled code", "throw new Error(");
   expectOmits(reply, "type B");
 });
+
+test("a config that reads the command line finds no file of Assay's on it", async () => {
+  const project = mochaProject({
+    ".mocharc.cjs": source`
+      const { positionals } = require("node:util").parseArgs({ strict: false });
+      module.exports = { spec: positionals.length > 0 ? positionals : ["spec/*.js"] };
+    `,
+    "spec/a.js": 'it("runs", () => {});',
+  });
+  expect((await (await connect(project)).call("execute_tests")).data).toMatchObject({ status: "passed", total: 1 });
+});

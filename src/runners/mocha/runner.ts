@@ -53,7 +53,9 @@ async function prepare(job: Job): Promise<Launch> {
     testTimeout !== undefined && `--timeout=${testTimeout}`,
   ].flatMap((flag) => flag || []);
   // Mocha's own --require, unlike Node's, reaches the process that it starts when it has Node options.
-  const start = [bin("mocha"), "--require", reporterPath("mocha/plugin.cjs"), ...script.args, ...args, ...flags];
+  // It is one word, since a config that reads the command line would take a separate value for a test file.
+  const plugin = `--require=${reporterPath("mocha/plugin.cjs")}`;
+  const start = [bin("mocha"), plugin, ...script.args, ...args, ...flags];
   const recording = new Recording(job, { runner: "mocha", script });
   const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
   return withStandby(recording.around({ ...launch, measured }), job, {
