@@ -1,23 +1,17 @@
 // Follows a file's tests from inside jest-circus. A reporter hears of them late, cannot skip them, and gets only text.
-import type { Problem, ResultEvent, RunEvent, TestRef } from "../../src/model/events.ts";
-import { openChannel } from "../shared/channel.ts";
+
+import { openChannel } from "../../protocol/channel.ts";
+import type { Problem, ResultEvent, RunEvent, TestRef } from "../../protocol/events.ts";
+import type { JestEvent, JestExtra } from "../../protocol/jest.ts";
+import { nameOf, Selection } from "../../protocol/selection.ts";
+import { readSettings } from "../../protocol/settings.ts";
+import type { RecordEvent } from "../../protocol/uses.ts";
 import { FailureLimit } from "../shared/failure-limit.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
-import { nameOf, Selection } from "../shared/selection.ts";
-import { readSettings } from "../shared/settings.ts";
-import type { RecordEvent } from "../shared/uses.ts";
 import { problemIn } from "./problems.ts";
-import {
-  fileRef,
-  type GlobalConfig,
-  idOf,
-  type JestEvent,
-  type JestExtra,
-  type ProjectConfig,
-  REPORTED,
-  unitOf,
-} from "./protocol.ts";
+import type { GlobalConfig, ProjectConfig } from "./types.ts";
+import { fileRef, idOf, REPORTED, unitOf } from "./types.ts";
 import type { Uses } from "./uses.ts";
 
 interface Block {

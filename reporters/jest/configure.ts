@@ -1,12 +1,14 @@
 import { join } from "node:path";
-import type { RunEvent } from "../../src/model/events.ts";
-import { openChannel } from "../shared/channel.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { RunEvent } from "../../protocol/events.ts";
+import type { JestExtra } from "../../protocol/jest.ts";
+import { allOf, Selection } from "../../protocol/selection.ts";
+import type { Settings } from "../../protocol/settings.ts";
+import type { RecordEvent } from "../../protocol/uses.ts";
+import { COVERAGE_FLOOR } from "../../protocol/uses.ts";
 import { exitIfHeldOpen } from "../shared/open-handles.ts";
-import { allOf, Selection } from "../shared/selection.ts";
-import type { Settings } from "../shared/settings.ts";
-import { COVERAGE_FLOOR, type RecordEvent } from "../shared/uses.ts";
 import { type JestCoverage, withCoverage } from "./coverage.ts";
-import type { GlobalConfig, JestExtra } from "./protocol.ts";
+import type { GlobalConfig } from "./types.ts";
 
 type JestSettings = Settings<JestExtra> & { path: string };
 type Argv = { _: unknown[] } & Record<string, unknown>;

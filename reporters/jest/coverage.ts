@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { type CoverageSettings, istanbulReporters } from "../shared/coverage.ts";
+import type { CoverageSettings } from "../../protocol/settings.ts";
+import { istanbulReporters } from "../shared/coverage.ts";
 
 export interface JestCoverage {
   rootDir: string;

@@ -1,11 +1,11 @@
 // Preloaded into Jest and its workers. Flags would replace the project's reporters and change its transform cache's key.
 import Module from "node:module";
-import { openChannel } from "../shared/channel.ts";
-import { takeSettings } from "../shared/settings.ts";
-import type { RecordEvent } from "../shared/uses.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { JestExtra } from "../../protocol/jest.ts";
+import { takeSettings } from "../../protocol/settings.ts";
+import type { RecordEvent } from "../../protocol/uses.ts";
 import { observed, type TestFramework } from "./circus.ts";
 import { adjustConfigs, endingAfterFailure, narrowFiles } from "./configure.ts";
-import type { JestExtra } from "./protocol.ts";
 import { Uses } from "./uses.ts";
 
 const CONFIG = /[\\/]jest-config[\\/]build[\\/]index\.js$/;

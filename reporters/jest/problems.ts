@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Problem } from "../../src/model/events.ts";
+import type { Problem } from "../../protocol/events.ts";
 import { combined, type ErrorLike, problemOf } from "../shared/problem.ts";
 
 /** Jest's advice and decoration, and what takes their place. */

@@ -1,13 +1,17 @@
 // Runs in Jest's main process, and reports what happens to whole files and to the run.
-import type { Outcome, TestRef } from "../../src/model/events.ts";
-import { openChannel } from "../shared/channel.ts";
+
+import { openChannel } from "../../protocol/channel.ts";
+import type { Outcome, TestRef } from "../../protocol/events.ts";
+import type { JestEvent } from "../../protocol/jest.ts";
+import { listed, nameOf, Selection } from "../../protocol/selection.ts";
+import type { Settings } from "../../protocol/settings.ts";
+import { readSettings } from "../../protocol/settings.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import type { ErrorLike } from "../shared/problem.ts";
-import { listed, nameOf, Selection } from "../shared/selection.ts";
-import { readSettings, type Settings } from "../shared/settings.ts";
 import { type SnapshotSummary, snapshotsIn } from "../shared/snapshots.ts";
 import { describe, problemIn } from "./problems.ts";
-import { fileRef, type GlobalConfig, idOf, type JestEvent, type ProjectConfig, REPORTED, unitOf } from "./protocol.ts";
+import type { GlobalConfig, ProjectConfig } from "./types.ts";
+import { fileRef, idOf, REPORTED, unitOf } from "./types.ts";
 
 interface TestFile {
   path: string;

@@ -1,6 +1,7 @@
 // What each test file depends on. Jest reads every module anew for each file, so watching reads is enough.
+
+import type { RecordEvent, Use } from "../../protocol/uses.ts";
 import { caller, isInstalled, isRunnersOwn, traceFiles } from "../shared/trace.ts";
-import type { RecordEvent, Use } from "../shared/uses.ts";
 
 /** It reads every file, to index it. */
 const INDEXER = /node_modules[\\/]jest-haste-map[\\/]/;

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { RunEvent } from "../../src/model/events.ts";
-import { Selection } from "../shared/selection.ts";
+import type { RunEvent } from "../../protocol/events.ts";
+import { Selection } from "../../protocol/selection.ts";
 import { describe, reported } from "./problems.ts";
 import { type Mocha, type MochaSettings, testsIn } from "./types.ts";
 

@@ -1,7 +1,7 @@
-import type { Outcome, Problem, RunEvent, TestRef } from "../../src/model/events.ts";
+import type { Outcome, Problem, RunEvent, TestRef } from "../../protocol/events.ts";
+import { listed, nameOf, Selection } from "../../protocol/selection.ts";
 import { FailureLimit } from "../shared/failure-limit.ts";
 import { containFaults } from "../shared/own-faults.ts";
-import { listed, nameOf, Selection } from "../shared/selection.ts";
 import { captured, restartCapture } from "./output.ts";
 import { describe, wasReported } from "./problems.ts";
 import {

@@ -1,12 +1,13 @@
 // Loaded by `--require` into Mocha and its workers. It joins the run, since Mocha has room for only one reporter.
-import { openChannel } from "../shared/channel.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { MochaExtra } from "../../protocol/mocha.ts";
+import { readSettings, takeSettings } from "../../protocol/settings.ts";
 import { exitIfHeldOpen } from "../shared/open-handles.ts";
 import { problemOf } from "../shared/problem.ts";
-import { readSettings, takeSettings } from "../shared/settings.ts";
 import { extendSpec, loadEach, narrowFiles } from "./files.ts";
 import { Observer, observeWorkers } from "./observer.ts";
 import { sliceOf } from "./shard.ts";
-import type { Mocha, MochaExtra, MochaModule, MochaSettings, Runner } from "./types.ts";
+import type { Mocha, MochaModule, MochaSettings, Runner } from "./types.ts";
 import { traceUses } from "./uses.ts";
 
 const MOCHA = /[\\/]lib[\\/]mocha\.c?js$/;

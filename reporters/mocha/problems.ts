@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { diffLines } from "diff";
-import type { Frame, Problem } from "../../src/model/events.ts";
+import type { Frame, Problem } from "../../protocol/events.ts";
 import { type ErrorLike, MOST_TEXT, problemOf } from "../shared/problem.ts";
 
 interface Comparison {

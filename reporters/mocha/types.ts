@@ -1,12 +1,8 @@
 // The parts of Mocha 10 to 12 that the reporter uses.
-import type { EventEmitter } from "node:events";
-import type { Settings } from "../shared/settings.ts";
 
-export interface MochaExtra {
-  namePattern?: string;
-  maxfail?: number;
-  shard?: string;
-}
+import type { EventEmitter } from "node:events";
+import type { MochaExtra } from "../../protocol/mocha.ts";
+import type { Settings } from "../../protocol/settings.ts";
 
 export type MochaSettings = Settings<MochaExtra>;
 

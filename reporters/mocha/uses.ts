@@ -1,6 +1,6 @@
-import { openChannel } from "../shared/channel.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { RecordEvent, Use } from "../../protocol/uses.ts";
 import { isInstalled, traceFiles } from "../shared/trace.ts";
-import type { RecordEvent, Use } from "../shared/uses.ts";
 
 let tracing = false;
 

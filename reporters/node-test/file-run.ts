@@ -1,12 +1,12 @@
 import { sep } from "node:path";
-import type { ResultEvent, TestRef } from "../../src/model/events.ts";
-import { openChannel } from "../shared/channel.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { ResultEvent, TestRef } from "../../protocol/events.ts";
+import type { NodeTestEvent, NodeTestExtra } from "../../protocol/node-test.ts";
+import { listed, nameOf, Selection } from "../../protocol/selection.ts";
+import type { Settings } from "../../protocol/settings.ts";
 import { FailureLimit } from "../shared/failure-limit.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
-import { listed, nameOf, Selection } from "../shared/selection.ts";
-import type { Settings } from "../shared/settings.ts";
-import type { NodeTestEvent, NodeTestExtra } from "./events.ts";
 import {
   isFilteredOut,
   isHook,

@@ -1,9 +1,9 @@
 // Loaded with --require, which `node --test` hands on to the process of each test file.
 import { realpathSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
-import { Selection } from "../shared/selection.ts";
-import { takeSettings } from "../shared/settings.ts";
-import type { NodeTestExtra } from "./events.ts";
+import type { NodeTestExtra } from "../../protocol/node-test.ts";
+import { Selection } from "../../protocol/selection.ts";
+import { takeSettings } from "../../protocol/settings.ts";
 import { FileRun } from "./file-run.ts";
 import { watchTests } from "./internals.ts";
 

@@ -1,4 +1,4 @@
-import type { Problem, ResultEvent } from "../../src/model/events.ts";
+import type { Problem, ResultEvent } from "../../protocol/events.ts";
 import { problemOf } from "../shared/problem.ts";
 import type { Test, TestFailure } from "./internals.ts";
 

@@ -1,10 +1,10 @@
 // Runs in the main process of `node --test`, which alone sees how each file's process ended.
 import { resolve } from "node:path";
-import { openChannel } from "../shared/channel.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { NodeTestEvent } from "../../protocol/node-test.ts";
+import { Selection } from "../../protocol/selection.ts";
+import { readSettings, SETTINGS_VARIABLE } from "../../protocol/settings.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
-import { Selection } from "../shared/selection.ts";
-import { readSettings, SETTINGS_VARIABLE } from "../shared/settings.ts";
-import type { NodeTestEvent } from "./events.ts";
 
 interface StreamEvent {
   type: string;

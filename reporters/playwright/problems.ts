@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import type { Attachment, Problem } from "../../src/model/events.ts";
+import type { Attachment, Problem } from "../../protocol/events.ts";
 import { combined, problemOf } from "../shared/problem.ts";
 import type { Step, TestError, TestResult } from "./tests.ts";
 

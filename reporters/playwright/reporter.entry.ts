@@ -1,21 +1,14 @@
-import type { Outcome, Problem, ResultEvent, RunEvent } from "../../src/model/events.ts";
-import { openChannel } from "../shared/channel.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { Outcome, Problem, ResultEvent, RunEvent } from "../../protocol/events.ts";
+import type { PlaywrightExtra } from "../../protocol/playwright.ts";
+import { listed, nameOf, Selection } from "../../protocol/selection.ts";
+import type { Settings } from "../../protocol/settings.ts";
+import { takeSettings } from "../../protocol/settings.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
-import { listed, nameOf, Selection } from "../shared/selection.ts";
-import { type Settings, takeSettings } from "../shared/settings.ts";
 import { isSerial, watchLoading } from "./internals.ts";
 import { describe, phaseOf, problemIn, textOf } from "./problems.ts";
-import {
-  fileOf,
-  type PlaywrightExtra,
-  refOf,
-  type Suite,
-  type TestCase,
-  type TestError,
-  type TestResult,
-  titlesOf,
-} from "./tests.ts";
+import { fileOf, refOf, type Suite, type TestCase, type TestError, type TestResult, titlesOf } from "./tests.ts";
 
 const OUTCOMES = { expected: "passed", flaky: "passed", unexpected: "failed", skipped: "skipped" } as const;
 

@@ -1,15 +1,6 @@
 // The parts of Playwright's reporter API that are used here.
-import type { TestRef } from "../../src/model/events.ts";
-import { nameOf } from "../shared/selection.ts";
-
-export interface PlaywrightExtra {
-  /** Of the `playwright` package. */
-  folder: string;
-  /** Patterns over a test's name, over the title that `--grep` sees, and over its tags. */
-  keywords?: string;
-  grep?: string;
-  tags?: string;
-}
+import type { TestRef } from "../../protocol/events.ts";
+import { nameOf } from "../../protocol/selection.ts";
 
 export interface TestError {
   message?: string;

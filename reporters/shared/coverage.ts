@@ -1,17 +1,5 @@
 import { relative } from "node:path";
-
-export interface CoverageSettings {
-  /** A private folder, and the file in it that Assay reads. */
-  folder: string;
-  json: string;
-  /** Globs from the package, which replace the project's own. */
-  source?: string[];
-  /** Globs for a project that does not say which files are its source, so that unloaded ones count too. */
-  guess?: { include: string[]; exclude: string[] };
-  all?: boolean;
-  html?: string;
-  lcov?: string;
-}
+import type { CoverageSettings } from "../../protocol/settings.ts";
 
 /** Istanbul's reporters write only to paths from the engine's report folder. */
 export function istanbulReporters(

@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import type { RunEvent } from "../../src/model/events.ts";
-import { plural } from "../../src/model/text.ts";
-import { append, openFile, statOpenFile } from "./real-fs.ts";
+import type { RunEvent } from "../../protocol/events.ts";
+import { append, openFile, statOpenFile } from "../../protocol/real-fs.ts";
 
 /** Counts failed tests across a run's processes, as the length of a file. */
 export class FailureLimit {
@@ -23,6 +22,6 @@ export class FailureLimit {
   }
 
   get stopped(): RunEvent {
-    return { type: "stopped", reason: `Stopped after ${plural(this.most, "failure")}.` };
+    return { type: "stopped", reason: `Stopped after ${this.most} failure${this.most === 1 ? "" : "s"}.` };
   }
 }

@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../src/model/events.ts";
+import type { RunEvent } from "../../protocol/events.ts";
 
 // Bound now, because tests patch these.
 const { setTimeout } = globalThis;

@@ -1,5 +1,5 @@
 // An error that a reporter throws inside a runner would be blamed on whichever test was running.
-import type { RunEvent } from "../../src/model/events.ts";
+import type { RunEvent } from "../../protocol/events.ts";
 
 type Method = (...args: unknown[]) => unknown;
 

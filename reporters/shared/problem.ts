@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { inspect, stripVTControlCharacters } from "node:util";
 import { parse } from "stacktrace-parser";
-import type { Cause, Frame, Problem } from "../../src/model/events.ts";
+import type { Cause, Frame, Problem } from "../../protocol/events.ts";
 
 export const MOST_TEXT = 200_000;
 const MOST_CAUSES = 30;

@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../src/model/events.ts";
+import type { RunEvent } from "../../protocol/events.ts";
 
 /** As Jest and Vitest both keep it. */
 export interface SnapshotSummary {

@@ -1,19 +1,10 @@
 // Lets a runner's process start before its run does. It serves one run.
+
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
-import { SETTINGS_VARIABLE } from "./settings.ts";
+import type { StandbyJob } from "../../protocol/settings.ts";
+import { JOB_DESCRIPTOR, SETTINGS_VARIABLE } from "../../protocol/settings.ts";
 import { pathOf, watch } from "./trace.ts";
-
-export const STANDBY_FLAG = "--standby";
-/** Not standard input, which an import may have made non-blocking. */
-export const JOB_DESCRIPTOR = 3;
-
-export interface StandbyJob {
-  /** What would follow `node` in a cold start. */
-  args: string[];
-  settings: string;
-  output: string;
-}
 
 /**
  * Imports the runner's `library`, waits for the job, and gives this process the arguments and streams of a cold start.

@@ -5,8 +5,9 @@ import { syncBuiltinESMExports } from "node:module";
 import nodePath from "node:path";
 import { fileURLToPath } from "node:url";
 import threads from "node:worker_threads";
-import { realPathOf } from "./real-fs.ts";
-import { ANY_FILE, type Use } from "./uses.ts";
+import { realPathOf } from "../../protocol/real-fs.ts";
+import type { Use } from "../../protocol/uses.ts";
+import { ANY_FILE } from "../../protocol/uses.ts";
 
 type Callable = (...args: unknown[]) => unknown;
 

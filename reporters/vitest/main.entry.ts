@@ -1,13 +1,13 @@
 // Starts the project's Vitest through its API, because `--reporter` would replace the configured reporters.
 import { pathToFileURL } from "node:url";
-import { openChannel } from "../shared/channel.ts";
-import { allOf } from "../shared/selection.ts";
-import { takeSettings } from "../shared/settings.ts";
-import { STANDBY_FLAG, standBy } from "../shared/standby.ts";
-import type { RecordEvent } from "../shared/uses.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import { allOf } from "../../protocol/selection.ts";
+import { STANDBY_FLAG, takeSettings } from "../../protocol/settings.ts";
+import type { RecordEvent } from "../../protocol/uses.ts";
+import type { VitestExtra } from "../../protocol/vitest.ts";
+import { standBy } from "../shared/standby.ts";
 import { type VitestCoverage, withCoverage } from "./coverage.ts";
 import { Reporter } from "./reporter.ts";
-import type { VitestExtra } from "./tasks.ts";
 import { traceMain } from "./uses.ts";
 
 /** The reporter decides which errors outside tests spoil a listing. */

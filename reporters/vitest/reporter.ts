@@ -1,12 +1,14 @@
 import { resolve } from "node:path";
-import type { RunEvent } from "../../src/model/events.ts";
-import { openChannel } from "../shared/channel.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { RunEvent } from "../../protocol/events.ts";
+import { listed, Selection } from "../../protocol/selection.ts";
+import type { Settings } from "../../protocol/settings.ts";
+import type { RecordEvent } from "../../protocol/uses.ts";
+import { ANY_FILE, COVERAGE_FLOOR } from "../../protocol/uses.ts";
+import type { VitestExtra } from "../../protocol/vitest.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
-import { listed, Selection } from "../shared/selection.ts";
-import type { Settings } from "../shared/settings.ts";
 import { snapshotsIn } from "../shared/snapshots.ts";
-import { ANY_FILE, COVERAGE_FLOOR, type RecordEvent } from "../shared/uses.ts";
 import { addSetupFile } from "./setup-file.ts";
 import { allowEmptyShards } from "./shard.ts";
 import {
@@ -19,7 +21,6 @@ import {
   testsIn,
   titlesOf,
   type VitestError,
-  type VitestExtra,
 } from "./tasks.ts";
 import { type Project, type Specification, type Vitest, viteOf } from "./types.ts";
 import { SETUP_FILE, testFiles } from "./uses.ts";

@@ -1,8 +1,8 @@
 // Vitest's task tree, which has kept its shape from version 2 on while the reporter hooks around it changed.
-import type { Frame, Outcome, Problem, ResultEvent, RunEvent, TestRef } from "../../src/model/events.ts";
-import type { CoverageSettings } from "../shared/coverage.ts";
+import type { Frame, Outcome, Problem, ResultEvent, TestRef } from "../../protocol/events.ts";
+import type { Selection } from "../../protocol/selection.ts";
+import { nameOf } from "../../protocol/selection.ts";
 import { combined, type ErrorLike, MOST_TEXT, problemOf } from "../shared/problem.ts";
-import { nameOf, type Selection } from "../shared/selection.ts";
 
 export interface VitestError extends ErrorLike {
   diff?: string;
@@ -27,19 +27,6 @@ export interface Task {
   meta?: { typecheck?: boolean };
   result?: { state: string; duration?: number; errors?: VitestError[]; retryCount?: number };
 }
-
-export interface VitestExtra {
-  /** Set over those of the command line. */
-  options: Record<string, unknown>;
-  /** A pattern over a test's tags, each written with `@`. */
-  tags?: string;
-  coverage?: CoverageSettings;
-  /** The coverage provider that is installed. */
-  provider?: string;
-}
-
-/** A worker's word on a test, which stands only if the main process never gets to give its own. */
-export type VitestEvent = RunEvent | { type: "provisional"; result: ResultEvent };
 
 export function titlesOf(task: Task): string[] {
   if (task === task.file || "filepath" in task) return [];

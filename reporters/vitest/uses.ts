@@ -1,7 +1,8 @@
 // What each test file depends on, as Vitest's main process and its workers see it.
 import { isAbsolute, resolve } from "node:path";
+import type { RecordEvent, Use } from "../../protocol/uses.ts";
+import { ANY_FILE } from "../../protocol/uses.ts";
 import { caller, isInstalled, isRunnersOwn, traceFiles, watch } from "../shared/trace.ts";
-import { ANY_FILE, type RecordEvent, type Use } from "../shared/uses.ts";
 
 type Send = (event: RecordEvent) => void;
 type Modules = Map<string, unknown>;

@@ -1,14 +1,17 @@
 // Runs in each Vitest worker, through a setup file. The main process hears of tests late, and never if one spins.
-import { openChannel } from "../shared/channel.ts";
+import { openChannel } from "../../protocol/channel.ts";
+import type { ProvisionalEvent } from "../../protocol/events.ts";
+import { Selection } from "../../protocol/selection.ts";
+import type { Settings } from "../../protocol/settings.ts";
+import { readSettings } from "../../protocol/settings.ts";
+import type { RecordEvent } from "../../protocol/uses.ts";
+import type { VitestExtra } from "../../protocol/vitest.ts";
 import { containFaults } from "../shared/own-faults.ts";
-import { Selection } from "../shared/selection.ts";
-import { readSettings, type Settings } from "../shared/settings.ts";
-import type { RecordEvent } from "../shared/uses.ts";
-import { refOf, resultOf, skipUnwanted, type Task, type VitestEvent, type VitestExtra } from "./tasks.ts";
+import { refOf, resultOf, skipUnwanted, type Task } from "./tasks.ts";
 import { traceWorker, type WorkerState } from "./uses.ts";
 
 class Hooks {
-  private readonly send: (event: VitestEvent | RecordEvent) => void;
+  private readonly send: (event: ProvisionalEvent | RecordEvent) => void;
   private readonly selection: Selection;
   private readonly trace?: (state: WorkerState) => void;
   private readonly started = new Set<Task>();

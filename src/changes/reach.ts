@@ -1,5 +1,5 @@
 import { basename, dirname, sep } from "node:path";
-import { ANY_FILE } from "../../reporters/shared/uses.ts";
+import { ANY_FILE } from "../../protocol/uses.ts";
 import { upwards } from "../system/files.ts";
 import type { FileRecord } from "./file-record.ts";
 import type { Change } from "./snapshot.ts";

@@ -1,4 +1,4 @@
-import type { Frame, Problem, TestRef } from "./events.ts";
+import type { Frame, Problem, TestRef } from "../../protocol/events.ts";
 import { joinId } from "./ids.ts";
 import type { Failure } from "./results.ts";
 import { SecretMask } from "./secrets.ts";

@@ -1,5 +1,5 @@
+import type { Attachment, Cause, Frame, Outcome, Seed, SnapshotCounts } from "../../protocol/events.ts";
 import type { FileCoverage, Measured } from "./coverage.ts";
-import type { Attachment, Cause, Frame, Outcome, Seed, SnapshotCounts } from "./events.ts";
 import type { RunStatus } from "./status.ts";
 
 /** Paths in results are relative to the root. */

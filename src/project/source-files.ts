@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from "node:path";
-import type { Frame } from "../model/events.ts";
+import type { Frame } from "../../protocol/events.ts";
 import type { ProjectFiles } from "../model/failures.ts";
 import { cut, escapeRegExp, plain } from "../model/text.ts";
 import { isInside, readText } from "../system/files.ts";

@@ -1,4 +1,4 @@
-import type { Cause, Frame } from "../model/events.ts";
+import type { Cause, Frame } from "../../protocol/events.ts";
 import { placeOf, projectFrames } from "../model/failures.ts";
 import { abbreviateId } from "../model/ids.ts";
 import type { Failure, Since } from "../model/results.ts";

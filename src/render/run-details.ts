@@ -1,4 +1,4 @@
-import type { Frame } from "../model/events.ts";
+import type { Frame } from "../../protocol/events.ts";
 import { placeOf } from "../model/failures.ts";
 import { abbreviateId, isWithin } from "../model/ids.ts";
 import type { Failure, TestRecord, TestRun } from "../model/results.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Frame, RunEvent } from "../model/events.ts";
+import type { Frame, RunEvent } from "../../protocol/events.ts";
 import { projectFrames } from "../model/failures.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Progress, TestRun } from "../model/results.ts";

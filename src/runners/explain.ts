@@ -1,4 +1,4 @@
-import type { Frame } from "../model/events.ts";
+import type { Frame } from "../../protocol/events.ts";
 import { placeOf } from "../model/failures.ts";
 import { abbreviateId, splitId } from "../model/ids.ts";
 import type { Ending, RunStatus } from "../model/status.ts";

@@ -1,6 +1,6 @@
+import type { Frame, RunEvent } from "../../protocol/events.ts";
 import type { Measured } from "../model/coverage.ts";
 import type { Fact } from "../model/diagnosis.ts";
-import type { Frame, RunEvent } from "../model/events.ts";
 import type { TestRun } from "../model/results.ts";
 import type { Ending, ExitMeaning } from "../model/status.ts";
 import type { Workspace } from "../project/workspace.ts";

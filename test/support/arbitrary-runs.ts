@@ -1,6 +1,6 @@
 // Runs of any shape, with texts that are long, or that grow when written as JSON.
 import fc from "fast-check";
-import type { Frame, Problem } from "../../src/model/events.ts";
+import type { Frame, Problem } from "../../protocol/events.ts";
 import type { TestRun } from "../../src/model/results.ts";
 import { Tally } from "../../src/model/tally.ts";
 import { plain } from "../../src/model/text.ts";

@@ -1,13 +1,13 @@
 import { dirname, join } from "node:path";
-import { openChannel } from "../../../reporters/shared/channel.ts";
-import { listed, Selection } from "../../../reporters/shared/selection.ts";
-import { takeSettings } from "../../../reporters/shared/settings.ts";
+import type { AssertionsExtra } from "../../../protocol/assertions.ts";
+import { openChannel } from "../../../protocol/channel.ts";
+import type { TestRef } from "../../../protocol/events.ts";
+import { listed, Selection } from "../../../protocol/selection.ts";
+import { takeSettings } from "../../../protocol/settings.ts";
 import { runSuite } from "../../assertions/run-suite.ts";
 import { type Case, loadCase, suiteFiles, testName } from "../../assertions/suite.ts";
 import type { Judged } from "../../model/assertion-results.ts";
-import type { TestRef } from "../../model/events.ts";
 import { Refusal } from "../../model/refusal.ts";
-import type { AssertionsExtra } from "../../runners/assertion-suites/runner.ts";
 import { isFolder, upwards } from "../../system/files.ts";
 import type { Flags } from "./flags.ts";
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { AssertionsExtra } from "../../../protocol/assertions.ts";
 import { sourceFolders } from "../../project/folders.ts";
 import { OWN_NODE } from "../../project/node.ts";
 import { entriesOf, isFolder, readText } from "../../system/files.ts";
@@ -7,11 +8,6 @@ import { namePattern } from "../javascript/filters.ts";
 import { nodeLaunch } from "../javascript/launch.ts";
 import { DIRECT } from "../javascript/test-script.ts";
 import { Claim, COMMON_OPTIONS, type Job, type Launch, type Runner } from "../runner.ts";
-
-export interface AssertionsExtra {
-  namePattern?: string;
-  maxfail?: number;
-}
 
 const NOTHING = /(?!)/;
 const BLOCK = /^(assert(_\w+)?|trajectory) *:/m;

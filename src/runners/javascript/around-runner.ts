@@ -1,6 +1,6 @@
 // Runs what a test script runs around its runner: `pretest`, a build, a teardown, `posttest`.
 import { join } from "node:path";
-import type { Arrival, Plan } from "../../../reporters/script/plan.ts";
+import type { Arrival, Plan } from "../../../protocol/script.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { cut, some } from "../../model/text.ts";
 import type { Node } from "../../project/node.ts";

@@ -1,4 +1,4 @@
-import { allOf } from "../../../reporters/shared/selection.ts";
+import { allOf } from "../../../protocol/selection.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { escapeRegExp } from "../../model/text.ts";
 import type { RunOptions } from "../runner.ts";

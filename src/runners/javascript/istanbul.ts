@@ -1,7 +1,7 @@
 import { join, relative, sep } from "node:path";
 import libCoverage, { type FileCoverageData } from "istanbul-lib-coverage";
 import picomatch from "picomatch";
-import type { CoverageSettings } from "../../../reporters/shared/coverage.ts";
+import type { CoverageSettings } from "../../../protocol/settings.ts";
 import type { FileCoverage, Hit, Range } from "../../model/coverage.ts";
 import { isFolder, readText } from "../../system/files.ts";
 import type { CoverageOptions, Job, Measured } from "../runner.ts";

@@ -1,8 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
-import { SETTINGS_VARIABLE, type Settings } from "../../../reporters/shared/settings.ts";
-import type { RunEvent } from "../../model/events.ts";
+import type { RunEvent } from "../../../protocol/events.ts";
+import type { Settings } from "../../../protocol/settings.ts";
+import { SETTINGS_VARIABLE } from "../../../protocol/settings.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { ExitMeaning } from "../../model/status.ts";
 import {

@@ -1,5 +1,6 @@
 import { dirname, sep } from "node:path";
-import { ANY_FILE, type RecordEvent, type Use } from "../../../reporters/shared/uses.ts";
+import type { RecordEvent, Use } from "../../../protocol/uses.ts";
+import { ANY_FILE } from "../../../protocol/uses.ts";
 import { isFile, isFolder, isInside, realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 

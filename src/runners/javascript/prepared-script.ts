@@ -1,6 +1,6 @@
 // Gets a package ready for its runner, as its test script would.
 import { join } from "node:path";
-import type { RunEvent } from "../../model/events.ts";
+import type { RunEvent } from "../../../protocol/events.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import { cut } from "../../model/text.ts";
 import { findNode, type Node } from "../../project/node.ts";

@@ -1,6 +1,6 @@
 import { copyFileSync, cpSync, mkdirSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import type { CoverageSettings } from "../../../reporters/shared/coverage.ts";
+import type { CoverageSettings } from "../../../protocol/settings.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { findPackage, notInstalled } from "../../project/node-package.ts";
 import { scriptEnvironment } from "../../project/script-environment.ts";

@@ -1,4 +1,4 @@
-import type { ResultEvent, RunEvent } from "../../model/events.ts";
+import type { ResultEvent, RunEvent } from "../../../protocol/events.ts";
 import type { Launch } from "../runner.ts";
 
 /** Holds a reporter's first word on a test, for a run that ends before it is confirmed. Keys must be unique. */

@@ -1,6 +1,8 @@
 import { join, resolve, sep } from "node:path";
-import type { Settings } from "../../../reporters/shared/settings.ts";
-import { ANY_FILE, type RecordEvent } from "../../../reporters/shared/uses.ts";
+import type { RunEvent } from "../../../protocol/events.ts";
+import type { Settings } from "../../../protocol/settings.ts";
+import type { RecordEvent } from "../../../protocol/uses.ts";
+import { ANY_FILE } from "../../../protocol/uses.ts";
 import { type FileRecord, readRecord, writeRecord } from "../../changes/file-record.ts";
 import { isUsed, reaches, reachesAll } from "../../changes/reach.ts";
 import {
@@ -13,7 +15,6 @@ import {
   TRANSIENT,
   takeSnapshot,
 } from "../../changes/snapshot.ts";
-import type { RunEvent } from "../../model/events.ts";
 import { splitId } from "../../model/ids.ts";
 import type { TestRun } from "../../model/results.ts";
 import { cacheFolder, digest } from "../../system/cache.ts";

@@ -1,6 +1,6 @@
 // Rewrites a test script so that a shell runs all of it but its tests and checks. The text is otherwise the project's
 // own, so its conditions, guards and variables work as they do under `npm test`.
-import type { Step } from "../../../reporters/script/plan.ts";
+import type { Step } from "../../../protocol/script.ts";
 import {
   acts,
   isCheckingScript,

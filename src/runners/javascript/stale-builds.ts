@@ -1,6 +1,6 @@
 // Finds ignored build output that tests load although its source has changed since.
 import { basename, join, sep } from "node:path";
-import type { RunEvent } from "../../model/events.ts";
+import type { RunEvent } from "../../../protocol/events.ts";
 import { some } from "../../model/text.ts";
 import { isNodePackage } from "../../project/node-package.ts";
 import { entriesOf, isFolder, statOf } from "../../system/files.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { SETTINGS_VARIABLE } from "../../../reporters/shared/settings.ts";
-import { JOB_DESCRIPTOR, STANDBY_FLAG, type StandbyJob } from "../../../reporters/shared/standby.ts";
+import type { StandbyJob } from "../../../protocol/settings.ts";
+import { JOB_DESCRIPTOR, SETTINGS_VARIABLE, STANDBY_FLAG } from "../../../protocol/settings.ts";
 import { installMarkersIn } from "../../changes/snapshot.ts";
 import { digest } from "../../system/cache.ts";
 import { realPath, statOf, upwards } from "../../system/files.ts";

@@ -1,4 +1,4 @@
-import type { JestExtra } from "../../../reporters/jest/protocol.ts";
+import type { JestExtra } from "../../../protocol/jest.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";

@@ -1,5 +1,5 @@
-import type { JestEvent, UnitEvent } from "../../../reporters/jest/protocol.ts";
-import type { Problem, RunEvent, TestRef } from "../../model/events.ts";
+import type { Problem, RunEvent, TestRef } from "../../../protocol/events.ts";
+import type { JestEvent, UnitEvent } from "../../../protocol/jest.ts";
 
 interface Unit {
   collected: boolean;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { MochaExtra } from "../../../reporters/mocha/types.ts";
-import { allOf } from "../../../reporters/shared/selection.ts";
+import type { MochaExtra } from "../../../protocol/mocha.ts";
+import { allOf } from "../../../protocol/selection.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
 import { namePattern } from "../javascript/filters.ts";

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
-import type { FileVerdict, NodeTestEvent } from "../../../reporters/node-test/events.ts";
-import type { ResultEvent, RunEvent } from "../../model/events.ts";
+import type { ResultEvent, RunEvent } from "../../../protocol/events.ts";
+import type { FileVerdict, NodeTestEvent } from "../../../protocol/node-test.ts";
 import { some } from "../../model/text.ts";
 import { realPath } from "../../system/files.ts";
 import type { Job } from "../runner.ts";

@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
-import type { NodeTestExtra } from "../../../reporters/node-test/events.ts";
-import type { RunEvent } from "../../model/events.ts";
+import type { RunEvent } from "../../../protocol/events.ts";
+import type { NodeTestExtra } from "../../../protocol/node-test.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { JAVASCRIPT, stepsBy } from "../javascript/detect.ts";

@@ -1,4 +1,4 @@
-import type { PlaywrightExtra } from "../../../reporters/playwright/tests.ts";
+import type { PlaywrightExtra } from "../../../protocol/playwright.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { escapeRegExp } from "../../model/text.ts";
 import { findPackage, type InstalledPackage } from "../../project/node-package.ts";

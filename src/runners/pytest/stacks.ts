@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Frame } from "../../model/events.ts";
+import type { Frame } from "../../../protocol/events.ts";
 import { entriesOf, readText } from "../../system/files.ts";
 import type { ProcessTree } from "../../system/process-tree.ts";
 

@@ -1,4 +1,4 @@
-import type { VitestExtra } from "../../../reporters/vitest/tasks.ts";
+import type { VitestExtra } from "../../../protocol/vitest.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { findPackage, isAtLeast, notInstalled } from "../../project/node-package.ts";
 import { reporterPath } from "../../system/installation.ts";

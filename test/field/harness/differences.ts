@@ -1,4 +1,4 @@
-import type { Outcome } from "../../../src/model/events.ts";
+import type { Outcome } from "../../../protocol/events.ts";
 import type { NativeRun } from "./native.ts";
 import type { TestOutcome } from "./runners/runner.ts";
 import type { AssayRun } from "./through-assay.ts";

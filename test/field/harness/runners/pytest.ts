@@ -1,5 +1,5 @@
 import { parseXml, XmlElement, type XmlNode } from "@rgrove/parse-xml";
-import type { Outcome } from "../../../../src/model/events.ts";
+import type { Outcome } from "../../../../protocol/events.ts";
 import type { Runner } from "./runner.ts";
 
 const elementsIn = (node: { children: XmlNode[] }): XmlElement[] =>

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../../../src/model/events.ts";
+import type { Outcome } from "../../../../protocol/events.ts";
 
 export interface TestOutcome {
   id: string;

@@ -1,4 +1,4 @@
-import type { ResultEvent, RunEvent } from "../../src/model/events.ts";
+import type { ResultEvent, RunEvent } from "./events.ts";
 
 export interface NodeTestExtra {
   /** Patterns over a test's name. */

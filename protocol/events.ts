@@ -134,3 +134,6 @@ export type RunEvent =
   /** The run cannot be done. */
   | { type: "fatal"; message: string; problem?: Problem }
   | { type: "end" };
+
+/** A first result for a test, which stands only if the run ends before the runner gives the final one. */
+export type ProvisionalEvent = RunEvent | { type: "provisional"; result: ResultEvent };

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import type { RunEvent } from "../../src/model/events.ts";
+import type { RunEvent } from "./events.ts";
 import { realPathOf } from "./real-fs.ts";
 import type { Settings } from "./settings.ts";
 import type { RecordEvent } from "./uses.ts";

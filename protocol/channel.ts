@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../src/model/events.ts";
+import type { RunEvent } from "./events.ts";
 import { append, openFile } from "./real-fs.ts";
 
 // Bound now, because tests patch it.

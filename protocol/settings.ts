@@ -37,3 +37,27 @@ export function takeSettings<Extra>(): (Settings<Extra> & { path: string }) | un
   delete process.env[SETTINGS_VARIABLE];
   return path ? { ...readSettings<Extra>(path), path } : undefined;
 }
+
+export interface CoverageSettings {
+  /** A private folder, and the file in it that Assay reads. */
+  folder: string;
+  json: string;
+  /** Globs from the package, which replace the project's own. */
+  source?: string[];
+  /** Globs for a project that does not say which files are its source, so that unloaded ones count too. */
+  guess?: { include: string[]; exclude: string[] };
+  all?: boolean;
+  html?: string;
+  lcov?: string;
+}
+
+export const STANDBY_FLAG = "--standby";
+/** Not standard input, which an import may have made non-blocking. */
+export const JOB_DESCRIPTOR = 3;
+
+export interface StandbyJob {
+  /** What would follow `node` in a cold start. */
+  args: string[];
+  settings: string;
+  output: string;
+}

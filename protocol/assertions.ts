@@ -1,0 +1,4 @@
+export interface AssertionsExtra {
+  namePattern?: string;
+  maxfail?: number;
+}

@@ -1,0 +1,5 @@
+export interface MochaExtra {
+  namePattern?: string;
+  maxfail?: number;
+  shard?: string;
+}
