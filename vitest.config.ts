@@ -20,9 +20,11 @@ export default defineConfig({
     maxWorkers: 2,
     sequence: { sequencer: CasesFirst },
     projects: [
+      { extends: true, test: { name: "unit", include: ["test/unit/*.test.ts"] } },
+      { extends: true, test: { name: "runs", globalSetup, include: ["test/runs/*.test.ts"] } },
       {
         extends: true,
-        test: { name: "main", globalSetup, include: ["test/**/*.test.ts"], exclude: ["test/{slow,field}/**"] },
+        test: { name: "e2e", globalSetup, include: ["test/**/*.test.ts"], exclude: ["test/{unit,runs,slow,field}/**"] },
       },
       { extends: true, test: { name: "slow", globalSetup, include: ["test/slow/*.test.ts"], testTimeout: 600_000 } },
       {

@@ -1,3 +1,5 @@
+import type { RecordEvent } from "./uses.ts";
+
 /** What a reporter inside a runner tells Assay, one JSON object a line. Paths are absolute. */
 
 export type Outcome = "passed" | "failed" | "error" | "skipped" | "xfailed" | "xpassed";
@@ -96,13 +98,15 @@ export const MOST_TESTS_WITH_OUTPUT = 10;
 export type RunEvent =
   | { type: "loading"; file: string }
   | { type: "loaded"; file?: string }
-  /** So many more tests are due an outcome. */
+  /** So many more tests must get an outcome. */
   | { type: "selected"; count: number }
   | { type: "deselected"; count: number }
   /** So many tests were left out, because nothing that they depend on has changed since they passed. */
   | { type: "unaffected"; count: number }
   /** Something that the reply must say, such as why `changed_only` ran everything. */
   | { type: "note"; message: string }
+  /** These files seem to hold tests that the runner does not look for. */
+  | { type: "uncollected"; files: string[]; remedy: string }
   /** A standby found that it could differ from a cold run, and gave up. */
   | { type: "stale" }
   /** A test was asked for by id and does not exist. */
@@ -115,14 +119,12 @@ export type RunEvent =
   | ResultEvent
   /** A `notable` one is said in the reply, even of a run that the runner calls green. */
   | { type: "warning"; message: string; file?: string; line?: number; notable?: boolean }
-  /** The runner is set to leave other tests out after a failure. */
-  | { type: "bails" }
   /** The runner chose to stop early. */
   | { type: "stopped"; reason: string }
   /** The runner found no test, and will exit non-zero for that reason. */
   | { type: "empty" }
-  /** The project has a coverage floor, and this narrowed run is not held to it. */
-  | { type: "floorLifted" }
+  /** A coverage floor `applies` to the run, and is later seen to be `met` or `missed`; or it is `lifted`. */
+  | { type: "floor"; state: "applies" | "met" | "missed" | "lifted" }
   /** The tests loaded build output that is older than its source. */
   | { type: "staleBuild"; message: string }
   /** Tests print straight to the runner's own output. */
@@ -133,7 +135,9 @@ export type RunEvent =
   | { type: "fault"; message: string }
   /** The run cannot be done. */
   | { type: "fatal"; message: string; problem?: Problem }
-  | { type: "end" };
+  | RecordEvent
+  /** The runner has finished. `reachedAll`: it got to every file that it meant to run. Tests are counted apart. */
+  | { type: "end"; reachedAll: boolean };
 
 /** A first result for a test, which stands only if the run ends before the runner gives the final one. */
 export type ProvisionalEvent = RunEvent | { type: "provisional"; result: ResultEvent };

@@ -23,7 +23,6 @@ export interface FileVerdict {
 export type NodeTestEvent =
   | RunEvent
   | FileVerdict
-  | { type: "loadedBuild"; path: string }
   /** An uncaught error, in case the process dies of it with no chance to say more. */
   | { type: "suspect"; result: ResultEvent }
   /** From a file's process: it uses node:test, has no test left to run for now, or is exiting. */

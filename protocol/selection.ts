@@ -45,9 +45,9 @@ export class Selection {
   }
 
   /** Whether a file is left out as unaffected, which is then reported. */
-  spares(file: string, send: (event: RecordEvent) => void): boolean {
+  skipsUnaffected(file: string, send: (event: RecordEvent) => void): boolean {
     if (this.unaffected.size === 0 || !this.unaffected.has(this.real(file))) return false;
-    send({ type: "spared", file: this.real(file) });
+    send({ type: "unaffectedFile", file: this.real(file) });
     return true;
   }
 

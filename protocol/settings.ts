@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 
-/** What Assay asks of a JavaScript run. All paths are real ones. */
+/** What Assay asks of a reporter. All paths are real ones. */
 export interface Settings<Extra = unknown> {
+  /** The files that the reporter appends its events to, and the runner its output. */
   events: string;
+  output: string;
   scratch: string;
   listing: boolean;
   /** The files and folders to run; empty for all. */
@@ -15,6 +17,10 @@ export interface Settings<Extra = unknown> {
   keepsOwnFiles: boolean;
   /** The run is narrowed, so a coverage floor for the whole suite does not apply. */
   liftsFloor: boolean;
+  /** The floor is to be checked even if a test fails. */
+  needsFloorVerdict: boolean;
+  /** A test in `names` may have ceased to exist. */
+  allowsMissing: boolean;
   /** Whether to report what passing tests print. */
   showsOutput: boolean;
   /** Present when uses are to be reported. The test files listed are left out. */
@@ -23,6 +29,8 @@ export interface Settings<Extra = unknown> {
     /** For `changed_only`: the files that need not run first. */
     later?: string[];
   };
+  /** For a reporter that keeps the record itself. `select`: it is to leave the unaffected tests out. */
+  ownRecord?: { folder: string; name: string; select: boolean; filtered: boolean };
   /** What only this runner's reporter needs. */
   extra: Extra;
 }

@@ -11,8 +11,8 @@ export type Use = "read" | "written" | "module" | "served";
 export type RecordEvent =
   | { type: "used"; file?: string; path: string; how: Use }
   /** The runner would have run this file, and left it out as unaffected. */
-  | { type: "spared"; file: string }
+  | { type: "unaffectedFile"; file: string }
   /** No file can be left out while another runs. */
-  | { type: "indivisible"; reason: string };
+  | { type: "needsAllFiles"; reason: string };
 
 export const COVERAGE_FLOOR = "the coverage floor needs every file";

@@ -59,7 +59,7 @@ const node = (...args) => execFileSync(process.execPath, args, { encoding: "utf8
 writeFileSync("dist/assertion.schema.json", node("dist/assay.js", "assert", "schema"));
 const declarations = ["--ignoreConfig", "--noCheck", "--noResolve", "--declaration", "--emitDeclarationOnly"];
 node("node_modules/typescript/bin/tsc", ...declarations, "--outDir", "dist/types", "src/vitest/index.ts");
-cpSync("reporters/pytest", "dist/reporters/pytest", {
+cpSync("reporters/python", "dist/reporters/python", {
   recursive: true,
   filter: (path) => !path.includes("__pycache__"),
 });

@@ -67,6 +67,7 @@ function vitest(args, env, node = process.execPath) {
 // Arguments such as `3.9` or `managers` pick rows.
 const picked = process.argv.slice(2);
 const wanted = (/** @type {string} */ row) => picked.length === 0 || picked.includes(row);
+const PROJECTS = ["--project", "runs", "--project", "e2e"];
 /** @type {[string, boolean][]} */
 const results = [];
 for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python))) {
@@ -78,24 +79,28 @@ for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python)
     "test/changes/standby",
     "test/checks/python",
     "test/coverage/python",
-    "test/mcp/details",
-    "test/cases.test.ts",
+    "test/runs/details",
+    "test/runs/unittest",
+    "test/unittest/",
+    "cases.test.ts",
   ];
   // Of the cases, only those for Python.
-  const names = "^(?!.*\\.case$)|^(pytest|checks)/|^(changes|projects)/py-";
-  results.push([`${version}, ${requirements}`, vitest(["--project", "main", "-t", names, ...files], env)]);
+  const names = "^(?!.*\\.case$)|^(pytest|unittest|checks)/|^(changes|projects)/py-";
+  results.push([`${version}, ${requirements}`, vitest([...PROJECTS, "-t", names, ...files], env)]);
 }
 for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => wanted(row))) {
   const program = node ? fromConda("nodejs", node, "node") : process.execPath;
   const version = execFileSync(program, ["--version"], { encoding: "utf8" }).trim();
   const args = [
-    "--project",
-    "main",
+    ...PROJECTS,
     "-t",
     "^(?!.*\\.case$)|/js-",
     "test/javascript/",
     "test/coverage/javascript",
-    "test/cases.test.ts",
+    "test/runs/node-test",
+    "test/runs/floors",
+    "test/runs/retries",
+    "cases.test.ts",
   ];
   results.push([`${row}: Node ${version}, ${packages}`, vitest(args, { ASSAY_TEST_PACKAGES: packages }, program)]);
 }

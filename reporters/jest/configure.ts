@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { openChannel } from "../../protocol/channel.ts";
-import type { RunEvent } from "../../protocol/events.ts";
 import type { JestExtra } from "../../protocol/jest.ts";
 import { allOf, Selection } from "../../protocol/selection.ts";
 import type { Settings } from "../../protocol/settings.ts";
@@ -49,8 +48,8 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
     if ((settings.paths.length > 0 && !settings.keepsOwnFiles) || settings.extra.filter)
       dropScriptPatterns(argv, settings.extra);
     const { globalConfig: given, ...rest } = await readConfigs(argv, projects);
-    const globalConfig = settings.liftsFloor ? withoutFloor(given, settings) : given;
-    if (settings.record) reportLimits(globalConfig, settings);
+    const globalConfig = settings.liftsFloor ? { ...given, coverageThreshold: undefined } : given;
+    if (given.collectCoverage && given.coverageThreshold) reportFloor(settings);
     const theirs = settings.listing ? [] : (globalConfig.reporters ?? summaryReporter(globalConfig));
     const adjusted = {
       ...globalConfig,
@@ -70,16 +69,11 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
 /** It is the quietest that explains a missed coverage floor. It came with the `seed` setting, in Jest 29.2. */
 const summaryReporter = (config: GlobalConfig): [string, unknown][] => ("seed" in config ? [["summary", {}]] : []);
 
-function withoutFloor<Config extends JestCoverage>(config: Config, { events }: JestSettings): Config {
-  if (config.collectCoverage && config.coverageThreshold) openChannel(events)({ type: "floorLifted" });
-  return { ...config, coverageThreshold: undefined };
-}
-
-function reportLimits(config: GlobalConfig & JestCoverage, settings: JestSettings): void {
-  const send = openChannel<RecordEvent | RunEvent>(settings.events);
-  if (config.bail) send({ type: "bails" });
-  if (!config.collectCoverage || !config.coverageThreshold) return;
-  send({ type: "indivisible", reason: COVERAGE_FLOOR });
+function reportFloor(settings: JestSettings): void {
+  const send = openChannel(settings.events);
+  send({ type: "floor", state: settings.liftsFloor ? "lifted" : "applies" });
+  if (settings.liftsFloor || !settings.record) return;
+  send({ type: "needsAllFiles", reason: COVERAGE_FLOOR });
   settings.record = { unaffected: [] };
 }
 
@@ -100,7 +94,7 @@ export function narrowFiles({ SearchSource: { prototype } }: JestCore, settings:
     const found = await getTestPaths.apply(this, args);
     return {
       ...found,
-      tests: found.tests.filter(({ path }) => selection.keepsFile(path) && !selection.spares(path, send)),
+      tests: found.tests.filter(({ path }) => selection.keepsFile(path) && !selection.skipsUnaffected(path, send)),
     };
   };
 }

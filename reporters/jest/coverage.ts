@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { RunEvent } from "../../protocol/events.ts";
 import type { CoverageSettings } from "../../protocol/settings.ts";
 import { istanbulReporters } from "../shared/coverage.ts";
 
@@ -29,5 +30,21 @@ export function withCoverage(theirs: JestCoverage, wanted: CoverageSettings): Pa
     collectCoverageFrom: wanted.source ?? guessed ?? theirs.collectCoverageFrom,
     coverageDirectory: folder,
     coverageReporters: [...(hasReports ? theirs.coverageReporters : []), ...istanbulReporters(wanted, folder)],
+  };
+}
+
+interface CoverageReporter {
+  _checkThreshold(...args: unknown[]): unknown;
+  getLastError(): unknown;
+}
+
+/** A missed floor has the exit code of a failed test, so only the reporter that checks it can tell them apart. */
+export function watchFloor(prototype: CoverageReporter, send: (event: RunEvent) => void): void {
+  const check = prototype._checkThreshold;
+  if (!check) return;
+  prototype._checkThreshold = function (...args) {
+    const result = check.apply(this, args);
+    send({ type: "floor", state: this.getLastError() ? "missed" : "met" });
+    return result;
   };
 }

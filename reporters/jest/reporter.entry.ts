@@ -33,6 +33,7 @@ interface FileResult {
 }
 
 interface RunResult {
+  numTotalTestSuites: number;
   runExecError?: ErrorLike;
   snapshot: SnapshotSummary;
 }
@@ -43,6 +44,7 @@ const titlesOf = ({ ancestorTitles, title }: TestResult): string[] => [...ancest
 export default class Reporter {
   private readonly settings: Settings;
   private readonly send: (event: JestEvent) => void;
+  private filesDone = 0;
 
   constructor({ randomize, seed }: GlobalConfig, { settingsPath }: { settingsPath: string }) {
     this.settings = readSettings(settingsPath);
@@ -56,6 +58,7 @@ export default class Reporter {
   }
 
   onTestFileResult({ path, context: { config } }: TestFile, result: FileResult): void {
+    this.filesDone++;
     const test = fileRef(path, config);
     const error = result[REPORTED] ? undefined : result.testExecError;
     if (this.settings.listing) {
@@ -66,10 +69,10 @@ export default class Reporter {
     this.send({ type: "closed", unit: unitOf(path, config), test, problem: error && describe(error) });
   }
 
-  onRunComplete(_contexts: unknown, { runExecError, snapshot }: RunResult): void {
+  onRunComplete(_contexts: unknown, { numTotalTestSuites, runExecError, snapshot }: RunResult): void {
     if (runExecError) this.send({ type: "fatal", message: "Jest could not run", problem: describe(runExecError) });
     if (!this.settings.listing) this.send(snapshotsIn(snapshot));
-    this.send({ type: "end" });
+    this.send({ type: "end", reachedAll: this.filesDone >= numTotalTestSuites });
   }
 
   /** For a project that has replaced jest-circus. Its files run whole. */

@@ -8,7 +8,6 @@ export interface ProjectConfig {
 }
 
 export interface GlobalConfig {
-  bail?: number;
   randomize?: boolean;
   seed?: number;
   reporters?: [string, unknown][];

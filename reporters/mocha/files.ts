@@ -65,7 +65,7 @@ export async function loadEach(
   if (!mocha.isWorker) {
     send({ type: "selected", count: testsIn(mocha.suite).length });
     send({ type: "stopped", reason: "Mocha runs no test until every file loads." });
-    send({ type: "end" });
+    send({ type: "end", reachedAll: false });
   }
   throw reported(errors[0]);
 }

@@ -16,14 +16,14 @@ import {
 
 type Send = (event: RunEvent) => void;
 
-const home = process.cwd();
+const cwd = process.cwd();
 const kindOf = (hook: Runnable): string => /^"(\w+ \w+)" hook/.exec(hook.title)?.[1] ?? "";
 
 /** Workers report their own tests. That leaves the main process with the workers that die. */
 export function observeWorkers(runner: Runner, library: MochaModule, send: Send): void {
   runner.prependListener("fail", (failed: object, error: { file?: string }) => {
     if (!(failed instanceof library.Runnable) || wasReported(error)) return;
-    const file = error.file ?? home;
+    const file = error.file ?? cwd;
     send({ type: "result", file, outcome: "error", phase: "crash", problem: describe(error), outsideTests: true });
   });
 }
@@ -96,27 +96,26 @@ export class Observer {
     const selection = new Selection(settings);
     const candidates = testsIn(mocha.suite);
     const all = [...new Set([...this.defined, ...candidates])];
-    const inTargets = (test: Runnable): boolean => selection.keepsFile(test.file ?? home);
+    const inTargets = (test: Runnable): boolean => selection.keepsFile(test.file ?? cwd);
     if (settings.listing) {
-      for (const test of all.filter(inTargets)) send(listed(test.file ?? home, test.titlePath()));
+      for (const test of all.filter(inTargets)) send(listed(test.file ?? cwd, test.titlePath()));
       keepOnly(mocha.suite, new Set());
       return;
     }
     const titles = new Map(mocha.files.map((file): [string, string[][]] => [file, []]));
-    for (const test of all) titles.get(test.file ?? home)?.push(test.titlePath());
+    for (const test of all) titles.get(test.file ?? cwd)?.push(test.titlePath());
     for (const [file, tests] of titles) for (const event of selection.missingIn(file, tests)) send(event);
 
     const pattern = new RegExp(settings.extra.namePattern ?? "");
-    const isOurs = (test: Runnable): boolean => this.inShard(test.file ?? home);
+    const isOurs = (test: Runnable): boolean => this.inShard(test.file ?? cwd);
     const selected = candidates.filter(
       (test) =>
         isOurs(test) &&
         inTargets(test) &&
-        selection.keepsTest(test.file ?? home, test.titlePath()) &&
+        selection.keepsTest(test.file ?? cwd, test.titlePath()) &&
         pattern.test(test.fullTitle()) &&
         (test.fullTitle().search(runner._grep) === -1) === Boolean(runner._invert),
     );
-    if (mocha.options.bail) send({ type: "bails" });
     send({ type: "selected", count: selected.length });
     send({ type: "deselected", count: all.filter(isOurs).length - selected.length });
     keepOnly(mocha.suite, new Set(this.limit?.reached ? [] : selected));
@@ -127,7 +126,7 @@ export class Observer {
     const original = test.retriedTest?.() ?? test;
     const key = this.keys.get(original) ?? String(this.keys.size);
     this.keys.set(original, key);
-    return { file: test.file ?? home, name: nameOf(test.titlePath()), key };
+    return { file: test.file ?? cwd, name: nameOf(test.titlePath()), key };
   }
 
   /** The id that would run a hook again: that of its test, or of its suite. */
@@ -135,7 +134,7 @@ export class Observer {
     const test = hook.ctx?.currentTest;
     if (test && kindOf(hook).endsWith("each")) return { ...this.refOf(test), key: "hook" };
     const name = nameOf(hook.parent?.titlePath() ?? []) || undefined;
-    return { file: hook.file ?? hook.parent?.file ?? test?.file ?? this.mocha.files[0] ?? home, name, key: "hook" };
+    return { file: hook.file ?? hook.parent?.file ?? test?.file ?? this.mocha.files[0] ?? cwd, name, key: "hook" };
   }
 
   private beginTest(test: Runnable): void {

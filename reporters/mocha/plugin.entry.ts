@@ -74,7 +74,9 @@ function join(mocha: Mocha, settingsPath: string): void {
     });
     if (runner.isParallelMode()) observeWorkers(runner, library, send);
     else new Observer(mocha, runner, library, settings, send, inShard).listen();
-    if (!mocha.isWorker) runner.prependListener("end", () => send({ type: "end" }));
+    // In parallel, a file that Mocha bails before is never loaded, so its tests are in no count.
+    const end = (): void => send({ type: "end", reachedAll: !mocha.options.bail || runner.failures === 0 });
+    if (!mocha.isWorker) runner.prependListener("end", end);
     return runner;
   };
 }

@@ -28,6 +28,7 @@ export interface Runnable {
 
 export interface Runner extends EventEmitter {
   total: number;
+  failures: number;
   _grep: RegExp;
   _invert?: boolean;
   abort(): void;

@@ -15,7 +15,7 @@ export function traceUses(events: string): void {
     seen.add(`${how} ${path}`);
     send({ type: "used", path, how });
   };
-  send({ type: "indivisible", reason: "Mocha's files share hooks and modules" });
+  send({ type: "needsAllFiles", reason: "Mocha's files share hooks and modules" });
   for (const path of Object.keys(require.cache)) if (!isInstalled(path)) note(path, "read");
   traceFiles(note);
 }

@@ -159,7 +159,8 @@ export class FileRun implements Watcher {
     const { builds } = this.settings.extra;
     const files = builds.length > 0 ? loadedFiles() : [];
     for (const path of builds) {
-      if (files.some((file) => file === path || file.startsWith(path + sep))) this.send({ type: "loadedBuild", path });
+      if (files.some((file) => file === path || file.startsWith(path + sep)))
+        this.send({ type: "used", path, how: "read" });
     }
   }
 

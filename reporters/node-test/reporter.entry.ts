@@ -13,6 +13,7 @@ interface StreamEvent {
     name?: string;
     nesting?: number;
     message?: string;
+    summary?: { totals: Record<string, number>; thresholds?: Record<string, number> };
     details?: { error?: { message?: string; exitCode?: number | null; signal?: string | null } };
   };
 }
@@ -27,6 +28,7 @@ async function* report(source: AsyncIterable<StreamEvent>): AsyncGenerator<strin
   for await (const { type, data } of source) {
     const file = resolve(data.file ?? "");
     if (type === "test:stderr") stderr.set(file, `${stderr.get(file) ?? ""}${data.message}`.slice(-MOST_TEXT));
+    if (type === "test:coverage" && data.summary) send(floorIn(data.summary));
     summarised ||= type === "test:plan" && data.nesting === 0;
     const isFile = data.nesting === 0 && resolve(data.name ?? "") === file;
     if (!/^test:(pass|fail)$/.test(type) || !isFile || !selection.keepsFile(file)) continue;
@@ -35,7 +37,13 @@ async function* report(source: AsyncIterable<StreamEvent>): AsyncGenerator<strin
     const why = ending ? `The file's process ${ending}.` : message;
     send({ type: "verdict", file, passed: type === "test:pass", signal, message: why, stderr: stderr.get(file) ?? "" });
   }
-  if (summarised) send({ type: "end" });
+  if (summarised) send({ type: "end", reachedAll: true });
+}
+
+function floorIn({ totals, thresholds = {} }: NonNullable<StreamEvent["data"]["summary"]>): NodeTestEvent {
+  const isMet = (kind: string): boolean =>
+    (totals[`covered${kind}Percent`] ?? 0) >= (thresholds[kind.toLowerCase()] ?? 0);
+  return { type: "floor", state: ["Line", "Branch", "Function"].every(isMet) ? "met" : "missed" };
 }
 
 // Node wants the function itself, which a default export would wrap once bundled.

@@ -141,7 +141,7 @@ export default class Reporter {
 
   onEnd(): void {
     for (const result of this.unconfirmed.values()) this.send(result);
-    this.send({ type: "end" });
+    this.send({ type: "end", reachedAll: this.begun });
   }
 
   // Older versions call every hook of a "v2" reporter.

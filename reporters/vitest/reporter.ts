@@ -3,12 +3,12 @@ import { openChannel } from "../../protocol/channel.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import { listed, Selection } from "../../protocol/selection.ts";
 import type { Settings } from "../../protocol/settings.ts";
-import type { RecordEvent } from "../../protocol/uses.ts";
 import { ANY_FILE, COVERAGE_FLOOR } from "../../protocol/uses.ts";
 import type { VitestExtra } from "../../protocol/vitest.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { snapshotsIn } from "../shared/snapshots.ts";
+import { hasFloor, prepareFloor, watchFloor } from "./floor.ts";
 import { addSetupFile } from "./setup-file.ts";
 import { allowEmptyShards } from "./shard.ts";
 import {
@@ -29,14 +29,14 @@ const TYPE_ERROR = /^(Typecheck|Unhandled Source) Error$/;
 
 /** Has the hooks of Vitest 2 and those of 3 and later. Where both fire, the second changes nothing. */
 export class Reporter {
-  private readonly send: (event: RunEvent | RecordEvent) => void;
+  private readonly send: (event: RunEvent) => void;
   private readonly selection: Selection;
   private readonly reported = new Set<string>();
   private readonly printed = new Map<string, string>();
   private vitest!: Vitest;
   private filesFound?: number;
-  private indivisible?: string;
-  private spared = false;
+  private needsAllFiles?: string;
+  private hasUnaffected = false;
   private failures = 0;
   private ended = false;
 
@@ -53,22 +53,15 @@ export class Reporter {
       // Vitest 2 exits without a word to its reporters when it finds no file.
       this.onFinished([]);
       // `passWithNoTests` would also excuse a file that has lost its tests.
-      if (this.spared) process.exitCode = 0;
+      if (this.hasUnaffected) process.exitCode = 0;
     });
     allowEmptyShards(vitest.config);
     this.reportSeed(vitest);
-    if (this.settings.liftsFloor) this.liftFloor(vitest.config);
+    prepareFloor(vitest, this.settings, this.send);
     if (this.settings.record) this.reportConfigs(vitest);
-    if (this.settings.record?.later && !this.indivisible) this.putFailedAndNewFirst(vitest.config.sequence);
+    if (this.settings.record?.later && !this.needsAllFiles) this.putFailedAndNewFirst(vitest.config.sequence);
     addSetupFile(vitest.projects, this.settings.scratch, this.settings.path);
     for (const project of vitest.projects) this.narrowFiles(project);
-  }
-
-  /** Emptied in place, because the coverage provider may already hold the object. */
-  private liftFloor({ coverage }: Vitest["config"]): void {
-    if (!coverage?.enabled || !coverage.thresholds || Object.keys(coverage.thresholds).length === 0) return;
-    for (const key of Object.keys(coverage.thresholds)) Reflect.deleteProperty(coverage.thresholds, key);
-    this.send({ type: "floorLifted" });
   }
 
   private reportSeed({ config, projects }: Vitest): void {
@@ -86,12 +79,10 @@ export class Reporter {
     if (vitest.projects.some(({ config }) => config.browser?.enabled || config.typecheck?.enabled))
       paths.push(ANY_FILE);
     for (const path of paths) this.send({ type: "used", path, how: "read" });
-    if (owners.some(({ config }) => config.bail)) this.send({ type: "bails" });
-    const { coverage } = vitest.config;
     const pools = vitest.projects.flatMap(({ config }) => [config, ...Object.values(config.poolOptions ?? {})]);
-    if (pools.some((pool) => pool?.isolate === false)) this.indivisible = "the files are not isolated";
-    if (coverage?.enabled && Object.keys(coverage.thresholds ?? {}).length > 0) this.indivisible = COVERAGE_FLOOR;
-    if (this.indivisible) this.send({ type: "indivisible", reason: this.indivisible });
+    if (pools.some((pool) => pool?.isolate === false)) this.needsAllFiles = "the files are not isolated";
+    if (hasFloor(vitest)) this.needsAllFiles = COVERAGE_FLOOR;
+    if (this.needsAllFiles) this.send({ type: "needsAllFiles", reason: this.needsAllFiles });
   }
 
   /** Vitest's own order goes by size as soon as one file is new. A project's sequencer, or shuffling, is left alone. */
@@ -110,9 +101,9 @@ export class Reporter {
     const glob = project.globTestFiles.bind(project);
     const narrow = (files: string[]): string[] => {
       const wanted = files.filter((file) => this.selection.keepsFile(file));
-      const kept = wanted.filter((file) => this.indivisible || !this.selection.spares(file, this.send));
+      const kept = wanted.filter((file) => this.needsAllFiles || !this.selection.skipsUnaffected(file, this.send));
       for (const file of kept) testFiles.add(resolve(file));
-      this.spared ||= kept.length < wanted.length;
+      this.hasUnaffected ||= kept.length < wanted.length;
       this.filesFound = (this.filesFound ?? 0) + kept.length;
       return kept;
     };
@@ -170,7 +161,16 @@ export class Reporter {
     if (this.settings.listing) this.excuseTypeTests();
     else this.send(snapshotsIn(this.vitest.snapshot.summary));
     if (this.vitest.state.getFiles().length === 0 && !this.vitest.config.passWithNoTests) this.send({ type: "empty" });
-    this.send({ type: "end" });
+    watchFloor(this.vitest, this.send);
+    this.send({ type: "end", reachedAll: this.hasReachedAll() });
+  }
+
+  /** A run that bails marks the tests that it leaves out as skipped, so their count does not tell. */
+  private hasReachedAll(): boolean {
+    const { state, projects } = this.vitest;
+    const limits = [this.vitest, ...projects].map(({ config }) => config.bail || Infinity);
+    const isDone = ({ result, mode }: Task): boolean => /^(pass|fail|skip|todo)$/.test(result?.state ?? mode);
+    return this.failures < Math.min(...limits) && state.getFiles().every(isDone);
   }
 
   onTestRunEnd(modules: unknown, unhandled: readonly VitestError[]): void {

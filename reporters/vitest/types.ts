@@ -39,8 +39,9 @@ export interface Vitest extends Served {
     passWithNoTests?: boolean;
     sequence: { sequencer: Sequencer; shuffle?: unknown; seed?: number };
     bail?: number;
-    coverage?: { enabled?: boolean; thresholds?: object };
+    coverage?: { enabled?: boolean; thresholds?: object; reportOnFailure?: boolean };
   };
+  coverageProvider?: { options?: { reportOnFailure?: boolean }; checkThresholds?(...args: unknown[]): unknown } | null;
   state: { idMap: Map<string, Task>; getFiles(): Task[] };
   snapshot: { summary: SnapshotSummary };
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Judged } from "../model/assertion-results.ts";
 import { messageOf } from "../model/refusal.ts";
 import { head, plain, tail } from "../model/text.ts";
+import type { Env } from "../system/environment.ts";
 import { runBlock, type Verdict } from "./blocks.ts";
 import { redactor, withOverride } from "./client/server-settings.ts";
 import type { Assertion, Server } from "./format/assertion.ts";
@@ -17,6 +18,7 @@ export interface SuiteOptions {
   docker?: string;
   timeoutMs: number;
   signal: AbortSignal;
+  env: Env;
   /** Run skipped assertions too. */
   ignoreSkips?: boolean;
 }
@@ -50,10 +52,10 @@ export async function judge(
   if (!assertion) return result("FAIL", fault);
   const needed = assertion.skip_unless_env;
   if (!options.ignoreSkips && assertion.skip) return result("SKIP");
-  if (!options.ignoreSkips && needed && !process.env[needed])
+  if (!options.ignoreSkips && needed && !options.env[needed])
     return result("SKIP", `skipped: env var ${needed} not set`);
 
-  const redact = redactor(assertion.server);
+  const redact = redactor(assertion.server, options.env);
   // The copy is gone by the time that anyone reads of it.
   const asOriginal = (text: string): string =>
     bench.fixturePath && options.fixture

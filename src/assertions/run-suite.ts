@@ -27,7 +27,7 @@ export async function runSuite(cases: readonly Case[], options: RunOptions): Pro
   const waiting = batches.entries();
   async function work(): Promise<void> {
     for (const [index, { members, shared }] of waiting) {
-      const bench = new Workbench(serverOf(members[0]?.assertion, options), options.fixture);
+      const bench = new Workbench(serverOf(members[0]?.assertion, options), options.fixture, options.env);
       const own: Judged[] = [];
       results[index] = own;
       for (const each of members) {

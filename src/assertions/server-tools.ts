@@ -8,12 +8,12 @@ import type { SuiteOptions } from "./judge.ts";
 import type { Case } from "./suite.ts";
 import { Workbench } from "./workbench.ts";
 
-export async function toolsOf(server: Server, { fixture, timeoutMs, signal }: SuiteOptions): Promise<Tool[]> {
-  const bench = new Workbench(server, fixture);
+export async function toolsOf(server: Server, { fixture, timeoutMs, signal, env }: SuiteOptions): Promise<Tool[]> {
+  const bench = new Workbench(server, fixture, env);
   try {
     return await bench.use(timeoutMs, signal, (session, _, options) => new Requests(session, options).listTools());
   } catch (error) {
-    const said = plain(redactor(server)(`${bench.errorOutput.trim()}\n${messageOf(error)}`)).trim();
+    const said = plain(redactor(server, env)(`${bench.errorOutput.trim()}\n${messageOf(error)}`)).trim();
     throw new Refusal(tail(said, { characters: 1000, lines: 10 }));
   } finally {
     await bench.close();

@@ -43,7 +43,7 @@ export async function compareSnapshots(
     const assertion = calls.find((each) => each.file === file)?.assertion;
     if (status === "SKIP") return undefined;
     if (!answer || !assertion) return { name, state: "ERROR", detail };
-    const text = redactor(assertion.server)(answer.text);
+    const text = redactor(assertion.server, options.env)(answer.text);
     const fresh = {
       name,
       tool: toolBlockOf(assertion)?.tool ?? "",
@@ -56,7 +56,12 @@ export async function compareSnapshots(
       : old.checksum === fresh.checksum && Boolean(old.is_error) === fresh.is_error
         ? "MATCH"
         : "CHANGED";
-    const comparison = { name, state, before: old && redactor(assertion.server)(old.text), after: text } as const;
+    const comparison = {
+      name,
+      state,
+      before: old && redactor(assertion.server, options.env)(old.text),
+      after: text,
+    } as const;
     if (old) Object.assign(old, fresh);
     else stored.push(fresh);
     return comparison;

@@ -11,7 +11,7 @@ export function readEntries<Entry extends { name: string }>(path: string, key: s
   // Go writes an empty list as null.
   const entries = isRecord(content) && key in content ? (content[key] ?? []) : undefined;
   if (Array.isArray(entries) && entries.every((entry) => typeof entry?.name === "string")) return entries;
-  throw new Refusal(`${path} is not JSON with a list "${key}" of named entries. Mend it or delete it`);
+  throw new Refusal(`${path} is not JSON with a list "${key}" of named entries. Fix it or delete it`);
 }
 
 export const writeJson = (path: string, value: unknown): void => writeText(path, `${JSON.stringify(value, null, 2)}\n`);

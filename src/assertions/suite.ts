@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { messageOf, Refusal } from "../model/refusal.ts";
-import { isFolder, realPath, statOf } from "../system/files.ts";
+import { isNamedAs } from "../project/ignore.ts";
+import { decodeText, isFolder, realPath, statOf } from "../system/files.ts";
 import { type Assertion, assertionShape } from "./format/assertion.ts";
 import { FormatError, parseTree, type Tree } from "./format/yaml-tree.ts";
 
@@ -22,7 +23,7 @@ export function suiteFiles(suite: string, fixture?: string): string[] {
     if (!isFolder(path)) return YAML_FILE.test(path) ? [path] : [];
     if (seen.has(realPath(path))) return [];
     seen.add(realPath(path));
-    const names = readdirSync(path).filter((name) => name !== "node_modules" && name !== ".git");
+    const names = readdirSync(path).filter((name) => !isNamedAs(name, "state", "installed"));
     return names
       .sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)))
       .flatMap((name) => walk(join(path, name)));
@@ -52,11 +53,8 @@ export function loadCase(file: string): Case {
 function readSource(file: string): string {
   if ((statOf(file)?.size ?? 0) > MOST_BYTES) throw new Error("the file is over the limit of 1 MiB");
   const bytes = readFileSync(file);
-  // Windows PowerShell writes UTF-16.
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+    return decodeText(bytes, true).replace(/\r\n?/g, "\n");
   } catch {
     throw new Error("the file is not UTF-8. Save it in that encoding");
   }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { RequestOptions } from "@modelcontextprotocol/client";
 import { messageOf } from "../model/refusal.ts";
+import type { Env } from "../system/environment.ts";
 import { Session } from "./client/session.ts";
 import { FixtureCopy } from "./fixture.ts";
 import type { Server } from "./format/assertion.ts";
@@ -15,6 +16,7 @@ export class Workbench {
   constructor(
     private readonly server: Server,
     private readonly fixture: string | undefined,
+    private readonly env: Env,
   ) {}
 
   /** The path that `{{fixture}}` stands for. A container mounts the fixture itself. */
@@ -69,7 +71,7 @@ export class Workbench {
     if (this.session?.aftermath.ending || this.copy?.state !== this.stateAtStart) await this.close();
     if (this.session) return this.session;
     if (this.fixture && !this.server.docker) this.copy = new FixtureCopy(this.fixture);
-    const session = new Session(this.server, new Placeholders(this.fixturePath));
+    const session = new Session(this.server, new Placeholders(this.fixturePath), this.env);
     this.session = session;
     await session.open(options);
     this.stateAtStart = this.copy?.state;

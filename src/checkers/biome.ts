@@ -3,7 +3,6 @@ import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
 import { isFile } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import type { Checker, CheckJob, CheckKind, Program, Report } from "./checker.ts";
-import { hasFile, textOf } from "./configs.ts";
 import { fromJson, nodeProgram } from "./programs.ts";
 
 interface Diagnostic {
@@ -21,8 +20,7 @@ function biome(kind: CheckKind, setting: string): Checker {
     kind,
     files: /\.([cm]?[jt]sx?|jsonc?|css|graphql|vue|svelte|astro)$/,
 
-    isConfiguredIn: (folder) =>
-      hasFile(folder, /^biome\.jsonc?$/) && !isOff.test(textOf(folder, "biome.json", "biome.jsonc")),
+    isConfiguredIn: (folder) => folder.has(/^biome\.jsonc?$/) && !isOff.test(folder.text("biome.json", "biome.jsonc")),
     program: (place) => nodeProgram("@biomejs/biome", "biome", place),
     check: (program, job) => check(program, kind, job),
   };
@@ -39,8 +37,8 @@ async function check({ run }: Program, command: string, job: CheckJob): Promise<
   ];
   const result = await run([command, ...flags, ...job.paths]);
   // Its GitLab format gives paths from the top of the repository when it knows of one.
-  const top = repositoryOf(job.home) ?? job.home;
-  const located = (path: string): string => (isFile(join(job.home, path)) ? path : join(top, path));
+  const top = repositoryOf(job.folder.path) ?? job.folder.path;
+  const located = (path: string): string => (isFile(join(job.folder.path, path)) ? path : join(top, path));
   const read = (all: Diagnostic[]): Finding[] => all.flatMap((each) => toFinding(each, located(each.location.path)));
   return { ...result, findings: fromJson(result.stdout, read) };
 }

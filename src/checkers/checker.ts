@@ -1,34 +1,34 @@
 import type { Finding } from "../model/findings.ts";
-import type { Workspace } from "../project/workspace.ts";
-import type { Captured, Limits } from "../system/capture.ts";
+import type { Folder } from "../project/folder.ts";
+import type { Captured } from "../system/capture.ts";
+import type { Env } from "../system/environment.ts";
+import type { Place } from "../trees/tree.ts";
 
-export type CheckKind = "lint" | "format" | "types";
+export const CHECK_KINDS = ["lint", "format", "types"] as const;
+export type CheckKind = (typeof CHECK_KINDS)[number];
 
-export interface CheckJob {
-  /** The package's folder, which is the checker's working folder. */
-  home: string;
-  /** Paths from `home`, each safe on a command line. Empty for the whole package. */
+export const PYTHON_FILES = /\.(pyi?|ipynb)$/;
+export const SCRIPT_FILES = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
+
+export interface CheckJob extends Place {
+  /** Paths from the working folder, each safe on a command line. Empty for the whole package. */
   paths: string[];
   /** The paths came from a glob or from git, so the project's excludes apply to them. */
   keepExcludes: boolean;
   /** Files named outright, which a checker that takes no paths has to refuse unless its config covers them. */
   mustCover?: string[];
-  workspace: Workspace;
-  limits: Limits;
 }
-
-export type Place = Pick<CheckJob, "home" | "workspace" | "limits">;
 
 export interface Program {
   /** Where it was found. */
   source: string;
   /** The project's interpreter, for a checker of Python. */
   python?: string;
-  run(args: string[], env?: NodeJS.ProcessEnv): Promise<Captured>;
+  run(args: string[], env?: Env): Promise<Captured>;
 }
 
 export interface Report extends Pick<Captured, "exitCode" | "stderr"> {
-  /** With paths from `home`, or absolute. Absent if the checker's output could not be read. */
+  /** With paths from the working folder, or absolute. Absent if the checker's output could not be read. */
   findings?: Finding[];
   /** Something that the reply must say. */
   note?: string;
@@ -52,7 +52,7 @@ export interface Checker {
   /** The rules of the findings at which it stops, before it has looked at any type. */
   stopsAt?: RegExp;
   needsConfig?: boolean;
-  isConfiguredIn(folder: string): boolean;
+  isConfiguredIn(folder: Folder): boolean;
   /** Refuses, with the command that installs it, if it is missing. */
   program(place: Place): Program | Promise<Program>;
   check(program: Program, job: CheckJob): Promise<Report>;

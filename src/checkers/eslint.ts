@@ -1,8 +1,6 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
-import { readManifest } from "../project/node-package.ts";
-import { cacheFolder } from "../system/cache.ts";
 import type { Checker } from "./checker.ts";
-import { hasFile, SCRIPT_FILES } from "./configs.ts";
+import { SCRIPT_FILES } from "./checker.ts";
 import { fromJson, nodeProgram } from "./programs.ts";
 
 interface FileResult {
@@ -25,13 +23,13 @@ export const eslint: Checker = {
   files: SCRIPT_FILES,
   needsConfig: true,
   isConfiguredIn: (folder) =>
-    hasFile(folder, /^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?)$/) || Boolean(readManifest(folder)?.eslintConfig),
+    folder.has(/^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?)$/) || Boolean(folder.manifest?.eslintConfig),
   program: (place) => nodeProgram("eslint", "eslint", place),
   async check({ run }, job) {
     // Without --cache, ESLint deletes its cache file, so it is pointed away from the project's.
     const args = [
       "--format=json",
-      `--cache-location=${cacheFolder("eslint-unused")}`,
+      `--cache-location=${job.folder.project.cache.folder("eslint-unused")}`,
       ...(job.paths.length > 0 ? job.paths : ["."]),
     ];
     const result = await run(args);

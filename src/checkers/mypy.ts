@@ -1,9 +1,7 @@
 import { join } from "node:path";
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
-import { hasToolTable } from "../project/pyproject.ts";
 import { withScratch } from "../system/scratch.ts";
 import type { Checker } from "./checker.ts";
-import { hasFile, textOf } from "./configs.ts";
 import { fromJson, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {
@@ -23,19 +21,19 @@ export const mypy: Checker = {
   takes: "named",
   stopsAt: /^syntax-error$/,
   isConfiguredIn: (folder) =>
-    hasFile(folder, /^\.?mypy\.ini$/) || hasToolTable(folder, "mypy") || /^\[mypy\]/m.test(textOf(folder, "setup.cfg")),
+    folder.has(/^\.?mypy\.ini$/) || folder.hasToolTable("mypy") || /^\[mypy\]/m.test(folder.text("setup.cfg")),
   program: (place) => pythonProgram("mypy", place),
   check: ({ run, python }, job) =>
     withScratch(async (scratch) => {
       const config =
-        textOf(job.home, "mypy.ini", ".mypy.ini", "setup.cfg") +
-        (/^\[tool\.mypy\][\s\S]*?(?=^\[|(?![\s\S]))/m.exec(textOf(job.home, "pyproject.toml"))?.[0] ?? "");
+        job.folder.text("mypy.ini", ".mypy.ini", "setup.cfg") +
+        (/^\[tool\.mypy\][\s\S]*?(?=^\[|(?![\s\S]))/m.exec(job.folder.text("pyproject.toml"))?.[0] ?? "");
       const reports = [...config.matchAll(/^\s*(\w+_report|junit_xml)\s*=/gm)].map(
         ([, name = ""]) => `--${name.replaceAll("_", "-")}=${join(scratch, name)}`,
       );
       const result = await run([
         ...["--output=json", "--no-error-summary", "--no-install-types", ...reports],
-        `--cache-dir=${job.workspace.stateFor("mypy", job.home, scratch)}`,
+        `--cache-dir=${job.tree.stateFor("mypy", job.folder.path, scratch)}`,
         ...(python ? [`--python-executable=${python}`] : []),
         ...(job.paths.length > 0 ? job.paths : /^\s*(files|packages|modules)\s*=/m.test(config) ? [] : ["."]),
       ]);

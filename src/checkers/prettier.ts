@@ -1,8 +1,5 @@
 import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
-import { readManifest } from "../project/node-package.ts";
-import { cacheFolder } from "../system/cache.ts";
 import type { Checker } from "./checker.ts";
-import { hasFile } from "./configs.ts";
 import { nodeProgram } from "./programs.ts";
 
 export const prettier: Checker = {
@@ -12,11 +9,15 @@ export const prettier: Checker = {
   files: /\.([cm]?[jt]sx?|json5?|jsonc|css|scss|less|html|vue|mdx?|ya?ml|graphql)$/,
 
   isConfiguredIn: (folder) =>
-    hasFile(folder, /^(\.prettierrc(\.\w+)?|prettier\.config\.[cm]?[jt]s)$/) || Boolean(readManifest(folder)?.prettier),
+    folder.has(/^(\.prettierrc(\.\w+)?|prettier\.config\.[cm]?[jt]s)$/) || Boolean(folder.manifest?.prettier),
   program: (place) => nodeProgram("prettier", "prettier", place),
   async check({ run }, job) {
     // Without --cache, Prettier deletes its cache file, so it is pointed away from the project's.
-    const flags = ["--list-different", "--ignore-unknown", `--cache-location=${cacheFolder("prettier-unused")}`];
+    const flags = [
+      "--list-different",
+      "--ignore-unknown",
+      `--cache-location=${job.folder.project.cache.folder("prettier-unused")}`,
+    ];
     const result = await run([...flags, ...(job.paths.length > 0 ? job.paths : ["."])]);
     const unparsed = [...result.stderr.matchAll(/^\[error\] (.+?): SyntaxError: (.*?)(?: \((\d+):(\d+)\))?$/gm)];
     const findings: Finding[] = [

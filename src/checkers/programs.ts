@@ -2,20 +2,20 @@ import { dirname, join } from "node:path";
 import { parse } from "shell-quote";
 import { Refusal } from "../model/refusal.ts";
 import { findNode } from "../project/node.ts";
-import { findPackage, notInstalled } from "../project/node-package.ts";
-import { activated, findEnvironment, installCommand } from "../project/python.ts";
+import { requirePackage } from "../project/node-package.ts";
+import { findEnvironment, installCommand } from "../project/python.ts";
 import { scriptEnvironment } from "../project/script-environment.ts";
 import { variablesFor } from "../project/settings.ts";
-import { cacheFolder } from "../system/cache.ts";
 import { capture } from "../system/capture.ts";
-import { findOnPath, findProgram, isFile, upwards } from "../system/files.ts";
-import { setting } from "../system/variables.ts";
-import type { Place, Program } from "./checker.ts";
+import type { Env } from "../system/environment.ts";
+import { findOnPath, findProgram, setting } from "../system/environment.ts";
+import type { Place } from "../trees/tree.ts";
+import type { Program } from "./checker.ts";
 
-function runnerOf([program = "", ...lead]: string[], base: NodeJS.ProcessEnv, { home, limits }: Place): Program["run"] {
+function runnerOf([program = "", ...lead]: string[], base: Env, { folder, limits }: Place): Program["run"] {
   return async (args, env) => {
     const result = await capture(
-      { program, args: [...lead, ...args], cwd: home, env: { ...base, NO_COLOR: "1", ...env } },
+      { program, args: [...lead, ...args], cwd: folder.path, env: { ...base, NO_COLOR: "1", ...env } },
       limits,
     );
     if (result.startError) throw new Refusal(`${program} could not be started: ${result.startError}`);
@@ -27,11 +27,12 @@ function runnerOf([program = "", ...lead]: string[], base: NodeJS.ProcessEnv, { 
 
 /** Through the command prefix if one is set; else from the project's environment, through uv, or from PATH. */
 export async function pythonProgram(name: string, job: Place, variables = {}): Promise<Program> {
-  const { home, workspace, limits } = job;
-  const python = await findEnvironment(home, workspace, limits);
+  const { tree, folder, limits } = job;
+  const { env: inherited, cache } = folder.project;
+  const python = await findEnvironment(tree.original(folder), limits);
   // Neither uv nor a checker's own imports may leave files in the project.
   const env = {
-    ...(python ? activated(python, home, workspace) : { ...process.env, ...variablesFor(home, workspace) }),
+    ...(python ? tree.pythonVariables(python, folder) : { ...inherited, ...variablesFor(folder) }),
     UV_NO_SYNC: "1",
     PYTHONDONTWRITEBYTECODE: "1",
   };
@@ -41,28 +42,27 @@ export async function pythonProgram(name: string, job: Place, variables = {}): P
     python: python?.path,
   });
 
-  const prefix = commandPrefix();
+  const prefix = commandPrefix(inherited);
   if (prefix?.length) return using("the command prefix", [...prefix, name]);
   const scripts = python && !prefix ? [dirname(python.path), join(dirname(python.path), "Scripts")] : [];
-  const own = findProgram(name, scripts);
+  const own = findProgram(name, scripts, inherited);
   if (own) return using("the Python environment", [own]);
-  const onPath = findOnPath(name);
-  const uv =
-    !prefix && upwards(home, workspace.topOf(home)).some((each) => isFile(join(each, "uv.lock"))) && findOnPath("uv");
+  const onPath = findOnPath(name, inherited);
+  const uv = !prefix && folder.upwards().some((each) => each.has("uv.lock")) && findOnPath("uv", inherited);
   if (uv && onPath)
     return using(
       "uv run",
       [uv, "run", "--no-sync", name],
-      python ? {} : { UV_PROJECT_ENVIRONMENT: cacheFolder("empty-environment") },
+      python ? {} : { UV_PROJECT_ENVIRONMENT: cache.folder("empty-environment") },
     );
   if (onPath) return using("PATH", [onPath]);
-  const install = installCommand(name, python ?? { path: "python", reason: "" }, home, workspace);
+  const install = installCommand(name, python?.path ?? "python", folder);
   throw new Refusal(`${name} is neither in the project's environment nor on PATH. Install it with: ${install}`);
 }
 
 /** Split as a shell would split it, and never given to one. */
-function commandPrefix(): string[] | undefined {
-  const prefix = setting("COMMAND_PREFIX");
+function commandPrefix(env: Env): string[] | undefined {
+  const prefix = setting("COMMAND_PREFIX", env);
   if (!prefix) return undefined;
   return parse(prefix.value, (name) => `$${name}`, process.platform === "win32" ? { escape: "^" } : {}).map((word) => {
     if (typeof word === "string") return word;
@@ -72,11 +72,10 @@ function commandPrefix(): string[] | undefined {
 }
 
 export function nodeProgram(packageName: string, command: string, job: Place): Program {
-  const found = findPackage(packageName, job.home);
-  if (!found) throw new Refusal(notInstalled(packageName, job.home));
-  const node = findNode(job.home, job.workspace);
+  const found = requirePackage(packageName, job.folder);
+  const node = findNode(job.tree.original(job.folder));
   return {
-    run: runnerOf([node.path, found.bin(command)], scriptEnvironment(job.home, job.workspace, node), job),
+    run: runnerOf([node.path, found.bin(command)], scriptEnvironment(job.folder, node), job),
     source: "node_modules",
   };
 }

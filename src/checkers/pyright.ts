@@ -1,9 +1,8 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import { findPackage } from "../project/node-package.ts";
-import { hasToolTable } from "../project/pyproject.ts";
 import { findEnvironment } from "../project/python.ts";
 import type { Checker } from "./checker.ts";
-import { hasFile, PYTHON_FILES } from "./configs.ts";
+import { PYTHON_FILES } from "./checker.ts";
 import { fromJson, nodeProgram, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {
@@ -20,13 +19,13 @@ export const pyright: Checker = {
   kind: "types",
   files: PYTHON_FILES,
   takes: "named",
-  isConfiguredIn: (folder) => hasFile(folder, /^pyrightconfig\.json$/) || hasToolTable(folder, "pyright"),
+  isConfiguredIn: (folder) => folder.has(/^pyrightconfig\.json$/) || folder.hasToolTable("pyright"),
   program: (place) =>
-    findPackage("pyright", place.home)
+    findPackage("pyright", place.folder)
       ? nodeProgram("pyright", "pyright", place)
       : pythonProgram("pyright", place, { PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" }),
   async check(program, job) {
-    const python = await findEnvironment(job.home, job.workspace, job.limits);
+    const python = await findEnvironment(job.tree.original(job.folder), job.limits);
     const args = ["--outputjson", ...(python ? ["--pythonpath", python.path] : []), ...job.paths];
     const result = await program.run(args);
     const read = ({ generalDiagnostics }: { generalDiagnostics: Diagnostic[] }): Finding[] =>

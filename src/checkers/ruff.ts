@@ -1,7 +1,8 @@
 import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
-import { hasToolTable } from "../project/pyproject.ts";
-import type { Checker, CheckJob, Place, Program, Report } from "./checker.ts";
-import { hasFile, PYTHON_FILES, textOf } from "./configs.ts";
+import type { Folder } from "../project/folder.ts";
+import type { Place } from "../trees/tree.ts";
+import type { Checker, CheckJob, Program, Report } from "./checker.ts";
+import { PYTHON_FILES } from "./checker.ts";
 import { fromJson, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {
@@ -17,7 +18,7 @@ interface Diagnostic {
 
 const UNDEFINED_NAME = /^(F82[123]|E902|io)$/;
 
-const isConfiguredIn = (folder: string): boolean => hasFile(folder, /^\.?ruff\.toml$/) || hasToolTable(folder, "ruff");
+const isConfiguredIn = (folder: Folder): boolean => folder.has(/^\.?ruff\.toml$/) || folder.hasToolTable("ruff");
 const shared = { name: "ruff", files: PYTHON_FILES, program: (place: Place) => pythonProgram("ruff", place) };
 
 async function run(
@@ -70,8 +71,7 @@ export const ruffFormat: Checker = {
   // Many projects lint with ruff and format with Black.
   isConfiguredIn: (folder) =>
     isConfiguredIn(folder) &&
-    (!hasToolTable(folder, "black") ||
-      /^\[(tool\.ruff\.)?format\]/m.test(textOf(folder, "pyproject.toml", "ruff.toml"))),
+    (!folder.hasToolTable("black") || /^\[(tool\.ruff\.)?format\]/m.test(folder.text("pyproject.toml", "ruff.toml"))),
   check: (ruff, job) =>
     run(ruff, ["format", "--check"], job, (stdout, stderr) => {
       const findings = readJson(stdout) ?? readFormatText(stdout, stderr);

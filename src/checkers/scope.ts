@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { glob, globSync, isDynamicPattern } from "tinyglobby";
-import { WorkTreeChanges } from "../changes/work-tree.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { Workspace } from "../project/workspace.ts";
+import type { Folder } from "../project/folder.ts";
+import { INSTALLED_GLOBS } from "../project/ignore.ts";
+import type { Project } from "../project/project.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFolder } from "../system/files.ts";
+import { WorkTreeChanges } from "../trees/changes.ts";
 
 /** What is to be checked, as absolute paths. */
 export interface Scope {
@@ -14,6 +16,9 @@ export interface Scope {
   /** Files that a glob or git came up with. */
   found: string[];
 }
+
+/** By the folder in which the checker starts. */
+export type Shares = Map<Folder, Scope>;
 
 export interface ScopeRequest {
   paths?: string[];
@@ -24,20 +29,20 @@ export interface ScopeRequest {
 export async function findScope(
   request: ScopeRequest,
   reads: (file: string) => boolean,
-  workspace: Workspace,
+  project: Project,
   limits: Limits,
 ): Promise<Scope> {
   const scope: Scope = { named: [], found: [] };
   for (const given of request.paths ?? []) {
     if (!given.trim()) throw new Refusal("paths: an empty path names nothing.");
     // A real name such as [id].py is no pattern.
-    if (existsSync(resolve(workspace.root, given)) || !isDynamicPattern(given)) {
-      scope.named.push(await workspace.resolve(given, "paths", limits));
+    if (existsSync(resolve(project.root, given)) || !isDynamicPattern(given)) {
+      scope.named.push(await project.resolve(given, "paths", limits));
       continue;
     }
-    const ignore = ["**/node_modules/**", "**/site-packages/**"];
+    const ignore = INSTALLED_GLOBS;
     const matches = await glob(given, {
-      cwd: workspace.root,
+      cwd: project.root,
       absolute: true,
       followSymbolicLinks: false,
       onlyFiles: false,
@@ -56,10 +61,10 @@ export async function findScope(
       .filter(reads);
     if (files.length === 0) throw new Refusal(`paths: "${given}" matches no file that can be checked.`);
     for (const file of files)
-      scope.found.push(workspace.areaOf(file) ? file : await workspace.resolve(file, "paths", limits));
+      scope.found.push(project.areaOf(file) ? file : await project.resolve(file, "paths", limits));
   }
-  if (!request.changedOnly) return request.paths?.length ? scope : { named: [workspace.root], found: [] };
+  if (!request.changedOnly) return request.paths?.length ? scope : { named: [project.root], found: [] };
   // As in python-mcp, this overrides the paths.
-  const changes = await WorkTreeChanges.since(undefined, workspace.root, limits);
+  const changes = await WorkTreeChanges.since(undefined, project.git(project.root, limits));
   return { named: [], found: (await changes.files()).filter(reads) };
 }

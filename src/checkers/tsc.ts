@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from "node:path";
 import type { Finding } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
-import { isFolder, readText } from "../system/files.ts";
+import { readTsconfig, tsconfigAt } from "../project/tsconfig.ts";
 import { withScratch } from "../system/scratch.ts";
 import type { Checker, Report } from "./checker.ts";
-import { hasFile, SCRIPT_FILES } from "./configs.ts";
+import { SCRIPT_FILES } from "./checker.ts";
 import { nodeProgram } from "./programs.ts";
 
 /** tsc has no machine format. This is the one that editors have parsed since its first version. */
@@ -21,21 +21,21 @@ export const tsc: Checker = {
   perPackage: true,
   needsConfig: true,
   stopsAt: /^TS(1(0\d\d|1[0-3]\d|16[01]|43[45])|17\d{3})$/,
-  isConfiguredIn: (folder) => hasFile(folder, /^tsconfig\.json$/),
+  isConfiguredIn: (folder) => folder.has(/^tsconfig\.json$/),
   program: (place) => nodeProgram("typescript", "tsc", place),
   async check({ run }, job) {
     const report: Report & { findings: Finding[] } = { exitCode: 0, stderr: "", findings: [] };
     let uncovered = job.mustCover ?? [];
-    for (const project of projectsOf(join(job.home, "tsconfig.json"), new Set())) {
+    for (const project of projectsOf(join(job.folder.path, "tsconfig.json"), new Set())) {
       const { exitCode, stdout, stderr } = await withScratch((scratch) =>
         run([
           ...["--project", project, "--noEmit", "--pretty", "false"],
           // An incremental project writes its build information even with --noEmit.
-          ...["--incremental", "--tsBuildInfoFile", job.workspace.stateFor("tsc", project, scratch)],
+          ...["--incremental", "--tsBuildInfoFile", job.tree.stateFor("tsc", project, scratch)],
           ...(uncovered.length > 0 ? ["--listFiles"] : []),
         ]),
       );
-      const listed = new Set(stdout.split(/\r?\n/).map((line) => resolve(job.home, line)));
+      const listed = new Set(stdout.split(/\r?\n/).map((line) => resolve(job.folder.path, line)));
       uncovered = uncovered.filter((file) => !listed.has(file));
       const findings = [...stdout.matchAll(DIAGNOSTIC)].map(toFinding);
       const general = stdout.match(NO_FILE)?.join("\n");
@@ -45,7 +45,9 @@ export const tsc: Checker = {
       if (exitCode !== 0) report.exitCode = 1;
     }
     if (uncovered[0])
-      throw new Refusal(`tsc does not check ${job.workspace.relative(uncovered[0])}: tsconfig.json leaves it out.`);
+      throw new Refusal(
+        `tsc does not check ${job.folder.project.relative(uncovered[0])}: tsconfig.json leaves it out.`,
+      );
     return report;
   },
 };
@@ -54,17 +56,9 @@ export const tsc: Checker = {
 function projectsOf(config: string, seen: Set<string>): string[] {
   if (seen.has(config)) return [];
   seen.add(config);
-  const text = (readText(config) ?? "").replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, "$1");
-  const references = [...(/"references"\s*:\s*\[[^\]]*/.exec(text)?.[0] ?? "").matchAll(/"path"\s*:\s*"([^"]+)"/g)].map(
-    ([, path = ""]) => {
-      const target = resolve(dirname(config), path);
-      return isFolder(target) ? join(target, "tsconfig.json") : target;
-    },
-  );
-  const onlyRefers =
-    references.length > 0 &&
-    /"(files|include)"\s*:\s*\[\s*\]/.test(text) &&
-    !/"(files|include)"\s*:\s*\[\s*"/.test(text);
+  const { references: listed = [], files, include } = readTsconfig(config);
+  const references = listed.map(({ path }) => tsconfigAt(resolve(dirname(config), path)));
+  const onlyRefers = references.length > 0 && (files ?? include) && !files?.length && !include?.length;
   return [...references.flatMap((reference) => projectsOf(reference, seen)), ...(onlyRefers ? [] : [config])];
 }
 

@@ -1,7 +1,6 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
-import { hasToolTable } from "../project/pyproject.ts";
 import type { Checker } from "./checker.ts";
-import { hasFile, PYTHON_FILES, textOf } from "./configs.ts";
+import { PYTHON_FILES } from "./checker.ts";
 import { fromJson, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {
@@ -16,11 +15,11 @@ export const ty: Checker = {
   tool: "ty_check",
   kind: "types",
   files: PYTHON_FILES,
-  isConfiguredIn: (folder) => hasFile(folder, /^ty\.toml$/) || hasToolTable(folder, "ty"),
+  isConfiguredIn: (folder) => folder.has(/^ty\.toml$/) || folder.hasToolTable("ty"),
   program: (place) => pythonProgram("ty", place),
   async check({ run, python }, job) {
     const namesPython = /^\s*(environment\.)?python\s*=\s*["'](?![\^~<>=\d*])/m.test(
-      textOf(job.home, "ty.toml", "pyproject.toml"),
+      job.folder.text("ty.toml", "pyproject.toml"),
     );
     const command = ["check", ...(python && !namesPython ? ["--python", python] : [])];
     const excludes = job.keepExcludes ? ["--force-exclude"] : [];

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { Refusal } from "../model/refusal.ts";
-import { Workspace } from "../project/workspace.ts";
+import { Project } from "../project/project.ts";
 import { Standbys } from "../system/standbys.ts";
 import { seconds } from "../tools/arguments.ts";
 import { selectTools } from "../tools/catalogue.ts";
@@ -65,7 +65,7 @@ export async function main(argv: string[]): Promise<void> {
     .option("--print", "Show the entry, and write nothing")
     .action(async (client: string | undefined, { print = false }) => {
       const { init } = await import("./init/init.ts");
-      init(client ?? "", new Workspace(program.opts()).root, print);
+      init(client ?? "", new Project({ ...program.opts(), env: process.env }).root, print);
     });
   addSkillCommand(program);
   program
@@ -115,11 +115,11 @@ function addServeCommand(program: Command): void {
         timeout?: number;
       }>();
       const tools = selectTools((flags.tools ?? []).flatMap((names) => names.split(/[\s,]+/)).filter(Boolean));
-      const workspace = new Workspace(flags);
+      const project = new Project({ ...flags, env: process.env });
       // Loaded late: the other commands start faster without the MCP SDK.
       const { serve } = await import("../mcp/server.ts");
       serve(tools, {
-        workspace,
+        project,
         record: flags.record,
         standbys: flags.standby ? new Standbys() : undefined,
         timeoutSeconds: flags.timeout,

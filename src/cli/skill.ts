@@ -28,7 +28,7 @@ description: Check a code change with Assay's tools. Use after editing code, to 
 
 - Only the status \`passed\` is a pass. \`no_tests\`, \`error\`, \`timeout\` and \`crashed\` prove nothing: read \`message\`.
 - In a group of failures, fix the line at \`origin\` first. The rest often follow from it.
-- The checks never change a file. \`[fix]\` marks a finding that the checker's own fix command can mend safely.
+- The checks never change a file. \`[fix]\` marks a finding that the checker's own fix command can fix safely.
 `;
 
 /** The last line vouches for the rest, so that an untouched copy of an older guide can be replaced. */

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import { exitCodeFor } from "../model/status.ts";
-import { Workspace } from "../project/workspace.ts";
+import { Project } from "../project/project.ts";
 import { shutdownSignal } from "../system/shutdown.ts";
 import { writeText } from "../system/writing.ts";
 import { inputSchemaOf } from "../tools/input-schema.ts";
@@ -60,9 +60,9 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
     if (all.length > 0) given[spec.positional] = takesMany ? all : all[0];
 
     const progress = new ProgressLine();
-    const workspace = new Workspace(flags);
+    const project = new Project({ ...flags, env: process.env });
     const caller = {
-      workspace,
+      project,
       signal: shutdownSignal(),
       record: flags.record,
       unabridged: flags.json || flags.junit,

@@ -15,7 +15,7 @@ const INSTRUCTIONS =
 const PROGRESS_EVERY_MS = 500;
 
 /** What all calls have in common. */
-type Shared = Pick<Caller, "workspace" | "record" | "standbys" | "timeoutSeconds" | "longCalls">;
+type Shared = Pick<Caller, "project" | "record" | "standbys" | "timeoutSeconds" | "longCalls">;
 
 export function serve(tools: readonly Tool[], shared: Shared): void {
   // By default V8 lets the heap grow to four times what is live, which a run with many failures then fills with garbage.

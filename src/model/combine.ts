@@ -1,11 +1,12 @@
 import { addCounts, noCounts, type SuiteSummary, type TestRun } from "./results.ts";
-import { worstStatus } from "./status.ts";
-import { some } from "./text.ts";
+import type { Facts } from "./status.ts";
+import { decide } from "./status.ts";
+import { joinLines, some } from "./text.ts";
 
 /** The runs of several suites as one. */
 export function combineRuns(runs: readonly TestRun[]): TestRun {
   if (runs.length === 1 && runs[0]) return runs[0];
-  const status = worstStatus(runs.map((run) => run.status));
+  const status = decide({ parts: runs.map((run) => run.status) });
   const counts = runs.reduce((sum, run) => addCounts(sum, run.counts), noCounts());
   let failuresBefore = 0;
   const tests = runs.flatMap((run) => {
@@ -36,6 +37,17 @@ export function combineRuns(runs: readonly TestRun[]): TestRun {
       .trim(),
   };
 }
+
+/** A run with more facts taken into its status, and the lines that explain them. */
+export const revised = <Run extends TestRun>(
+  run: Run,
+  facts: Facts,
+  ...lines: (string | false | undefined)[]
+): Run => ({
+  ...run,
+  status: decide({ ...facts, parts: [run.status] }),
+  message: joinLines(run.message, ...lines),
+});
 
 /** A message ends with its notes, and several suites often have the same. Those are said once. */
 function messagesOf(suites: readonly SuiteSummary[]): string[] {

@@ -9,6 +9,6 @@ export interface Fact {
   reason?: string;
   /** Worth knowing, though nothing is missing. */
   note?: string;
-  /** What is wrong, and how to mend it. */
+  /** What is wrong, and how to fix it. */
   problem?: string;
 }

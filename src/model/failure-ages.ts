@@ -1,17 +1,18 @@
 import { groupBy } from "./group-by.ts";
 import { isWithin } from "./ids.ts";
 import type { Failure, Since, TestRun } from "./results.ts";
+import { isError } from "./status.ts";
 import { firstLine } from "./text.ts";
 
 const ASSERTION = /^(assert |AssertionError|Error: expect|expect\(|Failed: )/;
 
-export interface Trial {
+export interface BaseRun {
   run: TestRun;
   interrupted: readonly string[];
   /** The copy lacks ignored files, so a test may fail there for that alone. */
   isPartial: boolean;
   /** Whether a failure at the base passed through the user's own work tree. */
-  strayed(failure: Failure): boolean;
+  usedWorkTree(failure: Failure): boolean;
 }
 
 const testKey = (id: string, project?: string): string => `${id}\0${project ?? ""}`;
@@ -20,11 +21,11 @@ export const byTest = (failures: readonly Failure[]): Map<string, Failure[]> =>
   groupBy(failures, ({ id, project }) => testKey(id, project));
 
 /** Gives the ages of one test's failures, by its id at the base. Subtests and twins share an id, so they pair off. */
-export function judgeBy(trial: Trial): (failures: readonly Failure[], id: string) => (Since | undefined)[] {
-  const { run, interrupted } = trial;
+export function classifierFor(baseRun: BaseRun): (failures: readonly Failure[], id: string) => (Since | undefined)[] {
+  const { run, interrupted } = baseRun;
   const failed = byTest(run.failures);
   const ran = new Set(run.tests.map(({ id, project }) => testKey(id, project)));
-  const isThrough = ["passed", "failed", "no_tests"].includes(run.status) && !run.suites[0]?.cutShort;
+  const isComplete = !isError(run.status) && Boolean(run.suites[0]?.attempts?.[0]?.complete);
 
   return (failures, id) => {
     const key = testKey(id, failures[0]?.project);
@@ -37,10 +38,10 @@ export function judgeBy(trial: Trial): (failures: readonly Failure[], id: string
       }
     }
     const hadItsTurn = (): boolean =>
-      ran.has(key) || (isThrough && !interrupted.includes(id) && !run.failures.some((each) => isWithin(id, each.id)));
+      ran.has(key) || (isComplete && !interrupted.includes(id) && !run.failures.some((each) => isWithin(id, each.id)));
     return failures.map((now) => {
       const then = pairs.get(now);
-      if (then) return isOld(then, now, trial) ? "base" : undefined;
+      if (then) return isOld(then, now, baseRun) ? "base" : undefined;
       // It may have failed there before it got this far.
       return hadItsTurn() && left.every(({ phase }) => phase?.startsWith("subtest")) ? "new" : undefined;
     });
@@ -51,8 +52,8 @@ const isSame = (a: Failure, b: Failure): boolean =>
   a.phase === b.phase && firstLine(a.message) === firstLine(b.message);
 
 /** Another error than today's may come of being in a copy. */
-function isOld(then: Failure, now: Failure, { isPartial, strayed }: Trial): boolean {
-  if (strayed(then)) return false;
+function isOld(then: Failure, now: Failure, { isPartial, usedWorkTree }: BaseRun): boolean {
+  if (usedWorkTree(then)) return false;
   if (isSame(then, now)) return true;
   const kindOf = ({ message, at, origin }: Failure): string =>
     [/^[\w.]*/.exec(message), at?.source, origin?.source].join();

@@ -1,6 +1,6 @@
 import type { Attachment, Cause, Frame, Outcome, Seed, SnapshotCounts } from "../../protocol/events.ts";
 import type { FileCoverage, Measured } from "./coverage.ts";
-import type { RunStatus } from "./status.ts";
+import type { Attempt, RunStatus } from "./status.ts";
 
 /** Paths in results are relative to the root. */
 
@@ -93,15 +93,13 @@ export interface SuiteSummary {
   framework: string;
   /** The command of the test script, where that has several. */
   command?: string;
-  status: RunStatus;
+  readonly status: RunStatus;
   counts: Counts;
   exitCode?: number;
   /** Why a run that is not green ended as it did. */
   message?: string;
-  /** It stopped at a failure, before it reached every test. */
-  cutShort?: boolean;
-  /** It would have failed without its failures too. */
-  floorMissed?: boolean;
+  /** What the status was decided from. A shard file has none. */
+  attempts?: Attempt[];
   /** Its tests loaded build output that is older than the source. */
   staleBuild?: boolean;
   seed?: Seed;

@@ -1,7 +1,7 @@
 import { combineRuns } from "./combine.ts";
 import { isWithin, splitId } from "./ids.ts";
 import { addCounts, type SuiteSummary, type TestRun } from "./results.ts";
-import { isError, worstStatus } from "./status.ts";
+import { decide, isError } from "./status.ts";
 import { COUNTED_AS } from "./tally.ts";
 import { plural, some } from "./text.ts";
 
@@ -24,7 +24,7 @@ export function mergeShards(given: readonly ShardResult[], faults: readonly stri
   const problems = [...faults, ...gaps];
   const runs = withoutRepeats(shards.map(({ run }) => run));
   const run = combineRuns(runs);
-  const status = worstStatus([run.status, ...(problems.length > 0 ? (["error"] as const) : [])]);
+  const status = decide({ parts: [run.status], hasGaps: problems.length > 0 });
   return {
     ...run,
     status,
@@ -114,7 +114,7 @@ function joinSuites(suites: readonly SuiteSummary[]): SuiteSummary[] {
     const key = JSON.stringify([suite.folder, suite.framework]);
     const known = joined.get(key);
     const counts = addCounts(suite.counts, known?.counts);
-    const worst = known && worstStatus([known.status, suite.status]) === known.status ? known : suite;
+    const worst = known && decide({ parts: [known.status, suite.status] }) === known.status ? known : suite;
     joined.set(key, { ...worst, counts });
   }
   return [...joined.values()];

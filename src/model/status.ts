@@ -14,8 +14,10 @@ export interface Ending {
   startError?: string;
 }
 
-export interface RunFacts {
-  ending: Ending;
+/** What was seen of one start of a runner. */
+export interface Attempt {
+  /** Absent while it runs. */
+  ending?: Ending;
   exit: ExitMeaning;
   /** The runner said that it had finished. */
   finished: boolean;
@@ -30,10 +32,61 @@ export interface RunFacts {
   loadErrors: number;
   /** Selected tests with no outcome. */
   unrun: number;
+  /** It was seen to reach every file and every test, but for those that a failed hook held back. */
+  complete: boolean;
+  /** Each coverage floor that applies was seen to be met. */
+  floorMet: boolean;
 }
 
-export function decideStatus(facts: RunFacts): RunStatus {
+export const NOTHING_SEEN: Attempt = {
+  ...{ exit: "failure", finished: false, began: false, fatal: false, complete: false, floorMet: false },
+  ...{ outcomes: 0, failures: 0, loadErrors: 0, unrun: 0 },
+};
+
+/** All that a status depends on. */
+export interface Facts {
+  /** A suite's run, then its retries. */
+  attempts?: readonly Attempt[];
+  /** Each failure of the first attempt passed on a retry, or is not to count because the base has it too. */
+  failuresExcused?: boolean;
+  /** The statuses of the suites or shards that the run is made of. */
+  parts?: readonly RunStatus[];
+  /** Those of the linters and type checkers. Clean checks do not make up for having no tests. */
+  checks?: readonly RunStatus[];
+  /** A floor that Assay holds the measured coverage to was missed. */
+  floorMissed?: boolean;
+  /** Something that was asked for is lacking: a shard, a test, a coverage figure, an up-to-date build. */
+  hasGaps?: boolean;
+  /** The call ended before some suites had their turn. */
+  suitesUnrun?: boolean;
+  /** The caller has asked that an empty selection pass. */
+  allowsEmpty?: boolean;
+}
+
+export function decide(facts: Facts): RunStatus {
+  const { attempts = [], parts = [], checks = [] } = facts;
+  const ofTests = [...parts, ...(attempts[0] ? [ofAttempts(attempts[0], attempts.slice(1), facts)] : [])];
+  const status = worstOf([
+    ...ofTests,
+    ...checks.filter((each) => each !== "passed" || ofTests.length === 0),
+    ...(facts.floorMissed ? (["failed"] as const) : []),
+    ...(facts.hasGaps ? (["error"] as const) : []),
+  ]);
+  if (facts.suitesUnrun && isGreen(status)) return "error";
+  return facts.allowsEmpty && status === "no_tests" ? "passed" : status;
+}
+
+/** Failures hide whatever else the exit code stood for, so excusing them takes proof that there was nothing else. */
+function ofAttempts(first: Attempt, retries: readonly Attempt[], { failuresExcused }: Facts): RunStatus {
+  const status = ofAttempt(first);
+  if (status !== "failed" || !failuresExcused || first.failures === 0) return status;
+  if (!first.complete || !first.floorMet) return status;
+  return retries.slice(-1).every((last) => ofAttempt(last) === "passed") ? "passed" : "failed";
+}
+
+function ofAttempt(facts: Attempt): RunStatus {
   const { ending, exit } = facts;
+  if (!ending) return "running";
   if (ending.stoppedFor === "timeout") return "timeout";
   if (ending.stoppedFor === "cancelled" || ending.startError !== undefined) return "error";
   if (ending.exitCode === undefined || ending.signal !== undefined) return "crashed";
@@ -50,10 +103,14 @@ export function decideStatus(facts: RunFacts): RunStatus {
 
 const WORST_FIRST: readonly RunStatus[] = ["running", "timeout", "crashed", "error", "failed", "passed", "no_tests"];
 
-/** The status of several suites together. One that selects nothing does not spoil another's pass. */
-export function worstStatus(statuses: readonly RunStatus[]): RunStatus {
-  return WORST_FIRST.find((status) => statuses.includes(status)) ?? "no_tests";
-}
+/** A suite that selects nothing does not spoil another's pass. */
+const worstOf = (statuses: readonly RunStatus[]): RunStatus =>
+  WORST_FIRST.find((status) => statuses.includes(status)) ?? "no_tests";
+
+export const isGreen = (status: RunStatus): boolean => status === "passed" || status === "no_tests";
+
+/** The runner got to an orderly end, so its results stand. */
+export const hasResults = (status: RunStatus): boolean => status === "passed" || status === "failed";
 
 export const isError = (status: Status): boolean => status === "error" || status === "timeout" || status === "crashed";
 

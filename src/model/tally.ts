@@ -11,7 +11,8 @@ import {
   type TestRecord,
   type Warning,
 } from "./results.ts";
-import type { Ending, ExitMeaning, RunFacts } from "./status.ts";
+import type { Attempt, Ending, ExitMeaning } from "./status.ts";
+import { some } from "./text.ts";
 
 export const COUNTED_AS: Record<Outcome, keyof Counts> = {
   passed: "passed",
@@ -21,8 +22,6 @@ export const COUNTED_AS: Record<Outcome, keyof Counts> = {
   xfailed: "xfailed",
   xpassed: "xpassed",
 };
-
-const FLOOR_LIFTED = "The coverage floor was not applied: it is for the whole suite.";
 
 export const ownFault = (message: string): string =>
   `Assay's own code failed inside the runner, so this run says nothing about the project. Run its test command instead.\n${message}`;
@@ -46,16 +45,17 @@ export class Tally {
   stopReason?: string;
   notableWarning?: Warning;
   finished = false;
-  stale = false;
   readonly notes = new Set<string>();
   seed?: Seed;
   snapshots?: SnapshotCounts;
   uncaptured?: boolean;
   staleBuild?: boolean;
   hasOwnFault = false;
+  readonly floors = { applies: 0, met: 0, missed: 0, lifted: 0 };
 
+  private stale = false;
   private began = false;
-  private bails = false;
+  private reachedAll = false;
   private empty = false;
   private selected = 0;
   private loadErrors = 0;
@@ -95,8 +95,13 @@ export class Tally {
       case "note":
         this.notes.add(this.files.tidy(event.message));
         break;
-      case "floorLifted":
-        this.notes.add(FLOOR_LIFTED);
+      case "uncollected":
+        this.notes.add(
+          `Not collected, so not run: the tests in ${some(event.files.map((file) => this.files.relative(file)))}. ${event.remedy}`,
+        );
+        break;
+      case "floor":
+        this.floors[event.state]++;
         break;
       case "staleBuild":
         this.staleBuild = true;
@@ -154,9 +159,6 @@ export class Tally {
       case "warning":
         this.addWarning(event);
         break;
-      case "bails":
-        this.bails = true;
-        break;
       case "stopped":
         this.stopReason ??= this.files.tidy(event.reason);
         break;
@@ -165,21 +167,18 @@ export class Tally {
         break;
       case "end":
         this.finished = true;
+        this.reachedAll = event.reachedAll;
         break;
     }
   }
 
-  get isSilent(): boolean {
-    return !this.began && !this.finished;
+  /** What a standby does when it finds that it could differ from a cold run. */
+  get gaveUp(): boolean {
+    return this.stale || (!this.began && !this.finished);
   }
 
   get unrun(): number {
     return Math.max(this.selected - this.settled.size, this.running.size);
-  }
-
-  /** Tests may be left that no failure of their own held back. */
-  get isCutShort(): boolean {
-    return this.stopReason !== undefined || this.unrun > this.blocked.size || (this.bails && this.failures.length > 0);
   }
 
   get progress(): Progress {
@@ -190,7 +189,7 @@ export class Tally {
     };
   }
 
-  facts(ending: Ending, exit: ExitMeaning): RunFacts {
+  attempt(ending: Ending | undefined, exit: ExitMeaning): Attempt {
     const outcomes = this.counts.total + this.counts.unaffected + this.listed.length;
     return {
       ending,
@@ -202,6 +201,8 @@ export class Tally {
       failures: this.failures.length,
       loadErrors: this.loadErrors,
       unrun: this.unrun,
+      complete: this.reachedAll && this.stopReason === undefined && this.unrun <= this.blocked.size,
+      floorMet: this.floors.missed === 0 && this.floors.met >= this.floors.applies,
     };
   }
 

@@ -45,3 +45,7 @@ export function some(items: readonly string[], most = 3): string {
 export const detached = (text: string): string => Buffer.from(text).toString();
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+/** The parts that are not empty, each on its own line. */
+export const joinLines = (...parts: (string | false | undefined)[]): string | undefined =>
+  parts.filter(Boolean).join("\n") || undefined;

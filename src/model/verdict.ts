@@ -1,6 +1,7 @@
 import type { Check } from "./findings.ts";
 import type { Since, TestRun } from "./results.ts";
-import { type RunStatus, worstStatus } from "./status.ts";
+import type { RunStatus } from "./status.ts";
+import { decide } from "./status.ts";
 
 /** What `verify` found. Each failure and finding has its `since`. */
 export interface Verdict {
@@ -13,14 +14,14 @@ export interface Verdict {
 /** A problem of unknown age counts as new. */
 export const isNew = ({ since }: { since?: Since }): boolean => since !== "base";
 
-/** Clean checks do not make up for having no tests. */
-function worstOf(statuses: RunStatus[]): RunStatus {
-  const worst = statuses.length > 0 ? worstStatus(statuses) : "error";
-  return worst === "passed" && statuses.includes("no_tests") ? "no_tests" : worst;
-}
+const withChecks = (parts: RunStatus[] | undefined, checks: readonly RunStatus[]): RunStatus =>
+  decide({ parts, checks, hasGaps: !parts && checks.length === 0 });
 
 export const statusOf = ({ tests, checks }: Verdict): RunStatus =>
-  worstOf([...(tests ? [tests] : []), ...checks].map(({ status }) => status));
+  withChecks(
+    tests && [tests.status],
+    checks.map(({ status }) => status),
+  );
 
 /** The status if the problems that the base has too were not there. */
 export function statusOfNew({ tests, checks }: Verdict): RunStatus {
@@ -29,12 +30,9 @@ export function statusOfNew({ tests, checks }: Verdict): RunStatus {
     // With no error, it was the warnings that failed it.
     return status === "failed" && !cutShort && !(errors.length > 0 ? errors : findings).some(isNew) ? "passed" : status;
   });
-  if (!tests) return worstOf(ofChecks);
-  // A suite may have failed with no failure, or have stopped at an old one before it reached the rest.
-  const isAllExplained = tests.suites.every(
-    ({ status, counts, cutShort, floorMissed }) =>
-      status !== "failed" || (counts.failed + counts.errors > 0 && !cutShort && !floorMissed),
+  if (tests?.status !== "failed" || tests.failures.some(isNew)) return withChecks(tests && [tests.status], ofChecks);
+  const parts = tests.suites.map(({ attempts, status }) =>
+    attempts ? decide({ attempts, failuresExcused: true }) : status,
   );
-  const isAllOld = tests.status === "failed" && isAllExplained && !tests.failures.some(isNew);
-  return worstOf([isAllOld ? "passed" : tests.status, ...ofChecks]);
+  return withChecks(parts, ofChecks);
 }

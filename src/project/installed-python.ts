@@ -1,8 +1,6 @@
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { attempt, entriesOf, isFolder, isInside, moved, readText, realPath } from "../system/files.ts";
-import { reporterPath } from "../system/installation.ts";
-import type { Original } from "./workspace.ts";
+import { attempt, entriesOf, isFolder, readJson, readText, realPath } from "../system/files.ts";
 
 /** Where an interpreter's environment keeps its packages. */
 export function packageFolders(python: string): string[] {
@@ -24,24 +22,15 @@ const installed = (python: string, ending: string): string[] =>
 /** The local folders that were installed as a snapshot of the day, and not as editable. */
 export function snapshotInstalls(python: string): string[] {
   return installed(python, ".dist-info").flatMap((info) => {
-    const source = attempt(() => JSON.parse(readText(join(info, "direct_url.json")) ?? ""));
+    const source = readJson<{ url: string; dir_info?: { editable?: boolean } }>(join(info, "direct_url.json"));
     return source?.dir_info && !source.dir_info.editable
       ? (attempt(() => realPath(fileURLToPath(source.url))) ?? [])
       : [];
   });
 }
 
-/** Variables with which editable installs lead to the copy: for Python, and for checkers that read its path. */
-export function importingFromCopy(env: NodeJS.ProcessEnv, python: string, { top, copy }: Original): NodeJS.ProcessEnv {
-  const editable = installed(python, ".pth")
+/** The folders that editable installs put on Python's path. */
+export const editableFolders = (python: string): string[] =>
+  installed(python, ".pth")
     .flatMap((file) => readText(file)?.split(/\r?\n/) ?? [])
-    .filter((line) => isAbsolute(line) && isInside(realPath(line), top) && !line.includes("site-packages"));
-  const folders = [...(env.PYTHONPATH?.split(delimiter).filter(Boolean) ?? []), ...editable].map((folder) =>
-    isAbsolute(folder) ? moved(realPath(folder), top, copy) : folder,
-  );
-  const PYTHONPATH = [
-    reporterPath("pytest/assay_copy"),
-    ...folders.filter((each) => !isAbsolute(each) || isFolder(each)),
-  ].join(delimiter);
-  return { ...env, PYTHONPATH, ASSAY_COPY: JSON.stringify([top, copy]) };
-}
+    .filter((line) => isAbsolute(line) && !line.includes("site-packages"));

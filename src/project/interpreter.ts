@@ -1,6 +1,21 @@
 // The `interpreter` argument and setting name a Python or a Node. Each language takes the one that is its own.
+
 import { basename, join, resolve } from "node:path";
+import { Refusal } from "../model/refusal.ts";
 import { isFile } from "../system/files.ts";
+import type { Folder } from "./folder.ts";
+import type { Settings } from "./settings.ts";
+import { settingsFor } from "./settings.ts";
+
+export interface Interpreter {
+  path: string;
+  /** Why this one. */
+  reason: string;
+  /** Known for a Node. */
+  version?: string;
+  /** What to say if the project asks for another version. */
+  mismatch?: string;
+}
 
 const PYTHON_IN_FOLDER = ["bin/python", "Scripts/python.exe", "python.exe"];
 const NODE_IN_FOLDER = ["bin/node", "node.exe"];
@@ -18,4 +33,19 @@ export function languagesOf(interpreter: string, from: string): string[] {
   const path = resolve(from, interpreter);
   if (pythonIn(path)) return nodeIn(path) ? ["python", "javascript"] : ["python"];
   return nodeIn(path) || /^node(js)?[\d.-]*(\.exe)?$/i.test(basename(path)) ? ["javascript"] : ["python"];
+}
+
+/** The interpreter for a language that the call names, or else the nearest setting. */
+export function namedInterpreter(
+  language: string,
+  folder: Folder,
+  given = folder.project.interpreter,
+): { name: string; from: string; reason: string; refusal(why: string): Refusal } | undefined {
+  const asked = { interpreter: given, folder: folder.project.root, place: undefined };
+  const fits = ({ interpreter, folder: from }: Pick<Settings, "interpreter" | "folder">): boolean =>
+    interpreter !== undefined && languagesOf(interpreter, from).includes(language);
+  const { interpreter: name, folder: from = "", place } = (fits(asked) ? asked : settingsFor(folder).find(fits)) ?? {};
+  if (name === undefined) return undefined;
+  const refusal = (why: string): Refusal => new Refusal(`${place ? `${place}: ` : ""}interpreter: "${name}" ${why}`);
+  return { name, from, reason: place ?? "the interpreter argument", refusal };
 }

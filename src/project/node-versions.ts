@@ -1,10 +1,12 @@
 // Which Node a project asks for, and which ones this machine has.
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import validRange from "semver/ranges/valid.js";
-import { attempt, entriesOf, readText, upwards } from "../system/files.ts";
+import type { Env } from "../system/environment.ts";
+import { attempt, entriesOf } from "../system/files.ts";
+import type { Folder } from "./folder.ts";
 import { nodeIn } from "./interpreter.ts";
-import { readManifest } from "./node-package.ts";
 
 export interface WantedNode {
   /** Where it is written, such as `.nvmrc`. */
@@ -28,10 +30,13 @@ function rangeOf(text: string): string | undefined {
   return validRange(lts >= 0 ? String(4 + 2 * lts) : text) ?? undefined;
 }
 
-function versionsWrittenIn(folder: string): [place: string, text: unknown][] {
+function versionsWrittenIn(folder: Folder): [place: string, text: unknown][] {
   const lines = (name: string): string[] =>
-    (readText(join(folder, name)) ?? "").split(/\r\n?|\n/).map((line) => line.replace(/#.*/, "").trim());
-  const { volta, engines } = readManifest(folder) ?? {};
+    folder
+      .text(name)
+      .split(/\r\n?|\n/)
+      .map((line) => line.replace(/#.*/, "").trim());
+  const { volta, engines } = folder.manifest ?? {};
   return [
     [".nvmrc", lines(".nvmrc").find(Boolean)],
     [".node-version", lines(".node-version").find(Boolean)],
@@ -42,8 +47,9 @@ function versionsWrittenIn(folder: string): [place: string, text: unknown][] {
 }
 
 /** The nearest version that is pinned, or else the nearest `engines`. */
-export function wantedNode(folder: string, top: string): WantedNode | undefined {
-  const all = upwards(folder, top)
+export function wantedNode(folder: Folder): WantedNode | undefined {
+  const all = folder
+    .upwards()
     .flatMap(versionsWrittenIn)
     .flatMap(([place, text]) => {
       const range = typeof text === "string" && text ? rangeOf(text) : undefined;
@@ -53,8 +59,7 @@ export function wantedNode(folder: string, top: string): WantedNode | undefined 
 }
 
 /** Each manager's folders of versions. Its variable names one, and the others are its defaults on each system. */
-function versionFolders(): [manager: string, folders: string[], inner?: string][] {
-  const { env } = process;
+function versionFolders(env: Env): [manager: string, folders: string[], inner?: string][] {
   const home = attempt(homedir) ?? "";
   const data = env.XDG_DATA_HOME || join(home, ".local/share");
   const below = (name: string, ...roots: (string | undefined)[]): string[] =>
@@ -72,8 +77,8 @@ function versionFolders(): [manager: string, folders: string[], inner?: string][
   ];
 }
 
-export function installedNodes(): InstalledNode[] {
-  return versionFolders().flatMap(([manager, folders, inner = "."]) =>
+export function installedNodes(env: Env): InstalledNode[] {
+  return versionFolders(env).flatMap(([manager, folders, inner = "."]) =>
     folders.flatMap((folder) =>
       entriesOf(folder).flatMap(({ name }) => {
         const version = /^v?(\d+\.\d+\.\d+)$/.exec(name)?.[1];

@@ -1,8 +1,9 @@
 // The settings in .npmrc that change how package scripts run.
+
 import { homedir } from "node:os";
-import { join } from "node:path";
 import { parse } from "ini";
-import { attempt, readText, upwards } from "../system/files.ts";
+import { attempt } from "../system/files.ts";
+import type { Folder } from "./folder.ts";
 import { managerName } from "./node-package.ts";
 
 export interface ScriptConfig {
@@ -11,12 +12,10 @@ export interface ScriptConfig {
   hasHooks: boolean;
 }
 
-export function scriptConfig(folder: string, top: string): ScriptConfig {
-  const files = [...upwards(folder, top), attempt(homedir) ?? top].map((each) =>
-    parse(readText(join(each, ".npmrc")) ?? ""),
-  );
+export function scriptConfig(folder: Folder): ScriptConfig {
+  const files = [...folder.upwards(), folder.at(attempt(homedir) ?? ".")].map((each) => parse(each.text(".npmrc")));
   const setting = (name: string): unknown =>
-    process.env[`npm_config_${name.replace("-", "_")}`] ?? files.find((each) => name in each)?.[name];
+    folder.project.env[`npm_config_${name.replace("-", "_")}`] ?? files.find((each) => name in each)?.[name];
   const shell = setting("script-shell");
   return {
     shell: typeof shell === "string" && shell ? shell : undefined,

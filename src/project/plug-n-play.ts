@@ -1,6 +1,9 @@
 // Yarn Plug'n'Play, which keeps packages in archives and has no node_modules.
+
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { parse } from "yaml";
+import type { Env } from "../system/environment.ts";
 import { attempt, isFile, readText, statOf, upwards } from "../system/files.ts";
 import { runToEnd } from "../system/run-to-end.ts";
 
@@ -20,7 +23,7 @@ export function pnpOptions(pnpFile: string): string {
 /** The project's own Yarn, if it keeps one, or else the one on PATH. */
 export function yarnOf(pnpFile: string, node: string): string[] {
   const folder = dirname(pnpFile);
-  const own = /^yarnPath:\s*["']?(.+?)["']?\s*$/m.exec(readText(join(folder, ".yarnrc.yml")) ?? "")?.[1];
+  const own = attempt(() => parse(readText(join(folder, ".yarnrc.yml")) ?? "", { logLevel: "silent" }).yarnPath);
   return own ? [node, resolve(folder, own)] : ["yarn"];
 }
 
@@ -36,16 +39,18 @@ interface Found {
   manifest?: unknown;
 }
 
+type Question = [kind: "package" | "module", request: string, from: string];
+
 const answers = new Map<string, Found | undefined>();
 
 /** A package's folder and manifest, or a module's file. Another process looks, since `.pnp.cjs` is the project's code. */
-export function lookUp(pnpFile: string, kind: "package" | "module", request: string, from: string): Found | undefined {
+export function lookUp(pnpFile: string, [kind, request, from]: Question, env: Env): Found | undefined {
   const args = ["--require", pnpFile, "--eval", LOOK_UP, "--", request, join(from, "package.json"), kind];
   const key = JSON.stringify([args, statOf(pnpFile)?.ctimeMs]);
   if (!answers.get(key))
     answers.set(
       key,
-      attempt(() => JSON.parse(runToEnd(process.execPath, args, "").stdout)),
+      attempt(() => JSON.parse(runToEnd({ program: process.execPath, args, env }).stdout)),
     );
   return answers.get(key);
 }

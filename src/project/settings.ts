@@ -1,11 +1,10 @@
-import { dirname, join } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import { cut, firstLine } from "../model/text.ts";
 import { LONGEST_TIMEOUT_SECONDS } from "../system/capture.ts";
-import { attempt, isFolder, readText, upwards } from "../system/files.ts";
-import type { Workspace } from "./workspace.ts";
+import { attempt } from "../system/files.ts";
+import type { Folder } from "./folder.ts";
 
 const word = z.string().refine((value) => value !== "" && !value.includes("\0"), "must be text that is not empty");
 const value = z.union([z.string().regex(/^[^\0]*$/), z.number(), z.boolean()], "must be text, a number or a boolean");
@@ -38,25 +37,25 @@ const FILES: { name: string; table: string; read(text: string): unknown }[] = [
 ];
 
 /** A file that does not parse has none: its runner will say what is wrong with it. */
-export function settingsIn(folder: string, workspace: Workspace): Settings[] {
-  return FILES.flatMap(({ name, table, read }) => {
-    const text = readText(join(folder, name));
-    const given = text?.includes("assay") ? attempt(() => read(text)) : undefined;
-    const place = `${table} in ${workspace.relative(join(folder, name))}`;
-    return given === undefined ? [] : { ...checked(given, place), folder, place };
-  });
-}
+export const settingsIn = (folder: Folder): Settings[] =>
+  folder.memo(settingsIn, () =>
+    FILES.flatMap(({ name, table, read }) => {
+      const text = folder.text(name);
+      const given = text.includes("assay") ? attempt(() => read(text)) : undefined;
+      const place = `${table} in ${folder.at(name).shown}`;
+      return given === undefined ? [] : { ...checked(given, place), folder: folder.path, place };
+    }),
+  );
 
 /** Why a folder's pyproject.toml or package.json does not parse. */
-export function unreadableIn(folder: string, workspace: Workspace): string[] {
+export function unreadableIn(folder: Folder): string[] {
   return FILES.flatMap(({ name, read }) => {
     try {
-      const text = readText(join(folder, name));
-      if (text !== undefined) read(text);
+      if (folder.has(name)) read(folder.text(name));
       return [];
     } catch (error) {
       const where = error instanceof TomlError ? `, on line ${error.line}` : "";
-      return `${workspace.relative(join(folder, name))} does not parse: ${firstLine(messageOf(error))}${where}`;
+      return `${folder.at(name).shown} does not parse: ${firstLine(messageOf(error))}${where}`;
     }
   });
 }
@@ -75,14 +74,11 @@ function checked(given: unknown, place: string): z.output<typeof schema> {
   return parsed.data;
 }
 
-/** All that apply to a path, the nearest first. */
-export function settingsFor(path: string, workspace: Workspace): Settings[] {
-  const folder = isFolder(path) ? path : dirname(path);
-  return upwards(folder, workspace.topOf(folder)).flatMap((each) => settingsIn(each, workspace));
-}
+/** All that apply to a folder, the nearest first. */
+export const settingsFor = (folder: Folder): Settings[] => folder.upwards().flatMap(settingsIn);
 
-export function variablesFor(folder: string, workspace: Workspace): Record<string, string> {
-  const outermostFirst = settingsFor(folder, workspace).toReversed();
+export function variablesFor(folder: Folder): Record<string, string> {
+  const outermostFirst = settingsFor(folder).toReversed();
   return Object.assign({}, ...outermostFirst.flatMap(({ env, variables }) => [env, variables]));
 }
 

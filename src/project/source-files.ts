@@ -3,7 +3,7 @@ import type { Frame } from "../../protocol/events.ts";
 import type { ProjectFiles } from "../model/failures.ts";
 import { cut, escapeRegExp, plain } from "../model/text.ts";
 import { isInside, readText } from "../system/files.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Folder } from "./folder.ts";
 
 const INSTALLED = /^.*[\\/](?:node_modules|(?:site|dist)-packages|lib[\\/]python[\d.]+t?)[\\/]/;
 const COMPILED = /\.([cm]?ts|[jt]sx)$/;
@@ -14,32 +14,27 @@ export class SourceFiles implements ProjectFiles {
   readonly unmapped = new Set<string>();
   private readonly relativePaths = new Map<string, string>();
   private readonly lines = new Map<string, string[] | undefined>();
-  private readonly top: string;
   private readonly rootPrefix: RegExp;
 
-  constructor(
-    private readonly workspace: Workspace,
-    private readonly cwd: string,
-  ) {
-    this.top = workspace.topOf(cwd);
-    this.rootPrefix = new RegExp(`(?<![\\w./-])(?:file://)?${escapeRegExp(workspace.root)}[\\\\/]`, "g");
+  constructor(private readonly folder: Folder) {
+    this.rootPrefix = new RegExp(`(?<![\\w./-])(?:file://)?${escapeRegExp(folder.project.root)}[\\\\/]`, "g");
   }
 
   relative(path: string): string {
     let known = this.relativePaths.get(path);
     if (known === undefined) {
-      known = this.workspace.relative(resolve(this.cwd, path));
+      known = this.folder.project.relative(resolve(this.folder.path, path));
       this.relativePaths.set(path, known);
     }
     return known;
   }
 
   locate(frame: Frame): Frame {
-    const path = resolve(this.cwd, frame.file);
+    const path = resolve(this.folder.path, frame.file);
     const lines = this.linesOf(path);
     const source = cut(plain(frame.source ?? lines?.[frame.line - 1] ?? "").trim(), 1000) || undefined;
     const installed = INSTALLED.test(path);
-    if (lines && !frame.library && !installed && isInside(path, this.top)) {
+    if (lines && !frame.library && !installed && isInside(path, this.folder.top)) {
       const file = this.relative(path);
       if (COMPILED.test(file) && !canHold(lines, frame)) this.unmapped.add(file);
       return { ...frame, file, source: this.unmapped.has(file) ? undefined : source };

@@ -7,5 +7,5 @@ import { pytest } from "./pytest/runner.ts";
 import type { Runner } from "./runner.ts";
 import { vitest } from "./vitest/runner.ts";
 
-/** Of two runners with equal claims to a folder, the earlier wins. */
-export const RUNNERS: readonly Runner[] = [pytest, vitest, jest, mocha, nodeTest, playwright, assertions];
+/** Of two runners with equal confidence in a folder, the earlier wins. */
+export const RUNNERS: readonly Runner<unknown>[] = [pytest, vitest, jest, mocha, nodeTest, playwright, assertions];

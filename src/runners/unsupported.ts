@@ -1,9 +1,8 @@
 // Names the test runners that a project uses and Assay lacks.
-import { dirname, join } from "node:path";
+
 import { cut } from "../model/text.ts";
-import { readManifest } from "../project/node-package.ts";
-import type { Workspace } from "../project/workspace.ts";
-import { isFile, isFolder, upwards } from "../system/files.ts";
+import type { Folder } from "../project/folder.ts";
+import type { Project } from "../project/project.ts";
 import { unsupportedIn } from "./javascript/detect.ts";
 
 const BY_FILE = Object.entries({
@@ -15,15 +14,15 @@ const BY_FILE = Object.entries({
   "deno.json": "deno test",
 });
 
-const runnerOf = (folder: string): string | undefined =>
-  unsupportedIn(folder) ?? BY_FILE.find(([name]) => isFile(join(folder, name)))?.[1];
+const runnerOf = (folder: Folder): string | undefined =>
+  unsupportedIn(folder) ?? BY_FILE.find(([name]) => folder.has(name))?.[1];
 
 /** Why no runner was found for a path, if the package around it shows that. */
-export function whyNoRunner(path: string, workspace: Workspace): string | undefined {
-  for (const folder of upwards(isFolder(path) ? path : dirname(path), workspace.topOf(path))) {
+export function whyNoRunner(path: string, project: Project): string | undefined {
+  for (const folder of project.folderOf(path).upwards()) {
     const runner = runnerOf(folder);
     if (runner) return `The project uses ${runner}, which Assay does not support. Run its tests in a shell.`;
-    const script = readManifest(folder)?.scripts?.test;
+    const script = folder.manifest?.scripts?.test;
     if (script) return `Its test script, "${cut(String(script), 200)}", starts no runner that Assay knows.`;
   }
   return undefined;

@@ -1,36 +1,68 @@
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { devNull, homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
-import { attempt, entriesOf, statOf } from "./files.ts";
-import { writeProblem } from "./writing.ts";
+import { dirname, isAbsolute, join } from "node:path";
+import type { Env } from "./environment.ts";
+import { attempt, entriesOf, readJson, statOf } from "./files.ts";
+import { writeOrForget, writeProblem } from "./writing.ts";
 
 /** Raised when a cached file changes shape. Older folders are never read, so nothing needs migrating. */
 const CACHE_VERSION = "v1";
 
-function userCache(): string {
-  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+
+function userCache({ XDG_CACHE_HOME, LOCALAPPDATA }: Env): string {
   if (XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME)) return XDG_CACHE_HOME;
   if (process.platform === "win32" && LOCALAPPDATA) return LOCALAPPDATA;
   // A user with no home, as in some containers, gets a cache that cannot be written.
   return join(attempt(homedir) || devNull, process.platform === "darwin" ? "Library/Caches" : ".cache");
 }
 
-export const cacheFolder = (name: string): string => join(userCache(), "assay", CACHE_VERSION, name);
-
-export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
-
-export function keepNewest(folder: string, most: number): void {
-  const paths = entriesOf(folder).map(({ name }) => join(folder, name));
-  if (paths.length <= most) return;
-  const dated = paths.map((path) => ({ path, written: statOf(path)?.mtimeMs ?? 0 }));
-  for (const { path } of dated.sort((a, b) => b.written - a.written).slice(most)) attempt(() => rmSync(path));
+/** One JSON value in the cache. A value that cannot be written is removed, so that an older one is never read. */
+export interface CacheEntry<Value> {
+  get(): Value | undefined;
+  set(value: Value): void;
+  delete(): void;
 }
 
-export function cacheProblem(): string | undefined {
-  const problem = writeProblem(cacheFolder(""));
-  return (
-    problem &&
-    `It cannot be written (${problem}), so details, last_failed and changed_only have no memory. Set XDG_CACHE_HOME.`
-  );
+const MOST_ENTRIES = 200;
+
+/** Assay's folder in the user's cache. */
+export class Cache {
+  readonly path: string;
+
+  constructor(env: Env) {
+    this.path = join(userCache(env), "assay", CACHE_VERSION);
+  }
+
+  folder(name: string): string {
+    return join(this.path, name);
+  }
+
+  entry<Value>(folder: string, key: unknown): CacheEntry<Value> {
+    const path = join(this.path, folder, `${digest(JSON.stringify(key))}.json`);
+    return {
+      get: () => readJson(path),
+      set(value) {
+        writeOrForget(path, [JSON.stringify(value)]);
+        keepNewest(dirname(path));
+      },
+      delete: () => attempt(() => rmSync(path)),
+    };
+  }
+
+  problem(): string | undefined {
+    const problem = writeProblem(this.path);
+    return (
+      problem &&
+      `It cannot be written (${problem}), so details, last_failed and changed_only have no memory. Set XDG_CACHE_HOME.`
+    );
+  }
+}
+
+function keepNewest(folder: string): void {
+  const paths = entriesOf(folder).map(({ name }) => join(folder, name));
+  if (paths.length <= MOST_ENTRIES) return;
+  const newestFirst = paths.map((path) => ({ path, time: statOf(path)?.mtimeMs ?? 0 })).sort((a, b) => b.time - a.time);
+  for (const { path } of newestFirst.slice(MOST_ENTRIES)) attempt(() => rmSync(path));
 }

@@ -6,6 +6,7 @@ import { withScratch } from "./scratch.ts";
 import { type Command, supervise } from "./supervisor.ts";
 
 export interface Limits {
+  seconds: number;
   /** On the clock of `performance.now()`. */
   deadline: number;
   signal: AbortSignal;
@@ -15,6 +16,7 @@ export const DEFAULT_TIMEOUT_SECONDS = 300;
 export const LONGEST_TIMEOUT_SECONDS = 86_400;
 
 export const limitsOf = (seconds: number, signal: AbortSignal): Limits => ({
+  seconds,
   signal,
   deadline: performance.now() + seconds * 1000,
 });
@@ -40,3 +42,7 @@ export function capture(command: Command, { deadline, signal }: Limits): Promise
     }
   });
 }
+
+/** The ending of work that was refused before its process started, which may be because the time ran out. */
+export const refusedWithin = ({ deadline }: Limits, { message }: Error): Ending =>
+  performance.now() < deadline ? { startError: message } : { stoppedFor: "timeout" };

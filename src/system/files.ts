@@ -1,15 +1,6 @@
-import {
-  accessSync,
-  constants,
-  type Dirent,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  type Stats,
-  statSync,
-} from "node:fs";
+import { type Dirent, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { type Host, pathFolders, programNames } from "./path-search.ts";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 
 /** Runs a file operation that may find nothing there. */
 export function attempt<T>(operation: () => T): T | undefined {
@@ -28,10 +19,15 @@ export const realPath = (path: string): string => attempt(() => realpathSync.nat
 export const entriesOf = (folder: string): Dirent[] =>
   attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
-/** A text file without its byte order mark. */
-export function readText(path: string): string | undefined {
-  return attempt(() => readFileSync(path, "utf8"))?.replace(/^\uFEFF/, "");
-}
+/** UTF-8, or UTF-16 with a byte order mark, which Windows PowerShell writes. `fatal` refuses other bytes. */
+export const decodeText = (bytes: Uint8Array, fatal = false): string =>
+  new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal }).decode(bytes);
+
+export const readText = (path: string): string | undefined => attempt(() => decodeText(readFileSync(path)));
+
+/** Nothing if the file is missing or damaged. */
+export const readJson = <Value>(path: string): Value | undefined =>
+  attempt(() => JSON.parse(readText(path) ?? "") ?? undefined);
 
 export function isInside(path: string, folder: string): boolean {
   const way = relative(folder, path);
@@ -53,14 +49,3 @@ export function realPathSoFar(path: string): string {
   const existing = upwards(path).find(statOf) ?? path;
   return join(realPath(existing), relative(existing, path));
 }
-
-/** The program in the first of `folders` that has it. */
-export function findProgram(program: string, folders: readonly string[], host: Host = process): string | undefined {
-  const names = programNames(program, host);
-  return folders
-    .flatMap((folder) => names.map((name) => join(folder, name)))
-    .find((path) => isFile(path) && attempt(() => accessSync(path, constants.X_OK) ?? true));
-}
-
-export const findOnPath = (program: string, host: Host = process): string | undefined =>
-  findProgram(program, pathFolders(host), host);

@@ -1,8 +1,9 @@
 import { randomInt } from "node:crypto";
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder, digest } from "./cache.ts";
-import { attempt, entriesOf, statOf } from "./files.ts";
+import type { Cache } from "./cache.ts";
+import { digest } from "./cache.ts";
+import { attempt, entriesOf, readJson, statOf } from "./files.ts";
 import { writeAtomically } from "./writing.ts";
 
 const RUNS_PER_ROOT = 20;
@@ -17,10 +18,11 @@ export interface StoredRun {
 
 /** The recent results of one root, for `details`. Several servers may share it. */
 export class RunStore {
-  private readonly folder = cacheFolder("runs");
+  private readonly folder: string;
   private readonly prefix: string;
 
-  constructor(root: string) {
+  constructor({ root, cache }: { root: string; cache: Cache }) {
+    this.folder = cache.folder("runs");
     this.prefix = `${digest(root)}-`;
   }
 
@@ -54,7 +56,7 @@ export class RunStore {
   }
 
   load<Result>(run: StoredRun): Result | undefined {
-    return attempt(() => JSON.parse(readFileSync(this.pathOf(run), "utf8")));
+    return readJson(this.pathOf(run));
   }
 
   private pathOf({ id, kind }: StoredRun): string {

@@ -1,8 +1,13 @@
 import spawn from "cross-spawn";
+import type { Command } from "./supervisor.ts";
 
 /** Blocks until a program that supervises its own children has ended. */
-export function runToEnd(program: string, args: string[], input: string): { stdout: string; complaint: string } {
+export function runToEnd(
+  { program, args, env }: Omit<Command, "cwd">,
+  input = "",
+): { stdout: string; complaint: string } {
   const { stdout, stderr, error } = spawn.sync(program, args, {
+    env,
     input,
     encoding: "utf8",
     maxBuffer: 1 << 28,

@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
 import { messageOf } from "../model/refusal.ts";
 import type { Ending } from "../model/status.ts";
-import { findOnPath } from "./files.ts";
+import type { Env } from "./environment.ts";
+import { findOnPath } from "./environment.ts";
 import { log } from "./log.ts";
 import { ProcessTree } from "./process-tree.ts";
 import { guard } from "./watchdog.ts";
@@ -14,7 +15,7 @@ export interface Command {
   program: string;
   args: string[];
   cwd: string;
-  env: NodeJS.ProcessEnv;
+  env: Env;
 }
 
 export interface Supervision {
@@ -87,7 +88,7 @@ export function startTree(command: Command, stdio: StdioOptions): StartedTree {
 /** No shell reads the arguments. Only cmd.exe can run a `.cmd` or `.bat`, and cross-spawn quotes each argument for it. */
 function start({ program, args, cwd, env }: Command, stdio: StdioOptions): ChildProcess {
   // Windows would try the project's folder first, and take its `git.js` for git.
-  const found = !POSIX && basename(program) === program && findOnPath(program, { platform: "win32", env });
+  const found = !POSIX && basename(program) === program && findOnPath(program, env);
   return spawn(found || program, args, { cwd, env, stdio, detached: POSIX, windowsHide: true });
 }
 

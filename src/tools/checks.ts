@@ -1,13 +1,13 @@
 import * as z from "zod";
 import type { CheckKind } from "../checkers/checker.ts";
 import { commandTimeout, runChecks } from "../checkers/run-checks.ts";
+import { limitsFor } from "../engine/run-tests.ts";
 import type { Check } from "../model/findings.ts";
 import { plural } from "../model/text.ts";
 import { renderCheck, wholeCheck } from "../render/check-view.ts";
-import { limitsFor } from "../runners/run-tests.ts";
 import { flag, list, text } from "./arguments.ts";
-import { keep } from "./keep.ts";
 import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
+import { storeResult } from "./store.ts";
 import { type Caller, defineTool, ONLY_READS, type Reply, RUNS_PROJECT_CODE, type Tool } from "./tool.ts";
 
 const scope = z.object({
@@ -24,9 +24,13 @@ async function check(
   caller: Caller,
 ): Promise<Reply> {
   const request = { kind, name, paths: given.paths, changedOnly: given.changed_only };
-  const found = await runChecks(request, caller.workspace, limitsFor({ timeoutSeconds: commandTimeout() }, caller));
+  const found = await runChecks(
+    request,
+    caller.project,
+    limitsFor({ timeoutSeconds: commandTimeout(caller.project.env) }, caller),
+  );
   const result = given.level && given.level !== "all" ? atLevel(found, given.level === "warning") : found;
-  const runId = keep("check", result, caller);
+  const runId = storeResult("check", result, caller);
   return { ...renderCheck(result, runId), whole: () => wholeCheck(result, runId) };
 }
 

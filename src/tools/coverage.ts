@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
+import { measureCoverage } from "../engine/coverage.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { CoverageRun } from "../model/results.ts";
 import { coverageTable, renderCoverage, wholeCoverage } from "../render/coverage-view.ts";
-import { measureCoverage } from "../runners/measure.ts";
 import { flag, list, percentage, text } from "./arguments.ts";
-import { keepRun } from "./keep.ts";
 import { arrayOf, objectWith, RUN_FIELDS, replySchema, STRING } from "./output-schemas.ts";
+import { storeRun } from "./store.ts";
 import { filterAsSelection, suiteArguments } from "./suite-arguments.ts";
 import { type Caller, defineTool, type Reply, RUNS_PROJECT_CODE } from "./tool.ts";
 
@@ -61,7 +61,7 @@ export async function coverageReply(
   if (base && given.changed_only === false) throw new Refusal("base is for changed_only. Leave one of them out.");
   const { nodeIds, filter } = filterAsSelection(given.filter);
   const fromPath = (patterns?: string[]): string[] | undefined =>
-    patterns?.length ? patterns.map((pattern) => caller.workspace.relativePattern(pattern, path)) : undefined;
+    patterns?.length ? patterns.map((pattern) => caller.project.relativePattern(pattern, path)) : undefined;
   const run = await measureCoverage(
     {
       ...{ path, framework, nodeIds, base, failUnder, exclude: fromPath(given.exclude) },
@@ -70,14 +70,14 @@ export async function coverageReply(
       coverage: {
         branch,
         all,
-        source: fromPath(given.source)?.map((pattern) => existingSource(pattern, caller.workspace.root)),
+        source: fromPath(given.source)?.map((pattern) => existingSource(pattern, caller.project.root)),
         html: html && resolve(html),
         lcov: lcov && resolve(lcov),
       },
     },
     caller,
   );
-  const options = { runId: keepRun("coverage", run, caller), roomy: given.compact === false };
+  const options = { runId: storeRun("coverage", run, caller), roomy: given.compact === false };
   return {
     ...renderCoverage(run, options, extend?.(run)),
     whole: () => wholeCoverage(run, options),

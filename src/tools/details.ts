@@ -11,7 +11,6 @@ import { renderPage } from "../render/pages.ts";
 import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
 import { renderRun } from "../render/run-view.ts";
 import { renderVerdict } from "../render/verdict-view.ts";
-import { cacheProblem } from "../system/cache.ts";
 import { RunStore, type StoredRun } from "../system/run-store.ts";
 import { flag, integer, text } from "./arguments.ts";
 import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
@@ -44,7 +43,7 @@ export const details = defineTool({
   }),
   output: replySchema({ text: STRING, page: INTEGER, pages: INTEGER }),
   waitsItself: true,
-  async run({ run, id, view, page, wait }, { workspace, longCalls, signal }) {
+  async run({ run, id, view, page, wait }, { project, longCalls, signal }) {
     if (id && view) throw new Refusal("Give id or view, not both.");
     const question = { id: id?.replace(/^\.\/|\/$/g, ""), view };
     const isWholeWanted = !id && !view && !page;
@@ -57,15 +56,15 @@ export const details = defineTool({
       if (run || wait || isWholeWanted) return call.reply();
     } else if (call && wait && isWholeWanted) {
       if (!signal.aborted) longCalls?.forget(call);
-      const latest = new RunStore(workspace.root).list()[0]?.id ?? call.id;
+      const latest = new RunStore(project).list()[0]?.id ?? call.id;
       return run || latest === call.id
         ? call.reply()
         : noted(call.reply(), `This is run ${call.id}. Run ${latest} is newer.`);
     }
 
-    const problem = !run && cacheProblem();
+    const problem = !run && project.cache.problem();
     if (problem) throw new Refusal(`The cache may lack the latest run. ${problem}`);
-    const store = new RunStore(workspace.root);
+    const store = new RunStore(project);
     const candidates = chooseRuns(store.list(), run ?? (wait ? call?.id : undefined));
     for (const stored of candidates) {
       const result = store.load<Result>(stored);
@@ -75,7 +74,7 @@ export const details = defineTool({
       const failures = (testsIn(result)?.failures ?? []).filter((failure) => failure.id === id);
       return {
         ...renderPage(stored.id, whole, page),
-        images: (page ?? 1) === 1 ? screenshots(failures, workspace.root) : [],
+        images: (page ?? 1) === 1 ? screenshots(failures, project.root) : [],
         whole: () => ({ status: "ok", run: stored.id, text: whole }),
       };
     }

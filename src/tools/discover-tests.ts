@@ -1,9 +1,9 @@
 import * as z from "zod";
+import { runTests } from "../engine/run-tests.ts";
 import { renderListing, wholeListing } from "../render/listing-view.ts";
-import { runTests } from "../runners/run-tests.ts";
 import { text } from "./arguments.ts";
-import { keepRun } from "./keep.ts";
 import { arrayOf, FAILURES, INTEGER, objectWith, replySchema, STRING } from "./output-schemas.ts";
+import { storeRun } from "./store.ts";
 import { suiteArguments } from "./suite-arguments.ts";
 import { defineTool, RUNS_PROJECT_CODE } from "./tool.ts";
 
@@ -24,7 +24,7 @@ export const discoverTests = defineTool({
   }),
   async run({ path, framework, interpreter, pattern }, caller) {
     const run = await runTests({ path, framework, listing: true, options: { pattern, interpreter } }, caller);
-    const runId = keepRun("listing", run, caller);
+    const runId = storeRun("listing", run, caller);
     return { ...renderListing(run, runId), whole: () => wholeListing(run, runId) };
   },
 });

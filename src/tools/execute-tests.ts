@@ -1,13 +1,13 @@
 import * as z from "zod";
+import { runTests } from "../engine/run-tests.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { TestRun } from "../model/results.ts";
 import { junitXml } from "../render/junit.ts";
 import { type RunViewOptions, renderRun, wholeRun } from "../render/run-view.ts";
-import { runTests } from "../runners/run-tests.ts";
 import { flag, integer, list, seconds, shard, text } from "./arguments.ts";
-import { keepRun } from "./keep.ts";
 import { RUN_FIELDS, replySchema } from "./output-schemas.ts";
 import { shardFields } from "./shard-file.ts";
+import { storeRun } from "./store.ts";
 import { suiteArguments } from "./suite-arguments.ts";
 import { type Caller, defineTool, type Reply, RUNS_PROJECT_CODE } from "./tool.ts";
 
@@ -66,6 +66,6 @@ export const executeTests = defineTool({
 });
 
 export function replyWithRun(run: TestRun, view: RunViewOptions, caller: Caller): Reply {
-  const options = { ...view, runId: keepRun("tests", run, caller) };
+  const options = { ...view, runId: storeRun("tests", run, caller) };
   return { ...renderRun(run, options), whole: () => wholeRun(run, options), junit: () => junitXml(run) };
 }

@@ -1,5 +1,6 @@
 import { combineRuns } from "../model/combine.ts";
 import type { Progress, TestRun } from "../model/results.ts";
+import { decide, NOTHING_SEEN } from "../model/status.ts";
 import { renderRun } from "../render/run-view.ts";
 import { RunStore } from "../system/run-store.ts";
 import { type Caller, callTool, type Reply, type Tool } from "./tool.ts";
@@ -25,7 +26,7 @@ export class LongCalls {
 
   async call(tool: Tool, given: unknown, caller: Caller): Promise<Reply> {
     if (tool.waitsItself) return callTool(tool, given, caller);
-    const id = new RunStore(caller.workspace.root).newId();
+    const id = new RunStore(caller.project).newId();
     const controller = new AbortController();
     const cancel = (): void => controller.abort();
     let isAttended = true;
@@ -101,6 +102,6 @@ export class LongCalls {
   }
 }
 
-const NOTHING_YET: TestRun = { ...combineRuns([]), status: "running" };
+const NOTHING_YET: TestRun = { ...combineRuns([]), status: decide({ attempts: [NOTHING_SEEN] }) };
 
 const stillRunning = (run: TestRun, runId: string): Reply => renderRun(run, { runId });

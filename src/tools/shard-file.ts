@@ -1,4 +1,5 @@
 // What `assay test --shard --json` writes and `assay merge` reads.
+
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
@@ -7,7 +8,7 @@ import { type Counts, type Failure, noCounts, type TestRun } from "../model/resu
 import type { ShardResult } from "../model/shards.ts";
 import { cut } from "../model/text.ts";
 import { limitsOf } from "../system/capture.ts";
-import { git } from "../system/git.ts";
+import { decodeText } from "../system/files.ts";
 import { shard } from "./arguments.ts";
 import type { Caller } from "./tool.ts";
 
@@ -28,13 +29,16 @@ interface Call {
 }
 
 /** What all shards of one run have in common. */
-async function selectionOf(call: Call, { workspace, signal }: Caller): Promise<object> {
+async function selectionOf(call: Call, { project, signal }: Caller): Promise<object> {
   const { path, framework, markers, keywords, args = [] } = call;
   const fromRoot = (id: string): string =>
-    id.replace(/^.*?(?=::|$)/, (file) => workspace.relative(resolve(workspace.root, file)));
+    id.replace(/^.*?(?=::|$)/, (file) => project.relative(resolve(project.root, file)));
   const isFlag = (arg = ""): boolean => arg.startsWith("-");
   const selecting = args.filter((arg, at) => SELECTS.test(isFlag(arg) ? arg : (args[at - 1] ?? "")));
-  const commit = await git(["rev-parse", "HEAD"], workspace.root, limitsOf(10, signal)).catch(() => undefined);
+  const commit = await project
+    .git(project.root, limitsOf(10, signal))
+    .run(["rev-parse", "HEAD"])
+    .catch(() => undefined);
   return {
     ...{ commit: commit?.slice(0, 12), path: path && fromRoot(path), node_ids: call.node_ids?.map(fromRoot).sort() },
     ...{ framework, markers, keywords, args: selecting.length > 0 ? selecting : undefined },
@@ -47,7 +51,8 @@ export async function shardFields(run: TestRun, call: Call, caller: Caller): Pro
   const selection = await selectionOf(call, caller);
   const shown = (failures: Failure[]): Failure[] =>
     showCapture === false ? failures.map((failure) => ({ ...failure, output: undefined })) : failures;
-  const { suites, warnings } = run;
+  const { warnings } = run;
+  const suites = run.suites.map(({ attempts, ...suite }) => suite);
   return {
     shard: slice,
     tests: run.tests,
@@ -93,7 +98,7 @@ function schema() {
 export function readShard(file: string): ShardResult | string {
   let json: Record<string, unknown> | null;
   try {
-    json = JSON.parse(decode(readFileSync(file)));
+    json = JSON.parse(decodeText(readFileSync(file)));
   } catch (error) {
     return `${file} cannot be read: ${error instanceof SyntaxError ? "it is empty, cut off or not JSON." : messageOf(error)}`;
   }
@@ -112,11 +117,4 @@ export function readShard(file: string): ShardResult | string {
     return `${file} is damaged: it says ${run.status} and has failures.`;
   const [index = 1, count = 1] = slice.split("/").map(Number);
   return { file, index, count, selection, run };
-}
-
-/** Windows PowerShell redirects as UTF-16. A decoder drops the byte order mark. */
-function decode(bytes: Buffer): string {
-  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
-  const isLittleEndian = bytes[0] === 0xff || bytes[1] === 0;
-  return new TextDecoder(isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8").decode(bytes);
 }

@@ -1,10 +1,10 @@
 import type * as z from "zod";
+import type { Caller as RunCaller } from "../engine/run-tests.ts";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import type { TestRun } from "../model/results.ts";
 import type { Status } from "../model/status.ts";
 import { cut, plain } from "../model/text.ts";
 import type { Rendered } from "../render/budget.ts";
-import type { Caller as RunCaller } from "../runners/run-tests.ts";
 import { log } from "../system/log.ts";
 import { parseArguments } from "./arguments.ts";
 import type { LongCalls } from "./long-calls.ts";
@@ -50,7 +50,7 @@ export const ONLY_READS = { readOnlyHint: true, openWorldHint: false };
 /** Serves both fronts. Whatever goes wrong, the answer is a reply with a status. */
 export async function callTool(tool: Tool, given: unknown, caller: Caller): Promise<Reply> {
   try {
-    const reply = await tool.run(parseArguments(tool.input, given), caller);
+    const reply = await tool.run(parseArguments(tool.input, given), { ...caller, project: caller.project.reopened() });
     log("INFO", `${tool.name}: ${reply.data.status}`);
     return reply;
   } catch (error) {

@@ -43,8 +43,7 @@ function ask<Reply>(request: object, { binary, ...options }: McpAssertOptions): 
   const script = findBinary(binary);
   const [program = "", ...lead] = script.endsWith(".js") ? [process.execPath, script] : [script];
   const { stdout, complaint } = runToEnd(
-    program,
-    [...lead, "assert", "engine", ...flags],
+    { program, args: [...lead, "assert", "engine", ...flags], env: process.env },
     `${JSON.stringify(request)}\n`,
   );
   if (!stdout.startsWith("{")) throw new Error(`${script} gave no answer: ${complaint}`);

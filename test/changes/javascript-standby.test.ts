@@ -1,7 +1,7 @@
 import { cpSync, realpathSync, symlinkSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, inject, test } from "vitest";
 import { connect, expectMentions, Project } from "../support/index.ts";
+import { untilStandbyIsIdle } from "../support/processes.ts";
 
 const FS = 'process.getBuiltinModule("fs")';
 /** Leaves the time at which the runner's process started in `../started`. */
@@ -10,8 +10,10 @@ const onlyOnPosix = test.skipIf(process.platform === "win32");
 
 async function start(project: Project) {
   const server = await connect(project);
-  return async (args = {}) => {
-    await sleep(100);
+  let runs = 0;
+  return async (args = {}, beforehand?: () => void) => {
+    if (runs++ > 0) await untilStandbyIsIdle(server.pid);
+    beforehand?.();
     const asked = Date.now();
     const reply = await server.call("execute_tests", args);
     return { reply, ...reply.data, early: Number(project.read("../started")) < asked };
@@ -34,14 +36,14 @@ onlyOnPosix.for([
   );
   const run = await start(project);
   expect(await run()).toMatchObject({ status: "passed", early: false });
-  // A standby must outlast its own imports.
-  await sleep(2500);
   project.write({ "test/b.test.mjs": 'it("works", () => {});' });
   expect(await run()).toMatchObject({ status: "passed", passed: 2, early: true });
   project.write({ "value.mjs": "export default 2;" });
   expect(await run({ changed_only: true })).toMatchObject({ failed: 1, early: true });
-  project.write({ "package.json": `${manifest}\n` });
-  expect(await run()).toMatchObject({ failed: 1, early: false });
+  expect(await run({}, () => project.write({ "package.json": `${manifest}\n` }))).toMatchObject({
+    failed: 1,
+    early: false,
+  });
   project.write({ [config]: 'throw new Error("bad config");' });
   expectMentions((await run()).reply, "bad config");
 });
@@ -60,8 +62,7 @@ onlyOnPosix("a standby whose runner was edited gives way to a cold run", async (
   const run = await start(project);
   await run();
   expect(await run()).toMatchObject({ status: "passed", early: true });
-  await sleep(700);
   const cli = "node_modules/mocha/lib/cli/cli.js";
-  project.write({ [cli]: `${project.read(cli)}\nglobalThis.patched = true;` });
-  expect(await run()).toMatchObject({ failed: 1, early: false });
+  const patch = () => project.write({ [cli]: `${project.read(cli)}\nglobalThis.patched = true;` });
+  expect(await run({}, patch)).toMatchObject({ failed: 1, early: false });
 });

@@ -1,11 +1,11 @@
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
-import { findOnPath } from "../../src/system/files.ts";
+import { findOnPath } from "../../src/system/environment.ts";
 import { connect, expectMentions, Project, source } from "../support/index.ts";
 import { isRunning } from "../support/processes.ts";
 
-const chromium = findOnPath("chromium") ?? findOnPath("chromium-browser");
+const chromium = findOnPath("chromium", process.env) ?? findOnPath("chromium-browser", process.env);
 const PAGE = `<h1>Cafe</h1><button>Pay</button><div id="veil" style="position:fixed;inset:0"></div>`;
 
 beforeEach(({ skip }) => {

@@ -1,6 +1,4 @@
-import { relative } from "node:path";
 import { expect, test } from "vitest";
-import { calledScripts } from "../../src/runners/javascript/package-scripts.ts";
 import { connect, expectMentions, expectOmits, type Files, Project, runCli } from "../support/index.ts";
 import { committed } from "../support/repository.ts";
 
@@ -23,45 +21,6 @@ const monorepo = (scripts: Parameters<typeof manifest>[0], files: Files) =>
   );
 
 const runAll = async (project: Project) => (await connect(project)).call("execute_tests");
-
-test.for([
-  ["npm test --workspaces --if-present", ["a test", "b test"]],
-  ["npm run test:unit -ws --silent -- --ci", ["a test:unit --ci"]],
-  ["npm test -w packages/b", ["b test"]],
-  ["npm --prefix packages/a test", ["a test"]],
-  ["cd packages/b && yarn test -i", ["b test -i"]],
-  ["TZ=UTC pnpm -r --parallel run test --coverage", ["TZ=UTC a test --coverage", "TZ=UTC b test --coverage"]],
-  ["pnpm test --filter a --parallel", ["a test"]],
-  ["pnpm --filter './packages/*' --filter '!@shop/a' test", ["b test"]],
-  ["pnpm --filter a... test", ["a test", "b test"]],
-  ["yarn workspace @shop/b test", ["b test"]],
-  ["yarn workspaces foreach -A --exclude @shop/b run test", ["a test"]],
-  ["turbo run build test --filter=@shop/b", ["b test"]],
-  ["lerna run test --scope '@shop/{a,c}' -- --ci", ["a test --ci"]],
-  ["nx run-many --targets=lint,test:unit", ["a test:unit"]],
-  ["nx run-many -t test,test:unit --projects=a", ["a test", "a test:unit"]],
-  ["lerna run test --scope @shop/b -- -- --ci", ["b test --ci"]],
-  ["pnpm -r --workspace-concurrency 1 --reporter append-only test", ["a test", "b test"]],
-  ["pnpm --filter a --filter '{packages/b}' test", ["a test", "b test"]],
-  ["turbo run build --filter=test", []],
-  ["npm run build --workspaces", []],
-  ["npm --prefix .. test", []],
-] as const)("%s calls %j", ([script, expected]) => {
-  const project = monorepo(script, {
-    "packages/a/package.json": manifest({ test: "jest", "test:unit": "jest", build: "tsc" }, { name: "@shop/a" }),
-    "packages/b/package.json": manifest("jest", { name: "@shop/b" }),
-    "packages/c/package.json": manifest({}, { name: "@shop/c" }),
-  });
-  const called = calledScripts(project.root, []).map(({ folder, name, args = [], env = {} }) =>
-    [
-      ...Object.entries(env).map((each) => each.join("=")),
-      relative(project.path("packages"), folder),
-      name,
-      ...args,
-    ].join(" "),
-  );
-  expect(called).toEqual(expected);
-});
 
 test.for<[string, string, Files]>([
   [

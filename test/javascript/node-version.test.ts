@@ -1,10 +1,8 @@
 import { constants, copyFileSync, linkSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { wantedNode } from "../../src/project/node-versions.ts";
-import { newerThanTested } from "../../src/runners/inspect.ts";
 import { attempt } from "../../src/system/files.ts";
-import { connect, expectMentions, expectOmits, type Files, Project, runCli } from "../support/index.ts";
+import { connect, expectMentions, expectOmits, Project, runCli } from "../support/index.ts";
 import { projectFor, RUNNER_NAMES } from "../support/javascript-projects.ts";
 
 const NOTES_ITS_NODE = `it("notes", () => {
@@ -79,26 +77,7 @@ test("a version that is not installed is named by doctor, and by a reply that is
   expect((await runCli(project, "doctor")).stdout).toContain(mismatch);
 });
 
-test.for<[Files, string | undefined]>([
-  [{ ".nvmrc": "\uFEFF# ours\r\nv22.1.0 \r\n" }, "22.1.0"],
-  [{ ".nvmrc": "lts/Iron" }, ">=20.0.0 <21.0.0-0"],
-  [{ ".nvmrc": "lts/*" }, undefined],
-  [{ ".nvmrc": "node", "app/package.json": '{ "engines": { "node": ">=18" } }' }, ">=18.0.0"],
-  [{ ".node-version": "22.1.0", "app/package.json": '{ "engines": { "node": ">=18" } }' }, "22.1.0"],
-  [{ ".nvmrc": "20.1.0", "app/.tool-versions": "python 3.12\nnodejs 22.1.0 # ours" }, "22.1.0"],
-  [{ "package.json": '{ "volta": { "node": "22.1.0" }, "engines": { "node": "*" } }' }, "22.1.0"],
-])("%j asks for %s", ([files, range]) => {
-  const project = new Project(files, []);
-  expect(wantedNode(project.path("app"), project.root)?.range).toBe(range);
-});
-
 test("doctor notes a runner that is newer than any tested", async () => {
-  expect(["9.1.7", "8.9.0", "9.2.0", "10.0.0rc1"].map((each) => Boolean(newerThanTested(each, "9.1")))).toEqual([
-    false,
-    false,
-    true,
-    true,
-  ]);
   const files = {
     "package.json": '{ "scripts": { "test": "jest" } }',
     "node_modules/jest/package.json": '{ "version": "98.0.0" }',

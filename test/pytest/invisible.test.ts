@@ -32,7 +32,7 @@ test("a conftest may start pytest again as a child, and the tests then see a cle
     "test_a.py": source`
       import os
       def test_clean():
-          assert os.environ["PYTHONPATH"] == "theirs" and "ASSAY_PYTEST_SETTINGS" not in os.environ
+          assert os.environ["PYTHONPATH"] == "theirs" and "ASSAY_SETTINGS" not in os.environ
       def test_wrong():
           assert False
     `,
@@ -55,15 +55,15 @@ test.runIf(isAtLeast(inject("versions").python, "3.10"))(
 );
 
 test.for([
-  ["in a hook", "assay_reporter/reporter.py", "def pytest_runtest_logstart(self, nodeid: str) -> None:"],
+  ["in a hook", "assay_pytest/reporter.py", "def pytest_runtest_logstart(self, nodeid: str) -> None:"],
   ["inside a test", "assay_changes/plugin.py", "def pytest_runtest_teardown(self, item: pytest.Item) -> None:"],
-  ["as it loads", "assay_reporter/channel.py", "def __init__(self, path: str) -> None:"],
+  ["as it loads", "assay_shared/channel.py", "def __init__(self, path: str) -> None:"],
 ] as const)("a fault in the plugin %s is Assay's error, not a failure", async ([, file, line]) => {
   const project = new Project({ "test_a.py": "def test_a(): pass\n" });
   const dist = join(project.scratch, "dist");
   cpSync(dirname(executable), dist, { recursive: true, filter: (path) => !path.includes("__pycache__") });
   writeFileSync(join(dist, "package.json"), '{ "type": "module" }');
-  const path = join(dist, "reporters/pytest", file);
+  const path = join(dist, "reporters/python", file);
   writeFileSync(path, readFileSync(path, "utf8").replace(line, `${line}\n        raise KeyError("oops")`));
   const reply = await (await connect(project, { command: [process.execPath, join(dist, "assay.js")] })).call(
     "execute_tests",

@@ -1,8 +1,10 @@
 // The third-party tools that test projects link to. A new runner or checker adds its pins here.
+
 import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { findNewerPython } from "../../scripts/newer-python.mjs";
 import { nodeModules, programIn, pythonEnvironment, systemPython } from "../../scripts/toolchains.mjs";
-import { findPackage } from "../../src/project/node-package.ts";
+import { readJson } from "../../src/system/files.ts";
 
 const PYTEST = [
   "pytest==9.1.1",
@@ -103,7 +105,7 @@ export function installedVersions(folders: Record<ToolchainName, string>) {
   const python = programIn(folders.python, "python");
   return {
     python: pythonOutput(python, "import platform; print(platform.python_version())"),
-    vitest: findPackage("vitest", folders.node)?.version ?? "0",
+    vitest: readJson<{ version: string }>(join(folders.node, "vitest/package.json"))?.version ?? "0",
     ty: pythonOutput(python, "from importlib.metadata import version; print(version('ty'))"),
     pytest: pythonOutput(python, "import pytest; print(pytest.__version__)"),
   };

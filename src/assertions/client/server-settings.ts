@@ -1,3 +1,4 @@
+import type { Env } from "../../system/environment.ts";
 import type { Server } from "../format/assertion.ts";
 import { goJson } from "../json-values.ts";
 
@@ -6,11 +7,11 @@ const VARIABLE = /\$(?:\{([^}]*)\}|([A-Za-z_]\w*|[\d*#$@!?-]))/g;
 const SHORTEST_SECRET = 4;
 
 /** `$X` and `${X}` come from the environment. Anything unset is empty, `${X:-default}` included. */
-export const expanded = (values: Record<string, string> = {}): Record<string, string> =>
+export const expanded = (values: Record<string, string> | undefined, from: Env): Record<string, string> =>
   Object.fromEntries(
-    Object.entries(values).map(([name, value]) => [
+    Object.entries(values ?? {}).map(([name, value]) => [
       name,
-      value.replace(VARIABLE, (_, braced, bare) => process.env[braced ?? bare] ?? ""),
+      value.replace(VARIABLE, (_, braced, bare) => from[braced ?? bare] ?? ""),
     ]),
   );
 
@@ -24,14 +25,14 @@ export function withOverride(server: Server, override: string | undefined): Serv
 }
 
 /** Takes the values of `env` and `headers` out of a text. */
-export function redactor({ env = {}, headers = {} }: Server = {}): (text: string) => string {
+export function redactor({ env = {}, headers = {} }: Server = {}, from: Env): (text: string) => string {
   const given = [...Object.values(env), ...Object.values(headers)];
   const secrets = [
-    ...Object.values(expanded(env)),
+    ...Object.values(expanded(env, from)),
     // A server may repeat the token without its `Bearer`.
-    ...Object.values(expanded(headers)).flatMap((value) => [value, value.replace(/^\w+ /, "")]),
+    ...Object.values(expanded(headers, from)).flatMap((value) => [value, value.replace(/^\w+ /, "")]),
     ...given.flatMap((value) =>
-      [...value.matchAll(VARIABLE)].map(([, braced, bare]) => process.env[braced ?? bare ?? ""] ?? ""),
+      [...value.matchAll(VARIABLE)].map(([, braced, bare]) => from[braced ?? bare ?? ""] ?? ""),
     ),
   ]
     .map((secret) => secret.trim())

@@ -9,6 +9,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { Refusal } from "../../model/refusal.ts";
+import type { Env } from "../../system/environment.ts";
 import { withIntegers } from "../exact-integers.ts";
 import type { Server } from "../format/assertion.ts";
 import { isRecord } from "../json-values.ts";
@@ -32,6 +33,7 @@ export class Session {
   constructor(
     private readonly server: Server,
     private readonly placeholders: Placeholders,
+    private readonly env: Env,
   ) {}
 
   /** The older handshake is tried first, as existing suites expect; a server that refuses it gets the newer one. */
@@ -116,7 +118,7 @@ export class Session {
     if (transport === "http" || transport === "sse") {
       if (!url || !URL.canParse(url)) throw new Refusal(`the ${transport} transport needs a valid server.url`);
       const options = {
-        requestInit: { headers: expanded(headers) },
+        requestInit: { headers: expanded(headers, this.env) },
         fetch: (to: string | URL, init?: RequestInit) =>
           fetch(to, typeof init?.body === "string" ? { ...init, body: withIntegers(init.body) } : init),
       };
@@ -128,9 +130,9 @@ export class Session {
       throw new Refusal(
         url ? "server.url needs transport: http or sse" : "no server is given. Set server.command, or pass --server",
       );
-    const env = expanded(this.server.env);
+    const env = expanded(this.server.env, this.env);
     const args = this.placeholders.fill(this.server.args ?? []);
-    const start = { cwd: process.cwd(), env: { ...process.env, ...env } };
+    const start = { cwd: process.cwd(), env: { ...this.env, ...env } };
     if (!docker) return new SupervisedStdio({ ...start, program: command, args }, PATIENCE_MS);
 
     const fixture = this.placeholders.fixture && resolve(this.placeholders.fixture);

@@ -3,6 +3,7 @@ import { runSuite } from "../../assertions/run-suite.ts";
 import { loadCase, suiteFiles, testName } from "../../assertions/suite.ts";
 import { publicResult } from "../../model/assertion-results.ts";
 import { messageOf } from "../../model/refusal.ts";
+import type { Env } from "../../system/environment.ts";
 import type { Flags } from "./flags.ts";
 
 /**
@@ -14,20 +15,19 @@ export async function engine(flags: Flags, signal: AbortSignal): Promise<void> {
   async function answer({
     list,
     run,
-    env,
+    env = options.env,
   }: {
     list?: string;
     run: string;
-    env?: NodeJS.ProcessEnv;
+    env?: Env;
   }): Promise<object | undefined> {
-    if (env) process.env = env;
     if (list)
       return {
         cases: suiteFiles(list, options.fixture)
           .map(loadCase)
           .map((each) => ({ file: each.file, name: testName(each) })),
       };
-    return (await runSuite([loadCase(run)], options)).map(publicResult)[0];
+    return (await runSuite([loadCase(run)], { ...options, env })).map(publicResult)[0];
   }
   for await (const line of createInterface({ input: process.stdin, signal })) {
     const reply = await answer(JSON.parse(line)).catch((error) => ({ error: messageOf(error) }));

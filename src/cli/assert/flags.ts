@@ -59,7 +59,7 @@ export class Flags {
     if (timeoutMs === undefined) throw new BadFlag(`--timeout ${NEEDS_UNIT}`);
     const fixture = this.text("fixture");
     if (fixture && !statOf(fixture)) throw new Refusal(`the fixture ${fixture} does not exist`);
-    return { fixture, server: this.text("server"), docker: this.text("docker"), timeoutMs, signal };
+    return { fixture, server: this.text("server"), docker: this.text("docker"), timeoutMs, signal, env: process.env };
   }
 
   cases(): Case[] {

@@ -34,8 +34,9 @@ export async function report(flags: Flags, signal: AbortSignal): Promise<void> {
     reuseServer: flags.isOn("reuse-server"),
   };
 
+  const paths = [...settings.paths, ...settings.extra.found];
   const byFixture = new Map<string | undefined, Case[]>();
-  for (const path of settings.paths.length > 0 ? settings.paths : [process.cwd()]) {
+  for (const path of paths.length > 0 ? paths : [process.cwd()]) {
     for (const each of suiteFiles(path, options.fixture).map(loadCase)) {
       const fixture = options.fixture ?? fixtureFor(each.file);
       if (fixture && each.file.startsWith(join(fixture, "/")) && !options.fixture) continue;
@@ -75,6 +76,6 @@ export async function report(flags: Flags, signal: AbortSignal): Promise<void> {
         onStart: (each) => send({ type: "start", ...refOf(each) }),
       });
   }
-  send({ type: "end" });
+  send({ type: "end", reachedAll: true });
   if (failures > 0) process.exitCode = 1;
 }

@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { Env } from "../../system/environment.ts";
 import { entriesOf, isFile, isFolder } from "../../system/files.ts";
-import type { Host } from "../../system/path-search.ts";
 
 const FILE = "claude_desktop_config.json";
 
 /** The config that Claude Desktop reads. It need not exist yet. */
-export function claudeDesktopConfig({ platform, env }: Host = process): string {
+export function claudeDesktopConfig({ platform, env }: { platform: string; env: Env } = process): string {
   if (platform === "win32") return join(folderOnWindows(env), FILE);
   if (platform === "darwin") return join(homedir(), "Library/Application Support/Claude", FILE);
   return join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "Claude", FILE);

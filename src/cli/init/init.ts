@@ -26,7 +26,7 @@ export function init(name: string, root: string, print: boolean): void {
   const format = formatOf(file);
   const refusal = (why: string): Refusal =>
     new Refusal(
-      `${file} was left as it is: ${why}. Mend it, or add the entry from "assay init ${name} --print" by hand.`,
+      `${file} was left as it is: ${why}. Fix it, or add the entry from "assay init ${name} --print" by hand.`,
     );
   const orRefuse = <T>(work: () => T): T => {
     try {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { findOnPath, realPath } from "../../system/files.ts";
+import { findOnPath } from "../../system/environment.ts";
+import { realPath } from "../../system/files.ts";
 import { executablePath } from "../../system/installation.ts";
 import type { Client } from "./clients.ts";
 
@@ -14,11 +15,11 @@ export function launchFor(client: Client, root: string, earlier: readonly string
     flags.splice(at < 0 ? flags.length : at, 1, ["--root", client.root(root)]);
   }
   if (client.maxWait && !flags.some(isNamed("--max-wait"))) flags.push(["--max-wait", String(client.maxWait)]);
-  if (earlier[0] === "assay" && realPath(findOnPath("assay") ?? "") === realPath(executablePath()))
+  if (earlier[0] === "assay" && realPath(findOnPath("assay", process.env) ?? "") === realPath(executablePath()))
     return ["assay", "serve", ...flags.flat()];
   const inProject = join(root, "node_modules", "assay-mcp", "dist", "assay.js");
   return [
-    lasting(process.execPath, findOnPath("node")),
+    lasting(process.execPath, findOnPath("node", process.env)),
     lasting(executablePath(), inProject),
     "serve",
     ...flags.flat(),

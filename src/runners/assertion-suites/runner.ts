@@ -1,65 +1,52 @@
-import { join } from "node:path";
 import type { AssertionsExtra } from "../../../protocol/assertions.ts";
-import { sourceFolders } from "../../project/folders.ts";
 import { OWN_NODE } from "../../project/node.ts";
-import { entriesOf, isFolder, readText } from "../../system/files.ts";
+import type { Project } from "../../project/project.ts";
+import { isFolder, readText, realPath } from "../../system/files.ts";
 import { executablePath } from "../../system/installation.ts";
-import { namePattern } from "../javascript/filters.ts";
+import { namePattern } from "../filters.ts";
+import { nodeDecoder, SHARED_EVENTS } from "../javascript/decoder.ts";
 import { nodeLaunch } from "../javascript/launch.ts";
-import { DIRECT } from "../javascript/test-script.ts";
-import { Claim, COMMON_OPTIONS, type Job, type Launch, type Runner } from "../runner.ts";
+import { DIRECT } from "../javascript/scripts/test-script.ts";
+import type { Job } from "../job.ts";
+import { COMMON_OPTIONS } from "../options.ts";
+import type { Language, Launch, Runner } from "../runner.ts";
+import { Confidence } from "../runner.ts";
+import { flagsFor } from "../split-arguments.ts";
 
-const NOTHING = /(?!)/;
 const BLOCK = /^(assert(_\w+)?|trajectory) *:/m;
+
+const YAML: Language = {
+  name: "yaml",
+  reads: () => false,
+  testFile: /(?!)/,
+  needsPackage: true,
+  standsAlone: (path, project) => holdsAssertions(path, project, 3),
+  interpreter: async () => OWN_NODE,
+};
 
 /** YAML assertions against MCP servers. They start servers, so they run only when a path names them or they are alone. */
 export const assertions: Runner = {
   name: "assertions",
-  language: "yaml",
+  language: YAML,
   options: COMMON_OPTIONS,
-  signFile: NOTHING,
-  testFile: NOTHING,
-  needsPackage: true,
-  claim: () => Claim.none,
-  reads: () => false,
-  standsAlone: (path) => holdsAssertions(path, 3),
-  inspect: async () => [],
-  prepare,
+  detect: () => ({ confidence: Confidence.none }),
+  command,
+  decoder: (job) => nodeDecoder(job, SHARED_EVENTS),
+  versions: async () => [{ name: "assertions" }],
 };
 
-function holdsAssertions(path: string, depth: number): boolean {
-  if (!isFolder(path)) return /\.ya?ml$/.test(path) && BLOCK.test(readText(path) ?? "");
-  const files = entriesOf(path)
-    .filter((entry) => entry.isFile())
-    .map(({ name }) => join(path, name));
-  return [...files, ...(depth > 0 ? sourceFolders(path) : [])].some((each) => holdsAssertions(each, depth - 1));
-}
+const holdsAssertions = (path: string, project: Project, depth: number): boolean =>
+  (isFolder(path) ? [...project.folder(path).walk(depth)] : [path]).some(
+    (file) => /\.ya?ml$/.test(file) && BLOCK.test(readText(file) ?? ""),
+  );
 
-async function prepare(job: Job): Promise<Launch> {
-  const { maxfail, workers, testTimeout, args = [] } = job.options;
-  const extra: AssertionsExtra = { namePattern: namePattern(job.options), maxfail };
-  const flags = [workers && `--jobs=${workers}`, testTimeout && `--timeout=${testTimeout}ms`].flatMap(
-    (flag) => flag || [],
-  );
+async function command(job: Job): Promise<Launch> {
+  const { folder, options } = job;
+  const { maxfail, workers, testTimeout, args = [] } = options;
   // A project's root has other YAML files too.
-  const inRoot = (): string[] => [
-    ...entriesOf(job.home)
-      .filter((entry) => entry.isFile())
-      .map(({ name }) => join(job.home, name)),
-    ...sourceFolders(job.home),
-  ];
-  const targets =
-    job.targets.length > 0
-      ? job.targets
-      : inRoot()
-          .filter((path) => holdsAssertions(path, 2))
-          .map((path) => ({ path }));
-  return nodeLaunch(
-    { ...job, targets },
-    {
-      script: { ...DIRECT, node: OWN_NODE, unbuilt: [], known: [] },
-      args: [executablePath(), "assert", "report", ...flags, ...args],
-      extra,
-    },
-  );
+  const inRoot = job.targets.length > 0 ? [] : [...folder.files, ...folder.children.map(({ path }) => path)];
+  const found = inRoot.filter((path) => holdsAssertions(path, folder.project, 2)).map(realPath);
+  const extra: AssertionsExtra = { found, namePattern: namePattern(options), maxfail };
+  const flags = flagsFor({ jobs: workers, timeout: testTimeout && `${testTimeout}ms` });
+  return nodeLaunch(job, DIRECT, [executablePath(), "assert", "report", ...flags, ...args], extra);
 }

@@ -1,10 +1,15 @@
 // The c8 or nyc of a package, and what its settings ask for.
+
 import { join } from "node:path";
-import { findPackage, readManifest } from "../../project/node-package.ts";
-import { entriesOf, readText } from "../../system/files.ts";
-import { commandName, isCoverageEngine } from "./script-commands.ts";
-import { splitArguments } from "./split-arguments.ts";
-import { type FindRunner, findInvocation, type Invocation } from "./test-script.ts";
+import type { Folder } from "../../project/folder.ts";
+import { findPackage, requirePackage } from "../../project/node-package.ts";
+import { scriptEnvironment } from "../../project/script-environment.ts";
+import { capture } from "../../system/capture.ts";
+import type { Job } from "../job.ts";
+import { splitArguments } from "../split-arguments.ts";
+import { commandName, isCoverageEngine } from "./scripts/commands.ts";
+import type { FindRunner, Invocation } from "./scripts/test-script.ts";
+import { findInvocation } from "./scripts/test-script.ts";
 
 const CONFIG_FILE = /^(\.(c8|nyc)rc(\.\w+)?|nyc\.config\.[cm]?js)$/;
 const SCRIPTS = ["test", "coverage", "test:coverage", "test:cov", "test-cov", "cover"];
@@ -25,31 +30,45 @@ interface Engine {
 }
 
 /** The one in the test script or a coverage script, or else the one that is installed. */
-export function findEngine(home: string, findRunner: FindRunner): Engine {
-  const wrappers = SCRIPTS.map((name) => findInvocation(readManifest(home), findRunner, name)?.wrapper ?? []);
-  return engineOf(home, wrappers.find(([first]) => isCoverageEngine(first)) ?? []);
+export function findEngine(folder: Folder, findRunner: FindRunner): Engine {
+  const wrappers = SCRIPTS.map((name) => findInvocation(folder, findRunner, name)?.wrapper ?? []);
+  return engineOf(folder, wrappers.find(([first]) => isCoverageEngine(first)) ?? []);
 }
 
-/** The script with its engine's floor turned off. Nothing if it has none. */
-export function withoutFloor(script: Invocation, home: string): Invocation | undefined {
-  const { wrapper } = script;
+/** The engine that a script starts its runner through, if that holds it to a floor. */
+export function engineWithFloor({ wrapper }: Pick<Invocation, "wrapper">, folder: Folder): Engine | undefined {
   const at = wrapper.findIndex(isCoverageEngine);
-  if (at < 0 || !engineOf(home, wrapper.slice(at)).hasFloor) return undefined;
-  const off = ["--check-coverage=false", ...(commandName(wrapper[at]) === "c8" ? ["--100=false"] : [])];
-  const theirs = wrapper.slice(at + 1).filter((word) => !FLOOR_FLAG.test(word));
-  return { ...script, wrapper: [...wrapper.slice(0, at + 1), ...off, ...theirs] };
+  const engine = at < 0 ? undefined : engineOf(folder, wrapper.slice(at));
+  return engine?.hasFloor ? engine : undefined;
 }
 
-function engineOf(home: string, [scripted, ...words]: string[]): Engine {
-  const manifest = readManifest(home);
+export function withoutFloor(wrapper: readonly string[]): string[] {
+  const at = wrapper.findIndex(isCoverageEngine);
+  const off = ["--check-coverage=false", ...(commandName(wrapper[at]) === "c8" ? ["--100=false"] : [])];
+  return [...wrapper.slice(0, at + 1), ...off, ...wrapper.slice(at + 1).filter((word) => !FLOOR_FLAG.test(word))];
+}
+
+/** Runs `c8 report` or `nyc report` on the data of the job's run. It exits 0 unless it fails or misses a floor. */
+export async function report(
+  { name }: Engine,
+  flags: string[],
+  { folder, interpreter, limits }: Job,
+): Promise<boolean> {
+  const args = [requirePackage(name, folder).bin(name), "report", ...flags];
+  const env = scriptEnvironment(folder, interpreter);
+  return (await capture({ program: interpreter.path, args, cwd: folder.path, env }, limits)).exitCode === 0;
+}
+
+function engineOf(folder: Folder, [scripted, ...words]: string[]): Engine {
+  const { manifest } = folder;
   const { flags } = splitArguments(words, (flag) => (NO_VALUE.test(flag) ? 0 : 1));
-  const file = entriesOf(home).find(({ name }) => CONFIG_FILE.test(name))?.name;
+  const file = folder.entries.find(({ name }) => CONFIG_FILE.test(name))?.name;
   const inManifest = manifest?.c8 ?? manifest?.nyc;
-  const settings = [file ? readText(join(home, file)) : "", JSON.stringify(inManifest), ...words].join(" ");
+  const settings = [file ? folder.text(file) : "", JSON.stringify(inManifest), ...words].join(" ");
   const preferred = file?.includes("nyc") || manifest?.nyc ? ["nyc", "c8"] : ["c8", "nyc"];
   const name = scripted
     ? commandName(scripted)
-    : (preferred.find((each) => findPackage(each, home)) ?? preferred[0] ?? "c8");
+    : (preferred.find((each) => findPackage(each, folder)) ?? preferred[0] ?? "c8");
   const reports = [...settings.matchAll(/(?:reports?-?dir"?| -o)[\s:=]+"?([^\s",]+)/gi)].at(-1)?.[1] ?? "coverage";
   return {
     name,

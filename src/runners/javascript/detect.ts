@@ -2,14 +2,17 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { cut } from "../../model/text.ts";
-import { dependsOn, readManifest } from "../../project/node-package.ts";
+import type { Folder } from "../../project/folder.ts";
+import { dependsOn } from "../../project/node-package.ts";
 import { digest } from "../../system/cache.ts";
-import { entriesOf, readText } from "../../system/files.ts";
-import { Claim, type PackageScript, type Runner, type ScriptStep } from "../runner.ts";
-import { unsupportedRunner } from "./known-commands.ts";
-import { commandName } from "./script-commands.ts";
-import { programsIn, readCall, variablesSetFor } from "./script-statements.ts";
-import { type FindRunner, findInvocation, findInvocations, type Invocation } from "./test-script.ts";
+import type { PackageScript, ScriptStep } from "../job.ts";
+import type { Detection } from "../runner.ts";
+import { Confidence } from "../runner.ts";
+import { commandName } from "./scripts/commands.ts";
+import { unsupportedRunner } from "./scripts/known-commands.ts";
+import { programsIn, readCall, variablesSetFor } from "./scripts/statements.ts";
+import type { FindRunner, Invocation } from "./scripts/test-script.ts";
+import { findInvocation, findInvocations } from "./scripts/test-script.ts";
 
 /** The traces that a runner leaves in a package that uses it. */
 export interface Signs {
@@ -22,31 +25,33 @@ export interface Signs {
   manifestKey?: string;
 }
 
-export function claimBy(signs: Signs, folder: string): Claim {
+export const detectBy = (signs: Signs, folder: Folder): Detection => ({
+  confidence: confidenceBy(signs, folder),
+  steps: (called) => stepsBy(signs.findRunner, folder, called),
+});
+
+export function confidenceBy(signs: Signs, folder: Folder): Confidence {
   const { findRunner, packageName, configFile, sharedConfig, manifestKey } = signs;
-  const manifest = readManifest(folder);
-  if (findInvocation(manifest, findRunner)) return Claim.scripted;
+  if (folder.isNodePackage && findInvocation(folder, findRunner)) return Confidence.scripted;
   const isShared = (name: string): boolean =>
-    Boolean(sharedConfig?.file.test(name) && sharedConfig.text.test(readText(join(folder, name)) ?? ""));
-  const hasConfig = entriesOf(folder).some(({ name }) => configFile?.test(name) || isShared(name));
-  if (hasConfig || (manifestKey && manifest?.[manifestKey])) return Claim.configured;
-  return packageName && dependsOn(manifest, packageName) && !unsupportedIn(folder) ? Claim.possible : Claim.none;
+    Boolean(sharedConfig?.file.test(name) && sharedConfig.text.test(folder.text(name)));
+  const hasConfig = folder.entries.some(({ name }) => configFile?.test(name) || isShared(name));
+  if (hasConfig || (manifestKey && folder.manifest?.[manifestKey])) return Confidence.configured;
+  const isDependency = packageName && dependsOn(folder.manifest, packageName);
+  return isDependency && !unsupportedIn(folder) ? Confidence.possible : Confidence.none;
 }
 
 /** The runner that a package's test script starts, if it is one that Assay lacks. */
-export function unsupportedIn(folder: string): string | undefined {
-  return programsIn(readCall(readManifest(folder), "test"))
-    .map(unsupportedRunner)
-    .find(Boolean);
-}
+export const unsupportedIn = (folder: Folder): string | undefined =>
+  programsIn(readCall(folder, "test")).map(unsupportedRunner).find(Boolean);
 
 const TAKES_NO_VALUE = /^(run|--(run|test|recursive|exit|ci|coverage|runInBand|verbose|bail))$/;
 
 /** The commands of a package's test script that start a runner. */
-export function stepsBy(findRunner: FindRunner, folder: string, called?: PackageScript): ScriptStep[] {
-  return findInvocations(readManifest(folder), findRunner, called?.name, called).map((invocation, index) => {
-    const home = join(folder, invocation.folder);
-    const pathOf = (arg: string): string => resolve(home, picomatch.scan(arg).base);
+function stepsBy(findRunner: FindRunner, folder: Folder, called?: PackageScript): ScriptStep[] {
+  return findInvocations(folder, findRunner, called?.name, called).map((invocation, index) => {
+    const cwd = join(folder.path, invocation.folder);
+    const pathOf = (arg: string): string => resolve(cwd, picomatch.scan(arg).base);
     const args = invocation.args.filter((arg) => !TAKES_NO_VALUE.test(arg));
     const paths = args.filter((arg) => !arg.startsWith("-")).map(pathOf);
     // A word after another flag may be its value, as in `--coverageDirectory coverage`.
@@ -56,7 +61,7 @@ export function stepsBy(findRunner: FindRunner, folder: string, called?: Package
     const signature = digest(
       JSON.stringify([variablesOf(invocation), invocation.wrapper, invocation.nodeFlags, invocation.args]),
     );
-    return { folder, index, called, signature, home, limits, isPlain, command: commandOf(invocation) };
+    return { folder: folder.path, index, called, signature, cwd, limits, isPlain, command: commandOf(invocation) };
   });
 }
 
@@ -67,12 +72,3 @@ function commandOf(invocation: Invocation): string {
 
 const variablesOf = (invocation: Invocation): string[] =>
   Object.entries(variablesSetFor(invocation)).map(([name, value]) => `${name}=${value}`);
-
-/** What every JavaScript runner has in common. */
-export const JAVASCRIPT = {
-  language: "javascript",
-  reads: (file) => /\.([cm]?[jt]sx?)$/.test(file),
-  testFile: /(^(tests?|specs?|__tests__)\/[^/]*|[._-](test|spec)|\/test)\.[cm]?[jt]sx?$/,
-  signFile: /^package\.json$|\.(config|workspace|projects)\.|^\.\w+rc\./,
-  needsPackage: true,
-} satisfies Partial<Runner>;

@@ -1,48 +1,40 @@
 import { join, relative, sep } from "node:path";
 import libCoverage, { type FileCoverageData } from "istanbul-lib-coverage";
-import picomatch from "picomatch";
 import type { CoverageSettings } from "../../../protocol/settings.ts";
-import type { FileCoverage, Hit, Range } from "../../model/coverage.ts";
-import { isFolder, readText } from "../../system/files.ts";
-import type { CoverageOptions, Job, Measured } from "../runner.ts";
+import type { FileCoverage, Hit, Measured, Range } from "../../model/coverage.ts";
+import { NOT_SOURCE_GLOBS } from "../../project/ignore.ts";
+import { isFolder, readJson } from "../../system/files.ts";
+import type { Job } from "../job.ts";
 
 const EXTENSIONS = "{js,jsx,cjs,mjs,ts,tsx,cts,mts,vue,svelte}";
-/** What is not the project's source, where its settings do not say what is. */
-const NOT_SOURCE = [
-  "**/{node_modules,test,tests,__tests__,__mocks__,__fixtures__}/**",
-  "**/.*/**",
-  "{coverage,fixtures,dist,build,out,vendor,doc,docs,example,examples,bench,benchmark,benchmarks,scripts,public,e2e}/**",
-  `**/*.{config,conf,setup,workspace,test,spec,stories,bench,min,d}.${EXTENSIONS}`,
-  `**/{.*,Gruntfile,gulpfile}.${EXTENSIONS}`,
-];
 
 /** What every JavaScript engine needs to know, in the terms of istanbul, whose data format they all write. */
-export function coverageSettings(job: Job, wanted: CoverageOptions): CoverageSettings {
-  const fromHome = (pattern: string): string =>
-    relative(job.home, join(job.workspace.root, pattern)).replaceAll(sep, "/");
+export function coverageSettings({
+  options: { coverage: wanted },
+  folder,
+  scratch,
+}: Job): CoverageSettings | undefined {
+  if (!wanted) return undefined;
   const source = wanted.source?.map((pattern) => {
-    const path = fromHome(pattern);
-    return isFolder(join(job.home, path)) ? `${path && `${path}/`}**/*.${EXTENSIONS}` : path;
+    const path = relative(folder.path, join(folder.project.root, pattern)).replaceAll(sep, "/");
+    return isFolder(join(folder.path, path)) ? `${path && `${path}/`}**/*.${EXTENSIONS}` : path;
   });
   const guess =
-    wanted.all === false ? undefined : { include: [`**/*.${EXTENSIONS}`], exclude: source ? [] : NOT_SOURCE };
+    wanted.all === false ? undefined : { include: [`**/*.${EXTENSIONS}`], exclude: source ? [] : NOT_SOURCE_GLOBS };
   return {
     ...wanted,
     source,
     guess,
-    folder: join(job.scratch, "coverage"),
-    json: join(job.scratch, "coverage", "coverage-final.json"),
+    folder: join(scratch, "coverage"),
+    json: join(scratch, "coverage", "coverage-final.json"),
   };
 }
 
-export function readIstanbul({ json, all }: CoverageSettings): Measured | undefined {
-  const text = readText(json);
-  if (text === undefined) return undefined;
-  const files = Object.values<FileCoverageData>(JSON.parse(text)).map(fromIstanbul);
-  return { files: all === false ? files.filter(({ covered }) => covered.length > 0) : files };
+export async function readIstanbul(job: Job): Promise<Measured | undefined> {
+  const data = readJson<Record<string, FileCoverageData>>(coverageSettings(job)?.json ?? "");
+  const files = data && Object.values(data).map(fromIstanbul);
+  return files && { files: files.filter(({ covered }) => covered.length > 0 || job.options.coverage?.all !== false) };
 }
-
-export const isGuessedSource = (path: string): boolean => !picomatch.isMatch(path, NOT_SOURCE, { dot: true });
 
 function fromIstanbul(data: FileCoverageData): FileCoverage {
   const lines = Object.entries(libCoverage.createFileCoverage(data).getLineCoverage());

@@ -1,105 +1,66 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import picomatch from "picomatch";
-import type { RunEvent } from "../../../protocol/events.ts";
-import type { Settings } from "../../../protocol/settings.ts";
-import { SETTINGS_VARIABLE } from "../../../protocol/settings.ts";
 import { Refusal } from "../../model/refusal.ts";
-import type { ExitMeaning } from "../../model/status.ts";
-import {
-  findPackage,
-  type InstalledPackage,
-  isAtLeast,
-  notInstalled,
-  readManifest,
-} from "../../project/node-package.ts";
+import type { Folder } from "../../project/folder.ts";
+import type { InstalledPackage } from "../../project/node-package.ts";
+import { findPackage, isAtLeast, requirePackage } from "../../project/node-package.ts";
 import { scriptEnvironment, withPackages } from "../../project/script-environment.ts";
-import { realPath, upwards } from "../../system/files.ts";
-import type { Job, Launch, Place } from "../runner.ts";
-import { missingBuilds } from "./build-outputs.ts";
-import { withoutLibraryFrames } from "./library-frames.ts";
+import type { Env } from "../../system/environment.ts";
+import type { Job } from "../job.ts";
+import type { Launch, Tracing } from "../runner.ts";
 import type { PreparedScript } from "./prepared-script.ts";
-import { commandName, isCoverageEngine } from "./script-commands.ts";
+import { commandName, isCoverageEngine } from "./scripts/commands.ts";
 
 /** Testing Library prints the first 7,000 characters of the page, which seldom reach the part that a query missed. */
 const WHOLE_PAGE = { DEBUG_PRINT_LIMIT: "100000" };
+/** With these the runner picks files by something that no snapshot holds, or rewrites what tests expect. */
+const UNREPEATABLE = /^(-[ofu]$|--(shard|changed|only-?[cf]|last-?commit|update))/i;
 
 /** The project's own copy of a runner. */
-export function installed(name: string, least: string, job: Place, from = job.home): InstalledPackage {
-  const found = findPackage(name, from);
-  if (!found) throw new Refusal(notInstalled(name, job.home));
-  if (!isAtLeast(found.version, least))
-    throw new Refusal(`${name} ${found.version} is too old: Assay needs ${least} or later.`);
-  return found;
+export function installed(name: string, least: string, folder: Folder): InstalledPackage {
+  const found = requirePackage(name, folder);
+  if (isAtLeast(found.version, least)) return found;
+  throw new Refusal(`${name} ${found.version} is too old: Assay needs ${least} or later.`);
 }
 
-export interface NodeStart {
+export interface NodeLaunch extends Launch {
   script: PreparedScript;
-  /** What follows `node` and the script's Node flags. */
-  args: string[];
-  /** For the runner's reporter, in its settings. */
-  extra?: unknown;
-  env?: Record<string, string>;
-  record?: Settings["record"];
 }
 
-/** Starts Node as the test script would, with the reporter's settings. */
-export function nodeLaunch(job: Job, { script, args, extra, env, record }: NodeStart): Launch {
-  const { home, workspace } = job;
-  const { node } = script;
-  const settings: Settings = {
-    events: job.events,
-    scratch: job.scratch,
-    listing: job.listing,
-    paths: job.targets.map(({ path }) => realPath(path)),
-    names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
-    except: job.except?.map(realPath),
-    keepsOwnFiles: Boolean(job.step?.shared),
-    liftsFloor: Boolean(job.liftsFloor),
-    showsOutput: Boolean(job.showsOutput),
-    record,
-    extra,
-  };
-  const path = join(job.scratch, "settings.json");
-  writeFileSync(path, JSON.stringify(settings));
+/** Starts Node as the test script would. `args` follow the script's Node flags. */
+export function nodeLaunch(job: Job, script: PreparedScript, args: string[], extra: unknown, env?: Env): NodeLaunch {
+  const { folder, interpreter: node } = job;
   const [program = "", ...lead] = [...wrapperOf(script, job), node.path, ...script.nodeFlags];
   const variables = {
-    ...(usesTestingLibrary(home) && WHOLE_PAGE),
-    ...scriptEnvironment(home, workspace, node),
+    ...(usesTestingLibrary(folder) && WHOLE_PAGE),
+    ...scriptEnvironment(folder, node),
     ...script.env,
     ...env,
-    [SETTINGS_VARIABLE]: path,
   };
+  const command = { program, args: [...lead, ...args], cwd: folder.path, env: withPackages(variables, folder.path) };
+  return { command, extra, script, events: script.events, builds: script.builds, checkFloor: script.checkFloor };
+}
+
+export function nodeTracing({ options }: Job, { script }: NodeLaunch): Tracing {
+  const { builds, events, checkFloor, goesOn, ...invocation } = script;
   return {
-    command: { program, args: [...lead, ...args], cwd: home, env: withPackages(variables, home) },
-    // These runners have no code for an empty selection or a bad config; their events tell.
-    exitMeaning: (code): ExitMeaning => (code === 0 ? "success" : "failure"),
-    translate: job.options.pattern ? onlyFilesLike(job.options.pattern) : undefined,
-    quieten: withoutLibraryFrames,
-    known: script.known,
-    unlessGreen: () => [missingBuilds(job), node.mismatch],
+    key: [invocation, options.workers],
+    isFiltered:
+      options.updateSnapshots || [...script.args, ...(options.args ?? [])].some((arg) => UNREPEATABLE.test(arg)),
+    needsAllFiles: goesOn ? "the test script goes on after the runner" : undefined,
   };
 }
 
-function usesTestingLibrary(home: string): boolean {
-  const dependencies = upwards(home)
-    .map(readManifest)
-    .flatMap((manifest) => Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies }));
-  return dependencies.some((name) => name.startsWith("@testing-library/"));
-}
+const usesTestingLibrary = (folder: Folder): boolean =>
+  folder
+    .upwards("")
+    .flatMap(({ manifest }) => Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies }))
+    .some((name) => name.startsWith("@testing-library/"));
 
-function wrapperOf({ wrapper, node }: PreparedScript, job: Job): string[] {
+function wrapperOf({ wrapper }: PreparedScript, { folder, listing, interpreter }: Job): string[] {
   const [first, ...args] = wrapper;
   const name = commandName(first);
-  if (!first || (job.listing && isCoverageEngine(first))) return [];
+  if (!first || (listing && isCoverageEngine(first))) return [];
   // Started as a script where that is possible: on Windows, the command in .bin needs a shell.
-  const found = findPackage(`${name}-cli`, job.home) ?? findPackage(name, job.home);
+  const found = findPackage(`${name}-cli`, folder) ?? findPackage(name, folder);
   const script = found?.bin(name);
-  return script && script !== found?.folder ? [node.path, script, ...args] : wrapper;
-}
-
-/** Narrows a listing to some of the files that the runner's config takes for tests. */
-function onlyFilesLike(pattern: string): (event: RunEvent) => RunEvent[] {
-  const matches = picomatch(`**/${pattern}`, { dot: true, windows: process.platform === "win32" });
-  return (event) => ((event.type === "listed" || event.type === "result") && !matches(event.file) ? [] : [event]);
+  return script && script !== found?.folder ? [interpreter.path, script, ...args] : wrapper;
 }

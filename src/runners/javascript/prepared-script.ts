@@ -1,32 +1,21 @@
 // Gets a package ready for its runner, as its test script would.
-import { join } from "node:path";
+
 import type { RunEvent } from "../../../protocol/events.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import { cut } from "../../model/text.ts";
-import { findNode, type Node } from "../../project/node.ts";
-import { readManifest } from "../../project/node-package.ts";
-import { isInside, readText } from "../../system/files.ts";
-import type { Job } from "../runner.ts";
-import { runAroundRunner } from "./around-runner.ts";
-import { type BuildOutput, buildOutputsFor } from "./build-outputs.ts";
-import { withoutFloor } from "./coverage-engine.ts";
-import { isBuilt } from "./stale-builds.ts";
-import {
-  DIRECT,
-  type FindRunner,
-  findInvocations,
-  type Invocation,
-  inPlaceOfScript,
-  testScriptOf,
-} from "./test-script.ts";
+import { buildOutputsFor } from "../../project/build-outputs.ts";
+import type { Folder } from "../../project/folder.ts";
+import { isBuilt } from "../../project/stale-builds.ts";
+import { isInside } from "../../system/files.ts";
+import type { Job } from "../job.ts";
+import type { Launch } from "../runner.ts";
+import { engineWithFloor, report, withoutFloor } from "./coverage-engine.ts";
+import { runAroundRunner } from "./scripts/around-runner.ts";
+import type { FindRunner, Invocation } from "./scripts/test-script.ts";
+import { DIRECT, findInvocations, inPlaceOfScript, testScriptOf } from "./scripts/test-script.ts";
 
-export interface PreparedScript extends Omit<Invocation, "place"> {
-  node: Node;
+export interface PreparedScript extends Omit<Invocation, "place">, Omit<Launch, "command" | "extra"> {
   goesOn?: boolean;
-  /** The ignored build output that nothing has brought up to date. */
-  unbuilt: BuildOutput[];
-  /** What is known of the run before it starts. */
-  known: RunEvent[];
 }
 
 const WATCH_FLAG = /^(-w|--watch(All)?(=true)?|--ui)$/;
@@ -41,11 +30,11 @@ const withoutWatching = (script: Invocation): Invocation => ({
 });
 
 /** How the package's test script starts this runner, without any watch mode. */
-export function scriptFor(job: Pick<Job, "home" | "step">, findRunner: FindRunner, scripts?: string[]): Invocation {
-  const { folder = job.home, index = 0, called } = job.step ?? {};
-  const manifest = readManifest(folder);
-  const found = (scripts ?? [called?.name ?? testScriptOf(manifest)]).map(
-    (script) => findInvocations(manifest, findRunner, script, called)[index],
+export function scriptFor(job: Pick<Job, "folder" | "step">, findRunner: FindRunner, scripts?: string[]): Invocation {
+  const { index = 0, called } = job.step ?? {};
+  const folder = job.folder.at(job.step?.folder ?? ".");
+  const found = (scripts ?? [called?.name ?? testScriptOf(folder)]).map(
+    (script) => findInvocations(folder, findRunner, script, called)[index],
   );
   return withoutWatching(found.find(Boolean) ?? inPlaceOfScript(folder) ?? DIRECT);
 }
@@ -54,32 +43,31 @@ export function scriptFor(job: Pick<Job, "home" | "step">, findRunner: FindRunne
 export async function prepareScript(job: Job, written: Invocation): Promise<PreparedScript> {
   const watching = job.options.args?.find(isWatchFlag);
   if (watching) throw new Refusal(`args: ${watching} would never end. Leave it out.`);
-  refuseBrokenManifest(job.step?.folder ?? job.home, job);
-  const node = findNode(job.home, job.workspace, job.options.interpreter);
-  const { invocation, caveat, ...own } = await runAroundRunner(job, written, node);
+  refuseBrokenManifest(job.folder.at(job.step?.folder ?? "."));
+  const { invocation, caveat, ...own } = await runAroundRunner(job, written);
   const outputs = [...own.outputs, ...(job.outer?.outputs ?? [])];
   const goesOn = own.goesOn || job.outer?.goesOn;
   // Arguments that the shell worked out may hold a watch flag too.
   const { place, ...script } = withoutWatching(invocation);
-  const unbuilt = job.listing ? [] : await buildOutputsFor(job);
-  const lifted = job.liftsFloor ? withoutFloor(script, job.home) : undefined;
+  // A copy borrows its build output, whose age says nothing.
+  const builds = job.listing || job.tree.isCopy ? [] : await buildOutputsFor(job.folder, job.limits);
+  const engine = engineWithFloor(script, job.folder);
+  const events: RunEvent[] = caveat ? [{ type: "note", message: caveat }] : [];
+  if (engine) events.push({ type: "floor", state: job.liftsFloor ? "lifted" : "applies" });
   return {
-    ...(lifted ?? script),
-    ...{ node, goesOn },
-    unbuilt: unbuilt.filter(({ path }) => !outputs.some((file) => isBuilt(file) && isInside(file, path))),
-    known: [
-      ...(caveat ? [{ type: "note", message: caveat } as const] : []),
-      ...(lifted ? [{ type: "floorLifted" } as const] : []),
-    ],
+    ...script,
+    ...{ goesOn, events },
+    wrapper: engine && job.liftsFloor ? withoutFloor(script.wrapper) : script.wrapper,
+    builds: builds.filter(({ path }) => !outputs.some((file) => isBuilt(file) && isInside(file, path))),
+    checkFloor: engine && !job.liftsFloor ? () => report(engine, engine.flags.flat(), job) : undefined,
   };
 }
 
 /** As `npm test` does. Vitest would wait a minute for its workers, and then not say why. */
-function refuseBrokenManifest(folder: string, { workspace }: Job): void {
-  const path = join(folder, "package.json");
+function refuseBrokenManifest(folder: Folder): void {
   try {
-    JSON.parse(readText(path) ?? "{}");
+    if (folder.isNodePackage) JSON.parse(folder.text("package.json"));
   } catch (error) {
-    throw new Refusal(`${workspace.relative(path)} is not valid JSON: ${cut(messageOf(error), 200)}`);
+    throw new Refusal(`${folder.at("package.json").shown} is not valid JSON: ${cut(messageOf(error), 200)}`);
   }
 }

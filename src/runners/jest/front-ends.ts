@@ -1,10 +1,11 @@
 // Programs that build a config and then start Jest, as `react-scripts test` does.
-import { Refusal } from "../../model/refusal.ts";
-import { findPackage, type InstalledPackage, notInstalled } from "../../project/node-package.ts";
+import type { Folder } from "../../project/folder.ts";
+import type { InstalledPackage } from "../../project/node-package.ts";
+import { requirePackage } from "../../project/node-package.ts";
 import { installed } from "../javascript/launch.ts";
-import { commandName } from "../javascript/script-commands.ts";
-import { type FindRunner, type Invocation, named } from "../javascript/test-script.ts";
-import type { Place } from "../runner.ts";
+import { commandName } from "../javascript/scripts/commands.ts";
+import type { FindRunner, Invocation } from "../javascript/scripts/test-script.ts";
+import { named } from "../javascript/scripts/test-script.ts";
 
 /** Jest 27 is the one in react-scripts 5. */
 const OLDEST = "27";
@@ -21,21 +22,15 @@ export const findRunner: FindRunner = (words) => {
   return front >= 0 ? front : named(/^jest$/)(words);
 };
 
-function required(name: string, { home }: Place): InstalledPackage {
-  const found = findPackage(name, home);
-  if (!found) throw new Refusal(notInstalled(name, home));
-  return found;
-}
-
-export function jestOf({ command }: Invocation, place: Place): InstalledPackage {
-  const from = PACKAGES.has(commandName(command)) ? required("react-scripts", place).folder : place.home;
-  return installed("jest", OLDEST, place, from);
+export function jestOf({ command }: Invocation, folder: Folder): InstalledPackage {
+  const from = PACKAGES.has(commandName(command)) ? requirePackage("react-scripts", folder).folder : ".";
+  return installed("jest", OLDEST, folder.at(from));
 }
 
 /** What follows `node`. A front end starts another Node, and hands it the flags that stand before `test`. */
-export function startWith(nodeFlags: string[], script: Invocation, place: Place): string[] {
+export function startWith(nodeFlags: string[], script: Invocation, folder: Folder): string[] {
   const command = commandName(script.command);
   const front = PACKAGES.get(command);
-  if (!front) return [...nodeFlags, jestOf(script, place).bin("jest"), ...script.args];
-  return [required(front, place).bin(command), ...nodeFlags, ...script.args, "--watchAll=false"];
+  if (!front) return [...nodeFlags, jestOf(script, folder).bin("jest"), ...script.args];
+  return [requirePackage(front, folder).bin(command), ...nodeFlags, ...script.args, "--watchAll=false"];
 }

@@ -1,14 +1,17 @@
-import type { JestExtra } from "../../../protocol/jest.ts";
+import type { JestEvent, JestExtra } from "../../../protocol/jest.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
-import { namePattern } from "../javascript/filters.ts";
-import { aboutNode } from "../javascript/inspect.ts";
+import { namePattern } from "../filters.ts";
+import { nodeDecoder } from "../javascript/decoder.ts";
+import type { Signs } from "../javascript/detect.ts";
+import { detectBy } from "../javascript/detect.ts";
 import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
-import { nodeLaunch } from "../javascript/launch.ts";
+import { JAVASCRIPT, versionsOf } from "../javascript/language.ts";
+import type { NodeLaunch } from "../javascript/launch.ts";
+import { nodeLaunch, nodeTracing } from "../javascript/launch.ts";
 import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
-import { Recording } from "../javascript/recording.ts";
-import type { Job, Launch, Runner } from "../runner.ts";
-import { COMMON_OPTIONS, withSeed } from "../runner.ts";
+import type { Job } from "../job.ts";
+import { COMMON_OPTIONS, withSeed } from "../options.ts";
+import type { Runner } from "../runner.ts";
 import { findRunner, jestOf, startWith } from "./front-ends.ts";
 import { Units } from "./units.ts";
 
@@ -19,25 +22,23 @@ const SIGNS: Signs = {
   manifestKey: "jest",
 };
 
-export const jest: Runner = {
-  ...JAVASCRIPT,
+export const jest: Runner<JestEvent, NodeLaunch> = {
   name: "jest",
-  options: [...COMMON_OPTIONS, "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
-  claim: (folder) => claimBy(SIGNS, folder),
-  steps: (folder, called) => stepsBy(SIGNS.findRunner, folder, called),
-  inspect: async (place) => [
-    { name: "jest", found: jestOf(scriptFor(place, findRunner), place).version },
-    aboutNode(place),
-  ],
-  newestTested: "30.5",
-  prepare,
+  language: JAVASCRIPT,
+  options: [...COMMON_OPTIONS, "filter", "shard", "config", "updateSnapshots"],
+  detect: (folder) => detectBy(SIGNS, folder),
+  command,
+  decoder: (job) => nodeDecoder(job, new Units()),
+  versions: async (place) =>
+    versionsOf("jest", place, { ...jestOf(scriptFor(place, findRunner), place.folder), newestTested: "30.5" }),
+  tracing: nodeTracing,
+  coverage: readIstanbul,
 };
 
-async function prepare(job: Job): Promise<Launch> {
+async function command(job: Job): Promise<NodeLaunch> {
   const invocation = scriptFor(job, findRunner);
-  jestOf(invocation, job);
+  jestOf(invocation, job.folder);
   const { maxfail, workers, filter, shard, config, updateSnapshots, testTimeout, args = [] } = job.options;
-  const coverage = job.options.coverage && coverageSettings(job, job.options.coverage);
   const extra: JestExtra = {
     options: {
       testNamePattern: namePattern(job.options),
@@ -46,18 +47,10 @@ async function prepare(job: Job): Promise<Launch> {
       ...(workers !== undefined && { runInBand: workers < 2, maxWorkers: String(workers) }),
       ...{ shard, config, testTimeout },
     },
-    ...{ args, filter, maxfail, coverage },
+    ...{ args, filter, maxfail, coverage: coverageSettings(job) },
   };
   const script = await prepareScript(job, invocation);
   const preload = ["--require", reporterPath("jest/preload.cjs")];
-  const start = [...startWith(preload, script, job), ...withSeed(job.options, script.args)];
-  const recording = new Recording(job, { runner: "jest", script });
-  const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
-  const units = new Units();
-  return recording.around({
-    ...launch,
-    translate: (raw) => units.translate(raw).flatMap((event) => [...(launch.translate?.(event) ?? [event])]),
-    measured: coverage && (async () => readIstanbul(coverage)),
-    flush: () => units.flush(),
-  });
+  const start = [...startWith(preload, script, job.folder), ...withSeed(job.options, script.args)];
+  return nodeLaunch(job, script, start, extra);
 }

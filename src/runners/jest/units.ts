@@ -1,5 +1,6 @@
 import type { Problem, RunEvent, TestRef } from "../../../protocol/events.ts";
 import type { JestEvent, UnitEvent } from "../../../protocol/jest.ts";
+import type { Protocol } from "../javascript/decoder.ts";
 
 interface Unit {
   collected: boolean;
@@ -10,10 +11,10 @@ interface Unit {
 }
 
 /** Holds each file's results until Jest is done with the file, so that a test which runs again counts once. */
-export class Units {
+export class Units implements Protocol<JestEvent> {
   private readonly open = new Map<string, Unit>();
 
-  translate(event: JestEvent): RunEvent[] {
+  decode(event: JestEvent): RunEvent[] {
     if (!("unit" in event)) return [event];
     const unit: Unit = this.open.get(event.unit) ?? { collected: false, running: new Map(), held: new Map() };
     this.open.set(event.unit, unit);

@@ -1,18 +1,24 @@
 import { join } from "node:path";
+import type { RunEvent } from "../../../protocol/events.ts";
 import type { MochaExtra } from "../../../protocol/mocha.ts";
 import { allOf } from "../../../protocol/selection.ts";
+import type { InstalledPackage } from "../../project/node-package.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
-import { namePattern } from "../javascript/filters.ts";
-import { aboutNode } from "../javascript/inspect.ts";
-import { installed, nodeLaunch } from "../javascript/launch.ts";
+import type { Place } from "../../trees/tree.ts";
+import { namePattern } from "../filters.ts";
+import { nodeDecoder, SHARED_EVENTS } from "../javascript/decoder.ts";
+import type { Signs } from "../javascript/detect.ts";
+import { detectBy } from "../javascript/detect.ts";
+import { JAVASCRIPT, versionsOf } from "../javascript/language.ts";
+import type { NodeLaunch } from "../javascript/launch.ts";
+import { installed, nodeLaunch, nodeTracing } from "../javascript/launch.ts";
 import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
-import { underCoverage } from "../javascript/process-coverage.ts";
-import { Recording } from "../javascript/recording.ts";
-import { withStandby } from "../javascript/standby.ts";
-import { named } from "../javascript/test-script.ts";
-import type { Job, Launch, Runner } from "../runner.ts";
-import { COMMON_OPTIONS } from "../runner.ts";
+import { readProcessCoverage, underCoverage } from "../javascript/process-coverage.ts";
+import { named } from "../javascript/scripts/test-script.ts";
+import { nodeStandby } from "../javascript/standby.ts";
+import type { Job } from "../job.ts";
+import { COMMON_OPTIONS } from "../options.ts";
+import type { Runner } from "../runner.ts";
 
 const OLDEST = "10";
 const SIGNS: Signs = {
@@ -22,21 +28,28 @@ const SIGNS: Signs = {
   manifestKey: "mocha",
 };
 
-export const mocha: Runner = {
-  ...JAVASCRIPT,
+const mochaIn = ({ folder }: Place): InstalledPackage => installed("mocha", OLDEST, folder);
+
+export const mocha: Runner<RunEvent, NodeLaunch> = {
   name: "mocha",
-  options: [...COMMON_OPTIONS, "filter", "shard", "config", "coverage", "changed_only"],
-  claim: (folder) => claimBy(SIGNS, folder),
-  steps: (folder, called) => stepsBy(SIGNS.findRunner, folder, called),
-  inspect: async (place) => [{ name: "mocha", found: installed("mocha", OLDEST, place).version }, aboutNode(place)],
-  newestTested: "12.0",
-  prepare,
+  language: JAVASCRIPT,
+  options: [...COMMON_OPTIONS, "filter", "shard", "config"],
+  detect: (folder) => detectBy(SIGNS, folder),
+  command,
+  decoder: (job) => nodeDecoder(job, SHARED_EVENTS),
+  versions: async (place) => versionsOf("mocha", place, { ...mochaIn(place), newestTested: "12.0" }),
+  tracing: nodeTracing,
+  standby(job, launch) {
+    const { bin, folder } = mochaIn(job);
+    const library = join(folder, "lib/cli/cli.js");
+    return nodeStandby(launch, { cold: bin("mocha"), standby: reporterPath("mocha/standby.cjs"), library });
+  },
+  coverage: (job) => readProcessCoverage(job, SIGNS.findRunner),
 };
 
-async function prepare(job: Job): Promise<Launch> {
-  const { bin, folder } = installed("mocha", OLDEST, job);
-  const prepared = await prepareScript(job, scriptFor(job, SIGNS.findRunner));
-  const { script, measured } = underCoverage(job, prepared, SIGNS.findRunner);
+async function command(job: Job): Promise<NodeLaunch> {
+  const { bin } = mochaIn(job);
+  const script = underCoverage(job, await prepareScript(job, scriptFor(job, SIGNS.findRunner)), SIGNS.findRunner);
   const { maxfail, filter, shard, config, testTimeout, args = [] } = job.options;
   const extra: MochaExtra = {
     namePattern: allOf(namePattern(job.options), namePattern({ testNamePattern: filter })),
@@ -55,12 +68,5 @@ async function prepare(job: Job): Promise<Launch> {
   // Mocha's own --require, unlike Node's, reaches the process that it starts when it has Node options.
   // It is one word, since a config that reads the command line would take a separate value for a test file.
   const plugin = `--require=${reporterPath("mocha/plugin.cjs")}`;
-  const start = [bin("mocha"), plugin, ...script.args, ...args, ...flags];
-  const recording = new Recording(job, { runner: "mocha", script });
-  const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
-  return withStandby(recording.around({ ...launch, measured }), job, {
-    cold: bin("mocha"),
-    standby: reporterPath("mocha/standby.cjs"),
-    library: join(folder, "lib/cli/cli.js"),
-  });
+  return nodeLaunch(job, script, [bin("mocha"), plugin, ...script.args, ...args, ...flags], extra);
 }

@@ -1,9 +1,10 @@
-import { readManifest } from "../../project/node-package.ts";
-import { claimBy } from "../javascript/detect.ts";
-import { commandName } from "../javascript/script-commands.ts";
-import { importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
-import type { FindRunner } from "../javascript/test-script.ts";
-import { Claim } from "../runner.ts";
+import type { Folder } from "../../project/folder.ts";
+import { detectBy } from "../javascript/detect.ts";
+import { commandName } from "../javascript/scripts/commands.ts";
+import type { FindRunner } from "../javascript/scripts/test-script.ts";
+import { areAll, importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
+import type { Detection } from "../runner.ts";
+import { Confidence } from "../runner.ts";
 
 export const findRunner: FindRunner = (words) => {
   const at = words.findIndex((word) => /^(node|tsx)$/.test(commandName(word)));
@@ -12,12 +13,13 @@ export const findRunner: FindRunner = (words) => {
 
 const usesIt = ({ text }: TestSource): boolean => importsOf(text).includes("node:test");
 
-export function claim(folder: string): Claim {
-  if (!readManifest(folder)) return Claim.none;
-  return claimBy({ findRunner }, folder) || (sampleTests(folder).some(usesIt) ? Claim.possible : Claim.none);
-}
-
-export function owns(path: string): boolean {
-  const sample = sampleTests(path);
-  return sample.length > 0 && sample.every(usesIt);
+export function detect(folder: Folder): Detection {
+  const scripted = detectBy({ findRunner }, folder);
+  const sample = (path: string): TestSource[] => sampleTests(path, folder.project);
+  const isUsed = (): boolean => Boolean(folder.manifest) && sample(folder.path).some(usesIt);
+  return {
+    ...scripted,
+    confidence: scripted.confidence || (isUsed() ? Confidence.possible : Confidence.none),
+    owns: (path) => areAll(sample(path), usesIt),
+  };
 }

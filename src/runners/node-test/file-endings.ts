@@ -3,11 +3,11 @@ import type { ResultEvent, RunEvent } from "../../../protocol/events.ts";
 import type { FileVerdict, NodeTestEvent } from "../../../protocol/node-test.ts";
 import { some } from "../../model/text.ts";
 import { realPath } from "../../system/files.ts";
-import type { Job } from "../runner.ts";
+import type { Protocol } from "../javascript/decoder.ts";
+import type { Job } from "../job.ts";
 
 /** Joins what each file's process said with what the main process saw of it. */
-export class FileEndings {
-  readonly loadedBuilds = new Set<string>();
+export class FileEndings implements Protocol<NodeTestEvent> {
   private readonly withTests = new Set<string>();
   private readonly idle = new Set<string>();
   private readonly suspects = new Map<string, ResultEvent>();
@@ -15,13 +15,10 @@ export class FileEndings {
 
   constructor(private readonly job: Job) {}
 
-  *translate(event: NodeTestEvent): Generator<RunEvent> {
+  *decode(event: NodeTestEvent): Generator<RunEvent> {
     switch (event.type) {
       case "declared":
         this.withTests.add(event.file);
-        return;
-      case "loadedBuild":
-        this.loadedBuilds.add(event.path);
         return;
       case "idle":
         this.idle.add(event.file);
@@ -51,8 +48,8 @@ export class FileEndings {
     return [...this.errors.values()].flat();
   }
 
-  openHandles(): string | undefined {
-    const files = [...this.idle].map((file) => this.job.workspace.relative(file));
+  diagnose(): string | undefined {
+    const files = [...this.idle].map((file) => this.job.folder.project.relative(file));
     return files.length > 0
       ? `The tests had finished in ${some(files)}, but an open handle kept the process alive.`
       : undefined;

@@ -1,20 +1,19 @@
 import { pathToFileURL } from "node:url";
-import type { RunEvent } from "../../../protocol/events.ts";
-import type { NodeTestExtra } from "../../../protocol/node-test.ts";
+import type { NodeTestEvent, NodeTestExtra } from "../../../protocol/node-test.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { JAVASCRIPT, stepsBy } from "../javascript/detect.ts";
-import { namePattern } from "../javascript/filters.ts";
-import { aboutNode } from "../javascript/inspect.ts";
+import { namePattern } from "../filters.ts";
+import { nodeDecoder } from "../javascript/decoder.ts";
+import { JAVASCRIPT, versionsOf } from "../javascript/language.ts";
 import { installed, nodeLaunch } from "../javascript/launch.ts";
 import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
-import { underCoverage } from "../javascript/process-coverage.ts";
-import { commandName } from "../javascript/script-commands.ts";
-import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
-import { staleBuilds } from "../javascript/stale-builds.ts";
-import type { Job, Launch, Runner } from "../runner.ts";
-import { COMMON_OPTIONS } from "../runner.ts";
-import { claim, findRunner, owns } from "./detect.ts";
+import { readProcessCoverage, underCoverage } from "../javascript/process-coverage.ts";
+import { commandName } from "../javascript/scripts/commands.ts";
+import type { Job } from "../job.ts";
+import { COMMON_OPTIONS } from "../options.ts";
+import type { Launch, Runner } from "../runner.ts";
+import { flagName, flagsFor, splitArguments } from "../split-arguments.ts";
+import { detect, findRunner } from "./detect.ts";
 import { FileEndings } from "./file-endings.ts";
 import { fileArguments } from "./files.ts";
 
@@ -23,30 +22,28 @@ const TAKES_VALUE =
 const FLOOR = /^--test-coverage-(lines|branches|functions)$/;
 const REPORTING = /^--(test-reporter.*|experimental-test-coverage|test-coverage-.*|test-global-setup)$/;
 
-export const nodeTest: Runner = {
-  ...JAVASCRIPT,
+export const nodeTest: Runner<NodeTestEvent> = {
   name: "node:test",
-  options: [...COMMON_OPTIONS, "shard", "coverage"],
-  claim,
-  owns,
-  steps: (folder, called) => stepsBy(findRunner, folder, called),
-  inspect: async (place) => {
-    const node = aboutNode(place);
-    return [{ name: "node:test", found: node.found }, node];
-  },
-  prepare,
+  language: JAVASCRIPT,
+  options: [...COMMON_OPTIONS, "shard"],
+  detect,
+  command,
+  decoder: (job) => nodeDecoder(job, new FileEndings(job)),
+  versions: async (place) => versionsOf("node:test", place),
+  coverage: (job) => readProcessCoverage(job, findRunner),
 };
 
-async function prepare(job: Job): Promise<Launch> {
-  const { script, measured } = underCoverage(job, await prepareScript(job, scriptFor(job, findRunner)), findRunner);
+async function command(job: Job): Promise<Launch> {
+  const script = underCoverage(job, await prepareScript(job, scriptFor(job, findRunner)), findRunner);
   const { keywords, testNamePattern, maxfail, testTimeout, workers, shard, args = [] } = job.options;
-  const tsx = commandName(script.command) === "tsx" ? [installed("tsx", "4", job).bin("tsx")] : [];
+  const tsx = commandName(script.command) === "tsx" ? [installed("tsx", "4", job.folder).bin("tsx")] : [];
   const [scripted, given] = [script.args, args].map((words) =>
     splitArguments(words, (flag) => (TAKES_VALUE.test(flag) ? 1 : 0)),
   );
-  const floors = job.liftsFloor ? (scripted?.flags.filter((flag) => FLOOR.test(flagName(flag))) ?? []) : [];
+  const floors = scripted?.flags.filter((flag) => FLOOR.test(flagName(flag))) ?? [];
+  if (floors.length > 0) script.events?.push({ type: "floor", state: job.liftsFloor ? "lifted" : "applies" });
   const flags = [...(scripted?.flags ?? []), ...(given?.flags ?? [])]
-    .filter((flag) => !floors.includes(flag))
+    .filter((flag) => !(job.liftsFloor && floors.includes(flag)))
     .filter((flag) => !/^--(test|watch.*)$/.test(flagName(flag)) && !(job.listing && REPORTING.test(flagName(flag))))
     // tsx would take a separate value for the script to run.
     .flatMap((flag) => (flag[0]?.startsWith("--") ? flag.join("=") : flag));
@@ -55,13 +52,13 @@ async function prepare(job: Job): Promise<Launch> {
 
   const patterns = (given?.positionals.length ? given : scripted)?.positionals ?? [];
   const typeScript = tsx.length > 0 || flags.some((flag) => /\b(tsx|ts-node)\b/.test(flag));
-  const files = fileArguments(job, patterns, typeScript, script.node.version);
+  const files = fileArguments(job, patterns, typeScript);
   const extra: NodeTestExtra = {
     keywords: namePattern({ keywords }),
     namePattern: namePattern({ testNamePattern }),
     maxfail,
     testTimeout,
-    builds: script.unbuilt.map(({ path }) => path),
+    builds: script.builds?.map(({ path }) => path) ?? [],
   };
   const start = [
     ...tsx,
@@ -71,21 +68,8 @@ async function prepare(job: Job): Promise<Launch> {
     ...flagsFor({ test: true, "test-concurrency": workers, "test-shard": shard }),
     ...files,
   ];
-  const launch = nodeLaunch(job, { script, args: start, extra });
-  // It would make this run take itself for a test file of another.
-  delete launch.command.env?.NODE_TEST_CONTEXT;
-
-  const endings = new FileEndings(job);
-  const narrow = (events: Iterable<RunEvent>): RunEvent[] =>
-    [...events].flatMap((event) => [...(launch.translate?.(event) ?? [event])]);
-  return {
-    ...launch,
-    measured,
-    translate: (event) => narrow(endings.translate(event)),
-    known: [...script.known, ...(floors.length > 0 ? [{ type: "floorLifted" } as const] : [])],
-    flush: () => [...narrow(endings.flush()), ...staleBuilds(script.unbuilt, [...endings.loadedBuilds], job)],
-    diagnose: () => endings.openHandles(),
-  };
+  // That variable would make this run take itself for a test file of another.
+  return nodeLaunch(job, script, start, extra, { NODE_TEST_CONTEXT: undefined });
 }
 
 /** Adds Assay's reporter to the project's. Once there are two, each needs a destination. */

@@ -1,11 +1,14 @@
-import { join, resolve } from "node:path";
-import { readManifest } from "../../project/node-package.ts";
-import { entriesOf, isInside, readText } from "../../system/files.ts";
-import { claimBy, type Signs } from "../javascript/detect.ts";
-import { commandName } from "../javascript/script-commands.ts";
-import { importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
-import { type FindRunner, findInvocation } from "../javascript/test-script.ts";
-import { Claim } from "../runner.ts";
+import { resolve } from "node:path";
+import type { Folder } from "../../project/folder.ts";
+import { isInside } from "../../system/files.ts";
+import type { Signs } from "../javascript/detect.ts";
+import { confidenceBy } from "../javascript/detect.ts";
+import { commandName } from "../javascript/scripts/commands.ts";
+import type { FindRunner } from "../javascript/scripts/test-script.ts";
+import { findInvocation } from "../javascript/scripts/test-script.ts";
+import { areAll, importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
+import type { Detection } from "../runner.ts";
+import { Confidence } from "../runner.ts";
 
 /** Only scripts whose names promise a plain run: others update snapshots or aim at a live site. */
 export const SCRIPTS = ["test", "test:e2e", "e2e", "test-e2e", "e2e:test", "test:playwright", "playwright"];
@@ -20,30 +23,28 @@ export const findRunner: FindRunner = (words) =>
 
 const SIGNS: Signs = { findRunner, packageName: "@playwright/test", configFile: CONFIG_FILE };
 
-export function claim(folder: string): Claim {
-  const claimed = claimBy(SIGNS, folder);
-  if (claimed >= Claim.configured) return claimed;
-  const manifest = readManifest(folder);
-  return SCRIPTS.some((script) => findInvocation(manifest, findRunner, script)) ? Claim.configured : claimed;
+export function detect(folder: Folder): Detection {
+  const isScripted = folder.isNodePackage && SCRIPTS.some((script) => findInvocation(folder, findRunner, script));
+  const confidence = Math.max(confidenceBy(SIGNS, folder), isScripted ? Confidence.configured : Confidence.none);
+  return { confidence: confidence as Confidence, onRequest: true, owns: (path) => owns(path, folder) };
 }
 
-export function owns(path: string, home: string): boolean {
-  const testFolders = testFoldersOf(home);
+function owns(path: string, folder: Folder): boolean {
+  const testFolders = testFoldersOf(folder);
   const isSpec = ({ file, text }: TestSource): boolean => {
     const imports = importsOf(text);
     if (imports.some((name) => OTHER_RUNNER.test(name))) return false;
     if (imports.some((name) => ITS_MODULE.test(name))) return true;
     // A spec may take `test` from the project's own fixtures.
-    return IMPORTS_TEST.test(text) && testFolders.some((folder) => isInside(file, folder));
+    return IMPORTS_TEST.test(text) && testFolders.some((each) => isInside(file, each));
   };
-  const sample = sampleTests(path);
-  return sample.length > 0 && sample.every(isSpec);
+  return areAll(sampleTests(path, folder.project), isSpec);
 }
 
 /** The config is read, never run, so only a literal `testDir` is seen. */
-function testFoldersOf(home: string): string[] {
-  return entriesOf(home)
+function testFoldersOf(folder: Folder): string[] {
+  return folder.entries
     .filter(({ name }) => CONFIG_FILE.test(name))
-    .flatMap(({ name }) => [...(readText(join(home, name)) ?? "").matchAll(/\btestDir\s*:[^"'`\n]*["'`]([^"'`\n]+)/g)])
-    .map(([, folder = ""]) => resolve(home, folder));
+    .flatMap(({ name }) => [...folder.text(name).matchAll(/\btestDir\s*:[^"'`\n]*["'`]([^"'`\n]+)/g)])
+    .map(([, testDir = ""]) => resolve(folder.path, testDir));
 }

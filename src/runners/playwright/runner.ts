@@ -1,28 +1,30 @@
+import type { ProvisionalEvent } from "../../../protocol/events.ts";
 import type { PlaywrightExtra } from "../../../protocol/playwright.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { escapeRegExp } from "../../model/text.ts";
 import { findPackage, type InstalledPackage } from "../../project/node-package.ts";
 import { realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { JAVASCRIPT } from "../javascript/detect.ts";
-import { namePattern, tagsPattern } from "../javascript/filters.ts";
-import { aboutNode } from "../javascript/inspect.ts";
+import type { Place } from "../../trees/tree.ts";
+import { namePattern, tagsPattern } from "../filters.ts";
+import { nodeDecoder, provisionalResults } from "../javascript/decoder.ts";
+import { JAVASCRIPT, versionsOf } from "../javascript/language.ts";
 import { installed, nodeLaunch } from "../javascript/launch.ts";
 import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
-import { provisionalResults } from "../javascript/provisional.ts";
-import { flagName, flagsFor, splitArguments } from "../javascript/split-arguments.ts";
-import type { Job, Launch, Place, Runner } from "../runner.ts";
-import { COMMON_OPTIONS } from "../runner.ts";
-import { claim, findRunner, owns, SCRIPTS } from "./detect.ts";
+import type { Job } from "../job.ts";
+import { COMMON_OPTIONS } from "../options.ts";
+import type { Launch, Runner } from "../runner.ts";
+import { flagName, flagsFor, splitArguments } from "../split-arguments.ts";
+import { detect, findRunner, SCRIPTS } from "./detect.ts";
 
 const OLDEST = "1.45";
 const INTERACTIVE = /^--(debug|ui-host|ui-port)$/;
 const SWITCH =
   /^(-x|--(fail-on-flaky-tests|forbid-only|fully-parallel|headed|ignore-snapshots|last-failed|list|no-deps|pass-with-no-tests|quiet))$/;
 
-export const playwright: Runner = {
-  ...JAVASCRIPT,
+export const playwright: Runner<ProvisionalEvent> = {
   name: "playwright",
+  language: JAVASCRIPT,
   options: [
     ...COMMON_OPTIONS,
     "markers",
@@ -37,21 +39,19 @@ export const playwright: Runner = {
     "headed",
     "forbidOnly",
   ],
-  onRequest: true,
-  claim,
-  owns,
-  inspect: async (place) => [{ name: "playwright", found: playwrightOf(place).version }, aboutNode(place)],
-  newestTested: "1.66",
-  prepare,
+  detect,
+  command,
+  decoder: (job) => nodeDecoder(job, provisionalResults()),
+  versions: async (place) => versionsOf("playwright", place, { ...playwrightOf(place), newestTested: "1.66" }),
 };
 
-async function prepare(job: Job): Promise<Launch> {
+async function command(job: Job): Promise<Launch> {
   const found = playwrightOf(job);
   const { markers, keywords, testNamePattern, args = [] } = job.options;
   const interactive = args.find((arg) => INTERACTIVE.test(flagName([arg])));
   if (interactive) throw new Refusal(`args: ${interactive} would wait for a person. Leave it out.`);
   const extra: PlaywrightExtra = {
-    folder: findPackage("playwright", found.folder)?.folder ?? found.folder,
+    folder: findPackage("playwright", job.folder.at(found.folder))?.folder ?? found.folder,
     keywords: namePattern({ keywords }),
     grep: namePattern({ testNamePattern }),
     tags: markers && tagsPattern(markers),
@@ -66,13 +66,13 @@ async function prepare(job: Job): Promise<Launch> {
   };
   const script = await prepareScript(job, scriptFor(job, findRunner, SCRIPTS));
   const start = [found.bin("playwright"), "test", ...argumentsFor(job, script.args.slice(1))];
-  return { ...nodeLaunch(job, { script, args: start, extra, env }), ...(!job.listing && provisionalResults()) };
+  return nodeLaunch(job, script, start, extra, env);
 }
 
 /** The `playwright` package holds the same runner, and some projects use it alone. */
-function playwrightOf(job: Place): InstalledPackage {
-  const alone = !findPackage("@playwright/test", job.home) && findPackage("playwright", job.home);
-  return installed(alone ? "playwright" : "@playwright/test", OLDEST, job);
+function playwrightOf({ folder }: Place): InstalledPackage {
+  const alone = !findPackage("@playwright/test", folder) && findPackage("playwright", folder);
+  return installed(alone ? "playwright" : "@playwright/test", OLDEST, folder);
 }
 
 function argumentsFor({ options, targets, listing }: Job, scripted: string[]): string[] {

@@ -1,19 +1,24 @@
+import type { ProvisionalEvent } from "../../../protocol/events.ts";
 import type { VitestExtra } from "../../../protocol/vitest.ts";
 import { Refusal } from "../../model/refusal.ts";
-import { findPackage, isAtLeast, notInstalled } from "../../project/node-package.ts";
+import type { InstalledPackage } from "../../project/node-package.ts";
+import { findPackage, isAtLeast, requirePackage } from "../../project/node-package.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { claimBy, JAVASCRIPT, type Signs, stepsBy } from "../javascript/detect.ts";
-import { namePattern, tagsPattern } from "../javascript/filters.ts";
-import { aboutNode } from "../javascript/inspect.ts";
+import type { Place } from "../../trees/tree.ts";
+import { namePattern, tagsPattern } from "../filters.ts";
+import { nodeDecoder, provisionalResults } from "../javascript/decoder.ts";
+import type { Signs } from "../javascript/detect.ts";
+import { detectBy } from "../javascript/detect.ts";
 import { coverageSettings, readIstanbul } from "../javascript/istanbul.ts";
-import { installed, nodeLaunch } from "../javascript/launch.ts";
+import { JAVASCRIPT, versionsOf } from "../javascript/language.ts";
+import type { NodeLaunch } from "../javascript/launch.ts";
+import { installed, nodeLaunch, nodeTracing } from "../javascript/launch.ts";
 import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
-import { provisionalResults } from "../javascript/provisional.ts";
-import { Recording } from "../javascript/recording.ts";
-import { withStandby } from "../javascript/standby.ts";
-import { named } from "../javascript/test-script.ts";
-import type { Job, Launch, Runner } from "../runner.ts";
-import { COMMON_OPTIONS, withSeed } from "../runner.ts";
+import { named } from "../javascript/scripts/test-script.ts";
+import { nodeStandby } from "../javascript/standby.ts";
+import type { Job } from "../job.ts";
+import { COMMON_OPTIONS, withSeed } from "../options.ts";
+import type { Runner } from "../runner.ts";
 
 const OLDEST = "2";
 const SIGNS: Signs = {
@@ -26,25 +31,32 @@ const SIGNS: Signs = {
 
 const PROVIDERS = ["v8", "istanbul"];
 
-export const vitest: Runner = {
-  ...JAVASCRIPT,
+const MAIN = reporterPath("vitest/main.cjs");
+
+const vitestIn = ({ folder }: Place): InstalledPackage => installed("vitest", OLDEST, folder);
+
+export const vitest: Runner<ProvisionalEvent, NodeLaunch> = {
   name: "vitest",
-  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "updateSnapshots", "coverage", "changed_only"],
-  claim: (folder) => claimBy(SIGNS, folder),
-  steps: (folder, called) => stepsBy(SIGNS.findRunner, folder, called),
-  inspect: async (place) => [{ name: "vitest", found: installed("vitest", OLDEST, place).version }, aboutNode(place)],
-  newestTested: "5.1",
-  prepare,
+  language: JAVASCRIPT,
+  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "updateSnapshots"],
+  detect: (folder) => detectBy(SIGNS, folder),
+  command,
+  decoder: (job) => nodeDecoder(job, provisionalResults()),
+  versions: async (place) => versionsOf("vitest", place, { ...vitestIn(place), newestTested: "5.1" }),
+  tracing: nodeTracing,
+  standby: (job, launch) =>
+    nodeStandby(launch, { cold: MAIN, standby: MAIN, library: vitestIn(job).resolve("vitest/node") }),
+  coverage: readIstanbul,
 };
 
-async function prepare(job: Job): Promise<Launch> {
-  const { version, resolve } = installed("vitest", OLDEST, job);
+async function command(job: Job): Promise<NodeLaunch> {
+  const { version, resolve } = vitestIn(job);
   const { markers, maxfail, workers, filter, shard, config, updateSnapshots, testTimeout } = job.options;
   if (markers && !isAtLeast(version, "4.1"))
     throw new Refusal(`markers needs the tags of Vitest 4.1 or later, not ${version}.`);
-  const coverage = job.options.coverage && coverageSettings(job, job.options.coverage);
-  const provider = coverage && PROVIDERS.find((name) => findPackage(`@vitest/coverage-${name}`, job.home));
-  if (coverage && !provider) throw new Refusal(notInstalled("@vitest/coverage-v8", job.home));
+  const coverage = coverageSettings(job);
+  const provider = coverage && PROVIDERS.find((name) => findPackage(`@vitest/coverage-${name}`, job.folder));
+  if (coverage && !provider) requirePackage("@vitest/coverage-v8", job.folder);
   const extra: VitestExtra = {
     coverage,
     provider,
@@ -59,12 +71,7 @@ async function prepare(job: Job): Promise<Launch> {
       ...{ shard, config, testTimeout },
     },
   };
-  const [main, library] = [reporterPath("vitest/main.cjs"), resolve("vitest/node")];
   const script = await prepareScript(job, scriptFor(job, SIGNS.findRunner));
-  const start = [main, library, ...script.args, ...withSeed(job.options, script.args)];
-  const measured = coverage && (async () => readIstanbul(coverage));
-  const recording = new Recording(job, { runner: "vitest", script });
-  const launch = nodeLaunch(job, { script, args: start, extra, record: recording.settings });
-  const recorded = recording.around({ ...launch, measured, ...(!job.listing && provisionalResults()) });
-  return withStandby(recorded, job, { cold: main, standby: main, library });
+  const args = [MAIN, resolve("vitest/node"), ...script.args, ...withSeed(job.options, script.args)];
+  return nodeLaunch(job, script, args, extra);
 }

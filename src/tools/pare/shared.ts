@@ -1,13 +1,15 @@
 import * as z from "zod";
+import { measureCoverage } from "../../engine/coverage.ts";
+import type { TestRequest } from "../../engine/run-tests.ts";
+import { limitsFor, runTests } from "../../engine/run-tests.ts";
+import { revised } from "../../model/combine.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { TestRun } from "../../model/results.ts";
 import { renderCoverage } from "../../render/coverage-view.ts";
 import type { RunView } from "../../render/run-view.ts";
-import { measureCoverage } from "../../runners/measure.ts";
-import { limitsFor, runTests, type TestRequest } from "../../runners/run-tests.ts";
 import { flag, integer, list, shard, text } from "../arguments.ts";
-import { keepRun } from "../keep.ts";
 import { objectWith, RUN_FIELDS, replySchema } from "../output-schemas.ts";
+import { storeRun } from "../store.ts";
 import type { Caller, Reply } from "../tool.ts";
 
 /** What the `run` and `playwright` tools of @paretools/test have in common. */
@@ -38,7 +40,7 @@ export async function runAsPare(
     throw new Refusal("coverage needs every test to run. Leave onlyChanged out.");
   const { path, filter, shard, workers } = given;
   const limits = limitsFor({}, caller);
-  const config = given.config && (await caller.workspace.resolve(given.config, "config", limits, path));
+  const config = given.config && (await caller.project.resolve(given.config, "config", limits, path));
   const options = {
     ...{ filter, shard, config, workers, args: given.args?.length ? given.args : undefined },
     updateSnapshots: given.updateSnapshots || undefined,
@@ -47,10 +49,10 @@ export async function runAsPare(
     ...request.options,
   };
   const whole = { ...request, path, options };
-  const run = await (given.coverage ? measureCoverage({ ...whole, coverage: {} }, caller) : runTests(whole, caller));
-  if (given.passWithNoTests && run.status === "no_tests") run.status = "passed";
+  const ran = await (given.coverage ? measureCoverage({ ...whole, coverage: {} }, caller) : runTests(whole, caller));
+  const run = revised(ran, { allowsEmpty: given.passWithNoTests });
   const listsTests = given.compact === false;
-  const runId = keepRun(given.coverage ? "coverage" : "tests", run, caller);
+  const runId = storeRun(given.coverage ? "coverage" : "tests", run, caller);
   return renderCoverage(run, { runId, listsTests, extend: (view) => addFields(view, run) });
 }
 

@@ -1,0 +1,1 @@
+"""What the reporters for pytest and unittest share."""

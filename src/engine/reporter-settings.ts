@@ -1,0 +1,33 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Settings } from "../../protocol/settings.ts";
+import { SETTINGS_VARIABLE } from "../../protocol/settings.ts";
+import type { Job } from "../runners/job.ts";
+import type { Launch } from "../runners/runner.ts";
+import { realPath } from "../system/files.ts";
+import type { Command } from "../system/supervisor.ts";
+
+export const filesOf = ({ scratch }: Job) => ({
+  events: join(scratch, "events"),
+  output: join(scratch, "output"),
+  settings: join(scratch, "settings.json"),
+});
+
+/** Writes the reporter's settings, and gives the command that leads to them. */
+export function withSettings({ command, extra }: Launch, job: Job, record: Partial<Settings>): Command {
+  const { settings: path, ...files } = filesOf(job);
+  const settings: Settings = {
+    ...{ ...files, ...record, scratch: job.scratch, extra },
+    listing: Boolean(job.listing),
+    paths: job.targets.map((target) => realPath(target.path)),
+    names: Object.fromEntries(job.targets.flatMap(({ path, names }) => (names ? [[realPath(path), names]] : []))),
+    except: job.except?.map(realPath),
+    keepsOwnFiles: Boolean(job.step?.shared),
+    liftsFloor: Boolean(job.liftsFloor),
+    needsFloorVerdict: Boolean(job.needsFloorVerdict),
+    allowsMissing: Boolean(job.allowsMissing),
+    showsOutput: Boolean(job.showsOutput),
+  };
+  writeFileSync(path, JSON.stringify(settings));
+  return { ...command, env: { ...command.env, [SETTINGS_VARIABLE]: path } };
+}

@@ -1,0 +1,72 @@
+// The one list of what, by its name, is not a project's source. Each use says which kinds it leaves out.
+
+import { join, relative } from "node:path";
+import picomatch from "picomatch";
+import { entriesOf } from "../system/files.ts";
+
+const NAMES = {
+  /** Of version control and of tools. No test depends on it. */
+  state: [".git", ".hg", ".svn", "__pycache__", ".pytest_cache", ".ruff_cache", ".mypy_cache"],
+  cache: [".*cache", ".tox", ".nox", ".vite", ".vite-temp", "*.tsbuildinfo"],
+  hidden: [".*"],
+  installed: ["node_modules", "site-packages"],
+  vendored: ["vendor", "third_party", "third-party"],
+  built: ["build", "dist", "out", "target"],
+  reports: ["coverage", "htmlcov", ".nyc_output", "test-results", "playwright-report"],
+  tests: ["test", "tests", "__tests__", "__mocks__", "__snapshots__", "__fixtures__", "__testfixtures__"],
+  /** It stands beside the product, and may have packages of its own. */
+  side: ["{doc,example,sample,template,fixture,playground,benchmark}{,s}", "bench", "testdata", "website"],
+  tooling: ["script", "scripts", "public", "e2e", "{setup,noxfile,manage,tasks,fabfile}.py"],
+  /** Code that is no part of the product, at any depth. */
+  support: [
+    "*.{config,conf,setup,workspace,test,spec,test-d,stories,bench,min,d}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}",
+    "{Gruntfile,gulpfile}.*",
+    "conftest.py",
+    "migrations",
+  ],
+};
+
+export type Kind = keyof typeof NAMES;
+
+const matchers = new Map<Kind, (name: string) => boolean>();
+
+export const isNamedAs = (name: string, ...kinds: Kind[]): boolean =>
+  kinds.some((kind) => {
+    if (!matchers.has(kind)) matchers.set(kind, picomatch(NAMES[kind], { dot: true }));
+    return matchers.get(kind)?.(name);
+  });
+
+/** A folder that holds none of the project's own code, tests or packages. */
+export const isForeign = (name: string): boolean =>
+  isNamedAs(name, "hidden", "state", "installed", "vendored", "built");
+
+/** Whether a folder with these entries is a Python environment. */
+export const isEnvironment = (entries: readonly { name: string }[]): boolean =>
+  entries.some(({ name }) => name === "pyvenv.cfg" || name === "conda-meta");
+
+export const INSTALLED_GLOBS = NAMES.installed.map((name) => `**/${name}/**`);
+
+const ANYWHERE: Kind[] = ["hidden", "state", "installed", "tests", "support"];
+/** Further down, a `docs` or a `build` is as likely to be a part of the product. */
+const AT_THE_TOP: Kind[] = ["vendored", "built", "reports", "side", "tooling"];
+
+/** Whether a path from a package's folder is the product's source, for a project whose settings do not say. */
+export const isSourcePath = (path: string): boolean =>
+  !path.split(/[\\/]/).some((name, depth) => isNamedAs(name, ...ANYWHERE, ...(depth === 0 ? AT_THE_TOP : [])));
+
+/** The same rule, for a coverage engine. */
+export const NOT_SOURCE_GLOBS = [
+  ...ANYWHERE.flatMap((kind) => NAMES[kind]).map((name) => `**/${name}`),
+  ...AT_THE_TOP.flatMap((kind) => NAMES[kind]),
+].flatMap((glob) => [glob, `${glob}/**`]);
+
+/** The files under `path` that are source of the package in `top`. */
+export function sourceFilesIn(path: string, top = path): string[] {
+  const entries = entriesOf(path);
+  if (isEnvironment(entries)) return [];
+  return entries.flatMap((entry) => {
+    const inner = join(path, entry.name);
+    if (!isSourcePath(relative(top, inner))) return [];
+    return entry.isDirectory() ? sourceFilesIn(inner, top) : inner;
+  });
+}

@@ -1,0 +1,41 @@
+// Tells from a file's name and text which runner would find tests in it. It only guides the choice of a runner.
+
+import { basename } from "node:path";
+import type { Folder } from "../../project/folder.ts";
+import { isInside, readText } from "../../system/files.ts";
+import type { Job } from "../job.ts";
+import { Confidence } from "../runner.ts";
+import { packageConfidence } from "./detect.ts";
+
+/** What each runner takes for a test file by default. */
+export const PYTEST_NAME = /^(test_.*|.*_test)\.py$/;
+export const UNITTEST_NAME = /^test.*\.py$/;
+
+const TEST_METHOD = /^[ \t]+(async )?def test\w*\(/m;
+const TEST_CASE = /^[ \t]*class \w+\([^)]*Test[^)]*\)/m;
+const ANY_SUBCLASS = /^[ \t]*class \w+\((?!\s*(object\s*)?\))/m;
+
+/** Whether a file defines tests in a subclass of `TestCase`, which may go by another name. */
+export function holdsTestCases(file: string): boolean {
+  const text = readText(file) ?? "";
+  const isSubclass = TEST_CASE.test(text) || (ANY_SUBCLASS.test(text) && /\b(unittest|self\.assert[A-Z])/.test(text));
+  return isSubclass && TEST_METHOD.test(text);
+}
+
+/** The files with `TestCase`s that unittest's pattern matches and pytest's patterns do not, such as `tests.py`. */
+export const isOnlyForUnittest = (file: string): boolean =>
+  UNITTEST_NAME.test(basename(file)) && !PYTEST_NAME.test(basename(file)) && holdsTestCases(file);
+
+/** The files of a package that either runner might take for tests. Inner packages have their own suites. */
+export const testFilesOf = (folder: Folder): string[] =>
+  folder.memo(testFilesOf, () =>
+    [...folder.walk(Infinity, (each) => packageConfidence(each) > Confidence.none)].filter((file) =>
+      [PYTEST_NAME, UNITTEST_NAME].some((name) => name.test(basename(file))),
+    ),
+  );
+
+/** Those of them that a job is to cover. */
+export const testFilesFor = ({ folder, targets, except = [] }: Job): string[] =>
+  testFilesOf(folder)
+    .filter((file) => targets.length === 0 || targets.some(({ path }) => isInside(file, path) && path !== file))
+    .filter((file) => !except.includes(file));

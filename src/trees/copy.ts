@@ -1,0 +1,88 @@
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { parse } from "ini";
+import { Refusal } from "../model/refusal.ts";
+import { Project } from "../project/project.ts";
+import type { Limits } from "../system/capture.ts";
+import { isFile, isFolder, isInside, moved, readText, realPathSoFar } from "../system/files.ts";
+import { Git, withoutRepository } from "../system/git.ts";
+import { makeScratch, needingRoom, removeScratch } from "../system/scratch.ts";
+import { BorrowedFiles } from "./borrowed-files.ts";
+import { Tree } from "./tree.ts";
+
+export interface CopyRequest {
+  /** The top of the repository. */
+  top: string;
+  commit: string;
+  /** The paths of the work tree that differ from the commit, and those that git ignores. */
+  changed: readonly string[];
+  ignored: readonly string[];
+  /** Laid over the commit, by their paths in the work tree. `null` removes a file. */
+  edits?: ReadonlyMap<string, string | Uint8Array | null>;
+}
+
+export interface Copy {
+  tree: Tree;
+  /** It lacks some ignored files. */
+  isPartial: boolean;
+  remove(): Promise<void>;
+}
+
+/** A temporary copy of a commit, with edits laid over it if there are any. */
+export async function copyCommit(project: Project, request: CopyRequest, limits: Limits): Promise<Copy> {
+  const { top, changed, ignored, edits = new Map() } = request;
+  const scratch = makeScratch();
+  const copy = join(scratch, basename(top) || "top");
+  const env = withoutRepository(project.env);
+  const borrowed = new BorrowedFiles({ top, copy, changed: [...changed, ...edits.keys()] }, limits.signal);
+  try {
+    await needingRoom(scratch, async () => {
+      const git = project.git(top, limits);
+      await checkOut(request.commit, git, new Git(copy, env, limits));
+      for (const path of await git.untracked()) await borrowed.addInstalled(path);
+      for (const path of [...submodulesOf(copy).map((name) => join(top, name)), ...ignored]) await borrowed.add(path);
+      for (const [path, content] of edits) layOver(copy, moved(path, top, copy), content);
+    });
+    const root = moved(project.root, top, copy);
+    const inCopy = new Project({ root: isInside(root, copy) && isFolder(root) ? root : copy, env });
+    const tree = new Tree(inCopy, { project, top, copy });
+    return { tree, isPartial: borrowed.isPartial, remove: () => removeScratch(scratch) };
+  } catch (error) {
+    await removeScratch(scratch);
+    throw error;
+  }
+}
+
+/** Their paths from the top of the repository. */
+export const submodulesOf = (top: string): string[] =>
+  Object.values(parse(readText(join(top, ".gitmodules")) ?? "")).flatMap(function pathsIn(section): string[] {
+    // A dot in a submodule's name nests its section.
+    return typeof section === "object" ? [section.path ?? [], Object.values(section).flatMap(pathsIn)].flat() : [];
+  });
+
+/**
+ * Checks a commit out into a repository of its own, which reads the user's objects and writes nothing there.
+ * `git archive` would leave out what is marked export-ignore, as tests often are.
+ */
+async function checkOut(commit: string, from: Git, to: Git): Promise<void> {
+  const own = (name: string): string => join(to.folder, ".git", name);
+  mkdirSync(to.folder);
+  const store = resolve(from.folder, (await from.run(["rev-parse", "--git-common-dir"])).trim());
+  await to.run(["init", "--quiet", "--template=", ...(commit.length > 40 ? ["--object-format=sha256"] : [])]);
+  writeFileSync(own("objects/info/alternates"), `${join(store, "objects")}\n`);
+  writeFileSync(own("HEAD"), `${commit}\n`);
+  // For `git describe`, from which some projects take their version.
+  writeFileSync(own("packed-refs"), await from.run(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]));
+  if (isFile(join(store, "shallow"))) copyFileSync(join(store, "shallow"), own("shallow"));
+  const settings = [`core.hooksPath=${own("no-hooks")}`, "core.fsmonitor=false", `lfs.storage=${join(store, "lfs")}`];
+  const readTree = ["read-tree", "--reset", "-u", "--no-recurse-submodules", commit];
+  await to.run([...settings.flatMap((each) => ["-c", each]), ...readTree]);
+}
+
+function layOver(copy: string, path: string, content: string | Uint8Array | null): void {
+  // Installed packages are links to the user's own.
+  if (!isInside(realPathSoFar(path), copy)) throw new Refusal(`${basename(path)} is not a file of the repository`);
+  mkdirSync(dirname(path), { recursive: true });
+  if (content === null) rmSync(path, { force: true });
+  else writeFileSync(path, content);
+}

@@ -1,0 +1,3 @@
+import { declareCases } from "../support/cases.ts";
+
+declareCases("quick");
