@@ -24,9 +24,7 @@ _MOST_WITH_LOCALS = 100
 _SECONDS_FOR_LOCALS = 0.5
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]|^<")
-_RUNNER = re.compile(
-    r"[\\/](_pytest|pluggy|assay_\w+test)[\\/]|[\\/]unittest[\\/]case\.py$|^<frozen importlib"
-)
+_RUNNER = re.compile(r"[\\/](_pytest|pluggy|assay_\w+test)[\\/]|[\\/]unittest[\\/]case\.py$|^<frozen importlib")
 # Kinds that a test rarely expects, so one kept in any of its variables is worth showing.
 _MISTAKES = (AttributeError, NameError, TypeError, LookupError, ImportError, ArithmeticError)
 

@@ -30,7 +30,7 @@ export const PYTHON: Language = {
 /** Starts the job's Python so that it can import Assay's reporters. */
 export function pythonCommand(job: Job, args: string[], variables: Env = {}): Command {
   const { tree, folder, interpreter, options } = job;
-  const env = { ...tree.pythonVariables(interpreter, folder), ...variables };
+  const env = { ...variables, ...tree.pythonVariables(interpreter, folder) };
   removeStaleBytecode(folder.top, env.PYTHONPYCACHEPREFIX);
   env.ASSAY_COVERAGE = options.coverage && requestCoverage(job, options.coverage);
   env.PYTHONPATH = [env.PYTHONPATH, reporterPath("python")].filter(Boolean).join(delimiter);

@@ -1,0 +1,1 @@
+"""The parts of Assay's reporter for unittest and Django."""

@@ -1,0 +1,118 @@
+// How a project starts its tests: `python -m unittest`, Django's `test` command, or a script of its own.
+
+import { basename, resolve } from "node:path";
+import type { Folder } from "../../project/folder.ts";
+import { isFolder, readText } from "../../system/files.ts";
+import { commandName, programOf } from "../javascript/scripts/commands.ts";
+import { walkScript } from "../javascript/scripts/shell.ts";
+import { taskFilesIn } from "./task-files.ts";
+
+export interface Entry {
+  /** What follows `python` and its own flags: `-m` and a module, or a script, then their arguments. */
+  args: string[];
+  pythonFlags: string[];
+  env: Record<string, string>;
+  cwd: string;
+  isDjango: boolean;
+  /** For `assay doctor`. */
+  reason: string;
+}
+
+const TEST_SCRIPT = /^(run_?tests?|test_?runner)\.py$/;
+/** Stands for the package's folder until a line has been split into words, since its path may hold spaces. */
+const ROOT = "\0";
+const DJANGO = /\bdjango\b/;
+
+/** The project's own command, if the first task file that runs any tests runs them with unittest and not pytest. */
+export const ownCommand = (folder: Folder): Entry | undefined =>
+  folder.memo(ownCommand, () => {
+    for (const { name, lines } of taskFilesIn(folder)) {
+      const commands = lines.filter((line) => /test/.test(line)).flatMap((line) => commandsIn(line, folder));
+      if (commands.some(({ words }) => /^py\.?test$/.test(pythonArguments(words).args[1] ?? ""))) return undefined;
+      const entries = commands.flatMap((command) => entryOf(command, `${name} starts it`) ?? []);
+      if (entries[0]) return merged(entries[0], entries);
+    }
+    return undefined;
+  });
+
+/** A `manage.py` or a test script that no task file names. */
+export function usualScript(folder: Folder): Entry | undefined {
+  const commands = [
+    ["manage.py", "."],
+    ["runtests.py", "."],
+    ["manage.py", "tests"],
+  ].map(([script = "", cwd = ""]) => ({
+    ...{ words: ["python", script, ...(script === "manage.py" ? ["test"] : [])], env: {} },
+    cwd: resolve(folder.path, cwd),
+  }));
+  return commands.map((each) => entryOf(each, `it has a ${each.words[1]}`)).find((entry) => entry?.isDjango);
+}
+
+interface ShellLine extends Pick<Entry, "env" | "cwd"> {
+  words: string[];
+}
+
+function commandsIn(line: string, folder: Folder): ShellLine[] {
+  const commands: ShellLine[] = [];
+  // Assay adds to the inherited PYTHONPATH itself.
+  const inherited = { ...folder.project.env, PYTHONPATH: "", ASSAY_ROOT: ROOT, PWD: ROOT };
+  walkScript(line, { env: {}, folder: "." }, inherited, (sources, _, shell) => {
+    for (const source of sources) {
+      const { words, given } = programOf(source.words.map((word) => word.replaceAll(ROOT, () => folder.path)));
+      if (words.length === 0) Object.assign(shell.env, given);
+      else if (words[0] === "cd") shell.folder = resolve(folder.path, shell.folder, words[1] ?? ".");
+      else commands.push({ words, env: { ...shell.env, ...given }, cwd: resolve(folder.path, shell.folder) });
+    }
+  });
+  return commands;
+}
+
+/** A command as the arguments that `python` would get, without `uv run`, `coverage run` and their kin. */
+function pythonArguments([program = "", ...rest]: readonly string[]): Pick<Entry, "args" | "pythonFlags"> {
+  const name = commandName(program);
+  const isStart = (word: string): boolean => /^(-m|python[\d.]*|coverage|py\.?test|django-admin)$|\.py$/.test(word);
+  const from = (words: readonly string[]): string[] =>
+    words.some(isStart) ? words.slice(words.findIndex(isStart)) : [];
+  if (/^(uv|poetry|pdm|pipenv|hatch|coverage\d?)$/.test(name) && rest[0] === "run") {
+    const words = from(rest);
+    return pythonArguments(words[0] === "-m" ? ["python", ...words] : words);
+  }
+  if (program.endsWith(".py") && name !== "django-admin.py") return { args: [program, ...rest], pythonFlags: [] };
+  if (/^py\.?test$|^django-admin/.test(name))
+    return { args: ["-m", name.replace(/-admin.*/, ""), ...rest], pythonFlags: [] };
+  if (!/^(python|pypy)[\d.]*$/.test(name)) return { args: [], pythonFlags: [] };
+  // `-Im` is two flags.
+  const words = rest.flatMap((word) => (/^-[bBIsu]+m$/.test(word) ? [word.slice(0, -1), "-m"] : word));
+  const args = from(words);
+  // Isolated mode would hide Assay's reporter.
+  const pythonFlags = words.slice(0, words.length - args.length).filter((flag) => !/^-[bBsu]*[IE]/.test(flag));
+  return args[1] === "coverage" ? { ...pythonArguments(args.slice(1)), pythonFlags } : { args, pythonFlags };
+}
+
+function entryOf({ words, env, cwd }: ShellLine, reason: string): Entry | undefined {
+  const { args, pythonFlags } = pythonArguments(words);
+  const [first = "", module] = args;
+  const script = first.endsWith(".py") ? (readText(resolve(cwd, first)) ?? "") : "";
+  const isDjango = module === "django" || DJANGO.test(script);
+  const startsTests = TEST_SCRIPT.test(basename(first))
+    ? (isDjango || /\bunittest\b/.test(script)) && !/\b(pytest|subprocess)\b/.test(script)
+    : isDjango
+      ? args.includes("test")
+      : first === "-m" && module === "unittest";
+  return startsTests && isFolder(cwd) ? { args, pythonFlags, env, cwd, isDjango, reason } : undefined;
+}
+
+/** Commands that differ may each run a part of the tests, so only what says where the settings are is kept. */
+function merged(first: Entry, entries: readonly Entry[]): Entry {
+  const { args } = first;
+  if (entries.every((each) => each.args.join(" ") === args.join(" "))) return first;
+  const start = args.slice(
+    0,
+    args.includes("test") && first.isDjango ? args.indexOf("test") + 1 : args[0] === "-m" ? 2 : 1,
+  );
+  const isKept = (word = ""): boolean => /^--(settings|pythonpath)(=|$)/.test(word);
+  const kept = args.filter(
+    (word, at) => at >= start.length && (isKept(word) || (isKept(args[at - 1]) && !args[at - 1]?.includes("="))),
+  );
+  return { ...first, args: [...start, ...kept] };
+}
