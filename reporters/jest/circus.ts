@@ -10,8 +10,7 @@ import { FailureLimit } from "../shared/failure-limit.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { problemIn } from "./problems.ts";
-import type { GlobalConfig, ProjectConfig } from "./types.ts";
-import { fileRef, idOf, REPORTED, unitOf } from "./types.ts";
+import { fileRef, type GlobalConfig, idOf, type ProjectConfig, REPORTED, unitOf } from "./types.ts";
 import type { Uses } from "./uses.ts";
 
 interface Block {

@@ -4,14 +4,12 @@ import { openChannel } from "../../protocol/channel.ts";
 import type { Outcome, TestRef } from "../../protocol/events.ts";
 import type { JestEvent } from "../../protocol/jest.ts";
 import { listed, nameOf, Selection } from "../../protocol/selection.ts";
-import type { Settings } from "../../protocol/settings.ts";
-import { readSettings } from "../../protocol/settings.ts";
+import { readSettings, type Settings } from "../../protocol/settings.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import type { ErrorLike } from "../shared/problem.ts";
 import { type SnapshotSummary, snapshotsIn } from "../shared/snapshots.ts";
 import { describe, problemIn } from "./problems.ts";
-import type { GlobalConfig, ProjectConfig } from "./types.ts";
-import { fileRef, idOf, REPORTED, unitOf } from "./types.ts";
+import { fileRef, type GlobalConfig, idOf, type ProjectConfig, REPORTED, unitOf } from "./types.ts";
 
 interface TestFile {
   path: string;

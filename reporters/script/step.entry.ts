@@ -2,8 +2,14 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Arrival, CurrentScript, Plan, SharedFile } from "../../protocol/script.ts";
-import { POLL_MS, quoteFor } from "../../protocol/script.ts";
+import {
+  type Arrival,
+  type CurrentScript,
+  type Plan,
+  POLL_MS,
+  quoteFor,
+  type SharedFile,
+} from "../../protocol/script.ts";
 
 const [folder = "", role, ...words] = process.argv.slice(2);
 const pathOf = (file: SharedFile): string => join(folder, file);

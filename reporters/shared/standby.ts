@@ -2,8 +2,7 @@
 
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
-import type { StandbyJob } from "../../protocol/settings.ts";
-import { JOB_DESCRIPTOR, SETTINGS_VARIABLE } from "../../protocol/settings.ts";
+import { JOB_DESCRIPTOR, SETTINGS_VARIABLE, type StandbyJob } from "../../protocol/settings.ts";
 import { pathOf, watch } from "./trace.ts";
 
 /**

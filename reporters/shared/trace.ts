@@ -6,8 +6,7 @@ import nodePath from "node:path";
 import { fileURLToPath } from "node:url";
 import threads from "node:worker_threads";
 import { realPathOf } from "../../protocol/real-fs.ts";
-import type { Use } from "../../protocol/uses.ts";
-import { ANY_FILE } from "../../protocol/uses.ts";
+import { ANY_FILE, type Use } from "../../protocol/uses.ts";
 
 type Callable = (...args: unknown[]) => unknown;
 

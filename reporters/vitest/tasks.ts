@@ -1,7 +1,6 @@
 // Vitest's task tree, which has kept its shape from version 2 on while the reporter hooks around it changed.
 import type { Frame, Outcome, Problem, ResultEvent, TestRef } from "../../protocol/events.ts";
-import type { Selection } from "../../protocol/selection.ts";
-import { nameOf } from "../../protocol/selection.ts";
+import { nameOf, type Selection } from "../../protocol/selection.ts";
 import { combined, type ErrorLike, MOST_TEXT, problemOf } from "../shared/problem.ts";
 
 export interface VitestError extends ErrorLike {

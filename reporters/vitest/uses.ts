@@ -1,7 +1,6 @@
 // What each test file depends on, as Vitest's main process and its workers see it.
 import { isAbsolute, resolve } from "node:path";
-import type { RecordEvent, Use } from "../../protocol/uses.ts";
-import { ANY_FILE } from "../../protocol/uses.ts";
+import { ANY_FILE, type RecordEvent, type Use } from "../../protocol/uses.ts";
 import { caller, isInstalled, isRunnersOwn, traceFiles, watch } from "../shared/trace.ts";
 
 type Send = (event: RecordEvent) => void;

@@ -2,8 +2,7 @@
 import { openChannel } from "../../protocol/channel.ts";
 import type { ProvisionalEvent } from "../../protocol/events.ts";
 import { Selection } from "../../protocol/selection.ts";
-import type { Settings } from "../../protocol/settings.ts";
-import { readSettings } from "../../protocol/settings.ts";
+import { readSettings, type Settings } from "../../protocol/settings.ts";
 import type { RecordEvent } from "../../protocol/uses.ts";
 import type { VitestExtra } from "../../protocol/vitest.ts";
 import { containFaults } from "../shared/own-faults.ts";

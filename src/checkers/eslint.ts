@@ -1,6 +1,5 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
-import type { Checker } from "./checker.ts";
-import { SCRIPT_FILES } from "./checker.ts";
+import { type Checker, SCRIPT_FILES } from "./checker.ts";
 import { fromJson, nodeProgram } from "./programs.ts";
 
 interface FileResult {

@@ -7,8 +7,7 @@ import { findEnvironment, installCommand } from "../project/python.ts";
 import { scriptEnvironment } from "../project/script-environment.ts";
 import { variablesFor } from "../project/settings.ts";
 import { capture } from "../system/capture.ts";
-import type { Env } from "../system/environment.ts";
-import { findOnPath, findProgram, setting } from "../system/environment.ts";
+import { type Env, findOnPath, findProgram, setting } from "../system/environment.ts";
 import type { Place } from "../trees/tree.ts";
 import type { Program } from "./checker.ts";
 

@@ -1,8 +1,7 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import { findPackage } from "../project/node-package.ts";
 import { findEnvironment } from "../project/python.ts";
-import type { Checker } from "./checker.ts";
-import { PYTHON_FILES } from "./checker.ts";
+import { type Checker, PYTHON_FILES } from "./checker.ts";
 import { fromJson, nodeProgram, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {

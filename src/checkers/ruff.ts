@@ -1,8 +1,7 @@
 import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
 import type { Folder } from "../project/folder.ts";
 import type { Place } from "../trees/tree.ts";
-import type { Checker, CheckJob, Program, Report } from "./checker.ts";
-import { PYTHON_FILES } from "./checker.ts";
+import { type Checker, type CheckJob, type Program, PYTHON_FILES, type Report } from "./checker.ts";
 import { fromJson, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {

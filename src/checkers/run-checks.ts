@@ -2,16 +2,14 @@ import { type Check, combineChecks } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Project } from "../project/project.ts";
 import type { Limits } from "../system/capture.ts";
-import type { Env } from "../system/environment.ts";
-import { setting } from "../system/environment.ts";
+import { type Env, setting } from "../system/environment.ts";
 import { isFolder } from "../system/files.ts";
 import { Tree } from "../trees/tree.ts";
 import type { Checker, CheckKind } from "./checker.ts";
 import { splitScope } from "./packages.ts";
 import { CHECKERS } from "./registry.ts";
 import { runChecker } from "./run-checker.ts";
-import type { Shares } from "./scope.ts";
-import { findScope, type Scope, type ScopeRequest } from "./scope.ts";
+import { findScope, type Scope, type ScopeRequest, type Shares } from "./scope.ts";
 
 export interface CheckRequest extends ScopeRequest {
   kind: CheckKind;

@@ -3,8 +3,7 @@ import type { Finding } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import { readTsconfig, tsconfigAt } from "../project/tsconfig.ts";
 import { withScratch } from "../system/scratch.ts";
-import type { Checker, Report } from "./checker.ts";
-import { SCRIPT_FILES } from "./checker.ts";
+import { type Checker, type Report, SCRIPT_FILES } from "./checker.ts";
 import { nodeProgram } from "./programs.ts";
 
 /** tsc has no machine format. This is the one that editors have parsed since its first version. */

@@ -1,6 +1,5 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
-import type { Checker } from "./checker.ts";
-import { PYTHON_FILES } from "./checker.ts";
+import { type Checker, PYTHON_FILES } from "./checker.ts";
 import { fromJson, pythonProgram } from "./programs.ts";
 
 interface Diagnostic {

@@ -3,18 +3,15 @@
 import { rmSync } from "node:fs";
 import type { RunEvent } from "../../protocol/events.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { Job } from "../runners/job.ts";
-import { cleanUp } from "../runners/job.ts";
+import { cleanUp, type Job } from "../runners/job.ts";
 import type { Decoder } from "../runners/runner.ts";
 import { EventFile } from "../system/event-file.ts";
 import { OutputFile } from "../system/output-file.ts";
 import { withScratch } from "../system/scratch.ts";
-import type { Command, StartedTree } from "../system/supervisor.ts";
-import { supervise } from "../system/supervisor.ts";
+import { type Command, type StartedTree, supervise } from "../system/supervisor.ts";
 import { asCalled } from "./outer-script.ts";
 import { filesOf, withSettings } from "./reporter-settings.ts";
-import type { Observed } from "./results.ts";
-import { Results } from "./results.ts";
+import { type Observed, Results } from "./results.ts";
 import type { AnyRunner, Execution, Suite, SuiteRun } from "./suite.ts";
 import { RunTracing } from "./tracing.ts";
 

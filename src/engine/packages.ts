@@ -2,8 +2,7 @@ import type { Folder } from "../project/folder.ts";
 import type { Project } from "../project/project.ts";
 import { nodeWorkspaces } from "../project/workspaces.ts";
 import type { PackageScript, ScriptStep } from "../runners/job.ts";
-import type { Detection, Language } from "../runners/runner.ts";
-import { Confidence, looksLikeTest } from "../runners/runner.ts";
+import { Confidence, type Detection, type Language, looksLikeTest } from "../runners/runner.ts";
 import { isInside } from "../system/files.ts";
 import type { AnyRunner } from "./suite.ts";
 

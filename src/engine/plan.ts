@@ -9,8 +9,7 @@ import type { Limits } from "../system/capture.ts";
 import { isFolder, isInside } from "../system/files.ts";
 import { FailedTests } from "./last-failed.ts";
 import type { Suite } from "./suite.ts";
-import type { SuiteSearch } from "./suites.ts";
-import { findSuites } from "./suites.ts";
+import { findSuites, type SuiteSearch } from "./suites.ts";
 import { targetOfId, withoutOverlap } from "./targets.ts";
 
 export interface Selection {

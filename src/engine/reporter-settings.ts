@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Settings } from "../../protocol/settings.ts";
-import { SETTINGS_VARIABLE } from "../../protocol/settings.ts";
+import { SETTINGS_VARIABLE, type Settings } from "../../protocol/settings.ts";
 import type { Job } from "../runners/job.ts";
 import type { Launch } from "../runners/runner.ts";
 import { realPath } from "../system/files.ts";

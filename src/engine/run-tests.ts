@@ -14,13 +14,11 @@ import { DEFAULT_TIMEOUT_SECONDS, type Limits, limitsOf } from "../system/captur
 import { realPath } from "../system/files.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { Tree } from "../trees/tree.ts";
-import type { Batch, Executed } from "./execute.ts";
-import { executeSuites, reachedBy } from "./execute.ts";
+import { type Batch, type Executed, executeSuites, reachedBy } from "./execute.ts";
 import { FailedTests } from "./last-failed.ts";
 import { ignoredFiles, reachedByNone } from "./named-tests.ts";
 import { withScriptOutcomes } from "./outer-script.ts";
-import type { Selection } from "./plan.ts";
-import { planSuites } from "./plan.ts";
+import { planSuites, type Selection } from "./plan.ts";
 import type { Suite, SuiteRun } from "./suite.ts";
 
 export interface TestRequest extends Selection {

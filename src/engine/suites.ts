@@ -10,8 +10,7 @@ import { RUNNERS } from "../runners/registry.ts";
 import { whyNoRunner } from "../runners/unsupported.ts";
 import { isFolder, isInside } from "../system/files.ts";
 import type { Place } from "../trees/tree.ts";
-import type { Candidate, ScriptedStep } from "./packages.ts";
-import { detect, holdsTests, PackageFinder } from "./packages.ts";
+import { type Candidate, detect, holdsTests, PackageFinder, type ScriptedStep } from "./packages.ts";
 import type { AnyRunner, Suite } from "./suite.ts";
 import { withoutOverlap } from "./targets.ts";
 

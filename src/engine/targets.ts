@@ -1,8 +1,7 @@
 import { basename, resolve } from "node:path";
 import { isWithin, splitId } from "../model/ids.ts";
 import type { Target } from "../runners/job.ts";
-import type { RunOptions } from "../runners/options.ts";
-import { isFiltered } from "../runners/options.ts";
+import { isFiltered, type RunOptions } from "../runners/options.ts";
 import { isFolder, isInside, realPath, upwards } from "../system/files.ts";
 import { holdsTests } from "./packages.ts";
 import type { Suite } from "./suite.ts";

@@ -1,6 +1,5 @@
 import { sep } from "node:path";
-import type { RecordEvent, Use } from "../../protocol/uses.ts";
-import { ANY_FILE } from "../../protocol/uses.ts";
+import { ANY_FILE, type RecordEvent, type Use } from "../../protocol/uses.ts";
 import { isFile, isFolder, isInside, realPath } from "../system/files.ts";
 import { reporterPath } from "../system/installation.ts";
 

@@ -6,12 +6,19 @@ import { splitId } from "../model/ids.ts";
 import type { TestRun } from "../model/results.ts";
 import type { Folder } from "../project/folder.ts";
 import { isInside, realPath, statOf } from "../system/files.ts";
-import type { FileRecord } from "./file-record.ts";
-import { readRecord, writeRecord } from "./file-record.ts";
+import { type FileRecord, readRecord, writeRecord } from "./file-record.ts";
 import type { ObservedUses } from "./observed-uses.ts";
 import { isUsed, reaches, reachesAll } from "./reach.ts";
-import type { Change, Snapshot } from "./snapshot.ts";
-import { changesBetween, environmentDigest, MOST_FILES, TOUCHED, TRANSIENT, takeSnapshot } from "./snapshot.ts";
+import {
+  type Change,
+  changesBetween,
+  environmentDigest,
+  MOST_FILES,
+  type Snapshot,
+  TOUCHED,
+  TRANSIENT,
+  takeSnapshot,
+} from "./snapshot.ts";
 
 export interface RecordRequest {
   folder: Folder;

@@ -1,6 +1,5 @@
 import { addCounts, noCounts, type SuiteSummary, type TestRun } from "./results.ts";
-import type { Facts } from "./status.ts";
-import { decide } from "./status.ts";
+import { decide, type Facts } from "./status.ts";
 import { joinLines, some } from "./text.ts";
 
 /** The runs of several suites as one. */

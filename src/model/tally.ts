@@ -1,5 +1,12 @@
-import type { Outcome, ResultEvent, RunEvent, Seed, SnapshotCounts, TestRef } from "../../protocol/events.ts";
-import { MOST_TESTS_WITH_OUTPUT } from "../../protocol/events.ts";
+import {
+  MOST_TESTS_WITH_OUTPUT,
+  type Outcome,
+  type ResultEvent,
+  type RunEvent,
+  type Seed,
+  type SnapshotCounts,
+  type TestRef,
+} from "../../protocol/events.ts";
 import { abridge, type ProjectFiles, placeOf, projectFrames, toFailure } from "./failures.ts";
 import { joinId } from "./ids.ts";
 import {

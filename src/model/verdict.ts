@@ -1,7 +1,6 @@
 import type { Check } from "./findings.ts";
 import type { Since, TestRun } from "./results.ts";
-import type { RunStatus } from "./status.ts";
-import { decide } from "./status.ts";
+import { decide, type RunStatus } from "./status.ts";
 
 /** What `verify` found. Each failure and finding has its `since`. */
 export interface Verdict {

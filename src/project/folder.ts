@@ -2,8 +2,7 @@ import type { Dirent } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { entriesOf, readText, upwards } from "../system/files.ts";
 import { isEnvironment, isForeign, isNamedAs } from "./ignore.ts";
-import type { Manifest } from "./node-package.ts";
-import { parseManifest } from "./node-package.ts";
+import { type Manifest, parseManifest } from "./node-package.ts";
 import type { Project } from "./project.ts";
 
 const DEEPEST_PACKAGE = 4;

@@ -20,7 +20,7 @@ const NAMES = {
   /** Code that is no part of the product, at any depth. */
   support: [
     "*.{config,conf,setup,workspace,test,spec,test-d,stories,bench,min,d}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}",
-    "{Gruntfile,gulpfile}.*",
+    "{Gruntfile,gulpfile}.{js,cjs,mjs,ts}",
     "conftest.py",
     "migrations",
   ],
@@ -54,11 +54,13 @@ const AT_THE_TOP: Kind[] = ["vendored", "built", "reports", "side", "tooling"];
 export const isSourcePath = (path: string): boolean =>
   !path.split(/[\\/]/).some((name, depth) => isNamedAs(name, ...ANYWHERE, ...(depth === 0 ? AT_THE_TOP : [])));
 
-/** The same rule, for a coverage engine. */
+/** The same rule, for a coverage engine. Vitest matches these anywhere in a path, so a folder's ends in a slash. */
 export const NOT_SOURCE_GLOBS = [
   ...ANYWHERE.flatMap((kind) => NAMES[kind]).map((name) => `**/${name}`),
   ...AT_THE_TOP.flatMap((kind) => NAMES[kind]),
-].flatMap((glob) => [glob, `${glob}/**`]);
+]
+  .flatMap((glob) => (/\.(py|\{.*\})$/.test(glob) ? glob : `${glob}/**`))
+  .concat("**/.*.{js,cjs,mjs,ts}");
 
 /** The files under `path` that are source of the package in `top`. */
 export function sourceFilesIn(path: string, top = path): string[] {

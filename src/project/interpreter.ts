@@ -4,8 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { isFile } from "../system/files.ts";
 import type { Folder } from "./folder.ts";
-import type { Settings } from "./settings.ts";
-import { settingsFor } from "./settings.ts";
+import { type Settings, settingsFor } from "./settings.ts";
 
 export interface Interpreter {
   path: string;

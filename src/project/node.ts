@@ -4,13 +4,11 @@ import { basename, resolve } from "node:path";
 import rcompare from "semver/functions/rcompare.js";
 import satisfies from "semver/functions/satisfies.js";
 import minVersion from "semver/ranges/min-version.js";
-import type { Env } from "../system/environment.ts";
-import { findOnPath } from "../system/environment.ts";
+import { type Env, findOnPath } from "../system/environment.ts";
 import { isFile, realPath, statOf } from "../system/files.ts";
 import { runToEnd } from "../system/run-to-end.ts";
 import type { Folder } from "./folder.ts";
-import type { Interpreter } from "./interpreter.ts";
-import { namedInterpreter, nodeIn } from "./interpreter.ts";
+import { type Interpreter, namedInterpreter, nodeIn } from "./interpreter.ts";
 import { installedNodes, type WantedNode, wantedNode } from "./node-versions.ts";
 
 export type Node = Interpreter & { version: string };

@@ -1,13 +1,11 @@
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { capture, type Limits } from "../system/capture.ts";
-import type { Env } from "../system/environment.ts";
-import { findOnPath, withPath } from "../system/environment.ts";
+import { type Env, findOnPath, withPath } from "../system/environment.ts";
 import { isFile, isFolder, readText, realPath } from "../system/files.ts";
 import type { Folder } from "./folder.ts";
 import { isEnvironment } from "./ignore.ts";
-import type { Interpreter } from "./interpreter.ts";
-import { namedInterpreter, pythonIn } from "./interpreter.ts";
+import { type Interpreter, namedInterpreter, pythonIn } from "./interpreter.ts";
 import type { Project } from "./project.ts";
 import { variablesFor } from "./settings.ts";
 

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Env } from "../system/environment.ts";
-import { withPath } from "../system/environment.ts";
+import { type Env, withPath } from "../system/environment.ts";
 import { upwards } from "../system/files.ts";
 import type { Folder } from "./folder.ts";
 import type { Interpreter } from "./interpreter.ts";

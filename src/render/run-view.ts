@@ -1,5 +1,4 @@
-import type { SnapshotCounts } from "../../protocol/events.ts";
-import { MOST_TESTS_WITH_OUTPUT } from "../../protocol/events.ts";
+import { MOST_TESTS_WITH_OUTPUT, type SnapshotCounts } from "../../protocol/events.ts";
 import { abbreviateId } from "../model/ids.ts";
 import type { Counts, SuiteSummary, TestRun } from "../model/results.ts";
 import type { RunStatus } from "../model/status.ts";

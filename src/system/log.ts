@@ -1,5 +1,4 @@
-import type { Env } from "./environment.ts";
-import { setting } from "./environment.ts";
+import { type Env, setting } from "./environment.ts";
 
 const LEVELS = ["DEBUG", "INFO"];
 

@@ -1,8 +1,7 @@
 import { randomInt } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Cache } from "./cache.ts";
-import { digest } from "./cache.ts";
+import { type Cache, digest } from "./cache.ts";
 import { attempt, entriesOf, readJson, statOf } from "./files.ts";
 import { writeAtomically } from "./writing.ts";
 

@@ -5,8 +5,7 @@ import type { Patch } from "../model/finding-ages.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Env } from "../system/environment.ts";
 import { isFile } from "../system/files.ts";
-import type { Git } from "../system/git.ts";
-import { repositoryOf } from "../system/git.ts";
+import { type Git, repositoryOf } from "../system/git.ts";
 import { withScratch } from "../system/scratch.ts";
 
 /** The lines of a file that differ from the base, or `all` for a new file. */

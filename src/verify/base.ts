@@ -10,8 +10,7 @@ import type { Limits } from "../system/capture.ts";
 import { isFile, readText, statOf, upwards } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import { WorkTreeChanges } from "../trees/changes.ts";
-import type { Copy } from "../trees/copy.ts";
-import { copyCommit, submodulesOf } from "../trees/copy.ts";
+import { type Copy, copyCommit, submodulesOf } from "../trees/copy.ts";
 
 /** The commit that a change is compared with. What cannot be learned of it is refused, with the reason. */
 export class Base {

@@ -1,10 +1,8 @@
-import type { CheckKind } from "../checkers/checker.ts";
-import { CHECK_KINDS } from "../checkers/checker.ts";
+import { CHECK_KINDS, type CheckKind } from "../checkers/checker.ts";
 import { CHECKERS } from "../checkers/registry.ts";
 import { runChecker } from "../checkers/run-checker.ts";
 import { configuredCheckers } from "../checkers/run-checks.ts";
-import type { Caller } from "../engine/run-tests.ts";
-import { limitsFor, runTests } from "../engine/run-tests.ts";
+import { type Caller, limitsFor, runTests } from "../engine/run-tests.ts";
 import { combineRuns, revised } from "../model/combine.ts";
 import type { Check } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";

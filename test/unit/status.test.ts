@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Attempt, ExitMeaning, Facts, RunStatus } from "../../src/model/status.ts";
-import { decide } from "../../src/model/status.ts";
+import { type Attempt, decide, type ExitMeaning, type Facts, type RunStatus } from "../../src/model/status.ts";
 import { holdsForAll } from "../support/properties.ts";
 
 const PYTEST_EXITS: ExitMeaning[] = ["success", "failure", "interrupted", "error", "error", "no_tests"];

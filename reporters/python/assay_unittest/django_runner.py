@@ -41,6 +41,7 @@ def adjust_on_import(session: Session, wanted: Any, send: Callable[[dict[str, An
         if session.is_running:  # a test's own runner
             return
         runner.interactive = False  # nobody can answer about a leftover database
+        runner.failfast = runner.failfast or wanted.get("maxfail") == 1  # for the workers
         runner.parallel = wanted.get("workers") or runner.parallel
         wrap(runner, "build_suite", functools.partial(build, runner))
 

@@ -9,8 +9,7 @@ import { nodeLaunch } from "../javascript/launch.ts";
 import { DIRECT } from "../javascript/scripts/test-script.ts";
 import type { Job } from "../job.ts";
 import { COMMON_OPTIONS } from "../options.ts";
-import type { Language, Launch, Runner } from "../runner.ts";
-import { Confidence } from "../runner.ts";
+import { Confidence, type Language, type Launch, type Runner } from "../runner.ts";
 import { flagsFor } from "../split-arguments.ts";
 
 const BLOCK = /^(assert(_\w+)?|trajectory) *:/m;

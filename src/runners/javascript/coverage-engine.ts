@@ -8,8 +8,7 @@ import { capture } from "../../system/capture.ts";
 import type { Job } from "../job.ts";
 import { splitArguments } from "../split-arguments.ts";
 import { commandName, isCoverageEngine } from "./scripts/commands.ts";
-import type { FindRunner, Invocation } from "./scripts/test-script.ts";
-import { findInvocation } from "./scripts/test-script.ts";
+import { type FindRunner, findInvocation, type Invocation } from "./scripts/test-script.ts";
 
 const CONFIG_FILE = /^(\.(c8|nyc)rc(\.\w+)?|nyc\.config\.[cm]?js)$/;
 const SCRIPTS = ["test", "coverage", "test:coverage", "test:cov", "test-cov", "cover"];

@@ -6,13 +6,11 @@ import type { Folder } from "../../project/folder.ts";
 import { dependsOn } from "../../project/node-package.ts";
 import { digest } from "../../system/cache.ts";
 import type { PackageScript, ScriptStep } from "../job.ts";
-import type { Detection } from "../runner.ts";
-import { Confidence } from "../runner.ts";
+import { Confidence, type Detection } from "../runner.ts";
 import { commandName } from "./scripts/commands.ts";
 import { unsupportedRunner } from "./scripts/known-commands.ts";
 import { programsIn, readCall, variablesSetFor } from "./scripts/statements.ts";
-import type { FindRunner, Invocation } from "./scripts/test-script.ts";
-import { findInvocation, findInvocations } from "./scripts/test-script.ts";
+import { type FindRunner, findInvocation, findInvocations, type Invocation } from "./scripts/test-script.ts";
 
 /** The traces that a runner leaves in a package that uses it. */
 export interface Signs {

@@ -1,7 +1,6 @@
 import { Refusal } from "../../model/refusal.ts";
 import type { Folder } from "../../project/folder.ts";
-import type { InstalledPackage } from "../../project/node-package.ts";
-import { findPackage, isAtLeast, requirePackage } from "../../project/node-package.ts";
+import { findPackage, type InstalledPackage, isAtLeast, requirePackage } from "../../project/node-package.ts";
 import { scriptEnvironment, withPackages } from "../../project/script-environment.ts";
 import type { Env } from "../../system/environment.ts";
 import type { Job } from "../job.ts";

@@ -11,8 +11,14 @@ import type { Job } from "../job.ts";
 import type { Launch } from "../runner.ts";
 import { engineWithFloor, report, withoutFloor } from "./coverage-engine.ts";
 import { runAroundRunner } from "./scripts/around-runner.ts";
-import type { FindRunner, Invocation } from "./scripts/test-script.ts";
-import { DIRECT, findInvocations, inPlaceOfScript, testScriptOf } from "./scripts/test-script.ts";
+import {
+  DIRECT,
+  type FindRunner,
+  findInvocations,
+  type Invocation,
+  inPlaceOfScript,
+  testScriptOf,
+} from "./scripts/test-script.ts";
 
 export interface PreparedScript extends Omit<Invocation, "place">, Omit<Launch, "command" | "extra"> {
   goesOn?: boolean;

@@ -1,11 +1,9 @@
 // Programs that build a config and then start Jest, as `react-scripts test` does.
 import type { Folder } from "../../project/folder.ts";
-import type { InstalledPackage } from "../../project/node-package.ts";
-import { requirePackage } from "../../project/node-package.ts";
+import { type InstalledPackage, requirePackage } from "../../project/node-package.ts";
 import { installed } from "../javascript/launch.ts";
 import { commandName } from "../javascript/scripts/commands.ts";
-import type { FindRunner, Invocation } from "../javascript/scripts/test-script.ts";
-import { named } from "../javascript/scripts/test-script.ts";
+import { type FindRunner, type Invocation, named } from "../javascript/scripts/test-script.ts";
 
 /** Jest 27 is the one in react-scripts 5. */
 const OLDEST = "27";

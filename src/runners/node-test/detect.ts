@@ -3,8 +3,7 @@ import { detectBy } from "../javascript/detect.ts";
 import { commandName } from "../javascript/scripts/commands.ts";
 import type { FindRunner } from "../javascript/scripts/test-script.ts";
 import { areAll, importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
-import type { Detection } from "../runner.ts";
-import { Confidence } from "../runner.ts";
+import { Confidence, type Detection } from "../runner.ts";
 
 export const findRunner: FindRunner = (words) => {
   const at = words.findIndex((word) => /^(node|tsx)$/.test(commandName(word)));

@@ -1,14 +1,11 @@
 import { resolve } from "node:path";
 import type { Folder } from "../../project/folder.ts";
 import { isInside } from "../../system/files.ts";
-import type { Signs } from "../javascript/detect.ts";
-import { confidenceBy } from "../javascript/detect.ts";
+import { confidenceBy, type Signs } from "../javascript/detect.ts";
 import { commandName } from "../javascript/scripts/commands.ts";
-import type { FindRunner } from "../javascript/scripts/test-script.ts";
-import { findInvocation } from "../javascript/scripts/test-script.ts";
+import { type FindRunner, findInvocation } from "../javascript/scripts/test-script.ts";
 import { areAll, importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
-import type { Detection } from "../runner.ts";
-import { Confidence } from "../runner.ts";
+import { Confidence, type Detection } from "../runner.ts";
 
 /** Only scripts whose names promise a plain run: others update snapshots or aim at a live site. */
 export const SCRIPTS = ["test", "test:e2e", "e2e", "test-e2e", "e2e:test", "test:playwright", "playwright"];

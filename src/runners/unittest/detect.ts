@@ -10,8 +10,7 @@ import type { Place } from "../../trees/tree.ts";
 import { packageConfidence, pytestConfigsIn } from "../python/detect.ts";
 import { PYTHON } from "../python/language.ts";
 import { holdsTestCases, isOnlyForUnittest, PYTEST_NAME, testFilesOf } from "../python/test-files.ts";
-import type { Detection } from "../runner.ts";
-import { Confidence } from "../runner.ts";
+import { Confidence, type Detection } from "../runner.ts";
 import { ownCommand, usualScript } from "./entry.ts";
 
 const FOR_DJANGO = /DJANGO_SETTINGS_MODULE|--ds\b/;

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { measureCoverage } from "../../engine/coverage.ts";
-import type { TestRequest } from "../../engine/run-tests.ts";
-import { limitsFor, runTests } from "../../engine/run-tests.ts";
+import { limitsFor, runTests, type TestRequest } from "../../engine/run-tests.ts";
 import { revised } from "../../model/combine.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { TestRun } from "../../model/results.ts";

@@ -1,7 +1,12 @@
 import { rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import type { FileState, Snapshot } from "../../../impact/snapshot.ts";
-import { changesBetween, environmentDigest, takeSnapshot } from "../../../impact/snapshot.ts";
+import {
+  changesBetween,
+  environmentDigest,
+  type FileState,
+  type Snapshot,
+  takeSnapshot,
+} from "../../../impact/snapshot.ts";
 import { isNamedAs } from "../../../project/ignore.ts";
 import type { Project } from "../../../project/project.ts";
 import type { CacheEntry } from "../../../system/cache.ts";

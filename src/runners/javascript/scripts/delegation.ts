@@ -7,8 +7,7 @@ import { nodeWorkspaces } from "../../../project/workspaces.ts";
 import { isInside } from "../../../system/files.ts";
 import type { PackageScript } from "../../job.ts";
 import { commandName } from "./commands.ts";
-import type { ScriptCommand } from "./statements.ts";
-import { variablesSetFor } from "./statements.ts";
+import { type ScriptCommand, variablesSetFor } from "./statements.ts";
 
 export interface Delegation {
   /** The scripts that it calls, and their arguments. */

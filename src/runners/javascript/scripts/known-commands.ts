@@ -5,8 +5,7 @@ import { readTsconfig, tsconfigAt } from "../../../project/tsconfig.ts";
 import type { PackageScript } from "../../job.ts";
 import { commandName, commandText, isWrapper } from "./commands.ts";
 import { delegationOf, isTestScript, scriptsCalledBy } from "./delegation.ts";
-import type { ScriptCommand, Statement } from "./statements.ts";
-import { programsIn, readCall } from "./statements.ts";
+import { programsIn, readCall, type ScriptCommand, type Statement } from "./statements.ts";
 
 const SUPPORTED =
   /^((vitest|jest|_?mocha|(react-scripts|craco|react-app-rewired) test)( |$)|(node|tsx) (.* )?--test( |$))/;

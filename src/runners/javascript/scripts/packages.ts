@@ -14,8 +14,7 @@ import { commandName } from "./commands.ts";
 import { callsTestsOutside } from "./delegation.ts";
 import { acts, isCheckingScript, purposeOf, startsSuite, testsCalledBy } from "./known-commands.ts";
 import { plainPytestIn } from "./pytest.ts";
-import type { Call, ScriptCommand, Statement } from "./statements.ts";
-import { programsIn, readCall, statementsIn } from "./statements.ts";
+import { type Call, programsIn, readCall, type ScriptCommand, type Statement, statementsIn } from "./statements.ts";
 import { inPlaceOfScript, passedOverScripts, testScriptOf } from "./test-script.ts";
 
 const MOST_NAMED = 4;

@@ -13,10 +13,8 @@ import {
   tasksBesideTests,
 } from "./known-commands.ts";
 import { plainPytestIn, pytestIn } from "./pytest.ts";
-import type { Span } from "./shell.ts";
-import { isPlainChain } from "./shell.ts";
-import type { Call, Script, ScriptCommand, Statement } from "./statements.ts";
-import { programsIn } from "./statements.ts";
+import { isPlainChain, type Span } from "./shell.ts";
+import { type Call, programsIn, type Script, type ScriptCommand, type Statement } from "./statements.ts";
 import type { ScriptPlace } from "./test-script.ts";
 
 export interface ScriptPlan {

@@ -3,8 +3,15 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Arrival, CurrentScript, Plan, SharedFile } from "../../../../protocol/script.ts";
-import { isCmd, POLL_MS, quoteFor } from "../../../../protocol/script.ts";
+import {
+  type Arrival,
+  type CurrentScript,
+  isCmd,
+  type Plan,
+  POLL_MS,
+  quoteFor,
+  type SharedFile,
+} from "../../../../protocol/script.ts";
 import type { Ending } from "../../../model/status.ts";
 import { cut, plain, tail } from "../../../model/text.ts";
 import type { Limits } from "../../../system/capture.ts";

@@ -2,8 +2,7 @@
 
 import { commandText } from "./commands.ts";
 import { acts, purposeOf } from "./known-commands.ts";
-import type { Call, Statement } from "./statements.ts";
-import { statementsIn, variablesSetFor } from "./statements.ts";
+import { type Call, type Statement, statementsIn, variablesSetFor } from "./statements.ts";
 
 const PYTEST = /^((uv|poetry|pdm|pipenv) run )?(python[\d.]* -m )?pytest(?= |$)/;
 const ONLY_OUTPUT_FLAGS = /^( (-[qvsx]+|--(quiet|verbose|(tb|color)=\w+)))*$/;

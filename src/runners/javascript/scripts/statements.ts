@@ -5,10 +5,8 @@ import { quote } from "shell-quote";
 import type { Folder } from "../../../project/folder.ts";
 import type { Manifest } from "../../../project/node-package.ts";
 import type { PackageScript } from "../../job.ts";
-import type { NamedScript, Program } from "./commands.ts";
-import { callingOf, programOf } from "./commands.ts";
-import type { Shell, ShellCommand, Span } from "./shell.ts";
-import { walkScript } from "./shell.ts";
+import { callingOf, type NamedScript, type Program, programOf } from "./commands.ts";
+import { type Shell, type ShellCommand, type Span, walkScript } from "./shell.ts";
 
 export interface ScriptCommand extends Program, Shell {
   source: ShellCommand;

@@ -1,8 +1,7 @@
 import type { Folder } from "../../../project/folder.ts";
 import { commandName, isWrapper } from "./commands.ts";
 import { startsSuite, startsTests, testsCalledBy } from "./known-commands.ts";
-import type { Call, Given, ScriptCommand } from "./statements.ts";
-import { parseCall, programsIn, readCall } from "./statements.ts";
+import { type Call, type Given, parseCall, programsIn, readCall, type ScriptCommand } from "./statements.ts";
 
 /** How a package's script starts a runner. */
 export interface Invocation {
