@@ -81,7 +81,6 @@ for (const { python, requirements } of MATRIX.filter((row) => wanted(row.python)
     "test/coverage/python",
     "test/runs/details",
     "test/runs/unittest",
-    "test/unittest/",
     "cases.test.ts",
   ];
   // Of the cases, only those for Python.

@@ -32,6 +32,13 @@ const PYTEST_PLUGINS = [
   "syrupy==7.0.4",
 ].map((pin) => `${pin}; python_version >= "3.10"`);
 
+/** With no pytest, and no tblib. Django 4.2 is the last for Python 3.9. */
+const DJANGO = [
+  'django==5.2.12; python_version >= "3.10"',
+  'django==4.2.29; python_version < "3.10"',
+  "coverage==7.10.7",
+];
+
 const PYTHON_CHECKERS = ["mypy==1.19.1", "ruff==0.16.9", "ty==0.0.28"];
 const NODE_CHECKERS = [
   "@biomejs/biome@2.6.11",
@@ -72,7 +79,16 @@ export interface Toolchain {
 }
 
 export const toolchains = {
-  python: { link: ".venv", install: installPython, cases: /^(?!js-|py-(hypothesis|random-order|syrupy))/ },
+  python: {
+    link: ".venv",
+    install: installPython,
+    cases: /^(?!js-|py-(hypothesis|random-order|syrupy|django|unittest-(without|exit)))/,
+  },
+  django: {
+    link: ".venv",
+    install: () => pythonEnvironment("django", DJANGO, testPython()),
+    cases: /^py-(django|unittest-(without|exit))/,
+  },
   plugins: {
     link: ".venv",
     install: () => pythonEnvironment("pytest-plugins", PYTEST_PLUGINS, testPython()),

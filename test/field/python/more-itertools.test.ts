@@ -8,7 +8,8 @@ agreesWithNative({
     ...sourceRelease("more-itertools", "11.0.2", ["pytest==9.0.3"]),
     pytestOptions("--doctest-modules --deselect tests/test_recipes.py::PrimeFunctionTests"),
   ],
-  without: ["docs", "setup.py", "tests/test_more.py"],
+  // With its task files, it would run under unittest.
+  without: ["Makefile", "tox.ini", ".github", "docs", "setup.py", "tests/test_more.py"],
   // Assay reruns failures by name, and pytest rewrites the asserts of a named file, which leaves a .pyc of its own.
   runner: { ...pytest, lastFailed: ["--last-failed", "more_itertools/recipes.py", "tests/test_recipes.py"] },
   command: PYTEST,

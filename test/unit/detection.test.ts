@@ -1,0 +1,188 @@
+// Which runner starts in which folder, for a project's files.
+import { expect, test } from "vitest";
+import { findSuites } from "../../src/engine/suites.ts";
+import { ownCommand } from "../../src/runners/unittest/entry.ts";
+import { limitsOf } from "../../src/system/capture.ts";
+import { Tree } from "../../src/trees/tree.ts";
+import { folderWith } from "../support/in-process.ts";
+import type { Files } from "../support/project.ts";
+
+async function suitesIn(files: Files, path = "."): Promise<string[]> {
+  const top = folderWith(files);
+  const search = { tree: new Tree(top.project), limits: limitsOf(30, new AbortController().signal) };
+  const suites = await findSuites([{ path: top.at(path).path }], search);
+  return suites.map(({ runner, folder, targets }) =>
+    [runner.name, folder.shown, ...targets.map((target) => top.project.relative(target.path))].join(" "),
+  );
+}
+
+const manifest = (fields: object) => JSON.stringify(fields);
+const script = (test: string) => manifest({ scripts: { test } });
+
+/** An interpreter that is not executable can import nothing. */
+const NO_PYTEST = { ".venv/bin/python": "" };
+const PYTEST = { ...NO_PYTEST, ".venv/lib/python3.12/site-packages/pytest/__init__.py": "" };
+const CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n";
+const PLAIN = "def test_a(): pass\n";
+const MANAGE = "from django.core.management import execute_from_command_line\n";
+
+test.for<[string, Files, string[]]>([
+  ["a test script", { "package.json": script("cross-env A=1 jest --ci") }, ["jest ."]],
+  ["a script over a config", { "package.json": script("mocha"), "jest.config.js": "" }, ["mocha ."]],
+  [
+    "a config over a dependency",
+    { "package.json": manifest({ devDependencies: { jest: "*" } }), "vitest.config.ts": "" },
+    ["vitest ."],
+  ],
+  ["a Vite config with tests", { "package.json": "{}", "vite.config.ts": "export default { test: {} }" }, ["vitest ."]],
+  ["files that import node:test", { "package.json": "{}", "a.test.js": 'require("node:test")' }, ["node:test ."]],
+  ["Playwright beside another runner", { "package.json": script("jest"), "playwright.config.ts": "" }, ["jest ."]],
+  ["Playwright alone", { "package.json": "{}", "playwright.config.ts": "" }, ["playwright ."]],
+  ["two runners in one script", { "package.json": script("jest && mocha") }, ["jest .", "mocha ."]],
+  [
+    "a pnpm workspace, as a flow sequence",
+    {
+      "package.json": script("pnpm -r test"),
+      "pnpm-workspace.yaml": "packages: [examples/a, 'examples/b']",
+      "examples/a/package.json": script("jest"),
+      "examples/b/package.json": script("mocha"),
+      "examples/c/package.json": script("vitest"),
+    },
+    ["jest examples/a", "mocha examples/b"],
+  ],
+  [
+    "an example's own package",
+    { "package.json": script("jest"), "examples/a/package.json": script("mocha") },
+    ["jest ."],
+  ],
+  [
+    "two languages",
+    { ...PYTEST, "api/pytest.ini": "", "web/package.json": script("vitest") },
+    ["pytest api", "vitest web"],
+  ],
+  ["assertion files alone", { "evals/a.yaml": "assert:\n  tool: x\n" }, ["assertions ."]],
+
+  ["pytest's own kind of test", { ...NO_PYTEST, "test_a.py": PLAIN, "test_b.py": CASE }, ["pytest ."]],
+  ["TestCases that pytest finds", { ...PYTEST, "tests/test_a.py": CASE }, ["pytest ."]],
+  ["TestCases, and no pytest", { ...NO_PYTEST, "tests/test_a.py": CASE }, ["unittest ."]],
+  [
+    "TestCases, and a config for the pytest that is missing",
+    { ...NO_PYTEST, "pytest.ini": "", "test_a.py": CASE },
+    ["pytest ."],
+  ],
+  ["a tests.py", { ...PYTEST, "shop/tests.py": CASE }, ["unittest ."]],
+  [
+    "a tests.py beside plain tests",
+    { ...PYTEST, "tests.py": CASE, "test_a.py": PLAIN },
+    ["unittest .", "pytest . test_a.py"],
+  ],
+  ["a tests.py under a pytest config", { ...PYTEST, "tests.py": CASE, "pytest.ini": "" }, ["pytest ."]],
+  [
+    "a tests.py that is source",
+    { ...PYTEST, "setup.py": "", "shop/tests.py": "def test_odd(n): return n % 2\n" },
+    ["pytest ."],
+  ],
+  ["a setting", { ...PYTEST, "tests.py": CASE, "pyproject.toml": '[tool.assay]\nframework = "pytest"' }, ["pytest ."]],
+  [
+    "the project's command",
+    { ...PYTEST, "test_a.py": CASE, Makefile: "test:\n\tpython -m unittest\n" },
+    ["unittest ."],
+  ],
+  ["Django", { ...PYTEST, "manage.py": MANAGE, "pytest.ini": "" }, ["unittest ."]],
+  [
+    "Django in a folder",
+    { ...PYTEST, "backend/manage.py": MANAGE, "backend/shop/tests.py": CASE },
+    ["unittest backend"],
+  ],
+  [
+    "pytest-django",
+    { ...PYTEST, "manage.py": MANAGE, "pytest.ini": "[pytest]\nDJANGO_SETTINGS_MODULE = s" },
+    ["pytest ."],
+  ],
+  [
+    "a conftest that sets Django up",
+    { ...PYTEST, "manage.py": MANAGE, "tests/conftest.py": "django.setup()" },
+    ["pytest ."],
+  ],
+  ["a manage.py that is not Django's", { ...PYTEST, "manage.py": "import flask\n", "test_a.py": CASE }, ["pytest ."]],
+])("%s", async ([, files, expected]) => expect(await suitesIn(files)).toEqual(expected));
+
+test("a file goes to the one runner that has its tests", async () => {
+  const files = { ...PYTEST, "tests.py": CASE, "test_a.py": PLAIN };
+  expect(await suitesIn(files, "tests.py")).toEqual(["unittest . tests.py"]);
+  expect(await suitesIn(files, "test_a.py")).toEqual(["pytest . test_a.py"]);
+});
+
+const tox = (lines: string) => ({
+  "tox.ini": `[tox]\nenvlist = py3\n[testenv]\ndeps =\n    pytest\n${lines}\n[testenv:docs]\ncommands = pytest docs\n`,
+});
+
+test.for<[Files, string | undefined]>([
+  [
+    tox("commands = coverage run --source=shop -m unittest discover {toxinidir}/tests"),
+    "-m unittest discover <root>/tests",
+  ],
+  [
+    tox(
+      "commands =\n    python \\\n      -W error -m coverage run -m django test --settings=t.s {posargs:shop}\n    coverage report",
+    ),
+    "-W error -m django test --settings=t.s shop",
+  ],
+  [
+    tox("setenv =\n    PYTHONPATH = {toxinidir}{:}lib\n    DJANGO_SETTINGS_MODULE=s\ncommands = django-admin test"),
+    "PYTHONPATH=<root>:lib DJANGO_SETTINGS_MODULE=s -m django test",
+  ],
+  [
+    { ...tox("changedir = demo\ncommands = {envpython} manage.py test"), "demo/manage.py": MANAGE },
+    "cd <root>/demo manage.py test",
+  ],
+  [
+    { ...tox("commands =\n    a: ./runtests.py\n    b: ./runtests.py --database=pg"), "runtests.py": MANAGE },
+    "./runtests.py",
+  ],
+  [tox("commands =\n    python -m unittest discover a\n    python -m unittest discover b"), "-m unittest"],
+  [tox("commands =\n    python -m unittest\n    pytest"), undefined],
+  [{ ...tox("commands = python runtests.py"), "runtests.py": "import pytest, django" }, undefined],
+  [
+    {
+      Makefile: "RUN = A=1 $(PYTHON) -m unittest\nlint:\n\tpytest --flake8\ntest: unit\nunit:\n\t@$(RUN) $${ARGS:-t}\n",
+    },
+    "A=1 -m unittest t",
+  ],
+  [{ Makefile: "test:\n\tuv run pytest\n", ...tox("commands = python -m unittest") }, undefined],
+  [{ Makefile: "serve:\n\tpython manage.py runserver\n", "manage.py": MANAGE }, undefined],
+  [{ justfile: "test *args:\n    uv run --frozen python -Im unittest -b {{ args }}\n" }, "-m unittest -b"],
+  [
+    {
+      "pyproject.toml":
+        '[tool.tox.env_run_base]\ncommands = [["python", "-m", "unittest", { replace = "posargs", default = ["t"] }]]',
+    },
+    "-m unittest t",
+  ],
+  [{ "pyproject.toml": '[tool.hatch.envs.default.scripts]\ntest = "python -m unittest {args:t}"' }, "-m unittest t"],
+  [
+    { "noxfile.py": 'session.install("pytest")\nsession.run(\n  "python", "-m", "unittest", *session.posargs)' },
+    "-m unittest",
+  ],
+  [
+    {
+      ".github/workflows/ci.yml":
+        "jobs:\n  a:\n    steps:\n      - run: |\n          pip install pytest\n          python3 -m unittest -v\n",
+    },
+    "-m unittest -v",
+  ],
+])("the project's own command in %j is %s", ([files, expected]) => {
+  for (const save of [(text: string) => text, (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
+    const folder = folderWith(
+      Object.fromEntries(Object.entries(files).map(([name, text]) => [`my shop/${name}`, save(text)])),
+    ).at("my shop");
+    const entry = ownCommand(folder);
+    const words = entry && [
+      ...Object.entries(entry.env).map((pair) => pair.join("=")),
+      ...(entry.cwd === folder.path ? [] : ["cd", entry.cwd]),
+      ...entry.pythonFlags,
+      ...entry.args,
+    ];
+    expect(words?.map((word) => word.replaceAll(folder.path, "<root>")).join(" ")).toBe(expected);
+  }
+});
