@@ -33,4 +33,4 @@ jobs:
         run: npm run demo
       # The tests use bash, ps and POSIX signals, so on Windows the demo is all.
       - if: runner.os == 'macOS'
-        run: npm test
+        run: npm test && npm run test:e2e

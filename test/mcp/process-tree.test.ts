@@ -1,5 +1,4 @@
 import { spawn } from "node:child_process";
-import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { connect, Project, source, startCli } from "../support/index.ts";
 import { callByHand } from "../support/json-rpc.ts";
@@ -80,10 +79,13 @@ test("a client that disconnects ends the tree and the server", async () => {
 test.for(["SIGTERM", "SIGKILL"] as const)("%s to the server ends the tree", async (signal) => {
   const project = new Project(TREE);
   const server = startCli(project);
-  callByHand(server, "execute_tests", HANGS);
+  let progress = 0;
+  server.stdout.on("data", () => progress++);
+  callByHand(server, "execute_tests", HANGS, { progressToken: 1 });
   await expectTreeToEnd(project, async () => {
-    // A server that is killed outright can only leave word of the members that it has already surveyed.
-    if (signal === "SIGKILL") await setTimeout(2000);
+    // A server that is killed outright ends only the members that it has seen. It looks more often than it sends progress.
+    const before = progress;
+    if (signal === "SIGKILL") await expect.poll(() => progress).toBeGreaterThan(before + 2);
     server.kill(signal);
   });
   await expect.poll(() => isRunning(Number(server.pid))).toBe(false);
