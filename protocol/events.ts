@@ -92,6 +92,12 @@ export interface Seed {
   flag: string;
 }
 
+/** Files that seem to hold tests, and that the runner does not look at. */
+export interface Uncollected {
+  files: string[];
+  remedy: string;
+}
+
 /** A run of more tests than this does not give what the passing ones printed. */
 export const MOST_TESTS_WITH_OUTPUT = 10;
 
@@ -105,8 +111,7 @@ export type RunEvent =
   | { type: "unaffected"; count: number }
   /** Something that the reply must say, such as why `changed_only` ran everything. */
   | { type: "note"; message: string }
-  /** These files seem to hold tests that the runner does not look for. */
-  | { type: "uncollected"; files: string[]; remedy: string }
+  | ({ type: "uncollected" } & Uncollected)
   /** A standby found that it could differ from a cold run, and gave up. */
   | { type: "stale" }
   /** A test was asked for by id and does not exist. */

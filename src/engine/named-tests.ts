@@ -7,7 +7,7 @@ import type { Project } from "../project/project.ts";
 import type { SourceFiles } from "../project/source-files.ts";
 import type { RunOptions } from "../runners/options.ts";
 import { isFile, realPath } from "../system/files.ts";
-import type { Suite } from "./suite.ts";
+import type { Suite, SuiteRun } from "./suite.ts";
 
 /** A runner passes over a file that its config leaves out. A test asked for by name must not vanish that way. */
 export function noteUnreached({ targets }: Suite, tally: Tally, files: SourceFiles): void {
@@ -69,4 +69,15 @@ export function ignoredFiles(
   const taken = new Set([...new Set(known)].map((file) => project.relative(realPath(resolve(project.root, file)))));
   const left = [...new Set(asked)].filter((file) => !taken.has(file));
   return left.length > 0 ? `Asked for, but left out by the runner's config or arguments: ${some(left)}` : undefined;
+}
+
+/** Names the files that one suite left uncollected and no other took up. */
+export function uncollectedFiles(results: readonly SuiteRun[]): string[] {
+  const reached = new Set(results.flatMap((each) => each.reached));
+  const lines = results
+    .flatMap((each) => each.uncollected)
+    .map(({ files, remedy }) => ({ left: files.filter((file) => !reached.has(file)), remedy }))
+    .filter(({ left }) => left.length > 0)
+    .map(({ left, remedy }) => `Not collected, so not run: the tests in ${some(left)}. ${remedy}`);
+  return [...new Set(lines)];
 }

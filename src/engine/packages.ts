@@ -90,10 +90,11 @@ export class PackageFinder {
     return this.stepsOf(this.called.filter(({ folder }) => folder === path));
   }
 
-  /** The other runners that may take over a package, unless a setting has chosen this one. */
-  rivalsOf({ runner, folder }: Pick<Candidate, "runner" | "folder">): AnyRunner[] {
-    if (this.chosenIn(folder).includes(runner)) return [];
-    return this.runners.filter((each) => each !== runner && each.language === runner.language);
+  /** The runners that may take over a package. A setting leaves only the one that it names. */
+  runnersFor({ runner, folder }: Candidate): AnyRunner[] {
+    return this.chosenIn(folder).includes(runner)
+      ? [runner]
+      : this.runners.filter((each) => each.language === runner.language);
   }
 
   private ofFile(file: string): Candidate[] {

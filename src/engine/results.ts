@@ -120,6 +120,7 @@ export class Results {
       interrupted: [...tally.running.values(), ...tally.blocked],
       missing: tally.missing.map(({ id }) => id),
       reached: [...tally.reached],
+      uncollected: tally.uncollected,
     };
   }
 }

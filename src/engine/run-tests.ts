@@ -16,7 +16,7 @@ import type { Standbys } from "../system/standbys.ts";
 import { Tree } from "../trees/tree.ts";
 import { type Batch, type Executed, executeSuites, reachedBy } from "./execute.ts";
 import { FailedTests } from "./last-failed.ts";
-import { ignoredFiles, reachedByNone } from "./named-tests.ts";
+import { ignoredFiles, reachedByNone, uncollectedFiles } from "./named-tests.ts";
 import { withScriptOutcomes } from "./outer-script.ts";
 import { planSuites, type Selection } from "./plan.ts";
 import type { Suite, SuiteRun } from "./suite.ts";
@@ -107,6 +107,7 @@ function oneResult(
     { hasGaps: Boolean(unreached), suitesUnrun },
     wholeOf && unrun === 0 && notRunIn(project.folder(wholeOf), [...results.keys()]),
     !mayLeaveOut && !listing && run.status === "passed" && ignoredFiles(reached, run, project),
+    ...uncollectedFiles([...results.values()]),
     suitesUnrun && `${plural(unrun, "more suite")} did not run.`,
   );
 }

@@ -1,4 +1,5 @@
 // What the parts of the engine pass to one another.
+import type { Uncollected } from "../../protocol/events.ts";
 
 import type { Progress, TestRun } from "../model/results.ts";
 import type { RunSettings, SuiteScope } from "../runners/job.ts";
@@ -37,6 +38,7 @@ export interface SuiteRun {
   missing: string[];
   /** The test files that the runner took up. */
   reached: string[];
+  uncollected: Uncollected[];
   /** What may explain a run that is not green. */
   hints?: (string | undefined)[];
 }

@@ -78,7 +78,7 @@ function runnersSetIn(folder: Folder): AnyRunner[] {
   });
 }
 
-/** The suites for a path, if a closer look gives its package to another runner of the language. */
+/** The suites for a path, if a closer look gives its package to a runner of the language. */
 async function takenOver(
   found: Candidate,
   path: string,
@@ -86,22 +86,26 @@ async function takenOver(
   search: SuiteSearch,
 ): Promise<Found[] | undefined> {
   const { folder, inner } = found;
-  for (const runner of finder.rivalsOf(found)) {
+  for (const runner of finder.runnersFor(found)) {
     const { takesOver } = detect(runner, folder);
     const taken = await folder.memo(takesOver, () => takesOver?.({ ...search, folder }, search.interpreter));
     if (!taken) continue;
-    const only = taken.except.filter((file) => isInside(file, path));
-    const own = {
-      runner,
-      folder,
-      inner,
-      reason: taken.reason,
-      except: taken.except.length > 0 ? taken.except : undefined,
+    const { reason, except, only, steps = [] } = taken;
+    const suitesFor = (each: AnyRunner, files: string[]): Found[] => {
+      const within = files.filter((file) => isInside(file, path));
+      return within.length > 0 ? [{ runner: each, folder, inner, only: within }] : [];
     };
-    return [
-      ...(only.includes(path) ? [] : [own]),
-      ...(only.length > 0 ? [{ runner: found.runner, folder, inner, only }] : []),
-    ];
+    const commands = commandsFor(
+      steps.map((step) => ({ runner, step })),
+      folder,
+      path,
+    );
+    const whole = (commands.length > 0 ? commands : [{ runner }]).map((each) => ({ ...each, folder, inner, reason }));
+    if (runner === found.runner) return whole;
+    if (only)
+      return [...(only.includes(path) ? [] : [{ runner: found.runner, folder, inner }]), ...suitesFor(runner, only)];
+    const own = except?.includes(path) ? [] : whole.map((each) => ({ ...each, except }));
+    return [...own, ...suitesFor(found.runner, except ?? [])];
   }
   return undefined;
 }

@@ -6,6 +6,7 @@ import {
   type Seed,
   type SnapshotCounts,
   type TestRef,
+  type Uncollected,
 } from "../../protocol/events.ts";
 import { abridge, type ProjectFiles, placeOf, projectFrames, toFailure } from "./failures.ts";
 import { joinId } from "./ids.ts";
@@ -19,7 +20,6 @@ import {
   type Warning,
 } from "./results.ts";
 import type { Attempt, Ending, ExitMeaning } from "./status.ts";
-import { some } from "./text.ts";
 
 export const COUNTED_AS: Record<Outcome, keyof Counts> = {
   passed: "passed",
@@ -49,6 +49,7 @@ export class Tally {
   readonly reached = new Set<string>();
   readonly missing: { id: string; similar?: string }[] = [];
   readonly fatal: string[] = [];
+  readonly uncollected: Uncollected[] = [];
   stopReason?: string;
   notableWarning?: Warning;
   finished = false;
@@ -103,9 +104,7 @@ export class Tally {
         this.notes.add(this.files.tidy(event.message));
         break;
       case "uncollected":
-        this.notes.add(
-          `Not collected, so not run: the tests in ${some(event.files.map((file) => this.files.relative(file)))}. ${event.remedy}`,
-        );
+        this.uncollected.push({ ...event, files: event.files.map((file) => this.files.relative(file)) });
         break;
       case "floor":
         this.floors[event.state]++;

@@ -95,7 +95,7 @@ export class Folder {
   innerPackages(isPackage: (folder: Folder) => boolean, depth = DEEPEST_PACKAGE): Folder[] {
     if (depth === 0) return [];
     return this.children
-      .filter(({ path }) => !isNamedAs(basename(path), "tests", "side"))
+      .filter(({ path }) => !isNamedAs(basename(path), "tests", "side", "demos"))
       .flatMap((child) => (isPackage(child) ? child : child.innerPackages(isPackage, depth - 1)));
   }
 }

@@ -11,18 +11,22 @@ const NAMES = {
   hidden: [".*"],
   installed: ["node_modules", "site-packages"],
   vendored: ["vendor", "third_party", "third-party"],
-  built: ["build", "dist", "out", "target"],
+  built: ["build", "dist", "target"],
   reports: ["coverage", "htmlcov", ".nyc_output", "test-results", "playwright-report"],
   tests: ["test", "tests", "__tests__", "__mocks__", "__snapshots__", "__fixtures__", "__testfixtures__"],
-  /** It stands beside the product, and may have packages of its own. */
-  side: ["{doc,example,sample,template,fixture,playground,benchmark}{,s}", "bench", "testdata", "website"],
-  tooling: ["script", "scripts", "public", "e2e", "{setup,noxfile,manage,tasks,fabfile}.py"],
+  /** It stands beside the product, with any packages in it. */
+  side: ["{doc,example,fixture,benchmark}{,s}"],
+  /** The packages in it are not the project's own, but its other files may be source. */
+  demos: ["{sample,template,playground}{,s}", "testdata", "website"],
+  /** It may be a package, and no build reads it. */
+  harness: ["bench", "e2e"],
+  generated: ["migrations"],
+  tooling: ["script", "scripts", "public", "out", "{setup,noxfile,manage,tasks,fabfile}.py"],
   /** Code that is no part of the product, at any depth. */
   support: [
     "*.{config,conf,setup,workspace,test,spec,test-d,stories,bench,min,d}.{js,jsx,cjs,mjs,ts,tsx,cts,mts}",
     "{Gruntfile,gulpfile}.{js,cjs,mjs,ts}",
     "conftest.py",
-    "migrations",
   ],
 };
 
@@ -46,29 +50,43 @@ export const isEnvironment = (entries: readonly { name: string }[]): boolean =>
 
 export const INSTALLED_GLOBS = NAMES.installed.map((name) => `**/${name}/**`);
 
-const ANYWHERE: Kind[] = ["hidden", "state", "installed", "tests", "support"];
-/** Further down, a `docs` or a `build` is as likely to be a part of the product. */
-const AT_THE_TOP: Kind[] = ["vendored", "built", "reports", "side", "tooling"];
+/** The kinds to leave out of a package: at any depth, and at its top. Further down, a `docs` may be the product's. */
+export interface Exclusions {
+  anywhere: Kind[];
+  atTop: Kind[];
+}
 
-/** Whether a path from a package's folder is the product's source, for a project whose settings do not say. */
-export const isSourcePath = (path: string): boolean =>
-  !path.split(/[\\/]/).some((name, depth) => isNamedAs(name, ...ANYWHERE, ...(depth === 0 ? AT_THE_TOP : [])));
+/** What no build depends on. In doubt a file counts, since a stale build must not go unnoticed. */
+export const NOT_BUILD_INPUT: Exclusions = {
+  anywhere: ["hidden", "state", "installed", "tests", "support"],
+  atTop: ["reports", "side", "harness"],
+};
+
+/** What coverage leaves out, for a project whose settings do not say. */
+const NOT_SOURCE: Exclusions = {
+  anywhere: [...NOT_BUILD_INPUT.anywhere, "generated"],
+  atTop: [...NOT_BUILD_INPUT.atTop, "vendored", "built", "tooling"],
+};
+
+/** For a path from a package's folder. */
+export const isSourcePath = (path: string, { anywhere, atTop } = NOT_SOURCE): boolean =>
+  !path.split(/[\\/]/).some((name, depth) => isNamedAs(name, ...anywhere, ...(depth === 0 ? atTop : [])));
 
 /** The same rule, for a coverage engine. Vitest matches these anywhere in a path, so a folder's ends in a slash. */
 export const NOT_SOURCE_GLOBS = [
-  ...ANYWHERE.flatMap((kind) => NAMES[kind]).map((name) => `**/${name}`),
-  ...AT_THE_TOP.flatMap((kind) => NAMES[kind]),
+  ...NOT_SOURCE.anywhere.flatMap((kind) => NAMES[kind]).map((name) => `**/${name}`),
+  ...NOT_SOURCE.atTop.flatMap((kind) => NAMES[kind]),
 ]
   .flatMap((glob) => (/\.(py|\{.*\})$/.test(glob) ? glob : `${glob}/**`))
   .concat("**/.*.{js,cjs,mjs,ts}");
 
 /** The files under `path` that are source of the package in `top`. */
-export function sourceFilesIn(path: string, top = path): string[] {
+export function sourceFilesIn(path: string, top = path, exclusions = NOT_SOURCE): string[] {
   const entries = entriesOf(path);
   if (isEnvironment(entries)) return [];
   return entries.flatMap((entry) => {
     const inner = join(path, entry.name);
-    if (!isSourcePath(relative(top, inner))) return [];
-    return entry.isDirectory() ? sourceFilesIn(inner, top) : inner;
+    if (!isSourcePath(relative(top, inner), exclusions)) return [];
+    return entry.isDirectory() ? sourceFilesIn(inner, top, exclusions) : inner;
   });
 }

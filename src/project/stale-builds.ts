@@ -1,10 +1,11 @@
 // Finds ignored build output that tests load although its source has changed since.
+
 import { basename, dirname, join, sep } from "node:path";
 import { globSync } from "tinyglobby";
 import { some } from "../model/text.ts";
 import { entriesOf, isFolder, isInside, statOf } from "../system/files.ts";
 import { type BuildOutput, howToBuild } from "./build-outputs.ts";
-import { sourceFilesIn } from "./ignore.ts";
+import { NOT_BUILD_INPUT, sourceFilesIn } from "./ignore.ts";
 
 const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|coffee|res|json|s?css|graphql)$/;
 
@@ -25,7 +26,7 @@ export function staleBuilds(outputs: readonly BuildOutput[], loaded: readonly st
           .upwards()
           .find((each) => each.isNodePackage) === owner;
       const source = newest(
-        sourceFilesIn(owner.at(owner.has("src") ? "src" : ".").path, owner.path).filter(isOwnSource),
+        sourceFilesIn(owner.at(owner.has("src") ? "src" : ".").path, owner.path, NOT_BUILD_INPUT).filter(isOwnSource),
       );
       // An incremental build rewrites only what it must, at times no more than its own notes.
       const notes = entriesOf(owner.path).flatMap(({ name }) =>

@@ -70,11 +70,17 @@ export interface Detection {
   owns?(path: string): boolean;
   /** The commands that start it in the package's test script, or in one that another package calls. */
   steps?(called?: PackageScript): ScriptStep[];
-  /**
-   * A closer look, once the folder is known to be a package that would run with another runner of the language.
-   * If this runner is the right one, it says why, and which files it leaves to the other.
-   */
-  takesOver?(place: Place, interpreter?: string): Promise<{ reason: string; except: string[] } | undefined>;
+  /** A closer look, once the folder is known to be a package. Nothing if it is for the language's usual runner. */
+  takesOver?(place: Place, interpreter?: string): Promise<Takeover | undefined>;
+}
+
+export interface Takeover {
+  reason: string;
+  /** The files that it leaves to the usual runner; or the `only` ones that it takes, beside that runner. */
+  except?: string[];
+  only?: string[];
+  /** Its commands, where the project has several. */
+  steps?: ScriptStep[];
 }
 
 export interface Launch {

@@ -140,7 +140,7 @@ test("a test's own suites, doctests and awaited tests are told apart, and the re
 test("tests that the runner leaves uncollected are named", async () => {
   const narrow = { "a/test_a.py": PASSES, "b/test_b.py": PASSES, "test_c.py": "def test_c(): pass\n" };
   const unittest = await serve({ ...narrow, Makefile: "test:\n\tpython -m unittest discover a\n" });
-  expectMentions(await unittest.call("execute_tests"), "the tests in b/test_b.py", "test_c.py. Only pytest");
+  expectMentions(await unittest.call("execute_tests"), "the tests in b/test_b.py", "classes in test_c.py. Only pytest");
 
   const project = new Project({ "pytest.ini": "", "test_a.py": PASSES, "shop/tests.py": PASSES });
   expect((await runCli(project, "test")).stdout).toContain("Not collected, so not run: the tests in shop/tests.py");
@@ -151,7 +151,59 @@ test("tests that the runner leaves uncollected are named", async () => {
 test("plain tests beside a tests.py still run, under pytest", async () => {
   const project = new Project({ "tests.py": PASSES, "test_a.py": "def test_a(): assert 0\n" });
   const { data } = await (await connect(project)).call("execute_tests");
-  expect(data).toMatchObject({ status: "failed", framework: "unittest, pytest", passed: 1, failed: 1 });
+  expect(data).toMatchObject({ status: "failed", framework: "pytest, unittest", passed: 1, failed: 1 });
+});
+
+test("folders that are no packages may share file names, and import their neighbours either way", async () => {
+  const server = await serve({
+    "tests/unit/test_a.py": `from . import near\n${PASSES}`,
+    "tests/unit/near.py": "",
+    "tests/slow/test_a.py": `import beside, utils\nassert utils.IS_OURS\n${PASSES}`,
+    "tests/slow/beside.py": "",
+    "tests/slow/utils.py": "",
+    "utils.py": "IS_OURS = True\n",
+    "test/test_mixed.py": "import unittest\nfrom mixin import Mixin\nclass A(Mixin, unittest.TestCase): pass\n",
+    "test/mixin.py": "class Mixin:\n    def test_a(self): pass\n",
+    "src/shop/__init__.py": "",
+    "src/shop/tests.py": `assert __name__ == "shop.tests"\n${PASSES}`,
+  });
+  const reply = await server.call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ status: "passed", passed: 4 });
+  expectOmits(reply, "Not");
+});
+
+test("each of a task's commands is a suite, and its other checks are named", async () => {
+  const server = await serve({
+    Makefile:
+      "test:\n\tM=a python -m unittest discover a\n\tM=b python -m unittest discover b\n\tcoverage report --fail-under=90\n",
+    "a/test_a.py": PASSES,
+    "b/test_b.py": inCase('def test_b(self): self.assertEqual(os.environ["M"], "a")'),
+  });
+  const reply = await server.call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ status: "failed", passed: 1, failed: 1 });
+  expectMentions(reply, "M=b unittest discover b", "Not run from Makefile: coverage report --fail-under=90");
+  expectOmits(reply, "Not collected");
+  expect((await server.call("execute_tests", { last_failed: true })).data).toMatchObject({ failed: 1, total: 1 });
+  const one = await server.call("execute_tests", { node_ids: ["a/test_a.py::A::test_a"] });
+  expect(one.data, one.text).toMatchObject({ status: "passed", total: 1 });
+  expect((await server.call("execute_tests", { node_ids: ["a/test_a.py::A::test_gone"] })).data.status).toBe("error");
+});
+
+test("a retry does not pass a script that stopped after its first suite", async () => {
+  const server = await serve({
+    Makefile: "test:\n\tpython runtests.py\n",
+    "runtests.py": source`
+      import sys, unittest
+      for name in ("test_a", "test_b"):
+          if not unittest.main(name, exit=False).result.wasSuccessful():
+              sys.exit(1)
+    `,
+    "test_a.py": inCase('def test_a(self): self.assertTrue(os.path.exists("tried") or os.mkdir("tried"))'),
+    "test_b.py": inCase("def test_b(self): self.fail()"),
+  });
+  const reply = await server.call("execute_tests", { retries: 1 });
+  expect(reply.data, reply.text).toMatchObject({ status: "failed", flaky: 1 });
+  expectMentions(reply, "the tests in test_b.py");
 });
 
 const SITE = {
@@ -176,6 +228,8 @@ const SITE = {
         def setup_test_environment(self, **options):
             os.environ["OWN_RUNNER"] = "1"
             super().setup_test_environment(**options)
+        def run_suite(self, suite, **options):
+            return super().run_suite(self.test_suite([suite]), **options)
   `,
   "menu/__init__.py": "",
   "menu/models.py": source`

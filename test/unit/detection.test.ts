@@ -1,7 +1,7 @@
 // Which runner starts in which folder, for a project's files.
 import { expect, test } from "vitest";
 import { findSuites } from "../../src/engine/suites.ts";
-import { ownCommand } from "../../src/runners/unittest/entry.ts";
+import { testTaskOf } from "../../src/runners/unittest/entry.ts";
 import { limitsOf } from "../../src/system/capture.ts";
 import { Tree } from "../../src/trees/tree.ts";
 import { folderWith } from "../support/in-process.ts";
@@ -24,6 +24,8 @@ const NO_PYTEST = { ".venv/bin/python": "" };
 const PYTEST = { ...NO_PYTEST, ".venv/lib/python3.12/site-packages/pytest/__init__.py": "" };
 const CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n";
 const PLAIN = "def test_a(): pass\n";
+const MAKE = { Makefile: "test:\n\tpython -m unittest\n" };
+const workflow = (run: string) => ({ ".github/workflows/ci.yml": `jobs: { a: { steps: [{ run: ${run} }] } }` });
 const MANAGE = "from django.core.management import execute_from_command_line\n";
 
 test.for<[string, Files, string[]]>([
@@ -60,6 +62,11 @@ test.for<[string, Files, string[]]>([
     { ...PYTEST, "api/pytest.ini": "", "web/package.json": script("vitest") },
     ["pytest api", "vitest web"],
   ],
+  [
+    "packages with the names of other folders",
+    { "packages/out/package.json": script("jest"), "packages/bench/package.json": script("jest") },
+    ["jest packages/bench", "jest packages/out"],
+  ],
   ["assertion files alone", { "evals/a.yaml": "assert:\n  tool: x\n" }, ["assertions ."]],
 
   ["pytest's own kind of test", { ...NO_PYTEST, "test_a.py": PLAIN, "test_b.py": CASE }, ["pytest ."]],
@@ -74,7 +81,7 @@ test.for<[string, Files, string[]]>([
   [
     "a tests.py beside plain tests",
     { ...PYTEST, "tests.py": CASE, "test_a.py": PLAIN },
-    ["unittest .", "pytest . test_a.py"],
+    ["pytest .", "unittest . tests.py"],
   ],
   ["a tests.py under a pytest config", { ...PYTEST, "tests.py": CASE, "pytest.ini": "" }, ["pytest ."]],
   [
@@ -87,6 +94,52 @@ test.for<[string, Files, string[]]>([
     "the project's command",
     { ...PYTEST, "test_a.py": CASE, Makefile: "test:\n\tpython -m unittest\n" },
     ["unittest ."],
+  ],
+  [
+    "a tests.py beside a conftest",
+    { ...PYTEST, "tests.py": CASE, "test_a.py": CASE, "conftest.py": "import pytest" },
+    ["pytest .", "unittest . tests.py"],
+  ],
+  [
+    "a tests.py beside an inner package's plain tests",
+    { ...PYTEST, "tests.py": CASE, "lib/setup.py": "", "lib/test_a.py": PLAIN },
+    ["pytest .", "unittest . tests.py"],
+  ],
+  [
+    "both kinds in one file",
+    { ...PYTEST, ...MAKE, "test_a.py": CASE + PLAIN, "test_b.py": CASE },
+    ["unittest .", "pytest . test_a.py"],
+  ],
+  [
+    "a plain class with a base",
+    { ...PYTEST, ...MAKE, "test_a.py": `class TestA(Base):\n    ${PLAIN}` },
+    ["unittest .", "pytest . test_a.py"],
+  ],
+  [
+    "a helper beside TestCases",
+    { ...PYTEST, ...MAKE, "test_a.py": `${CASE}def test_view(request): pass\ndef test_suite(): pass\n` },
+    ["unittest ."],
+  ],
+  [
+    "two commands",
+    { ...PYTEST, "test_a.py": CASE, Makefile: "test:\n\tA=1 python -m unittest\n\tA=2 python -m unittest\n" },
+    ["unittest .", "unittest ."],
+  ],
+  [
+    "CI alone, against a pytest config",
+    { ...PYTEST, "pytest.ini": "", ...workflow("python -m unittest") },
+    ["pytest ."],
+  ],
+  ["a smoke test in CI", { ...PYTEST, "test_a.py": CASE, ...workflow("python -m unittest test_a") }, ["pytest ."]],
+  [
+    "pytest-django in the project's command",
+    {
+      ...PYTEST,
+      ".venv/lib/python3.12/site-packages/pytest_django/a": "",
+      "manage.py": MANAGE,
+      Makefile: "test:\n\tpytest --ds=s\n",
+    },
+    ["pytest ."],
   ],
   ["Django", { ...PYTEST, "manage.py": MANAGE, "pytest.ini": "" }, ["unittest ."]],
   [
@@ -140,7 +193,10 @@ test.for<[Files, string | undefined]>([
     { ...tox("commands =\n    a: ./runtests.py\n    b: ./runtests.py --database=pg"), "runtests.py": MANAGE },
     "./runtests.py",
   ],
-  [tox("commands =\n    python -m unittest discover a\n    python -m unittest discover b"), "-m unittest"],
+  [
+    tox("commands =\n    python -m unittest discover a\n    python -m unittest discover b"),
+    "-m unittest discover a; -m unittest discover b",
+  ],
   [tox("commands =\n    python -m unittest\n    pytest"), undefined],
   [{ ...tox("commands = python runtests.py"), "runtests.py": "import pytest, django" }, undefined],
   [
@@ -176,13 +232,10 @@ test.for<[Files, string | undefined]>([
     const folder = folderWith(
       Object.fromEntries(Object.entries(files).map(([name, text]) => [`my shop/${name}`, save(text)])),
     ).at("my shop");
-    const entry = ownCommand(folder);
-    const words = entry && [
-      ...Object.entries(entry.env).map((pair) => pair.join("=")),
-      ...(entry.cwd === folder.path ? [] : ["cd", entry.cwd]),
-      ...entry.pythonFlags,
-      ...entry.args,
-    ];
-    expect(words?.map((word) => word.replaceAll(folder.path, "<root>")).join(" ")).toBe(expected);
+    const commands = testTaskOf(folder)?.entries.map(({ env, cwd, pythonFlags, args }) => {
+      const variables = Object.entries(env).map((pair) => pair.join("="));
+      return [...variables, ...(cwd === folder.path ? [] : ["cd", cwd]), ...pythonFlags, ...args].join(" ");
+    });
+    expect(commands?.join("; ").replaceAll(folder.path, "<root>") || undefined).toBe(expected);
   }
 });

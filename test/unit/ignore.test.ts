@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { expect, test } from "vitest";
-import { isSourcePath, NOT_SOURCE_GLOBS } from "../../src/project/ignore.ts";
+import { isSourcePath, NOT_BUILD_INPUT, NOT_SOURCE_GLOBS } from "../../src/project/ignore.ts";
 
 test.for([
   ["src/till.ts", true],
@@ -8,6 +8,7 @@ test.for([
   ["shop/templates/tags.py", true],
   ["shop/setup.py", true],
   ["latest/layout.js", true],
+  ["website/views.py", true],
   ["setup.py", false],
   ["docs/conf.py", false],
   ["dist/index.js", false],
@@ -23,3 +24,10 @@ test.for([
   expect(isSourcePath(path)).toBe(isSource);
   expect(picomatch.isMatch(path, NOT_SOURCE_GLOBS, { dot: true })).toBe(!isSource);
 });
+
+test.for(["src/migrations/one.js", "scripts/generate.js", "vendor/a.js", "templates/a.js"])(
+  "a build may read %s",
+  (path) => {
+    expect(isSourcePath(path, NOT_BUILD_INPUT)).toBe(true);
+  },
+);

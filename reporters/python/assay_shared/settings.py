@@ -73,7 +73,7 @@ def _respell_paths(settings: Any) -> None:
     def respelled(path: Any) -> Any:
         return [respelled(each) for each in path] if isinstance(path, list) else path and os.fsdecode(path.encode())
 
-    keys = ("events", "output", "scratch", "top", "imports", "targets", "paths", "except", "testCaseFiles")
+    keys = "events output scratch top cwd imports targets paths except testCaseFiles moreFiles".split()  # noqa: SIM905
     settings.update({key: respelled(settings[key]) for key in keys if key in settings})
     settings["names"] = {respelled(path): names for path, names in settings["names"].items()}
     if settings["record"]:

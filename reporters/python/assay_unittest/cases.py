@@ -29,6 +29,13 @@ def tests_in(suite: Any) -> Iterator[Any]:
             yield member
 
 
+def suites_in(suite: Any) -> Iterator[Any]:
+    if is_suite(suite):
+        yield suite
+        for member in members_of(suite):
+            yield from suites_in(member)
+
+
 def stands_for_a_module(test: object) -> bool:
     """The loader makes up a test for a module that does not import, or that skips itself."""
     return type(test).__module__ == "unittest.loader"

@@ -11,8 +11,8 @@ from typing import Any
 
 from assay_shared.channel import Channel
 
-from assay_unittest.cases import tests_in
-from assay_unittest.observer import Observer
+from assay_unittest.cases import suites_in, tests_in
+from assay_unittest.observer import Observer, unobserved
 from assay_unittest.patching import wrap
 from assay_unittest.session import Session
 
@@ -52,8 +52,10 @@ def adjust_on_import(session: Session, wanted: Any, send: Callable[[dict[str, An
         seed = getattr(runner, "shuffle_seed", None)
         if seed is not None:
             send({"type": "seed", "value": str(seed), "flag": f"--shuffle={seed}"})
-        if hasattr(suite, "subsuites"):
-            suite.runner_class = functools.partial(_worker_runner, suite.runner_class, wanted)
+        for each in suites_in(suite):
+            if hasattr(each, "subsuites"):
+                each.runner_class = functools.partial(_worker_runner, each.runner_class, wanted)
+                wrap(each, "run", unobserved)
         return suite
 
     sys.meta_path.insert(0, _OnImport(lambda module: wrap(module.DiscoverRunner, "__init__", start)))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import fnmatch
+import importlib.util
 import os
 import sys
 import unittest
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from assay_shared import exceptions
@@ -21,11 +23,10 @@ class Loading:
         self._wanted = wanted
         self._selection = selection
         self._send = send
-        self._roots: list[str] | None = wanted.get("roots")
+        self._more_files: list[str] = wanted["moreFiles"]
         self._file: str | None = None
         self._taken_up: set[str] = set()
-        # While a module loads or a test runs, any loader or suite at work is the project's own.
-        self.importing = 0
+        # While a test runs, any loader at work is the test's own.
         self.is_paused = False
         for name, around in [
             ("discover", self._discover),
@@ -40,17 +41,19 @@ class Loading:
         return lambda call, *args, **named: call(*args, **named) if self.is_paused else around(call, *args, **named)
 
     def _discover(self, discover: Any, loader: Any, start_dir: str, *args: Any, **kwargs: Any) -> Any:
-        roots, self._roots = self._roots, None
-        if not roots or start_dir != ".":
-            return discover(loader, start_dir, *args, **kwargs)
-        return loader.suiteClass([discover(loader, root, args[0] if args else "test*.py", root) for root in roots])
+        """Adds the files that discovery cannot reach, unless the caller has said where to look."""
+        files, self._more_files = self._more_files, []
+        suite = discover(loader, start_dir, *args, **kwargs)
+        loaded = {ref_of(test)["file"] for test in tests_in(suite)}
+        for file in files if start_dir == "." else ():
+            if file not in loaded and self._selection.may_need(file, "*"):
+                with self._taking_up(file):
+                    suite.addTest(self._claimed(_load_file(loader, file), file))
+        return suite
 
     def _match_path(self, matches: Any, loader: Any, name: str, path: str, pattern: str) -> bool:
-        if self._wanted.get("pattern"):
-            return fnmatch.fnmatch(name, self._wanted["pattern"])
-        # With no command of the project's, a file counts by what it holds.
-        is_ours = "roots" in self._wanted and (path in self._wanted["testCaseFiles"] or path in self._wanted["paths"])
-        return is_ours or matches(loader, name, path, pattern)
+        wanted = self._wanted.get("pattern")
+        return fnmatch.fnmatch(name, wanted) if wanted else matches(loader, name, path, pattern)
 
     def _find_test_path(self, find: Any, loader: Any, path: str, pattern: str, *args: Any, **kwargs: Any) -> Any:
         is_package = os.path.isfile(os.path.join(path, "__init__.py"))
@@ -58,26 +61,33 @@ class Loading:
             return find(loader, path, pattern, *args, **kwargs)
         if not self._selection.may_need(path, pattern):
             return None, False
-        outer, file = self._file, os.path.join(path, "__init__.py") if is_package else path
-        self._file = file
+        file = os.path.join(path, "__init__.py") if is_package else path
+        with self._taking_up(file):
+            suite, enters = find(loader, path, pattern, *args, **kwargs)
+        return self._claimed(suite, file), enters
+
+    @contextlib.contextmanager
+    def _taking_up(self, file: str) -> Iterator[None]:
+        outer, self._file = self._file, file
         self._taken_up.add(os.path.realpath(file))
         self._send({"type": "loading", "file": file})
-        self.importing += 1
         try:
-            suite, enters = find(loader, path, pattern, *args, **kwargs)
+            yield
         finally:
-            self.importing -= 1
             self._file = outer
+        self._send({"type": "loaded", "file": file})
+
+    @property
+    def is_importing(self) -> bool:
+        return self._file is not None
+
+    def _claimed(self, suite: Any, file: str | None) -> Any:
         for test in tests_in(suite):
             ref_of(test, file)
-        self._send({"type": "loaded", "file": file})
-        return suite, enters
+        return suite
 
     def _load_module(self, load: Any, loader: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
-        suite = load(loader, module, *args, **kwargs)
-        for test in tests_in(suite):
-            ref_of(test, getattr(module, "__file__", None))
-        return suite
+        return self._claimed(load(loader, module, *args, **kwargs), getattr(module, "__file__", None))
 
     def _make_failed_test(self, make: Any, name: str, exception: BaseException, *args: Any) -> Any:
         """The made-up test has only the text of the error."""
@@ -95,3 +105,34 @@ class Loading:
         modules = [vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is type(sys)]
         wanted = {os.path.realpath(file) for file in self._wanted["testCaseFiles"]} - self._taken_up
         return sorted(wanted and wanted - {os.path.realpath(file) for file in modules if isinstance(file, str)})
+
+
+def _load_file(loader: Any, file: str) -> Any:
+    name = _module_name(file)
+    try:
+        return loader.loadTestsFromModule(importlib.import_module(name))
+    except unittest.SkipTest as reason:
+        return vars(unittest.loader)["_make_skipped_test"](name, reason, loader.suiteClass)
+    except (Exception, SystemExit):
+        return vars(unittest.loader)["_make_failed_import_test"](name, loader.suiteClass)[0]
+
+
+def _module_name(file: str) -> str:
+    """From the working folder, so that two files may share a name, or else from the folder above the file's package.
+
+    That folder goes last on the path, where it serves a file's neighbours and hides no other module.
+    """
+    root = os.path.dirname(file)
+    while os.path.isfile(os.path.join(root, "__init__.py")) and root != os.getcwd():
+        root = os.path.dirname(root)
+    is_importable = root in sys.path or os.path.basename(root) in ("src", "lib")
+    if root not in sys.path:
+        sys.path.append(root)
+    top = os.path.relpath(file).split(os.sep)[0]
+    # A folder named `test` is hidden by the standard library's.
+    spec = None if "." in top else importlib.util.find_spec(top)
+    places = getattr(spec, "submodule_search_locations", None) or []
+    is_ours = any(os.path.abspath(str(place)) == os.path.abspath(top) for place in places)
+    is_in_package = root != os.path.dirname(file)
+    start = os.getcwd() if is_ours and not (is_in_package and is_importable) else root
+    return os.path.splitext(os.path.relpath(file, start))[0].replace(os.sep, ".")

@@ -176,6 +176,18 @@ class Observer:
         return (held + (self._printed.take() if self._printed else ""))[-exceptions.MOST_TEXT :].rstrip()
 
 
+def unobserved(run: Any, *args: Any) -> Any:
+    """For a suite whose workers report their own tests, and tell this process's result only later."""
+    observer = _current
+    if not observer:
+        return run(*args)
+    send, observer._send = observer._send, lambda _event: None
+    try:
+        return run(*args)
+    finally:
+        observer._send = send
+
+
 def _keep_diff(truncate: Any, test: Any, message: str, diff: str) -> str:
     """Keeps the diff of a comparison before unittest cuts it to `maxDiff`."""
     whole = truncate(test, message, diff)

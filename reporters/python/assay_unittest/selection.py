@@ -83,7 +83,8 @@ class Selection:
 
     def missing(self) -> Iterator[dict[str, Any]]:
         for file, names in self._names.items():
-            present = self._present.get(file, set())
+            # Where several commands get a file, those that do not load it have nothing to say.
+            present = self._present.get(file, None if self._wanted["keepsOwnFiles"] else set())
             for name in names:
                 if present is not None and name not in present:
                     yield {"file": file, "name": name, "similar": difflib.get_close_matches(name, present, n=1)}

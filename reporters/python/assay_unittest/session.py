@@ -27,6 +27,7 @@ class Session:
         self._warnings = 0
         self.is_running = False
         self._is_stopped = False
+        self._has_failed = False
         self.has_started = False
         wrap(unittest.BaseTestSuite, "__call__", self._run)
         wrap(unittest.TestSuite, "run", self._run)
@@ -43,7 +44,7 @@ class Session:
         members_of(suite)[:] = filter(stands_for_a_module, tests)
 
     def _run(self, run: Any, suite: Any, result: Any, *args: Any, **kwargs: Any) -> Any:
-        if self.is_running or self._loading.importing:
+        if self.is_running or self._loading.is_importing:
             return run(suite, result, *args, **kwargs)
         self.select(suite)
         tests = list(tests_in(suite))
@@ -51,9 +52,7 @@ class Session:
             self._send({"type": "loading", "file": file})
         self._send({"type": "loaded"})
         self._send({"type": "selected", "count": sum(not stands_for_a_module(test) for test in tests)})
-        # Django's workers report their own tests, and this result only hears of them later.
-        is_parallel = hasattr(suite, "subsuites")
-        observer = None if is_parallel else Observer(result, tests, self._wanted, self._send, self._printed)
+        observer = Observer(result, tests, self._wanted, self._send, self._printed)
         del tests  # the suite frees each test once it has run
         for name in ("addError", "addFailure", "addUnexpectedSuccess", "addSubTest"):
             if hasattr(result, name) and self._wanted.get("maxfail"):
@@ -67,8 +66,8 @@ class Session:
         outcome = run(suite, result, *args, **kwargs)
         self.is_running = self._loading.is_paused = False
         warnings.showwarning = shown
-        if observer:
-            observer.close()
+        observer.close()
+        self._has_failed = self._has_failed or not result.wasSuccessful()
         if result.shouldStop:
             self._is_stopped = True
             self._send({"type": "stopped", "reason": "Stopped at the failure limit."})
@@ -90,11 +89,13 @@ class Session:
     def finish(self) -> None:
         if self.is_running:
             return
-        if self.has_started:
-            for missing in self._selection.missing():
-                self._send({"type": "missing", **missing})
-            if files := self._loading.uncollected():
-                remedy = "The test command does not reach them: see its arguments, and each folder's __init__.py."
-                self._send({"type": "uncollected", "files": files, "remedy": remedy})
+        files = self._loading.uncollected() if self.has_started else []
+        if files:
+            remedy = "The test command does not reach them: see its arguments, and each folder's __init__.py."
+            self._send({"type": "uncollected", "files": files, "remedy": remedy})
+        for missing in self._selection.missing() if self.has_started else ():
+            self._send({"type": "missing", **missing})
         self._send({"type": "deselected", "count": self._selection.deselected})
-        self._send({"type": "end", "reachedAll": self.has_started})
+        # A project's script may run several suites, and stop after one that fails.
+        may_have_stopped = self._wanted["isOwnScript"] and self._has_failed and bool(files)
+        self._send({"type": "end", "reachedAll": self.has_started and not may_have_stopped})

@@ -5,9 +5,9 @@ import type { Folder } from "../../project/folder.ts";
 import { findPackage, requirePackage } from "../../project/node-package.ts";
 import { scriptEnvironment } from "../../project/script-environment.ts";
 import { capture } from "../../system/capture.ts";
+import { commandName, isCoverageEngine } from "../commands.ts";
 import type { Job } from "../job.ts";
 import { splitArguments } from "../split-arguments.ts";
-import { commandName, isCoverageEngine } from "./scripts/commands.ts";
 import { type FindRunner, findInvocation, type Invocation } from "./scripts/test-script.ts";
 
 const CONFIG_FILE = /^(\.(c8|nyc)rc(\.\w+)?|nyc\.config\.[cm]?js)$/;

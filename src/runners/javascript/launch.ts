@@ -3,10 +3,10 @@ import type { Folder } from "../../project/folder.ts";
 import { findPackage, type InstalledPackage, isAtLeast, requirePackage } from "../../project/node-package.ts";
 import { scriptEnvironment, withPackages } from "../../project/script-environment.ts";
 import type { Env } from "../../system/environment.ts";
+import { commandName, isCoverageEngine } from "../commands.ts";
 import type { Job } from "../job.ts";
 import type { Launch, Tracing } from "../runner.ts";
 import type { PreparedScript } from "./prepared-script.ts";
-import { commandName, isCoverageEngine } from "./scripts/commands.ts";
 
 /** Testing Library prints the first 7,000 characters of the page, which seldom reach the part that a query missed. */
 const WHOLE_PAGE = { DEBUG_PRINT_LIMIT: "100000" };

@@ -4,12 +4,12 @@ import type { CoverageSettings } from "../../../protocol/settings.ts";
 import type { Measured } from "../../model/coverage.ts";
 import { isSourcePath } from "../../project/ignore.ts";
 import { requirePackage } from "../../project/node-package.ts";
+import { isCoverageEngine } from "../commands.ts";
 import type { Job } from "../job.ts";
 import { flagName } from "../split-arguments.ts";
 import { findEngine, report } from "./coverage-engine.ts";
 import { coverageSettings, readIstanbul } from "./istanbul.ts";
 import type { PreparedScript } from "./prepared-script.ts";
-import { isCoverageEngine } from "./scripts/commands.ts";
 import type { FindRunner } from "./scripts/test-script.ts";
 
 const REPORT_FLAG = /^(-r|-o|--reporter|--reports?-dir)$/;

@@ -21,7 +21,8 @@ export function sampleTests(path: string, project: Project): TestSource[] {
   if (!isFolder(path)) return [{ file: path, text: readText(path) ?? "" }];
   const sample: TestSource[] = [];
   let read = 0;
-  const isApart = (each: Folder): boolean => Boolean(each.manifest?.name) || isNamedAs(basename(each.path), "side");
+  const isApart = (each: Folder): boolean =>
+    Boolean(each.manifest?.name) || isNamedAs(basename(each.path), "side", "reports");
   for (const file of project.folder(path).walk(DEEPEST, isApart)) {
     if (!looksLikeTest(JAVASCRIPT, file)) continue;
     const text = readText(file) ?? "";

@@ -1,8 +1,8 @@
 // Programs that build a config and then start Jest, as `react-scripts test` does.
 import type { Folder } from "../../project/folder.ts";
 import { type InstalledPackage, requirePackage } from "../../project/node-package.ts";
+import { commandName } from "../commands.ts";
 import { installed } from "../javascript/launch.ts";
-import { commandName } from "../javascript/scripts/commands.ts";
 import { type FindRunner, type Invocation, named } from "../javascript/scripts/test-script.ts";
 
 /** Jest 27 is the one in react-scripts 5. */

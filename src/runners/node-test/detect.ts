@@ -1,6 +1,6 @@
 import type { Folder } from "../../project/folder.ts";
+import { commandName } from "../commands.ts";
 import { detectBy } from "../javascript/detect.ts";
-import { commandName } from "../javascript/scripts/commands.ts";
 import type { FindRunner } from "../javascript/scripts/test-script.ts";
 import { areAll, importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
 import { Confidence, type Detection } from "../runner.ts";

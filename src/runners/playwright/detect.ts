@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Folder } from "../../project/folder.ts";
 import { isInside } from "../../system/files.ts";
+import { commandName } from "../commands.ts";
 import { confidenceBy, type Signs } from "../javascript/detect.ts";
-import { commandName } from "../javascript/scripts/commands.ts";
 import { type FindRunner, findInvocation } from "../javascript/scripts/test-script.ts";
 import { areAll, importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";
 import { Confidence, type Detection } from "../runner.ts";

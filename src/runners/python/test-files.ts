@@ -2,6 +2,7 @@
 
 import { basename } from "node:path";
 import type { Folder } from "../../project/folder.ts";
+import { uvMembers } from "../../project/workspaces.ts";
 import { isInside, readText } from "../../system/files.ts";
 import type { Job } from "../job.ts";
 import { Confidence } from "../runner.ts";
@@ -15,24 +16,31 @@ const TEST_METHOD = /^[ \t]+(async )?def test\w*\(/m;
 const TEST_CASE = /^[ \t]*class \w+\([^)]*Test[^)]*\)/m;
 const ANY_SUBCLASS = /^[ \t]*class \w+\((?!\s*(object\s*)?\))/m;
 
-/** Whether a file defines tests in a subclass of `TestCase`, which may go by another name. */
+/** Whether a file has tests in a subclass of `TestCase`, which may go by another name. */
 export function holdsTestCases(file: string): boolean {
   const text = readText(file) ?? "";
   const isSubclass = TEST_CASE.test(text) || (ANY_SUBCLASS.test(text) && /\b(unittest|self\.assert[A-Z])/.test(text));
-  return isSubclass && TEST_METHOD.test(text);
+  // A class may inherit all its tests. In a file such as `testing.py`, one with none is a base for others.
+  return (
+    isSubclass &&
+    (TEST_METHOD.test(text) || (/^tests?(_.*)?\.py$/.test(basename(file)) && /\(\w+, *[\w.]*TestCase\)/.test(text)))
+  );
 }
 
 /** The files with `TestCase`s that unittest's pattern matches and pytest's patterns do not, such as `tests.py`. */
 export const isOnlyForUnittest = (file: string): boolean =>
   UNITTEST_NAME.test(basename(file)) && !PYTEST_NAME.test(basename(file)) && holdsTestCases(file);
 
-/** The files of a package that either runner might take for tests. Inner packages have their own suites. */
+/** The files of a package that either runner might take for tests, without the inner packages that are suites. */
 export const testFilesOf = (folder: Folder): string[] =>
-  folder.memo(testFilesOf, () =>
-    [...folder.walk(Infinity, (each) => packageConfidence(each) > Confidence.none)].filter((file) =>
+  folder.memo(testFilesOf, () => {
+    const members = uvMembers(folder);
+    const isSuite = (each: Folder): boolean =>
+      members.includes(each) || packageConfidence(each) >= Confidence.configured;
+    return [...folder.walk(Infinity, isSuite)].filter((file) =>
       [PYTEST_NAME, UNITTEST_NAME].some((name) => name.test(basename(file))),
-    ),
-  );
+    );
+  });
 
 /** Those of them that a job is to cover. */
 export const testFilesFor = ({ folder, targets, except = [] }: Job): string[] =>

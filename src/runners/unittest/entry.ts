@@ -3,9 +3,10 @@
 import { basename, resolve } from "node:path";
 import type { Folder } from "../../project/folder.ts";
 import { isFolder, readText } from "../../system/files.ts";
-import { commandName, programOf } from "../javascript/scripts/commands.ts";
-import { walkScript } from "../javascript/scripts/shell.ts";
-import { taskFilesIn } from "./task-files.ts";
+import { commandName, programOf } from "../commands.ts";
+import { pytestConfigsIn } from "../python/detect.ts";
+import { walkScript } from "../shell.ts";
+import { tasksIn } from "./task-files.ts";
 
 export interface Entry {
   /** What follows `python` and its own flags: `-m` and a module, or a script, then their arguments. */
@@ -23,17 +24,37 @@ const TEST_SCRIPT = /^(run_?tests?|test_?runner)\.py$/;
 const ROOT = "\0";
 const DJANGO = /\bdjango\b/;
 
-/** The project's own command, if the first task file that runs any tests runs them with unittest and not pytest. */
-export const ownCommand = (folder: Folder): Entry | undefined =>
-  folder.memo(ownCommand, () => {
-    for (const { name, lines } of taskFilesIn(folder)) {
-      const commands = lines.filter((line) => /test/.test(line)).flatMap((line) => commandsIn(line, folder));
-      if (commands.some(({ words }) => /^py\.?test$/.test(pythonArguments(words).args[1] ?? ""))) return undefined;
-      const entries = commands.flatMap((command) => entryOf(command, `${name} starts it`) ?? []);
-      if (entries[0]) return merged(entries[0], entries);
+/** The first of the project's tasks that runs any tests. */
+export interface TestTask {
+  name: string;
+  usesPytest: boolean;
+  /** The commands that start unittest or Django's runner. None if the task also runs pytest. */
+  entries: Entry[];
+  /** Its other commands that test something. */
+  others: string[];
+}
+
+export const testTaskOf = (folder: Folder): TestTask | undefined =>
+  folder.memo(testTaskOf, () => {
+    const isConfigured = [folder, folder.at("tests")].flatMap(pytestConfigsIn).length > 0;
+    for (const { name, lines, isForCi } of tasksIn(folder)) {
+      const commands = lines.filter((line) => /test|fail-under/.test(line)).flatMap((line) => commandsIn(line, folder));
+      const moduleOf = ({ words }: ShellLine): string => pythonArguments(words).args[1] ?? "";
+      if (commands.some((each) => /^py\.?test$/.test(moduleOf(each))))
+        return { name, usesPytest: true, entries: [], others: [] };
+      const all = commands.flatMap((command) => entryOf(command, `${name} starts it`) ?? []);
+      const entries = [...new Map(all.map((entry) => [JSON.stringify(entry), entry])).values()];
+      // A job of CI may be a smoke test, beside one that runs every test through a script.
+      if (entries.length === 0 || (isForCi && (isConfigured || entries.some(namesTests)))) continue;
+      const isOther = (each: ShellLine): boolean =>
+        moduleOf(each) === "doctest" || each.words.some((word) => word.startsWith("--fail-under"));
+      return { name, usesPytest: false, entries, others: commands.filter(isOther).map(({ words }) => words.join(" ")) };
     }
     return undefined;
   });
+
+const namesTests = ({ args: [, module, ...rest] }: Entry): boolean =>
+  module === "unittest" && !rest.includes("discover") && rest.some((word) => !word.startsWith("-"));
 
 /** A `manage.py` or a test script that no task file names. */
 export function usualScript(folder: Folder): Entry | undefined {
@@ -100,19 +121,4 @@ function entryOf({ words, env, cwd }: ShellLine, reason: string): Entry | undefi
       ? args.includes("test")
       : first === "-m" && module === "unittest";
   return startsTests && isFolder(cwd) ? { args, pythonFlags, env, cwd, isDjango, reason } : undefined;
-}
-
-/** Commands that differ may each run a part of the tests, so only what says where the settings are is kept. */
-function merged(first: Entry, entries: readonly Entry[]): Entry {
-  const { args } = first;
-  if (entries.every((each) => each.args.join(" ") === args.join(" "))) return first;
-  const start = args.slice(
-    0,
-    args.includes("test") && first.isDjango ? args.indexOf("test") + 1 : args[0] === "-m" ? 2 : 1,
-  );
-  const isKept = (word = ""): boolean => /^--(settings|pythonpath)(=|$)/.test(word);
-  const kept = args.filter(
-    (word, at) => at >= start.length && (isKept(word) || (isKept(args[at - 1]) && !args[at - 1]?.includes("="))),
-  );
-  return { ...first, args: [...start, ...kept] };
 }

@@ -1,7 +1,7 @@
-import { delimiter, dirname, join, relative, resolve, sep } from "node:path";
-import type { RunEvent } from "../../../protocol/events.ts";
+import { basename, delimiter, dirname, join, relative, resolve, sep } from "node:path";
 import { allOf } from "../../../protocol/selection.ts";
 import { Refusal } from "../../model/refusal.ts";
+import { some } from "../../model/text.ts";
 import { isNamedAs } from "../../project/ignore.ts";
 import { isFile, upwards } from "../../system/files.ts";
 import { namePattern, tagsPattern } from "../filters.ts";
@@ -9,11 +9,11 @@ import type { Job } from "../job.ts";
 import { COMMON_OPTIONS, withSeed } from "../options.ts";
 import { readCoverage } from "../python/coverage.ts";
 import { PYTHON, pythonCommand, pythonVersions } from "../python/language.ts";
-import { holdsTestCases, testFilesFor } from "../python/test-files.ts";
+import { holdsTestCases, testFilesFor, UNITTEST_NAME } from "../python/test-files.ts";
 import type { Launch, Runner } from "../runner.ts";
 import { decoder } from "./decoder.ts";
-import { detect, isOnlyForPytest } from "./detect.ts";
-import { ownCommand, usualScript } from "./entry.ts";
+import { detect, holdsPlainTests } from "./detect.ts";
+import { testTaskOf, usualScript } from "./entry.ts";
 
 /** `python -m unittest`, and Django's `test` command with the project's own `TEST_RUNNER`. */
 export const unittest: Runner = {
@@ -29,7 +29,8 @@ export const unittest: Runner = {
 
 async function command(job: Job): Promise<Launch> {
   const { folder, options } = job;
-  const entry = ownCommand(folder) ?? usualScript(folder);
+  const task = testTaskOf(folder);
+  const entry = task?.entries[job.step?.index ?? 0] ?? usualScript(folder);
   const { args = ["-m", "unittest"], pythonFlags = [], env = {}, cwd = folder.path } = entry ?? {};
   const forDjango = (["workers", "markers"] as const).find((name) => options[name]);
   if (forDjango && !entry?.isDjango) throw new Refusal(`${forDjango} works with Django, and not with plain unittest.`);
@@ -41,8 +42,9 @@ async function command(job: Job): Promise<Launch> {
   const extra = {
     ...{ cwd, testCaseFiles, maxfail: options.maxfail, shard: options.shard, pattern: options.pattern },
     args: [...args, ...withSeed(options, args)],
-    // Where the command names no tests, they are looked for wherever they seem to be.
-    roots: args.length === 2 && args[1] === "unittest" ? importRoots([...testCaseFiles, ...named], cwd) : undefined,
+    // With no command of the project's, a file counts by what it holds.
+    moreFiles: entry ? [] : [...new Set([...testCaseFiles, ...named])].filter((file) => !isDiscovered(file, cwd)),
+    isOwnScript: args[0] !== "-m" && basename(args[0] ?? "") !== "manage.py",
     namePattern: allOf(namePattern(options), namePattern({ keywords: options.filter })),
     tagsPattern: options.markers && tagsPattern(options.markers),
     // Workers are not measured, and each costs a copy of the database.
@@ -54,17 +56,20 @@ async function command(job: Job): Promise<Launch> {
 
   const { PYTHONPATH = "", ...variables } = env;
   const started = pythonCommand(job, [...pythonFlags, "-m", "assay_unittest_main"], variables);
-  const theirs = PYTHONPATH.split(/(?<!^[A-Z]|[:;][A-Z]):|;/).flatMap((each) => (each ? resolve(cwd, each) : []));
-  started.env.PYTHONPATH = [started.env.PYTHONPATH, ...theirs].join(delimiter);
-  const plain = files.filter(isOnlyForPytest);
-  const events: RunEvent[] =
-    plain.length > 0 ? [{ type: "uncollected", files: plain, remedy: "Only pytest runs them." }] : [];
-  return { command: started, extra, events };
+  // A Makefile has colons there on any system.
+  const theirs = PYTHONPATH.split(PYTHONPATH.includes(delimiter) ? delimiter : ":").filter(Boolean);
+  started.env.PYTHONPATH = [started.env.PYTHONPATH, ...theirs.map((each) => resolve(cwd, each))].join(delimiter);
+
+  const plain = files.filter(holdsPlainTests).map((file) => folder.project.relative(file));
+  const others = job.isNarrowed || job.listing ? [] : (task?.others ?? []);
+  const notes = [
+    plain.length > 0 && `Not run: the plain test functions or classes in ${some(plain)}. Only pytest runs them.`,
+    others.length > 0 && `Not run from ${task?.name}: ${some(others)}`,
+  ];
+  return { command: started, extra, events: notes.flatMap((message) => (message ? { type: "note", message } : [])) };
 }
 
-/** The folders that these files are imported from. Discovery does not enter a folder that has no `__init__.py`. */
-function importRoots(files: readonly string[], top: string): string[] {
-  const rootOf = (file: string): string =>
-    upwards(dirname(file), top).find((each) => !isFile(join(each, "__init__.py"))) ?? top;
-  return [...new Set([top, ...files.map(rootOf)])];
-}
+/** Discovery goes by a file's name, and does not enter a folder that has no `__init__.py`. */
+const isDiscovered = (file: string, top: string): boolean =>
+  UNITTEST_NAME.test(basename(file)) &&
+  upwards(dirname(file), top).every((each) => each === top || isFile(join(each, "__init__.py")));

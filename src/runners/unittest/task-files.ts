@@ -5,26 +5,32 @@ import { parse as parseYaml } from "yaml";
 import type { Folder } from "../../project/folder.ts";
 import { attempt } from "../../system/files.ts";
 
-export interface TaskFile {
+/** Commands that run one after another. */
+export interface Task {
+  /** The file that it is in. */
   name: string;
-  /** Shell text, one command list each, with the task runner's own placeholders filled in as far as they can be. */
+  /** Shell text, with the task runner's own placeholders filled in as far as they can be. */
   lines: string[];
+  isForCi?: boolean;
 }
 
 const TEST_TASK = /^(tests?|check)$/;
 
 /** What a developer runs comes before what only CI does. */
-export function* taskFilesIn(folder: Folder): Generator<TaskFile> {
+export function* tasksIn(folder: Folder): Generator<Task> {
+  const each = (name: string, tasks: string[][]): Task[] => tasks.map((lines) => ({ name, lines }));
   const tool = attempt(() => Object(parseToml(folder.text("pyproject.toml")).tool)) ?? {};
   for (const name of ["Makefile", "justfile", "Justfile"]) yield { name, lines: fromRecipes(folder.text(name)) };
-  yield { name: "pyproject.toml", lines: fromTaskTables(tool) };
+  yield* each("pyproject.toml", fromTaskTables(tool));
   yield { name: "package.json", lines: textsIn(folder.manifest?.scripts?.test) };
-  for (const name of ["tox.ini", "setup.cfg"]) yield { name, lines: fromToxIni(folder.text(name)) };
-  yield { name: "tox.toml", lines: fromToxToml(attempt(() => parseToml(folder.text("tox.toml")))) };
-  yield { name: "pyproject.toml", lines: fromToxToml(tool.tox) };
-  yield { name: "noxfile.py", lines: fromNox(folder.text("noxfile.py")) };
+  for (const name of ["tox.ini", "setup.cfg"]) yield* each(name, fromToxIni(folder.text(name)));
+  yield* each("tox.toml", fromToxToml(attempt(() => parseToml(folder.text("tox.toml")))));
+  yield* each("pyproject.toml", fromToxToml(tool.tox));
+  yield* each("noxfile.py", folder.text("noxfile.py").split(/^def /m).map(fromNox));
   const workflows = folder.at(".github/workflows");
-  yield { name: workflows.shown, lines: workflows.entries.flatMap(({ name }) => fromWorkflow(workflows.text(name))) };
+  for (const { name } of workflows.entries)
+    for (const lines of fromWorkflow(workflows.text(name)))
+      yield { name: workflows.at(name).shown, lines, isForCi: true };
 }
 
 const linesOf = (text: string): string[] => text.replace(/\\\r?\n/g, " ").split(/\r\n?|\n/);
@@ -54,13 +60,12 @@ function fromRecipes(text: string): string[] {
   return (target ? recipeOf(target) : []).map((line) => expand(exported.join("") + line).replaceAll("$$", "$"));
 }
 
-function fromTaskTables({ pdm, poe, taskipy, hatch }: Record<string, Record<string, unknown> | undefined>): string[] {
+function fromTaskTables({ pdm, poe, taskipy, hatch }: Record<string, Record<string, unknown> | undefined>): string[][] {
   const ofHatch = Object.values(Object(hatch?.envs)).map((env) => Object(env).scripts);
   return [pdm?.scripts, poe?.tasks, taskipy?.tasks, ...ofHatch]
-    .flatMap((tasks) =>
-      Object.entries(Object(tasks)).flatMap(([name, task]) => (TEST_TASK.test(name) ? textsIn(task) : [])),
-    )
-    .map(withoutPlaceholders);
+    .flatMap((tasks) => Object.entries(Object(tasks)))
+    .filter(([name]) => TEST_TASK.test(name))
+    .map(([, task]) => textsIn(task).map(withoutPlaceholders));
 }
 
 /** Those of tox, Hatch and PDM. One with a default stands for that. */
@@ -72,7 +77,7 @@ const withoutPlaceholders = (text: string): string =>
     .replace(/(?<!\$)\{env:(\w+)(?::([^{}]*))?\}/g, (_, name, fallback = "") => `\${${name}:-${fallback}}`)
     .replace(/(?<!\$)\{(?:(?:posargs|args):([^{}]*)|[^{}]*)\}|\[\]/g, "$1");
 
-function fromToxIni(text: string): string[] {
+function fromToxIni(text: string): string[][] {
   const section = /^\[testenv\] *\n((?:(?!\[).*\n)*)/m.exec(`${linesOf(text).join("\n")}\n`)?.[1] ?? "";
   const lookUp = (key: string): string[] =>
     (new RegExp(`^${key} *[=:](.*\\n(?:[ \\t#].*\\n|\\n)*)`, "m").exec(section)?.[1] ?? "")
@@ -82,21 +87,21 @@ function fromToxIni(text: string): string[] {
     const [, name, value] = /^(\w+) *= *(.*)$/.exec(line) ?? [];
     return name ? [[name, value]] : [];
   });
-  // A line may start with the environments that it is for.
-  const commands = lookUp("commands").map((line) => line.replace(/^[\w!{},.-]+: +|^- */, ""));
-  return inTox(commands, Object.fromEntries(variables), lookUp("change_?dir")[0]);
+  // A line may start with the environments that it is for. Each of those is a task, after the lines that are for all.
+  const lines = lookUp("commands").map((line) => /^(?:([\w!{},.-]+): +)?(?:- *)?(.*)$/.exec(line) ?? []);
+  return [...new Set([undefined, ...lines.map(([, factor]) => factor)])].map((wanted) => {
+    const commands = lines.flatMap(([, factor, command = ""]) => (!factor || factor === wanted ? command : []));
+    return inTox(commands, Object.fromEntries(variables), lookUp("change_?dir")[0]);
+  });
 }
 
-function fromToxToml(tox: Record<string, unknown> | undefined): string[] {
+function fromToxToml(tox: Record<string, unknown> | undefined): string[][] {
   if (typeof tox?.legacy_tox_ini === "string") return fromToxIni(tox.legacy_tox_ini.replace(/^ +(?=\[|\w+ *=)/gm, ""));
   const { commands = [], set_env = {}, change_dir } = Object(tox?.env_run_base);
   const wordsOf = (word: unknown): string[] =>
     typeof word === "string" ? [word] : [Object(word).default ?? []].flat();
-  return inTox(
-    [commands].flat().map((words) => [words].flat().flatMap(wordsOf).join(" ")),
-    set_env,
-    change_dir,
-  );
+  const lines = [commands].flat().map((words) => [words].flat().flatMap(wordsOf).join(" "));
+  return [inTox(lines, set_env, change_dir)];
 }
 
 function inTox(commands: string[], variables: Record<string, unknown>, folder: unknown): string[] {
@@ -111,12 +116,19 @@ const fromNox = (text: string): string[] =>
     words.replace(/(["'])\s*,\s*/g, "$1 "),
   );
 
-function fromWorkflow(text: string): string[] {
-  const jobs = Object.values(Object(attempt(() => parseYaml(text, { logLevel: "silent" }).jobs)));
-  // A step in another folder is another package's.
+/** Each job is a task. A step in another folder is another package's. */
+function fromWorkflow(text: string): string[][] {
+  const jobs = Object.values(Object(attempt(() => parseYaml(text, { logLevel: "silent" }).jobs))).map(Object);
   const isHere = (settings: unknown): boolean => !Object(settings)["working-directory"];
+  const withoutExpressions = (script: unknown): string =>
+    linesOf(String(script))
+      .join("\n")
+      .replace(/\$\{\{.*?\}\}/g, "");
+  const scriptOf = (step: Record<string, unknown>, job: Record<string, unknown>): string => {
+    const { DJANGO_SETTINGS_MODULE: settings } = { ...Object(job.env), ...Object(step.env) };
+    return withoutExpressions(`${settings ? `export DJANGO_SETTINGS_MODULE=${settings}\n` : ""}${step.run}`);
+  };
   return jobs
-    .flatMap((job) => (isHere(Object(job).defaults?.run) && Object(job).steps) || [])
-    .flatMap((step) => (isHere(step) && typeof step?.run === "string" ? linesOf(step.run).join("\n") : []))
-    .map((script) => script.replace(/\$\{\{.*?\}\}/g, ""));
+    .filter((job) => isHere(job.defaults?.run))
+    .map((job) => [job.steps].flat().flatMap((step) => (step?.run && isHere(step) ? scriptOf(step, job) : [])));
 }

@@ -5,8 +5,8 @@ import picomatch from "picomatch";
 import type { Folder } from "../../../project/folder.ts";
 import { nodeWorkspaces } from "../../../project/workspaces.ts";
 import { isInside } from "../../../system/files.ts";
+import { commandName } from "../../commands.ts";
 import type { PackageScript } from "../../job.ts";
-import { commandName } from "./commands.ts";
 import { type ScriptCommand, variablesSetFor } from "./statements.ts";
 
 export interface Delegation {

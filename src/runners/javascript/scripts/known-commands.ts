@@ -2,8 +2,8 @@
 
 import { join, resolve } from "node:path";
 import { readTsconfig, tsconfigAt } from "../../../project/tsconfig.ts";
+import { commandName, commandText, isWrapper } from "../../commands.ts";
 import type { PackageScript } from "../../job.ts";
-import { commandName, commandText, isWrapper } from "./commands.ts";
 import { delegationOf, isTestScript, scriptsCalledBy } from "./delegation.ts";
 import { programsIn, readCall, type ScriptCommand, type Statement } from "./statements.ts";
 

@@ -8,9 +8,9 @@ import { managerName } from "../../../project/node-package.ts";
 import type { Project } from "../../../project/project.ts";
 import { nodeWorkspaces } from "../../../project/workspaces.ts";
 import { isInside } from "../../../system/files.ts";
+import { commandName } from "../../commands.ts";
 import type { PackageScript, SuiteScope } from "../../job.ts";
 import type { Runner } from "../../runner.ts";
-import { commandName } from "./commands.ts";
 import { callsTestsOutside } from "./delegation.ts";
 import { acts, isCheckingScript, purposeOf, startsSuite, testsCalledBy } from "./known-commands.ts";
 import { plainPytestIn } from "./pytest.ts";
@@ -96,10 +96,11 @@ export function notRunIn(top: Folder, ran: readonly Ran[]): string | undefined {
 }
 
 function runsWithin({ runner, folder, step }: Ran, script: PackageScript): boolean {
+  if (runner.language.name !== "javascript") return false;
   if (step?.called?.caller === script.folder) return true;
   if (step)
     return step.folder === script.folder && (step.called ?? ownScript(folder.at(step.folder))).name === script.name;
-  return runner.language.name === "javascript" && folder.path === script.folder && Boolean(inPlaceOfScript(folder));
+  return folder.path === script.folder && Boolean(inPlaceOfScript(folder));
 }
 
 /** For runners that Assay finds by their config, as with `"test": "uv run pytest"`. */

@@ -1,7 +1,8 @@
 // Rewrites a test script so that a shell runs all of it but its tests and checks. The text is otherwise the project's
 // own, so its conditions, guards and variables work as they do under `npm test`.
 import type { Step } from "../../../../protocol/script.ts";
-import { isCoverageEngine } from "./commands.ts";
+import { isCoverageEngine } from "../../commands.ts";
+import { isPlainChain, type Span } from "../../shell.ts";
 import {
   acts,
   isCheckingScript,
@@ -13,7 +14,6 @@ import {
   tasksBesideTests,
 } from "./known-commands.ts";
 import { plainPytestIn, pytestIn } from "./pytest.ts";
-import { isPlainChain, type Span } from "./shell.ts";
 import { type Call, programsIn, type Script, type ScriptCommand, type Statement } from "./statements.ts";
 import type { ScriptPlace } from "./test-script.ts";
 

@@ -1,6 +1,6 @@
 // pytest as a command of a package's test script. Assay also finds those tests by itself, and runs them as a suite.
 
-import { commandText } from "./commands.ts";
+import { commandText } from "../../commands.ts";
 import { acts, purposeOf } from "./known-commands.ts";
 import { type Call, type Statement, statementsIn, variablesSetFor } from "./statements.ts";
 

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { quote } from "shell-quote";
 import type { Folder } from "../../../project/folder.ts";
 import type { Manifest } from "../../../project/node-package.ts";
+import { callingOf, type NamedScript, type Program, programOf } from "../../commands.ts";
 import type { PackageScript } from "../../job.ts";
-import { callingOf, type NamedScript, type Program, programOf } from "./commands.ts";
-import { type Shell, type ShellCommand, type Span, walkScript } from "./shell.ts";
+import { type Shell, type ShellCommand, type Span, walkScript } from "../../shell.ts";
 
 export interface ScriptCommand extends Program, Shell {
   source: ShellCommand;

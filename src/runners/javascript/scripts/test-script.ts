@@ -1,5 +1,5 @@
 import type { Folder } from "../../../project/folder.ts";
-import { commandName, isWrapper } from "./commands.ts";
+import { commandName, isWrapper } from "../../commands.ts";
 import { startsSuite, startsTests, testsCalledBy } from "./known-commands.ts";
 import { type Call, type Given, parseCall, programsIn, readCall, type ScriptCommand } from "./statements.ts";
 

@@ -1,7 +1,7 @@
-// Reads the shell text of a package script.
+// Reads the shell text of a package script or a task.
 
 import { type Assignment, type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
-import type { Env } from "../../../system/environment.ts";
+import type { Env } from "../system/environment.ts";
 
 /** What the commands so far have made of a shell, as far as its text tells. */
 export interface Shell {
