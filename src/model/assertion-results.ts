@@ -1,3 +1,5 @@
+import { groupBy } from "./group-by.ts";
+
 export type AssertionStatus = "PASS" | "FAIL" | "SKIP";
 
 /** One trial of one assertion, with the fields of mcp-assert's JSON. */
@@ -15,26 +17,15 @@ export interface Judged extends AssertionResult {
   answer?: { text: string; isError: boolean };
 }
 
-export const publicResult = ({ name, status, detail, duration_ms, trial }: AssertionResult): AssertionResult => ({
-  name,
-  status,
-  detail,
-  duration_ms,
-  trial,
-});
+export const publicResult = ({ file, answer, ...result }: Judged): AssertionResult => result;
 
-export function countStatuses(results: readonly AssertionResult[]): {
-  passed: number;
-  failed: number;
-  skipped: number;
-} {
+export function countStatuses(results: readonly AssertionResult[]): Record<"passed" | "failed" | "skipped", number> {
   const count = (wanted: AssertionStatus): number => results.filter(({ status }) => status === wanted).length;
   return { passed: count("PASS"), failed: count("FAIL"), skipped: count("SKIP") };
 }
 
 /** The trials of each assertion. Two files may share a name. */
 export function byAssertion(results: readonly Judged[]): { name: string; trials: Judged[] }[] {
-  const files = new Map<string, Judged[]>();
-  for (const result of results) files.set(result.file, [...(files.get(result.file) ?? []), result]);
+  const files = groupBy(results, ({ file }) => file);
   return [...files.values()].map((trials) => ({ name: trials[0]?.name ?? "", trials }));
 }

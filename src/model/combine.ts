@@ -1,6 +1,6 @@
 import { addCounts, noCounts, type SuiteSummary, type TestRun } from "./results.ts";
 import { decide, type Facts } from "./status.ts";
-import { joinLines, some } from "./text.ts";
+import { joinLines, type Part, some } from "./text.ts";
 
 /** The runs of several suites as one. */
 export function combineRuns(runs: readonly TestRun[]): TestRun {
@@ -14,6 +14,7 @@ export function combineRuns(runs: readonly TestRun[]): TestRun {
     return run.tests.map((test) => (test.failure === undefined ? test : { ...test, failure: test.failure + offset }));
   });
   const suites = runs.flatMap((run) => run.suites);
+  const outputs = runs.map((run) => run.output);
   return {
     status,
     framework: [...new Set(runs.map((run) => run.framework))].join(", "),
@@ -30,19 +31,12 @@ export function combineRuns(runs: readonly TestRun[]): TestRun {
     flaky: runs.flatMap((run) => run.flaky),
     listed: runs.flatMap((run) => run.listed),
     warnings: runs.flatMap((run) => run.warnings),
-    output: runs
-      .map((run) => run.output)
-      .join("\n")
-      .trim(),
+    output: outputs.join("\n").trim(),
   };
 }
 
 /** A run with more facts taken into its status, and the lines that explain them. */
-export const revised = <Run extends TestRun>(
-  run: Run,
-  facts: Facts,
-  ...lines: (string | false | undefined)[]
-): Run => ({
+export const revised = <Run extends TestRun>(run: Run, facts: Facts, ...lines: Part[]): Run => ({
   ...run,
   status: decide({ ...facts, parts: [run.status] }),
   message: joinLines(run.message, ...lines),

@@ -81,13 +81,9 @@ const mapValues = (variables: Variables, change: (value: string, name: string) =
   Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, change(value, name)]));
 
 function maskValues(frame: Frame, mask: SecretMask, files: ProjectFiles): Frame {
-  const masked = (variables: Variables): Variables =>
-    mapValues(variables, (value, name) => mask.value(name, files.tidy(value)));
-  return {
-    ...frame,
-    ...(frame.values && { values: masked(frame.values) }),
-    ...(frame.locals && { locals: masked(frame.locals) }),
-  };
+  const masked = (variables?: Variables): Variables | undefined =>
+    variables && mapValues(variables, (value, name) => mask.value(name, files.tidy(value)));
+  return { ...frame, values: masked(frame.values), locals: masked(frame.locals) };
 }
 
 /** The same origin and kind of error, or the same message once numbers, strings and paths are set aside. */
@@ -100,10 +96,8 @@ function causeKey(message: string, origin: Frame | undefined): string {
 }
 
 /** Just enough to count, group and rerun a failure. `shared` holds one copy of each text that failures repeat. */
-export function abridge(
-  { id, file, project, phase, message, at, causeKey }: Failure,
-  shared: Map<string, string>,
-): Failure {
+export function abridge(failure: Failure, shared: Map<string, string>): Failure {
+  const { id, file, project, phase, message, at, causeKey } = failure;
   const once = (text: string): string => shared.get(text) ?? (shared.set(text, text).get(text) as string);
   const short = once(detached(cut(firstLine(message), 160)));
   return {

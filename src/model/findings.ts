@@ -22,6 +22,8 @@ export interface Finding {
 export const UNFORMATTED = "unformatted";
 export const SYNTAX_ERROR = "syntax-error";
 
+export const unformatted = (file: string): Finding => ({ file, rule: UNFORMATTED, message: "" });
+
 export interface Check {
   /** The checkers that ran, such as `ruff_check`. */
   tool: string;
@@ -33,15 +35,11 @@ export interface Check {
   cutShort?: boolean;
 }
 
-export interface CheckerFacts {
-  /** Absent if it did not run to its end. */
-  exitCode?: number;
-  /** Absent if its report could not be read. */
-  findings?: readonly Finding[];
-}
-
-/** Exit 1 means findings. Some checkers exit 2 for a syntax error, which is a finding too. */
-export function decideCheck({ exitCode, findings }: CheckerFacts): CheckStatus {
+/**
+ * Exit 1 means findings. Some checkers exit 2 for a syntax error, which is a finding too. There is no `exitCode` if
+ * the checker did not run to its end, and no `findings` if its report could not be read.
+ */
+export function decideCheck({ exitCode, findings }: Partial<Pick<Check, "exitCode" | "findings">>): CheckStatus {
   if (exitCode === undefined || !findings) return "error";
   if (exitCode === 0) return findings.every(({ warning }) => warning) ? "passed" : "failed";
   const isExplained = exitCode === 1 ? findings.length > 0 : exitCode === 2 && findings.some(({ breaks }) => breaks);
@@ -52,9 +50,7 @@ export function combineChecks(
   checks: readonly Check[],
   tool = [...new Set(checks.map((check) => check.tool))].join(", "),
 ): Check {
-  const worst = (["error", "failed"] as const)
-    .map((status) => checks.find((check) => check.status === status))
-    .find(Boolean);
+  const worst = checks.find(({ status }) => status === "error") ?? checks.find(({ status }) => status === "failed");
   // Two runs of a type checker may both reach a file.
   const seen = new Set<string>();
   const findings = checks.flatMap((check) => {

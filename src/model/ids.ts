@@ -16,6 +16,8 @@ export function splitId(id: string): { file: string; name?: string } {
   return name ? { file: id.slice(0, at), name } : { file: id.slice(0, at) };
 }
 
+export const nameIn = (id: string): string => splitId(id).name ?? id;
+
 /** Whether `id` is the test `outer`, or lies in the file, class, suite or parametrised function that it names. */
 export function isWithin(id: string, outer: string): boolean {
   return id === outer || [SEPARATOR, "/", " > ", "["].some((joint) => id.startsWith(outer + joint));

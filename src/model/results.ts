@@ -4,20 +4,7 @@ import type { Attempt, RunStatus } from "./status.ts";
 
 /** Paths in results are relative to the root. */
 
-export interface Counts {
-  passed: number;
-  failed: number;
-  skipped: number;
-  errors: number;
-  total: number;
-  xfailed: number;
-  xpassed: number;
-  flaky: number;
-  deselected: number;
-  unaffected: number;
-}
-
-export const noCounts = (): Counts => ({
+const NO_COUNTS = {
   passed: 0,
   failed: 0,
   skipped: 0,
@@ -28,7 +15,10 @@ export const noCounts = (): Counts => ({
   flaky: 0,
   deselected: 0,
   unaffected: 0,
-});
+};
+
+export type Counts = typeof NO_COUNTS;
+export const noCounts = (): Counts => ({ ...NO_COUNTS });
 
 export function addCounts(a: Counts, b: Counts = noCounts()): Counts {
   const sum = { ...a };

@@ -19,7 +19,7 @@ import {
   type Warning,
 } from "./results.ts";
 import type { Attempt, Ending, ExitMeaning } from "./status.ts";
-import { some } from "./text.ts";
+import { asLines, some } from "./text.ts";
 
 export const COUNTED_AS: Record<Outcome, keyof Counts> = {
   passed: "passed",
@@ -66,6 +66,7 @@ export class Tally {
   private empty = false;
   private selected = 0;
   private loadErrors = 0;
+  private roomUsed = 0;
   private readonly settled = new Set<string>();
   private readonly retried = new Map<string, Failure>();
   private readonly shared = new Map<string, string>();
@@ -76,7 +77,6 @@ export class Tally {
     private readonly files: ProjectFiles,
     private readonly room: number,
   ) {}
-  private used = 0;
 
   add(event: RunEvent): void {
     switch (event.type) {
@@ -138,14 +138,11 @@ export class Tally {
       case "missing":
         this.missing.push({ id: this.idOf(event), similar: event.similar?.[0] });
         break;
-      case "listed":
-        this.listed.push({
-          id: this.idOf(event),
-          file: this.files.relative(event.file),
-          suite: event.suite,
-          leaf: event.leaf,
-        });
+      case "listed": {
+        const { file, suite, leaf } = event;
+        this.listed.push({ id: this.idOf(event), file: this.files.relative(file), suite, leaf });
         break;
+      }
       case "start":
         this.began = true;
         this.running.set(this.keyOf(event), this.idOf(event));
@@ -189,11 +186,8 @@ export class Tally {
   }
 
   get progress(): Progress {
-    return {
-      done: this.settled.size,
-      total: Math.max(this.selected, this.settled.size),
-      failing: this.failures.length,
-    };
+    const done = this.settled.size;
+    return { done, total: Math.max(this.selected, done), failing: this.failures.length };
   }
 
   attempt(ending: Ending | undefined, exit: ExitMeaning): Attempt {
@@ -257,8 +251,8 @@ export class Tally {
   private failureOf(event: TestRef & Pick<ResultEvent, "phase" | "problem">): Failure {
     const failure = toFailure(event, event.problem ?? { message: "The runner gave no reason." }, this.files);
     const allowed = this.causesKept.has(failure.causeKey) ? this.room : this.room * 2;
-    if (this.used > allowed) return abridge(failure, this.shared);
-    this.used += JSON.stringify(failure).length;
+    if (this.roomUsed > allowed) return abridge(failure, this.shared);
+    this.roomUsed += JSON.stringify(failure).length;
     this.causesKept.add(failure.causeKey);
     return failure;
   }
@@ -274,11 +268,8 @@ export class Tally {
 
   private addFatal({ message, problem }: Extract<RunEvent, { type: "fatal" }>): void {
     const frame = projectFrames(problem?.frames?.map((each) => this.files.locate(each))).at(-1);
-    const lines = [
-      problem ? `${message}: ${problem.message}` : message,
-      frame && `${placeOf(frame)} ${frame.source ?? ""}`,
-    ];
-    this.fatal.push(this.files.tidy(lines.filter(Boolean).join("\n")));
+    const heading = problem ? `${message}: ${problem.message}` : message;
+    this.fatal.push(this.files.tidy(asLines([heading, frame && `${placeOf(frame)} ${frame.source ?? ""}`])));
   }
 
   private idOf(test: TestRef): string {

@@ -29,14 +29,8 @@ export function withoutPage(whole: string): { message: string; dom: string } | u
 function gist(query: string, dom: string): string | undefined {
   const sections = `\n${dom}`.split(PAGE);
   const page = sections.at(-1) ?? "";
-  if (MATCHES.test(`\n${dom}`))
-    return listed(
-      "Matches",
-      sections
-        .slice(1, -1)
-        .filter((each) => !each.startsWith("<body"))
-        .map(inOneLine),
-    );
+  const elements = sections.slice(1, -1).filter((each) => !each.startsWith("<body"));
+  if (MATCHES.test(`\n${dom}`)) return listed("Matches", elements.map(inOneLine));
   if (!/Unable to find/.test(query)) return undefined;
   if (/^<body \/>|^<body>\s*(<div \/>\s*)*<\/body>/.test(page)) return "The page is empty.";
   const [, role, name = ""] = /role[ =]"([^"]+)"(?: and name [`"](.*)[`"])?/.exec(query) ?? [];
@@ -45,11 +39,9 @@ function gist(query: string, dom: string): string | undefined {
     const [found, attribute = "", wanted = ""] = pattern.exec(query) ?? [];
     if (!found) continue;
     const values = page.split("\n").flatMap((line) => /^\s*([\w-]+)="(.*)"$/.exec(line)?.slice(1).join("=") ?? []);
-    const key = `${fixed ?? attribute}=`;
-    const own = values.flatMap((each) => (each.startsWith(key) ? each.slice(key.length) : []));
-    return (
-      listed(`Nearest ${fixed ?? attribute} values`, nearest(wanted, own)) ?? `No element has a ${fixed ?? attribute}.`
-    );
+    const key = fixed ?? attribute;
+    const own = values.flatMap((each) => (each.startsWith(`${key}=`) ? each.slice(key.length + 1) : []));
+    return listed(`Nearest ${key} values`, nearest(wanted, own)) ?? `No element has a ${key}.`;
   }
   const wanted = role ? name : (/ text(?: of)?: (.*)/.exec(query)?.[1] ?? "");
   const labels = /label|role/.test(query)

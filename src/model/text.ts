@@ -46,6 +46,10 @@ export const detached = (text: string): string => Buffer.from(text).toString();
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
+/** A piece of a text, or the value of the condition that left it out. */
+export type Part = string | number | false | undefined;
+
 /** The parts that are not empty, each on its own line. */
-export const joinLines = (...parts: (string | false | undefined)[]): string | undefined =>
-  parts.filter(Boolean).join("\n") || undefined;
+export const asLines = (parts: readonly Part[]): string => parts.filter(Boolean).join("\n");
+export const asWords = (parts: readonly Part[]): string => parts.filter(Boolean).join(" ");
+export const joinLines = (...parts: Part[]): string | undefined => asLines(parts) || undefined;

@@ -16,11 +16,10 @@ export const isNew = ({ since }: { since?: Since }): boolean => since !== "base"
 const withChecks = (parts: RunStatus[] | undefined, checks: readonly RunStatus[]): RunStatus =>
   decide({ parts, checks, hasGaps: !parts && checks.length === 0 });
 
-export const statusOf = ({ tests, checks }: Verdict): RunStatus =>
-  withChecks(
-    tests && [tests.status],
-    checks.map(({ status }) => status),
-  );
+export function statusOf({ tests, checks }: Verdict): RunStatus {
+  const ofChecks = checks.map(({ status }) => status);
+  return withChecks(tests && [tests.status], ofChecks);
+}
 
 /** The status if the problems that the base has too were not there. */
 export function statusOfNew({ tests, checks }: Verdict): RunStatus {

@@ -1,26 +1,19 @@
 import { type AssertionResult, byAssertion, countStatuses, type Judged } from "../model/assertion-results.ts";
-import { indent, plain, plural } from "../model/text.ts";
+import { asLines, indent, plain, plural } from "../model/text.ts";
 import { element, xmlDocument, xmlText } from "./xml.ts";
 
 /** The reports of `assay assert`. Their names and layout are mcp-assert's, which dashboards and scripts expect. */
 const SUITE_NAME = "mcp-assert";
 
 export function resultLine({ status, name, duration_ms, detail }: AssertionResult): string {
-  return plain(
-    `${status}  ${name.padEnd(60)} ${String(duration_ms).padStart(4)}ms${detail ? `\n${indent(detail, "      ")}` : ""}`,
-  );
+  const heading = `${status}  ${name.padEnd(60)} ${String(duration_ms).padStart(4)}ms`;
+  return plain(asLines([heading, detail && indent(detail, "      ")]));
 }
 
 export function summaryLine(results: readonly AssertionResult[]): string {
   const { passed, failed, skipped } = countStatuses(results);
-  return [
-    `${results.length} assertions`,
-    `${passed} passed`,
-    failed && `${failed} failed`,
-    skipped && `${skipped} skipped`,
-  ]
-    .filter(Boolean)
-    .join(", ");
+  const others = [failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean);
+  return [`${results.length} assertions`, `${passed} passed`, ...others].join(", ");
 }
 
 /** With several trials: how many assertions passed at least once, and how many every time. */
@@ -56,12 +49,8 @@ export function assertionsJunit(results: readonly Judged[]): string {
     cases.unshift(element("properties", {}, property("pass_at_k", capable) + property("pass_up_k", reliable)));
   const { failed, skipped } = countStatuses(results);
   const time = results.reduce((sum, { duration_ms }) => sum + duration_ms, 0) / 1000;
-  const suite = element(
-    "testsuite",
-    { name: SUITE_NAME, tests: results.length, failures: failed, skipped, time },
-    `\n${cases.join("\n")}\n`,
-  );
-  return xmlDocument(element("testsuites", {}, suite));
+  const totals = { name: SUITE_NAME, tests: results.length, failures: failed, skipped, time };
+  return xmlDocument(element("testsuites", {}, element("testsuite", totals, `\n${cases.join("\n")}\n`)));
 }
 
 const markdownText = (text: string): string =>

@@ -1,7 +1,7 @@
 import { type Check, type CheckStatus, type Finding, UNFORMATTED } from "../model/findings.ts";
 import { groupBy } from "../model/group-by.ts";
 import { isWithin } from "../model/ids.ts";
-import { cut, plain, plural, some } from "../model/text.ts";
+import { asLines, asWords, cut, plain, plural, some } from "../model/text.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking } from "./budget.ts";
 
 /** Up to this many findings are each listed. */
@@ -19,36 +19,28 @@ export interface CheckView {
 }
 
 export function renderCheck(check: Check, runId?: string): Rendered<CheckView> {
-  const render = (output: string): Rendered<CheckView> => {
-    const data = viewOf(check, output, runId);
-    return {
-      data,
-      text: [`${check.status}: ${plural(data.total, "finding")} (${check.tool})`, output].filter(Boolean).join("\n"),
-    };
-  };
+  const heading = `${check.status}: ${plural(check.findings.length, "finding")} (${check.tool})`;
   function* candidates(): Generator<Rendered<CheckView>> {
-    for (const output of outputsFromFullToBrief(check.findings, AIM)) yield render(withMessage(check, output));
+    for (const listing of outputsFromFullToBrief(check.findings, AIM)) {
+      const output = withMessage(check, listing);
+      yield { data: viewOf(check, output, runId), text: asLines([heading, output]) };
+    }
   }
   return firstThatFits(candidates(), budgetFor());
 }
 
 export function wholeCheck(check: Check, runId?: string): object {
-  return compact({
-    ...viewOf(check, withMessage(check, byFile(check.findings)), runId),
-    tool: check.tool,
-    findings: check.findings,
-  });
+  const { tool, findings } = check;
+  return compact({ ...viewOf(check, withMessage(check, byFile(findings)), runId), tool, findings });
 }
 
 export const withMessage = ({ message = "" }: Check, output: string): string =>
-  plain([cut(message, 2000), output].filter(Boolean).join("\n"));
+  plain(asLines([cut(message, 2000), output]));
 
 function viewOf({ status, exitCode, findings }: Check, output: string, runId?: string): CheckView {
+  const run = findings.length > 0 ? runId : undefined;
   // A program written for python-mcp reads `output` whatever the status.
-  return {
-    ...compact({ status, exit_code: exitCode, total: findings.length, run: findings.length > 0 ? runId : undefined }),
-    output,
-  };
+  return { ...compact({ status, exit_code: exitCode, total: findings.length, run }), output };
 }
 
 /** Texts for the findings, each shorter than the last. A summary stays within `aim` tokens. */
@@ -56,30 +48,23 @@ export function* outputsFromFullToBrief(findings: readonly Finding[], aim: numbe
   if (findings.length <= MOST_LISTED) yield byFile(findings, 240);
   const rules = ranked(findings, "rule");
   const files = ranked(findings, "file");
-  const counts = (groups: Finding[][], name: "rule" | "file"): string =>
-    some(
-      groups.map((group) => `${cut(group[0]?.[name] ?? "", 100)} ${group.length}`),
-      MOST_RANKED,
-    );
+  const counts = (groups: Finding[][], name: "rule" | "file"): string[] =>
+    groups.map((group) => `${cut(group[0]?.[name] ?? "", 100)} ${group.length}`);
   const fixable = findings.filter((finding) => finding.fixable).length;
   const heading = [
-    rules.length > 1 && `Rules: ${counts(rules, "rule")}`,
-    files.length < findings.length && `Files: ${counts(files, "file")}`,
+    rules.length > 1 && `Rules: ${some(counts(rules, "rule"), MOST_RANKED)}`,
+    files.length < findings.length && `Files: ${some(counts(files, "file"), MOST_RANKED)}`,
   ];
   const sample = mostTelling(rules);
   for (const count of shrinking(sample.length)) {
     const leftOut = `${findings.length - count} not shown${fixable > 0 ? `; ${fixable} in all have a safe fix` : ""}. More: details {id: RULE or FILE}.`;
-    const output = [...heading, byFile(sample.slice(0, count), 120), leftOut].filter(Boolean).join("\n");
+    const output = asLines([...heading, byFile(sample.slice(0, count), 120), leftOut]);
     if (count === 0 || estimateTokens(output) <= aim) yield output;
   }
 }
 
-const grouped = (findings: readonly Finding[], by: "rule" | "file"): Finding[][] => [
-  ...groupBy(findings, (finding) => finding[by]).values(),
-];
-
 const ranked = (findings: readonly Finding[], by: "rule" | "file"): Finding[][] =>
-  grouped(findings, by).sort((a, b) => b.length - a.length);
+  [...groupBy(findings, (finding) => finding[by]).values()].sort((a, b) => b.length - a.length);
 
 /** What breaks the code first, then errors, then warnings; within each, every rule has a turn, the rarest first. */
 function mostTelling(rules: readonly Finding[][]): Finding[] {
@@ -93,11 +78,9 @@ function mostTelling(rules: readonly Finding[][]): Finding[] {
 }
 
 export function byFile(findings: readonly Finding[], longest = Infinity): string {
-  const groups = grouped(findings, "file").sort(
-    (a, b) => Number(b.some(({ breaks }) => breaks)) - Number(a.some(({ breaks }) => breaks)),
-  );
-  const texts = groups.map((group) => {
-    const file = group[0]?.file;
+  const isBroken = (group: Finding[]): number => Number(group.some(({ breaks }) => breaks));
+  const groups = [...groupBy(findings, ({ file }) => file)].sort(([, a], [, b]) => isBroken(b) - isBroken(a));
+  const texts = groups.map(([file, group]) => {
     if (group.every(({ rule }) => rule === UNFORMATTED)) return `${file} is not formatted`;
     const inOrder = group.toSorted((a, b) => (a.cell ?? 0) - (b.cell ?? 0) || (a.line ?? 0) - (b.line ?? 0));
     return [file, ...inOrder.map((finding) => `  ${findingLine(finding, longest)}`)].join("\n");
@@ -107,16 +90,13 @@ export function byFile(findings: readonly Finding[], longest = Infinity): string
 
 function findingLine({ cell, line, column, rule, message, warning, fixable, since }: Finding, longest: number): string {
   const place = [cell && `cell ${cell}`, line, line && column].filter(Boolean).join(":");
-  return [place, warning && "warning", rule, cut(message, longest), fixable && "[fix]", since === "base" && "(old)"]
-    .filter(Boolean)
-    .join(" ");
+  const tags = [fixable && "[fix]", since === "base" && "(old)"];
+  return asWords([place, warning && "warning", rule, cut(message, longest), ...tags]);
 }
 
 /** For `details`: all findings, or those of one rule, file or folder. */
 export function checkDetails({ findings, message, status }: Check, id?: string): string | undefined {
   if (id) return byFile(findings.filter(({ rule, file }) => rule === id || isWithin(file, id))) || undefined;
   const rules = ranked(findings, "rule").map((group) => `${group[0]?.rule} ${group.length}`);
-  return [status, message, rules.length > 1 && `Rules: ${rules.join(", ")}`, byFile(findings)]
-    .filter(Boolean)
-    .join("\n");
+  return asLines([status, message, rules.length > 1 && `Rules: ${rules.join(", ")}`, byFile(findings)]);
 }

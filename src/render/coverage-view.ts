@@ -1,7 +1,7 @@
 import { type FileCoverage, percentOf, type Range, totalsOf } from "../model/coverage.ts";
 import { isWithin } from "../model/ids.ts";
 import type { CoverageRun } from "../model/results.ts";
-import { cut, plain, plural, some } from "../model/text.ts";
+import { asLines, asWords, cut, plain, plural, some } from "../model/text.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking, sizeOf } from "./budget.ts";
 import { type RunView, type RunViewOptions, renderRun, runText, wholeRun } from "./run-view.ts";
 
@@ -29,28 +29,18 @@ interface Figures {
   more?: string;
 }
 
-export type CoverageView = RunView & Figures;
-
 const rangesText = (ranges: readonly Range[]): string =>
   ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(",");
 
-const unenteredIn = ({ functions = [] }: FileCoverage): string[] =>
-  functions.flatMap(({ name, entered }) => (entered ? [] : name));
-
 function viewFile(file: FileCoverage, mostRanges = Infinity, mostNames = Infinity): FileView {
-  const { ranges = [] } = file;
+  const { ranges = [], functions = [] } = file;
+  const unentered = functions.filter(({ entered }) => !entered).map(({ name }) => cut(name, 60));
   return compact({
     file: file.file,
     percent: percentOf(totalsOf([file]).lines) ?? 100,
     uncovered: rangesText(ranges.slice(0, mostRanges)) + (ranges.length > mostRanges ? ",…" : ""),
     // Where nothing ran, naming every function would add nothing.
-    unentered:
-      file.covered.length > 0 || mostNames === Infinity
-        ? some(
-            unenteredIn(file).map((name) => cut(name, 60)),
-            mostNames,
-          )
-        : "",
+    unentered: file.covered.length > 0 || mostNames === Infinity ? some(unentered, mostNames) : "",
   });
 }
 
@@ -75,7 +65,7 @@ function figures(run: CoverageRun, roomy?: boolean): Figures {
     const leftOut = rest.length > 0 && `${plural(rest.length, "more file")}, ${plural(lines, "uncovered line")}.`;
     const hint = coverage[0]?.uncovered.length ? "Source lines: details {id: FILE}." : "";
     const files = coverage.slice(0, count).map((file) => viewFile(file, mostRanges, mostNames));
-    return compact({ more: [leftOut, hint].filter(Boolean).join(" "), ...overall, files });
+    return compact({ more: asWords([leftOut, hint]), ...overall, files });
   };
   const most = Math.min(coverage.length, roomy ? MOST_FILES * 2 : MOST_FILES);
   const candidates = [attempt(most, 60, 12), ...[...shrinking(most)].map((count) => attempt(count, 12, 3))];
@@ -92,11 +82,11 @@ function figuresText(view: Figures, changedOnly?: boolean): string {
     view.percent !== undefined &&
       `${view.percent}% of ${changedOnly ? "changed " : ""}lines (${view.lines})${apart.join("")}`,
     ...(view.files ?? []).map(({ file, percent, uncovered, unentered }) =>
-      [`${file} ${percent}%`, uncovered, unentered && `(not entered: ${unentered})`].filter(Boolean).join(" "),
+      asWords([`${file} ${percent}%`, uncovered, unentered && `(not entered: ${unentered})`]),
     ),
     view.more,
   ];
-  return plain(lines.filter(Boolean).join("\n"));
+  return plain(asLines(lines));
 }
 
 /** `extendFigures` adds fields to the JSON form, within the budget. */
@@ -104,7 +94,7 @@ export function renderCoverage(
   run: CoverageRun,
   options: RunViewOptions & { roomy?: boolean },
   extendFigures: (figures: Figures) => object = (same) => same,
-): Rendered<CoverageView> {
+): Rendered<RunView & Figures> {
   if (!run.coverage) return renderRun(run, options);
   const render = (shown: Figures): Rendered => ({
     data: extendFigures(shown),
@@ -122,16 +112,14 @@ export function wholeCoverage(run: CoverageRun, options: RunViewOptions): object
 
 /** Every file with a bar, for a person at a terminal. */
 export function coverageTable(run: CoverageRun, options: RunViewOptions): string {
-  const overall = totals(run);
   const rows = (run.coverage ?? []).map((file) => viewFile(file, 8));
   const width = rows.reduce((most, { file }) => Math.max(most, file.length), 0);
   const table = rows.map(({ file, percent, uncovered = "" }) => {
     const bar = "█".repeat(Math.floor((percent * BAR_WIDTH) / 100)).padEnd(BAR_WIDTH, "░");
     return `${file.padEnd(width)}  ${bar} ${percent.toFixed(1).padStart(5)}%  ${uncovered}`.trimEnd();
   });
-  return plain(
-    [runText(renderRun(run, options).data, run.seconds), ...table, figuresText(overall, run.changedOnly)].join("\n"),
-  ).trimEnd();
+  const heading = runText(renderRun(run, options).data, run.seconds);
+  return plain([heading, ...table, figuresText(totals(run), run.changedOnly)].join("\n")).trimEnd();
 }
 
 /** For `details`: every file in a line, or the uncovered source of the files within `id`. */
@@ -140,9 +128,8 @@ export function coverageDetails({ coverage = [] }: CoverageRun, id?: string): st
     if (id && !isWithin(file.file, id)) return [];
     const heading = figuresText({ files: [viewFile(file)] });
     if (!id) return heading;
-    const partial = [
-      ...new Set(file.branches?.flatMap(([line, taken]) => (taken || file.uncovered.includes(line) ? [] : line))),
-    ];
+    const untaken = file.branches?.filter(([line, taken]) => !taken && !file.uncovered.includes(line));
+    const partial = [...new Set(untaken?.map(([line]) => line))];
     const source = (file.source ?? []).map(([line, text]) => `${line}: ${text}`);
     return [heading, ...source, ...(partial.length > 0 ? [`A branch is not taken at: ${partial.join(",")}`] : [])];
   });

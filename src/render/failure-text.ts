@@ -1,22 +1,21 @@
 import { groupBy } from "../model/group-by.ts";
-import { splitId } from "../model/ids.ts";
+import { nameIn } from "../model/ids.ts";
 import type { Failure, Since } from "../model/results.ts";
-import { indent, plural } from "../model/text.ts";
+import { asLines, asWords, indent, type Part, plural } from "../model/text.ts";
 import type { FailureView } from "./failure-view.ts";
 
 const SINCE: Record<Since, string> = { new: "new", base: "old", unknown: "new or old" };
 
 export const named = ({ id, project, phase, since }: Pick<Failure, "id" | "project" | "phase" | "since">): string =>
-  [id, project && `[${project}]`, phase && `(${phase})`, since && `(${SINCE[since]})`].filter(Boolean).join(" ");
+  asWords([id, project && `[${project}]`, phase && `(${phase})`, since && `(${SINCE[since]})`]);
 
-const joined = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n");
 const valueLines = (values: Record<string, string> = {}): string =>
-  joined(Object.entries(values).map(([name, value]) => `${name} = ${value}`));
+  asLines(Object.entries(values).map(([name, value]) => `${name} = ${value}`));
 const place = (at: string, source?: string): string => (source ? `${at} ${source}` : at);
 
-const errorOf = (view: FailureView): string => joined([view.message, view.diff, ...(view.causes ?? [])]);
+const errorOf = (view: FailureView): string => asLines([view.message, view.diff, ...(view.causes ?? [])]);
 const stackOf = (view: FailureView): string =>
-  joined([...(view.stack ?? []), view.origin && place(view.origin, view.origin_source)]);
+  asLines([...(view.stack ?? []), view.origin && place(view.origin, view.origin_source)]);
 
 /** An error or a stack is written out once. Failures with the same error follow each other, so that they can say so. */
 export function failuresText(views: readonly FailureView[] = []): string[] {
@@ -28,7 +27,7 @@ export function failuresText(views: readonly FailureView[] = []): string[] {
     const previous = ordered[index - 1];
     const isSameError = Boolean(error) && previous !== undefined && keyOf(previous) === keyOf(view);
     const twin = ordered.slice(0, index).findLast((each) => stack && stackOf(each) === stack);
-    const sameStack = twin && (twin === previous ? "same stack" : `same stack as ${splitId(twin.id).name ?? twin.id}`);
+    const sameStack = twin && (twin === previous ? "same stack" : `same stack as ${nameIn(twin.id)}`);
     return entry([
       named(view),
       isSameError ? "same error" : error,
@@ -60,4 +59,4 @@ const rest = (view: FailureView): (string | undefined)[] => [
   view.output && `output: ${view.output}`,
 ];
 
-const entry = (lines: (string | false | undefined)[]): string => indent(joined(lines)).trimStart();
+const entry = (lines: Part[]): string => indent(asLines(lines)).trimStart();

@@ -7,6 +7,8 @@ import { compact } from "./budget.ts";
 import { differingPart } from "./diff.ts";
 import { type Group, swallowedIn } from "./groups.ts";
 
+type Values = Record<string, string>;
+
 export interface FailureView {
   id: string;
   file: string;
@@ -19,10 +21,10 @@ export interface FailureView {
   files?: number;
   message?: string;
   source?: string;
-  values?: Record<string, string>;
+  values?: Values;
   origin?: string;
   origin_source?: string;
-  origin_values?: Record<string, string>;
+  origin_values?: Values;
   stack?: string[];
   causes?: string[];
   diff?: string;
@@ -121,7 +123,7 @@ export function viewFailure({ example: failure, members }: Group, detail: Detail
     files: files > 1 ? files : undefined,
     message,
     source: skipsTestLine || message.includes(ownSource) ? undefined : ownSource,
-    values: skipsTestLine ? undefined : viewValues(at, message, detail),
+    values: skipsTestLine ? undefined : viewValues(at?.values, message, detail),
     origin: origin && placeOf(origin),
     origin_source: source(origin),
     origin_values:
@@ -149,9 +151,9 @@ function repeats(diff: string, message: string): boolean {
 const MOST_VALUES = 6;
 
 /** Values that the message already shows add nothing. */
-function viewValues(frame: Frame | undefined, message: string, detail: Detail): Record<string, string> | undefined {
+function viewValues(values: Values | undefined, message: string, detail: Detail): Values | undefined {
   if (detail.value === 0) return undefined;
-  const entries = Object.entries(frame?.values ?? {});
+  const entries = Object.entries(values ?? {});
   if (detail === DETAIL.whole) return Object.fromEntries(entries);
   const isShown = (value: string): boolean =>
     message
@@ -163,14 +165,10 @@ function viewValues(frame: Frame | undefined, message: string, detail: Detail): 
 }
 
 /** The line that raises an error often names none of the values that led to it. */
-function viewOriginValues(
-  origin: Frame | undefined,
-  message: string,
-  detail: Detail,
-): Record<string, string> | undefined {
+function viewOriginValues(origin: Frame | undefined, message: string, detail: Detail): Values | undefined {
   const room = Math.max((detail.originValues ?? 0) - Object.keys(origin?.values ?? {}).length, 0);
   const locals = Object.fromEntries(Object.entries(origin?.locals ?? {}).slice(0, room));
-  return viewValues(origin && { ...origin, values: { ...origin.values, ...locals } }, message, detail);
+  return viewValues({ ...origin?.values, ...locals }, message, detail);
 }
 
 /** Hypothesis writes a call with a line for each argument. */

@@ -1,3 +1,4 @@
+import { groupBy } from "../model/group-by.ts";
 import type { Failure } from "../model/results.ts";
 import { firstLine } from "../model/text.ts";
 
@@ -53,10 +54,9 @@ const MOST_ODD_ONES = 3;
 function setOddOnesApart(group: Group): Group[] {
   if (group.example.origin || group.members.length <= MOST_LISTED) return [group];
   const lineOf = ({ file, at }: Failure): string => `${file}:${at?.line}`;
-  const sizes = new Map<string, number>();
-  for (const member of group.members) sizes.set(lineOf(member), (sizes.get(lineOf(member)) ?? 0) + 1);
-  const odd = group.members.filter((member) => sizes.get(lineOf(member)) === 1);
-  const members = group.members.filter((member) => sizes.get(lineOf(member)) !== 1);
+  const byLine = groupBy(group.members, lineOf);
+  const odd = group.members.filter((member) => byLine.get(lineOf(member))?.length === 1);
+  const members = group.members.filter((member) => byLine.get(lineOf(member))?.length !== 1);
   if (odd.length === 0 || odd.length > MOST_ODD_ONES || !members[0]) return [group];
   return [{ example: members[0], members }, ...eachAlone(odd)];
 }

@@ -1,6 +1,7 @@
+import { groupBy } from "../model/group-by.ts";
 import type { ListedTest, TestRun } from "../model/results.ts";
 import type { Status } from "../model/status.ts";
-import { cut, indent, plain, plural } from "../model/text.ts";
+import { asLines, cut, indent, plain, plural } from "../model/text.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking } from "./budget.ts";
 import { failuresText } from "./failure-text.ts";
 import { DETAIL, type Detail, type FailureView, viewFailure } from "./failure-view.ts";
@@ -93,30 +94,19 @@ function* contentsFromFullToBrief(listed: readonly ListedTest[]): Generator<Cont
 
 /** Tests per file, or per folder for the files that lie deeper than `depth`. */
 function countsAt(depth: number, listed: readonly ListedTest[]): [string, number][] {
-  const counts = new Map<string, number>();
-  for (const { file } of listed) {
+  const groups = groupBy(listed, ({ file }) => {
     const parts = file.split("/");
-    const name = parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : file;
-    counts.set(name, (counts.get(name) ?? 0) + 1);
-  }
-  return [...counts];
+    return parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : file;
+  });
+  return [...groups].map(([name, tests]) => [name, tests.length]);
 }
 
 function tree(listed: readonly ListedTest[]): FileView[] {
-  const files = new Map<string, Map<string, string[]>>();
-  for (const { file, suite, leaf } of listed) {
-    const suites = files.get(file) ?? new Map<string, string[]>();
-    const leaves = suites.get(suite) ?? [];
-    leaves.push(leaf);
-    files.set(file, suites.set(suite, leaves));
-  }
-  return [...files].map(([file, suites]) =>
-    compact({
-      file,
-      tests: suites.get(""),
-      suites: [...suites].flatMap(([name, tests]) => (name ? { name, tests } : [])),
-    }),
-  );
+  return [...groupBy(listed, ({ file }) => file)].map(([file, inFile]) => {
+    const bySuite = [...groupBy(inFile, ({ suite }) => suite)];
+    const suites = bySuite.map(([name, tests]) => ({ name, tests: tests.map(({ leaf }) => leaf) }));
+    return compact({ file, tests: suites.find(({ name }) => !name)?.tests, suites: suites.filter(({ name }) => name) });
+  });
 }
 
 function listingText(view: ListingView): string {
@@ -133,5 +123,5 @@ function listingText(view: ListingView): string {
     ...(view.counts ?? []),
     view.next,
   ];
-  return plain(lines.filter(Boolean).join("\n"));
+  return plain(asLines(lines));
 }

@@ -37,12 +37,7 @@ export function renderPage(run: string, whole: string, page = 1): Rendered<PageV
   if (text === undefined) throw new Refusal(`page: ${page} is past the end. The last page is ${pages.length}.`);
   const next =
     page < pages.length ? `Page ${page} of ${pages.length}. More: the same call with page ${page + 1}.` : undefined;
-  const data = compact({
-    status: "ok" as const,
-    run,
-    ...(pages.length > 1 && { page, pages: pages.length }),
-    text,
-    next,
-  });
+  const position = pages.length > 1 && { page, pages: pages.length };
+  const data = compact({ status: "ok" as const, run, ...position, text, next });
   return { data, text: next ? `${text}\n${next}` : text };
 }

@@ -2,7 +2,7 @@ import type { Frame } from "../../protocol/events.ts";
 import { placeOf } from "../model/failures.ts";
 import { abbreviateId, isWithin } from "../model/ids.ts";
 import type { Failure, TestRecord, TestRun } from "../model/results.ts";
-import { cut, firstLine, indent, plural } from "../model/text.ts";
+import { asLines, cut, firstLine, indent, plural } from "../model/text.ts";
 import { named } from "./failure-text.ts";
 import { groupByCause } from "./groups.ts";
 import { countsText } from "./run-view.ts";
@@ -12,16 +12,14 @@ import { countsText } from "./run-view.ts";
 const testLine = (test: TestRecord): string => `${test.seconds.toFixed(2)}s ${test.outcome} ${named(test)}`;
 
 const withOutput = (test: TestRecord): string =>
-  lines([testLine(test), test.output && indent(`output:\n${indent(test.output)}`)]);
-
-const lines = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n");
+  asLines([testLine(test), test.output && indent(`output:\n${indent(test.output)}`)]);
 
 export function overview(run: TestRun): string {
   const causes = groupByCause(run.failures).map(({ example, members }) => {
     const origin = example.origin ? ` (${placeOf(example.origin)})` : "";
     return `${members.length}x ${cut(firstLine(example.message), 200)}${origin}\n  ${named({ id: abbreviateId(example.id), since: example.since })}`;
   });
-  return lines([
+  return asLines([
     run.listed.length === 0 && `${run.status}: ${countsText(run.counts)} (${run.framework})`,
     run.message,
     ...causes,
@@ -37,7 +35,7 @@ export function aboutId(run: TestRun, wanted: string): string | undefined {
   const shown = new Set(failures);
   const groups = groupByCause(run.failures).filter(({ members }) => members.some((member) => shown.has(member)));
   const siblings = groups.flatMap(({ members }) => members).filter((failure) => !shown.has(failure));
-  const text = lines([
+  const text = asLines([
     ...failures.map(inFull),
     ...run.flaky.filter(matches).map((failure) => `flaky, first try: ${inFull(failure)}`),
     siblings.length > 0 && `Same cause, ${plural(siblings.length, "more failure")}:`,
@@ -49,19 +47,17 @@ export function aboutId(run: TestRun, wanted: string): string | undefined {
 }
 
 export function slowest({ tests }: TestRun): string {
-  return lines(tests.toSorted((a, b) => b.seconds - a.seconds).map(testLine)) || "No test ran.";
+  return asLines(tests.toSorted((a, b) => b.seconds - a.seconds).map(testLine)) || "No test ran.";
 }
 
 export function warnings(run: TestRun): string {
   const ranked = run.warnings.toSorted((a, b) => b.count - a.count);
-  return (
-    lines(ranked.map(({ count, message, place }) => `${count}x ${message}${place ? `\n  ${place}` : ""}`)) ||
-    "No warnings."
-  );
+  const lines = ranked.map(({ count, message, place }) => `${count}x ${message}${place ? `\n  ${place}` : ""}`);
+  return asLines(lines) || "No warnings.";
 }
 
 export function failureBody(failure: Failure): string {
-  return lines([
+  return asLines([
     failure.message,
     failure.notes,
     failure.diff,
@@ -78,21 +74,17 @@ export function failureBody(failure: Failure): string {
 }
 
 function inFull(failure: Failure): string {
-  return `${named(failure)}\n${indent(lines([failureBody(failure), failure.output && `output:\n${indent(failure.output)}`]))}`;
+  return `${named(failure)}\n${indent(asLines([failureBody(failure), failure.output && `output:\n${indent(failure.output)}`]))}`;
 }
 
 function traceback(frames: readonly Frame[] = []): string {
   // The frames outside the project's outermost are the runner's own.
-  const first = Math.max(
-    0,
-    frames.findIndex((frame) => !frame.library),
-  );
-  return lines(
-    frames
-      .slice(first)
-      .flatMap((frame) => [
-        placeOf(frame) + (frame.name ? ` in ${frame.name}` : "") + (frame.source ? `: ${frame.source}` : ""),
-        ...Object.entries({ ...frame.values, ...frame.locals }).map(([name, value]) => `  ${name} = ${value}`),
-      ]),
-  );
+  const outermost = frames.findIndex((frame) => !frame.library);
+  const lines = frames
+    .slice(Math.max(outermost, 0))
+    .flatMap((frame) => [
+      placeOf(frame) + (frame.name ? ` in ${frame.name}` : "") + (frame.source ? `: ${frame.source}` : ""),
+      ...Object.entries({ ...frame.values, ...frame.locals }).map(([name, value]) => `  ${name} = ${value}`),
+    ]);
+  return asLines(lines);
 }

@@ -1,8 +1,8 @@
 import { MOST_TESTS_WITH_OUTPUT, type SnapshotCounts } from "../../protocol/events.ts";
 import { abbreviateId } from "../model/ids.ts";
 import type { Counts, SuiteSummary, TestRun } from "../model/results.ts";
-import type { RunStatus } from "../model/status.ts";
-import { cut, firstLine, indent, plain, plural, type Size, tail } from "../model/text.ts";
+import { isGreen, type RunStatus } from "../model/status.ts";
+import { asLines, asWords, cut, firstLine, indent, plain, plural, type Size, tail } from "../model/text.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking, sizeOf } from "./budget.ts";
 import { failuresText } from "./failure-text.ts";
 import { DETAIL, type Detail, type FailureView, LONE_DETAILS, viewFailure } from "./failure-view.ts";
@@ -10,13 +10,15 @@ import { choose, eachAlone, type Group, groupByCause, MOST_LISTED } from "./grou
 
 type ShownCounts = Pick<Counts, "passed" | "failed" | "skipped" | "errors" | "total"> & Partial<Counts>;
 
+type SuiteView = { path: string; framework: string; command?: string; status: RunStatus } & Partial<Counts>;
+
 export interface RunView extends ShownCounts {
   status: RunStatus;
   framework?: string;
   exit_code?: number;
   run?: string;
   message?: string;
-  suites?: ({ path: string; framework: string; command?: string; status: RunStatus } & Partial<Counts>)[];
+  suites?: SuiteView[];
   /** Of a shuffled run that is not green. */
   seed?: number | string;
   snapshots?: SnapshotCounts;
@@ -107,13 +109,10 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
       estimateTokens(JSON.stringify(attempt(detail, 1).data)) <= AIM_FOR_ONE_FAILURE;
     ladder.unshift(...LONE_DETAILS.filter((detail) => detail === LONE_DETAILS.at(-1) || isInAim(detail)));
   }
-  const withCapture = (detail: Detail, characters: number): Detail => ({
-    ...detail,
-    output: { characters, lines: characters / 10 },
-  });
   const details = ladder.flatMap((detail) => {
     if (showCapture === undefined) return detail;
-    return (showCapture ? CAPTURE_CHARACTERS : [0]).map((characters) => withCapture(detail, characters));
+    const sizes = showCapture ? CAPTURE_CHARACTERS : [0];
+    return sizes.map((characters): Detail => ({ ...detail, output: { characters, lines: characters / 10 } }));
   });
   const manageable = Math.min(most, 200);
   if ((verbosity >= 2 || options.listsTests) && details[0]) {
@@ -122,14 +121,8 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
   }
   // Past the size to aim for, a reply that already points at an origin drops what surrounds it.
   const [first] = groups;
-  if (
-    grouped &&
-    verbosity === 0 &&
-    !showCapture &&
-    details[0] &&
-    first?.example.origin &&
-    first.members.length > run.failures.length / 2
-  ) {
+  const hasMainOrigin = grouped && first?.example.origin && first.members.length > run.failures.length / 2;
+  if (hasMainOrigin && verbosity === 0 && !showCapture && details[0]) {
     const full = attempt(details[0], manageable);
     if (sizeOf(full) > AIM_FOR_ONE_CAUSE)
       yield attempt({ ...details[0], originOnly: true, frames: 1 }, manageable, { explained: 1 });
@@ -161,17 +154,13 @@ function summary(run: TestRun, { runId }: RunViewOptions, messageRoom: number, m
 }
 
 const seedOf = ({ suites }: TestRun): SuiteSummary["seed"] =>
-  suites.find(({ seed, status }) => seed && status !== "passed" && status !== "no_tests")?.seed;
+  suites.find(({ seed, status }) => seed && !isGreen(status))?.seed;
 
 function snapshotsOf({ suites }: TestRun): SnapshotCounts {
   const sum = (name: keyof SnapshotCounts): number | undefined =>
     suites.reduce((total, { snapshots }) => total + (snapshots?.[name] ?? 0), 0) || undefined;
-  return compact({
-    written: sum("written"),
-    updated: sum("updated"),
-    obsolete: sum("obsolete"),
-    removed: sum("removed"),
-  });
+  const names = ["written", "updated", "obsolete", "removed"] as const;
+  return compact(Object.fromEntries(names.map((name) => [name, sum(name)])));
 }
 
 function printedBy({ tests }: TestRun, size: Size): RunView["printed"] {
@@ -182,13 +171,7 @@ function printedBy({ tests }: TestRun, size: Size): RunView["printed"] {
 const nonZero = (counts: Counts): Partial<Counts> =>
   Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
 
-const viewSuite = ({
-  folder,
-  framework,
-  command,
-  status,
-  counts,
-}: SuiteSummary): NonNullable<RunView["suites"]>[number] => ({
+const viewSuite = ({ folder, framework, command, status, counts }: SuiteSummary): SuiteView => ({
   path: folder,
   framework,
   ...(command && { command }),
@@ -202,21 +185,18 @@ function outcomeLines({ tests }: TestRun, most: number): string[] {
 }
 
 function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string | undefined): string | undefined {
-  if (run.status === "passed" || run.status === "no_tests") return undefined;
+  if (isGreen(run.status)) return undefined;
   if (run.status === "running") return collectCall(runId);
   const hidden = run.failures.length - shown.reduce((sum, group) => sum + group.members.length, 0);
   const leftOut =
     hidden > 0 && `Not shown: ${plural(hidden, "failure")} of ${plural(groups.length - shown.length, "more cause")}.`;
-  const more =
-    runId &&
-    (run.failures.length > 0
-      ? "More: details {id}."
-      : !(run.message ?? "").includes(run.output) && "Runner output: details.");
+  const hasMoreOutput = !(run.message ?? "").includes(run.output);
+  const more = runId && (run.failures.length > 0 ? "More: details {id}." : hasMoreOutput && "Runner output: details.");
   const rerun = run.failures.length > 0 && run.status === "failed" && "Rerun: last_failed.";
 
   const flag = seedOf(run)?.flag;
   const sameOrder = flag && `Same order: args ["${cut(flag, 100)}"].`;
-  return [leftOut, more, rerun, sameOrder].filter(Boolean).join(" ");
+  return asWords([leftOut, more, rerun, sameOrder]);
 }
 
 export const collectCall = (runId?: string): string | undefined =>
@@ -269,5 +249,5 @@ export function runText(view: RunView, seconds: number): string {
     view.output && `output: ${view.output}`,
     view.next,
   ];
-  return plain(lines.filter(Boolean).join("\n"));
+  return plain(asLines(lines));
 }

@@ -2,7 +2,7 @@ import type { Check, CheckStatus, Finding } from "../model/findings.ts";
 import { abbreviateId } from "../model/ids.ts";
 import type { Failure, TestRun } from "../model/results.ts";
 import type { RunStatus } from "../model/status.ts";
-import { cut, plain } from "../model/text.ts";
+import { asLines, asWords, cut, plain } from "../model/text.ts";
 import { isNew, statusOf, type Verdict } from "../model/verdict.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered } from "./budget.ts";
 import { byFile, outputsFromFullToBrief, withMessage } from "./check-view.ts";
@@ -70,7 +70,7 @@ function nextCall({ status, run }: VerdictView, tests: RunView | undefined): str
   if (status === "running") return collectCall(run);
   if (status === "passed") return undefined;
   const leftOut = tests?.next?.match(/^Not shown: .*?\./)?.[0];
-  return [leftOut, run && "More: details {id}."].filter(Boolean).join(" ");
+  return asWords([leftOut, run && "More: details {id}."]);
 }
 
 function oldFromFullToBrief(tests: TestRun | undefined): FailureView[][] {
@@ -99,10 +99,8 @@ const viewCheck = ({ tool, status, findings }: Check, output: string): CheckView
 
 function summary(verdict: Verdict, run: string | undefined, room: number): VerdictView {
   const status = statusOf(verdict);
-  const problems: (Failure | Finding)[] = [
-    ...(verdict.tests?.failures ?? []),
-    ...verdict.checks.flatMap(({ findings }) => findings),
-  ];
+  const findings = verdict.checks.flatMap((check) => check.findings);
+  const problems: (Failure | Finding)[] = [...(verdict.tests?.failures ?? []), ...findings];
   const fresh = problems.filter(isNew).length;
   const counts = status === "running" ? {} : { new: fresh, old: problems.length - fresh };
   return { status, ...counts, run, message: cut(plain(verdict.notes.join("\n")), room) };
@@ -111,17 +109,15 @@ function summary(verdict: Verdict, run: string | undefined, room: number): Verdi
 function verdictText(view: VerdictView, seconds: number): string {
   const { status, tests, checks = [], run } = view;
   const isClean = ({ status, total, output }: CheckView): boolean => status === "passed" && total === 0 && !output;
-  const counts = view.new === undefined ? "no verdict yet" : `${view.new} new${view.old ? `, ${view.old} old` : ""}`;
+  const ages = (fresh: number, old = 0): string => `${fresh} new${old ? `, ${old} old` : ""}`;
+  const counts = view.new === undefined ? "no verdict yet" : ages(view.new, view.old);
   const checkText = (check: CheckView): string => {
-    const old = check.total - check.new;
     const counted =
-      check.status === "error" && check.total === 0 ? "" : `: ${check.new} new${old ? `, ${old} old` : ""}`;
-    return [`${check.tool} ${check.status}${counted}`, check.output].filter(Boolean).join("\n");
+      check.status === "error" && check.total === 0 ? "" : `: ${ages(check.new, check.total - check.new)}`;
+    return asLines([`${check.tool} ${check.status}${counted}`, check.output]);
   };
-  const [fresh, stale] = [
-    checks.filter((check) => check.output),
-    checks.filter((check) => !check.output && !isClean(check)),
-  ];
+  const fresh = checks.filter((check) => check.output);
+  const stale = checks.filter((check) => !check.output && !isClean(check));
   // One program may be two checkers, and is missing for both.
   const twinsOf = ({ status, total, output }: CheckView): CheckView[] =>
     status === "error" && total === 0 ? fresh.filter((each) => each.total === 0 && each.output === output) : [];
@@ -133,7 +129,7 @@ function verdictText(view: VerdictView, seconds: number): string {
   const testsText = tests && `tests ${runText(tests, seconds)}`;
   const hasNewFailures = tests?.failures?.some(isNew);
   const clean = checks.filter(isClean).map(({ tool }) => tool);
-  const lines = [
+  return asLines([
     `${status}: ${counts}${run && status !== "passed" ? ` (run ${run})` : ""}`,
     hasNewFailures && testsText,
     ...freshText,
@@ -142,6 +138,5 @@ function verdictText(view: VerdictView, seconds: number): string {
     clean.length > 0 && `${clean.join(", ")} passed`,
     view.message,
     view.next,
-  ];
-  return lines.filter(Boolean).join("\n");
+  ]);
 }
