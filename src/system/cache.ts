@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { devNull, homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import type { Env } from "./environment.ts";
-import { attempt, entriesOf, readJson, statOf } from "./files.ts";
+import { attempt, entriesOf, newestFirst, readJson } from "./files.ts";
 import { writeOrForget, writeProblem } from "./writing.ts";
 
 /** Raised when a cached file changes shape. Older folders are never read, so nothing needs migrating. */
@@ -45,7 +45,7 @@ export class Cache {
       get: () => readJson(path),
       set(value) {
         writeOrForget(path, [JSON.stringify(value)]);
-        keepNewest(dirname(path));
+        prune(dirname(path));
       },
       delete: () => attempt(() => rmSync(path)),
     };
@@ -60,9 +60,7 @@ export class Cache {
   }
 }
 
-function keepNewest(folder: string): void {
-  const paths = entriesOf(folder).map(({ name }) => join(folder, name));
-  if (paths.length <= MOST_ENTRIES) return;
-  const newestFirst = paths.map((path) => ({ path, time: statOf(path)?.mtimeMs ?? 0 })).sort((a, b) => b.time - a.time);
-  for (const { path } of newestFirst.slice(MOST_ENTRIES)) attempt(() => rmSync(path));
+function prune(folder: string): void {
+  if (entriesOf(folder).length <= MOST_ENTRIES) return;
+  for (const { name } of newestFirst(folder).slice(MOST_ENTRIES)) attempt(() => rmSync(join(folder, name)));
 }

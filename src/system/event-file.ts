@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
+import { attempt } from "./files.ts";
 
 /** A file of JSON lines that is read while other processes append to it. */
 export class EventFile<Event> {
@@ -25,18 +26,10 @@ export class EventFile<Event> {
       lines[0] = this.unfinished + lines[0];
       this.unfinished = lines.pop() ?? "";
       for (const line of lines) {
-        const event = this.parse(line);
-        if (event) yield event;
+        const event: Event | undefined = attempt(() => JSON.parse(line));
+        if (event === undefined) this.damaged++;
+        else if (event) yield event;
       }
-    }
-  }
-
-  private parse(line: string): Event | undefined {
-    try {
-      return JSON.parse(line);
-    } catch {
-      this.damaged++;
-      return undefined;
     }
   }
 

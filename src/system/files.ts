@@ -19,6 +19,14 @@ export const realPath = (path: string): string => attempt(() => realpathSync.nat
 export const entriesOf = (folder: string): Dirent[] =>
   attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
+export function newestFirst(folder: string): { name: string; size: number; written: number }[] {
+  const files = entriesOf(folder).map(({ name }) => {
+    const stats = statOf(join(folder, name));
+    return { name, size: stats?.size ?? 0, written: stats?.mtimeMs ?? 0 };
+  });
+  return files.sort((a, b) => b.written - a.written);
+}
+
 /** UTF-8, or UTF-16 with a byte order mark, which Windows PowerShell writes. `fatal` refuses other bytes. */
 export const decodeText = (bytes: Uint8Array, fatal = false): string =>
   new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal }).decode(bytes);
@@ -30,8 +38,8 @@ export const readJson = <Value>(path: string): Value | undefined =>
   attempt(() => JSON.parse(readText(path) ?? "") ?? undefined);
 
 export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  const rest = relative(folder, path);
+  return rest !== ".." && !rest.startsWith(`..${sep}`) && !isAbsolute(rest);
 }
 
 /** The place in `to` of a path in `from`. Any other path stays as it is. */

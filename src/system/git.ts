@@ -6,16 +6,14 @@ import { capture, type Limits } from "./capture.ts";
 import type { Env } from "./environment.ts";
 import { upwards } from "./files.ts";
 
+const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
+
 export const repositoryOf = (folder: string): string | undefined =>
   upwards(folder).find((each) => existsSync(join(each, ".git")));
 
 /** A git hook sets these, and they would turn a command in any other folder on the user's repository. */
 export const withoutRepository = (env: Env): Env =>
-  Object.fromEntries(
-    Object.entries(env).filter(
-      ([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/.test(name),
-    ),
-  );
+  Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
 
 /** Runs git in one folder. It takes no optional locks. */
 export class Git {

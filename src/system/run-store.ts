@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Cache, digest } from "./cache.ts";
-import { attempt, entriesOf, readJson, statOf } from "./files.ts";
+import { attempt, entriesOf, newestFirst, readJson } from "./files.ts";
 import { writeAtomically } from "./writing.ts";
 
 const RUNS_PER_ROOT = 20;
@@ -48,7 +48,7 @@ export class RunStore {
 
   /** Newest first. */
   list(): StoredRun[] {
-    return this.files().flatMap(({ name }) => {
+    return newestFirst(this.folder).flatMap(({ name }) => {
       const [, id, kind] = (name.startsWith(this.prefix) && /-(\d+)\.(\w+)\.json$/.exec(name)) || [];
       return id && kind ? [{ id, kind }] : [];
     });
@@ -62,19 +62,10 @@ export class RunStore {
     return join(this.folder, `${this.prefix}${id}.${kind}.json`);
   }
 
-  private files(): { name: string; size: number; written: number }[] {
-    return entriesOf(this.folder)
-      .map(({ name }) => {
-        const stats = statOf(join(this.folder, name));
-        return { name, size: stats?.size ?? 0, written: stats?.mtimeMs ?? 0 };
-      })
-      .sort((a, b) => b.written - a.written);
-  }
-
   private prune(): void {
     let bytes = 0;
     let own = 0;
-    for (const [index, { name, size }] of this.files().entries()) {
+    for (const [index, { name, size }] of newestFirst(this.folder).entries()) {
       bytes += size;
       const tooManyHere = name.startsWith(this.prefix) && ++own > RUNS_PER_ROOT;
       if (index > 0 && (tooManyHere || index >= RUNS_IN_ALL || bytes > BYTES_IN_ALL)) {

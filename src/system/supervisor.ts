@@ -117,35 +117,27 @@ export async function supervise(command: Command, supervision: Supervision): Pro
   }
 }
 
-function watch(
-  exited: Promise<Ending>,
-  survey: () => void,
-  { deadline, signal, onTick }: Supervision,
-): Promise<Ending> {
-  const { promise, resolve, reject } = withResolvers<Ending>();
-  const cancel = (): void => resolve({ stoppedFor: "cancelled" });
+function watch(exited: Promise<Ending>, survey: () => void, supervision: Supervision): Promise<Ending> {
+  const { deadline, signal, onTick } = supervision;
+  let timer: NodeJS.Timeout;
+  let cancel: () => void;
   let ticks = 0;
-  const timer = setInterval(() => {
-    try {
-      onTick?.();
-      if (++ticks % TICKS_PER_SURVEY === 0) survey();
-      if (performance.now() >= deadline) resolve({ stoppedFor: "timeout" });
-    } catch (error) {
-      reject(error);
-    }
-  }, TICK_MS);
-  signal.addEventListener("abort", cancel);
-  if (signal.aborted) cancel();
-  exited.then(resolve);
-  return promise.finally(() => {
+  return new Promise<Ending>((resolve, reject) => {
+    timer = setInterval(() => {
+      try {
+        onTick?.();
+        if (++ticks % TICKS_PER_SURVEY === 0) survey();
+        if (performance.now() >= deadline) resolve({ stoppedFor: "timeout" });
+      } catch (error) {
+        reject(error);
+      }
+    }, TICK_MS);
+    cancel = () => resolve({ stoppedFor: "cancelled" });
+    signal.addEventListener("abort", cancel);
+    if (signal.aborted) cancel();
+    exited.then(resolve);
+  }).finally(() => {
     clearInterval(timer);
     signal.removeEventListener("abort", cancel);
   });
-}
-
-/** `Promise.withResolvers` needs Node 22. */
-function withResolvers<T>(): PromiseWithResolvers<T> {
-  const resolvers = {} as PromiseWithResolvers<T>;
-  resolvers.promise = new Promise<T>((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
-  return resolvers;
 }

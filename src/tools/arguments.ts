@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Refusal } from "../model/refusal.ts";
 import { cut } from "../model/text.ts";
 import { LONGEST_TIMEOUT_SECONDS } from "../system/capture.ts";
+import { attempt } from "../system/files.ts";
 
 /** The kinds of argument. Clients send arrays, numbers and booleans as strings at times, so each accepts that too. */
 
@@ -17,11 +18,8 @@ export const text = () =>
 
 function listFromText(value: unknown): unknown {
   if (typeof value !== "string") return value;
-  try {
-    return /^\s*\[/.test(value) ? JSON.parse(value) : [value];
-  } catch {
-    return [value]; // a name such as [id].py
-  }
+  // A name such as [id].py only looks like JSON.
+  return (/^\s*\[/.test(value) && attempt(() => JSON.parse(value))) || [value];
 }
 
 export const list = (most = MOST_ITEMS) =>
@@ -30,37 +28,33 @@ export const list = (most = MOST_ITEMS) =>
     z.array(text()).refine((items) => items.length <= most, `must have at most ${most} items`),
   );
 
+function splitAtCommas(value: unknown): unknown {
+  const items = listFromText(value);
+  if (!Array.isArray(items)) return items;
+  return items.flatMap((item) => (typeof item === "string" ? item.split(/, */) : item));
+}
+
 /** Several of a few words, which may also come separated by commas. */
 export const choices = <const Word extends string>(words: [Word, ...Word[]]) =>
-  z.preprocess(
-    (value) => {
-      const items = listFromText(value);
-      return Array.isArray(items)
-        ? items.flatMap((item) => (typeof item === "string" ? item.split(/, */) : item))
-        : items;
-    },
-    z.array(z.enum(words)),
-  );
+  z.preprocess(splitAtCommas, z.array(z.enum(words)));
 
 const numberFromText = (value: unknown): unknown =>
   typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
 
+const numeric = (kind: z.ZodNumber, isInRange: (value: number) => boolean, range: string) =>
+  z.preprocess(numberFromText, kind.refine(isInRange, `must be ${range}`));
+
 export const integer = (least: number, most: number) =>
-  z.preprocess(
-    numberFromText,
-    z.int().refine((value) => value >= least && value <= most, `must be from ${least} to ${most}`),
-  );
+  numeric(z.int(), (value) => value >= least && value <= most, `from ${least} to ${most}`);
 
 export const seconds = () =>
-  z.preprocess(
-    numberFromText,
-    z
-      .number()
-      .refine(
-        (value) => value > 0 && value <= LONGEST_TIMEOUT_SECONDS,
-        `must be above 0 and at most ${LONGEST_TIMEOUT_SECONDS} seconds`,
-      ),
+  numeric(
+    z.number(),
+    (value) => value > 0 && value <= LONGEST_TIMEOUT_SECONDS,
+    `above 0 and at most ${LONGEST_TIMEOUT_SECONDS} seconds`,
   );
+
+export const percentage = () => numeric(z.number(), (value) => value >= 0 && value <= 100, "from 0 to 100");
 
 export const flag = () =>
   z.preprocess(
@@ -90,9 +84,3 @@ export const shard = () =>
     const [, index, count] = /^(\d+)\/(\d+)$/.exec(value) ?? [];
     return Number(index) >= 1 && Number(index) <= Number(count);
   }, 'must be like "2/8": one of so many slices, from 1');
-
-export const percentage = () =>
-  z.preprocess(
-    numberFromText,
-    z.number().refine((value) => value >= 0 && value <= 100, "must be from 0 to 100"),
-  );

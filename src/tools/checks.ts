@@ -3,7 +3,7 @@ import type { CheckKind } from "../checkers/checker.ts";
 import { commandTimeout, runChecks } from "../checkers/run-checks.ts";
 import { limitsFor } from "../engine/run-tests.ts";
 import type { Check } from "../model/findings.ts";
-import { plural } from "../model/text.ts";
+import { asLines, plural } from "../model/text.ts";
 import { renderCheck, wholeCheck } from "../render/check-view.ts";
 import { flag, list, text } from "./arguments.ts";
 import { INTEGER, replySchema, STRING } from "./output-schemas.ts";
@@ -15,20 +15,17 @@ const scope = z.object({
   changed_only: flag().optional().describe("Only files changed since HEAD"),
 });
 const levelled = scope.extend({ level: z.enum(["all", "error", "warning"]).optional() });
+const inputFor = (kind: CheckKind) => (kind === "types" ? levelled : scope);
 const output = replySchema({ exit_code: INTEGER, total: INTEGER, output: STRING });
 
 async function check(
   kind: CheckKind,
-  name: string | undefined,
-  given: z.output<typeof levelled>,
+  given: z.output<typeof levelled> & { with?: string },
   caller: Caller,
 ): Promise<Reply> {
-  const request = { kind, name, paths: given.paths, changedOnly: given.changed_only };
-  const found = await runChecks(
-    request,
-    caller.project,
-    limitsFor({ timeoutSeconds: commandTimeout(caller.project.env) }, caller),
-  );
+  const request = { kind, name: given.with, paths: given.paths, changedOnly: given.changed_only };
+  const limits = limitsFor({ timeoutSeconds: commandTimeout(caller.project.env) }, caller);
+  const found = await runChecks(request, caller.project, limits);
   const result = given.level && given.level !== "all" ? atLevel(found, given.level === "warning") : found;
   const runId = storeResult("check", result, caller);
   return { ...renderCheck(result, runId), whole: () => wholeCheck(result, runId) };
@@ -39,18 +36,17 @@ function atLevel(check: Check, warnings: boolean): Check {
   const findings = check.findings.filter(({ warning = false }) => warning === warnings);
   const hidden = check.findings.length - findings.length;
   const note = hidden > 0 && `${plural(hidden, warnings ? "error" : "warning")} not shown at this level.`;
-  return { ...check, findings, message: [check.message, note].filter(Boolean).join("\n") };
+  return { ...check, findings, message: asLines([check.message, note]) };
 }
 
 function pythonTool(name: string, description: string, kind: CheckKind, checker: string): Tool {
-  const input = kind === "types" ? levelled : scope;
   return defineTool({
     name,
     description,
     annotations: ONLY_READS,
-    input,
+    input: inputFor(kind),
     output,
-    run: (given, caller) => check(kind, checker, given, caller),
+    run: (given, caller) => check(kind, { ...given, with: checker }, caller),
   });
 }
 
@@ -65,15 +61,12 @@ export const tyCheck = pythonTool("ty_check", "Type-check Python with ty.", "typ
 
 /** The commands run whichever checkers the project configures. Some of those load the project's code as config. */
 export function checkCommand(kind: CheckKind, description: string): Tool {
-  const input = (kind === "types" ? levelled : scope).extend({
-    with: text().optional().describe("One checker, by name"),
-  });
   return defineTool({
     name: kind,
     description,
     annotations: RUNS_PROJECT_CODE,
-    input,
+    input: inputFor(kind).extend({ with: text().optional().describe("One checker, by name") }),
     output,
-    run: (given, caller) => check(kind, given.with, given, caller),
+    run: (given, caller) => check(kind, given, caller),
   });
 }

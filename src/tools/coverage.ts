@@ -43,14 +43,10 @@ export const coverage = defineTool({
     percent: NUMBER,
     files: arrayOf(objectWith({ file: STRING, percent: NUMBER, uncovered: STRING })),
   }),
-  run: (given, caller) => coverageReply(given, caller),
+  run: coverageReply,
 });
 
-export const coverageCommand = defineTool({
-  ...coverage,
-  input: withReports,
-  run: (given, caller) => coverageReply(given, caller),
-});
+export const coverageCommand = defineTool({ ...coverage, input: withReports, run: coverageReply });
 
 export async function coverageReply(
   given: z.output<typeof withReports>,

@@ -57,9 +57,8 @@ export const details = defineTool({
     } else if (call && wait && isWholeWanted) {
       if (!signal.aborted) longCalls?.forget(call);
       const latest = new RunStore(project).list()[0]?.id ?? call.id;
-      return run || latest === call.id
-        ? call.reply()
-        : noted(call.reply(), `This is run ${call.id}. Run ${latest} is newer.`);
+      if (run || latest === call.id) return call.reply();
+      return noted(call.reply(), `This is run ${call.id}. Run ${latest} is newer.`);
     }
 
     const problem = !run && project.cache.problem();
@@ -106,12 +105,8 @@ function chooseRuns(stored: StoredRun[], wanted: string | undefined): StoredRun[
     wanted ? run.id === wanted : stored.findIndex(({ kind }) => kind === run.kind) === index,
   );
   if (chosen.length > 0) return chosen;
-  throw new Refusal(
-    `run: "${cut(wanted ?? "", 100)}" is not stored. The latest are ${stored
-      .slice(0, 3)
-      .map(({ id }) => id)
-      .join(", ")}.`,
-  );
+  const latest = stored.slice(0, 3).map(({ id }) => id);
+  throw new Refusal(`run: "${cut(wanted ?? "", 100)}" is not stored. The latest are ${latest.join(", ")}.`);
 }
 
 function answer(run: Result, kind: string, question: Question): string | undefined {

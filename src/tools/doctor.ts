@@ -92,14 +92,11 @@ async function aboutCheckers(path: string, project: Project, limits: Limits): Pr
         const { stdout, stderr, exitCode } = await program.run(["--version"]);
         if (exitCode !== 0) throw new Refusal(`It does not start: ${firstLine(stderr.trim())} Install it again.`);
         const why = checker.isConfiguredIn(folder) ? "it has a config here" : "the checkers setting";
-        return [
-          { name: checker.tool, found: /\d+\.\d\S*/.exec(stdout)?.[0], reason: `${why}; from ${program.source}` },
-        ];
+        return [{ ...subject, found: /\d+\.\d\S*/.exec(stdout)?.[0], reason: `${why}; from ${program.source}` }];
       };
       facts.push(...(await orProblem(subject, look)));
     }
   }
-  return facts.length > 0
-    ? facts
-    : [{ name: "checkers", found: "none configured", reason: "the checkers setting can name some" }];
+  if (facts.length > 0) return facts;
+  return [{ name: "checkers", found: "none configured", reason: "the checkers setting can name some" }];
 }

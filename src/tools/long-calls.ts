@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { combineRuns } from "../model/combine.ts";
 import type { Progress, TestRun } from "../model/results.ts";
 import { decide, NOTHING_SEEN } from "../model/status.ts";
@@ -29,14 +30,14 @@ export class LongCalls {
     const id = new RunStore(caller.project).newId();
     const controller = new AbortController();
     const cancel = (): void => controller.abort();
-    let isAttended = true;
+    let isCallerWaiting = true;
     let progress: Progress | undefined;
     let final: Reply | undefined;
     const onProgress = (now: Progress): void => {
       progress = now;
-      if (isAttended) caller.onProgress?.(now);
+      if (isCallerWaiting) caller.onProgress?.(now);
     };
-    const listeners = new Set<() => void>();
+    const finished = new AbortController();
     this.controllers.add(controller);
     caller.signal.addEventListener("abort", cancel);
     if (caller.signal.aborted) cancel();
@@ -46,7 +47,7 @@ export class LongCalls {
         final = { text, data, images };
         progress = undefined;
         this.controllers.delete(controller);
-        for (const listener of listeners) listener();
+        finished.abort();
         return final;
       },
     );
@@ -55,14 +56,14 @@ export class LongCalls {
       id,
       soFar,
       reply: () => final ?? (tool.whileRunning ?? stillRunning)(soFar() ?? NOTHING_YET, id),
-      wait: (signal) => (final ? Promise.resolve() : this.untilCalled(listeners, signal)),
+      wait: (signal) => this.waitFor(AbortSignal.any([finished.signal, signal])),
     };
 
     await call.wait(caller.signal);
     caller.signal.removeEventListener("abort", cancel);
     if (final || controller.signal.aborted) return ended;
-    isAttended = false;
-    this.keep(call);
+    isCallerWaiting = false;
+    this.register(call);
     return call.reply();
   }
 
@@ -80,25 +81,14 @@ export class LongCalls {
     for (const controller of this.controllers) controller.abort();
   }
 
-  private keep(call: LongCall): void {
+  private register(call: LongCall): void {
     this.calls.set(call.id, call);
     const ended = [...this.calls.values()].filter((each) => !each.soFar());
     for (const old of ended.slice(0, -MOST_UNCOLLECTED)) this.forget(old);
   }
 
-  private untilCalled(listeners: Set<() => void>, signal: AbortSignal): Promise<void> {
-    return new Promise((resolve) => {
-      const stop = (): void => {
-        clearTimeout(timer);
-        listeners.delete(stop);
-        signal.removeEventListener("abort", stop);
-        resolve();
-      };
-      const timer = setTimeout(stop, this.maxWaitSeconds * 1000);
-      listeners.add(stop);
-      signal.addEventListener("abort", stop);
-      if (signal.aborted) stop();
-    });
+  private waitFor(signal: AbortSignal): Promise<void> {
+    return sleep(this.maxWaitSeconds * 1000, undefined, { signal }).catch(() => {});
   }
 }
 

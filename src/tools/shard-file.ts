@@ -6,6 +6,7 @@ import * as z from "zod";
 import { messageOf } from "../model/refusal.ts";
 import { type Counts, type Failure, noCounts, type TestRun } from "../model/results.ts";
 import type { ShardResult } from "../model/shards.ts";
+import { isGreen } from "../model/status.ts";
 import { cut } from "../model/text.ts";
 import { limitsOf } from "../system/capture.ts";
 import { decodeText } from "../system/files.ts";
@@ -113,7 +114,7 @@ export function readShard(file: string): ShardResult | string {
   const { shard: slice, exit_code: exitCode, for_merge, ...summary } = parsed.data;
   const { format, selection, ...rest } = for_merge;
   const run: TestRun = { ...summary, ...rest, exitCode, listed: [] };
-  if ((run.status === "passed" || run.status === "no_tests") && run.failures.length > 0)
+  if (isGreen(run.status) && run.failures.length > 0)
     return `${file} is damaged: it says ${run.status} and has failures.`;
   const [index = 1, count = 1] = slice.split("/").map(Number);
   return { file, index, count, selection, run };

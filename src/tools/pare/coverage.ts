@@ -25,11 +25,8 @@ function withPareFields({ coverage: measured = [] }: CoverageRun): (figures: { f
     files: figures.files?.map((view, index) => {
       const file = measured.slice(index, index + 1);
       const lines = file.flatMap(({ uncovered }) => uncovered);
-      return compact({
-        ...view,
-        ...percentages(file),
-        uncoveredLines: lines.length <= MOST_LINES_LISTED ? lines : undefined,
-      });
+      const uncoveredLines = lines.length <= MOST_LINES_LISTED ? lines : undefined;
+      return compact({ ...view, ...percentages(file), uncoveredLines });
     }),
   });
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { splitId } from "../../model/ids.ts";
+import { nameIn } from "../../model/ids.ts";
 import type { TestRun } from "../../model/results.ts";
 import type { RunView } from "../../render/run-view.ts";
 import { flag, integer, text } from "../arguments.ts";
@@ -23,17 +23,9 @@ export const parePlaywright = defineTool({
   }),
   output: sharedOutput,
   run(given, caller) {
-    const { project, browser, trace, headed, retries, forbidOnly, lastFailed } = given;
-    const options = {
-      project,
-      browser,
-      trace,
-      headed,
-      retries,
-      forbidOnly,
-      testNamePattern: given.grep,
-      maxfail: given.maxFailures || undefined,
-    };
+    const { project, browser, trace, headed, retries, forbidOnly, lastFailed, grep } = given;
+    const maxfail = given.maxFailures || undefined;
+    const options = { project, browser, trace, headed, retries, forbidOnly, testNamePattern: grep, maxfail };
     return runAsPare(given, { framework: "playwright", lastFailed, options }, addFields, caller);
   },
 });
@@ -47,7 +39,7 @@ function addFields(view: RunView, run: TestRun): RunView {
     flaky: run.counts.flaky,
   };
   const failures = (view.failures ?? []).map((failure) => {
-    const title = splitId(failure.id).name ?? failure.id;
+    const title = nameIn(failure.id);
     return { name: title, title, error: failure.message, ...failure };
   });
   const added = { summary, failures };

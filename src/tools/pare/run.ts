@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { splitId } from "../../model/ids.ts";
+import { nameIn, splitId } from "../../model/ids.ts";
 import type { TestRun } from "../../model/results.ts";
 import type { RunView } from "../../render/run-view.ts";
 import { flag, integer, text } from "../arguments.ts";
@@ -42,8 +42,6 @@ export const pareRun = defineTool({
     return runAsPare({ ...given, filter }, { framework, options, nodeIds }, addFields, caller);
   },
 });
-
-const nameIn = (id: string): string => splitId(id).name ?? id;
 
 function addFields(view: RunView, run: TestRun): RunView {
   const { outcomes = [], ...rest } = view;
