@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RequestOptions } from "@modelcontextprotocol/client";
 import { Refusal } from "../model/refusal.ts";
-import { Requests } from "./client/requests.ts";
-import type { Session } from "./client/session.ts";
+import type { Requests } from "./client/requests.ts";
 import { withoutMark } from "./exact-integers.ts";
 import { type Answer, filesBefore, type Miss, missesIn } from "./expectations.ts";
 import type { Assertion, Expectations, SetupStep } from "./format/assertion.ts";
@@ -26,21 +24,15 @@ export const toolBlockOf = (
   assertion.assert ?? assertion.assert_sampling ?? assertion.assert_logging ?? assertion.assert_notifications;
 
 /** Runs an assertion's setup and its block on an open session. */
-export async function runBlock(
-  assertion: Assertion,
-  session: Session,
-  placeholders: Placeholders,
-  options: RequestOptions,
-): Promise<Verdict> {
+export async function runBlock(assertion: Assertion, requests: Requests, placeholders: Placeholders): Promise<Verdict> {
   const { assert_resources: resources, assert_logging: logging, assert_notifications: listening } = assertion;
   const block = toolBlockOf(assertion);
   const expect: Expectations =
     (block ?? resources ?? assertion.assert_prompts ?? assertion.assert_completion)?.expect ?? {};
-  const requests = new Requests(session, options);
   requests.wantsProgress = Boolean(
     assertion.assert?.capture_progress || listening || expect.min_progress !== undefined,
   );
-  const { notifications } = session;
+  const { notifications } = requests.session;
 
   if (logging?.set_level) await requests.setLogLevel(logging.set_level);
   if (!logging) notifications.length = 0;
@@ -67,11 +59,8 @@ export async function runBlock(
   return { answer, miss };
 }
 
-async function runSetupStep(
-  { tool, args = {}, capture = {} }: SetupStep,
-  requests: Requests,
-  placeholders: Placeholders,
-): Promise<void> {
+async function runSetupStep(step: SetupStep, requests: Requests, placeholders: Placeholders): Promise<void> {
+  const { tool, args = {}, capture = {} } = step;
   const { text, isError } = await requests.callTool(tool, placeholders.fill(args));
   if (isError) throw new Refusal(`the setup step ${tool} returned an error: ${text}`);
   for (const [name, path] of Object.entries(capture)) {

@@ -23,11 +23,9 @@ const RESULT_KEYS = ["locations", "items", "results", "references", "symbols"];
 const quoted = (value: unknown): string => JSON.stringify(value);
 
 /** The files of `file_unchanged`, as they are before the call. */
-export const filesBefore = (
-  { file_unchanged = [] }: Expectations,
-  placeholders: Placeholders,
-): (Buffer | undefined)[] =>
-  file_unchanged.map((path) => placeholders.fillPath(path)).map((path) => attempt(() => readFileSync(path)));
+export function filesBefore({ file_unchanged = [] }: Expectations, placeholders: Placeholders): (Buffer | undefined)[] {
+  return file_unchanged.map((path) => placeholders.fillPath(path)).map((path) => attempt(() => readFileSync(path)));
+}
 
 /** In the order that decides which one a failure reports. */
 export async function* missesIn(
@@ -61,7 +59,7 @@ export async function* missesIn(
     yield inText(`text that contains one of ${quoted(expect.contains_any)}`);
   }
   for (const part of expect.not_contains ?? []) if (text.includes(part)) yield inText(`text without ${quoted(part)}`);
-  yield* regexMisses(text, given.matches_regex ?? [], placeholders);
+  yield* regexMisses(text, given.matches_regex ?? [], placeholders.fixture);
   yield* jsonMisses(text, expect);
   yield* fileMisses(given, placeholders);
 
@@ -87,11 +85,7 @@ export async function* missesIn(
   }
 }
 
-async function* regexMisses(
-  text: string,
-  patterns: readonly string[],
-  { fixture }: Placeholders,
-): AsyncGenerator<Miss> {
+async function* regexMisses(text: string, patterns: readonly string[], fixture?: string): AsyncGenerator<Miss> {
   if (patterns.length === 0) return;
   const { RE2JS } = await import("re2js");
   for (const given of patterns) {
@@ -104,10 +98,8 @@ async function* regexMisses(
   }
 }
 
-function* jsonMisses(
-  text: string,
-  { json_path = {}, min_results, max_results, net_delta }: Expectations,
-): Generator<Miss> {
+function* jsonMisses(text: string, expect: Expectations): Generator<Miss> {
+  const { json_path = {}, min_results, max_results, net_delta } = expect;
   const paths = Object.keys(json_path).sort();
   const counts = min_results !== undefined || max_results !== undefined;
   const document = paths.length > 0 || counts ? documentIn(text) : null;
@@ -135,22 +127,15 @@ function* jsonMisses(
     yield { expected: `net_delta ${net_delta}`, actual: text };
 }
 
-function* fileMisses(
-  { file_contains = {}, file_not_contains = {}, file_not_exists = [] }: Expectations,
-  placeholders: Placeholders,
-): Generator<Miss> {
-  for (const [wanted, files] of [
-    [true, file_contains],
-    [false, file_not_contains],
-  ] as const) {
+function* fileMisses(expect: Expectations, placeholders: Placeholders): Generator<Miss> {
+  const { file_contains = {}, file_not_contains = {}, file_not_exists = [] } = expect;
+  for (const wanted of [true, false]) {
+    const files = wanted ? file_contains : file_not_contains;
     for (const [given, part] of Object.entries(placeholders.fill(files))) {
       const path = placeholders.fillPath(given);
       const content = attempt(() => readFileSync(path, "utf8"));
-      if (content?.includes(part) === wanted) continue;
-      yield {
-        expected: `${path} ${wanted ? "to" : "not to"} contain ${quoted(part)}`,
-        actual: content ?? "no such file",
-      };
+      const expected = `${path} ${wanted ? "to" : "not to"} contain ${quoted(part)}`;
+      if (content?.includes(part) !== wanted) yield { expected, actual: content ?? "no such file" };
     }
   }
   for (const path of file_not_exists.map((each) => placeholders.fillPath(each)))

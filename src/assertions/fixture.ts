@@ -9,10 +9,11 @@ export class FixtureCopy {
   readonly path: string;
   private readonly scratch = makeScratch();
 
-  constructor(private readonly original: string) {
+  constructor(original: string) {
     this.path = join(this.scratch, basename(resolve(original)));
     try {
-      this.copy();
+      const filter = (path: string): boolean => !lstatSync(path).isSymbolicLink();
+      cpSync(realPath(original), this.path, { recursive: true, filter });
     } catch (error) {
       this.remove();
       throw new Refusal(`the fixture could not be copied: ${messageOf(error)}`);
@@ -31,12 +32,5 @@ export class FixtureCopy {
 
   remove(): void {
     removeScratchSync(this.scratch);
-  }
-
-  private copy(): void {
-    cpSync(realPath(this.original), this.path, {
-      recursive: true,
-      filter: (path) => !lstatSync(path).isSymbolicLink(),
-    });
   }
 }

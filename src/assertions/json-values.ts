@@ -1,3 +1,4 @@
+import { attempt } from "../system/files.ts";
 import { withIntegers, withMarks, withoutMark } from "./exact-integers.ts";
 
 /** JSON values as assertion files address and compare them. */
@@ -22,13 +23,8 @@ export function valueAt(document: unknown, path: string): unknown {
   }, document);
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(/\d{16}/.test(text) ? withMarks(text) : text);
-  } catch {
-    return undefined;
-  }
-}
+export const parseJson = (text: string): unknown =>
+  attempt(() => JSON.parse(/\d{16}/.test(text) ? withMarks(text) : text));
 
 /** The whole text as JSON, or else its first line that is. */
 export function documentIn(text: string): unknown {
@@ -46,11 +42,9 @@ const sortedEntries = (record: Record<string, unknown>): [string, unknown][] =>
 export function printed(value: unknown): string {
   if (value === null || value === undefined) return "<nil>";
   if (Array.isArray(value)) return `[${value.map(printed).join(" ")}]`;
-  return isRecord(value)
-    ? `map[${sortedEntries(value)
-        .map(([key, each]) => `${key}:${printed(each)}`)
-        .join(" ")}]`
-    : withoutMark(String(value));
+  if (!isRecord(value)) return withoutMark(String(value));
+  const pairs = sortedEntries(value).map(([key, each]) => `${key}:${printed(each)}`);
+  return `map[${pairs.join(" ")}]`;
 }
 
 /** Go prints a large number as 1e+06, and files have been written to match. */
@@ -67,7 +61,6 @@ export const goJson = (value: unknown): string =>
 
 export function withSortedKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withSortedKeys);
-  return isRecord(value)
-    ? Object.fromEntries(sortedEntries(value).map(([key, each]) => [key, withSortedKeys(each)]))
-    : value;
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(sortedEntries(value).map(([key, each]) => [key, withSortedKeys(each)]));
 }

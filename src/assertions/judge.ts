@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Judged } from "../model/assertion-results.ts";
 import { messageOf } from "../model/refusal.ts";
-import { head, plain, tail } from "../model/text.ts";
+import { asLines, head, type Part, plain, tail } from "../model/text.ts";
 import type { Env } from "../system/environment.ts";
 import { runBlock, type Verdict } from "./blocks.ts";
 import { redactor, withOverride } from "./client/server-settings.ts";
@@ -23,7 +23,7 @@ export interface SuiteOptions {
   ignoreSkips?: boolean;
 }
 
-const PART = { characters: 1000, lines: 20 };
+const EXCERPT = { characters: 1000, lines: 20 };
 
 /** An assertion's server, with the command line's overrides and the block's own needs. */
 export function serverOf(assertion: Assertion | undefined, options: Pick<SuiteOptions, "server" | "docker">): Server {
@@ -61,18 +61,18 @@ export async function judge(
     bench.fixturePath && options.fixture
       ? text.replaceAll(bench.fixturePath, () => resolve(options.fixture ?? ""))
       : text;
-  const tidy = (text: string): string => head(plain(redact(asOriginal(text))), PART);
-  const failure = (lines: (string | false | undefined)[]): string => {
+  const tidy = (text: string): string => head(plain(redact(asOriginal(text))), EXCERPT);
+  const failure = (lines: Part[]): string => {
     const stderr = tail(plain(redact(bench.errorOutput)).trim(), { characters: 500, lines: 6 });
-    return [...lines, stderr && `server stderr: ${stderr}`].filter(Boolean).join("\n");
+    return asLines([...lines, stderr && `server stderr: ${stderr}`]);
   };
   try {
     const { miss, answer } = await verdictOn(assertion, bench, options);
-    const kept = answer && { text: asOriginal(answer.text), isError: answer.isError };
-    if (!miss) return result("PASS", undefined, kept);
+    const reported = answer && { text: asOriginal(answer.text), isError: answer.isError };
+    if (!miss) return result("PASS", undefined, reported);
     const serverError = answer?.isError && miss.actual !== answer.text && `the server's error: ${tidy(answer.text)}`;
     const actual = miss.actual !== undefined && `got: ${tidy(miss.actual) || "nothing"}`;
-    return result("FAIL", failure([`expected ${tidy(miss.expected)}`, actual, serverError]), kept);
+    return result("FAIL", failure([`expected ${tidy(miss.expected)}`, actual, serverError]), reported);
   } catch (error) {
     return result("FAIL", failure([tidy(messageOf(error))]));
   }
@@ -86,7 +86,5 @@ async function verdictOn(
   if (assertion.trajectory?.length)
     return { miss: trajectoryMisses(assertion, new Placeholders(fixture)).next().value };
   const milliseconds = parseDuration(assertion.timeout ?? "") ?? timeoutMs;
-  return bench.use(milliseconds, signal, (session, placeholders, options) =>
-    runBlock(assertion, session, placeholders, options),
-  );
+  return bench.use(milliseconds, signal, (requests, placeholders) => runBlock(assertion, requests, placeholders));
 }

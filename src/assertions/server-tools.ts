@@ -1,7 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import { plain, tail } from "../model/text.ts";
-import { Requests } from "./client/requests.ts";
 import { redactor } from "./client/server-settings.ts";
 import type { Server } from "./format/assertion.ts";
 import type { SuiteOptions } from "./judge.ts";
@@ -11,7 +10,7 @@ import { Workbench } from "./workbench.ts";
 export async function toolsOf(server: Server, { fixture, timeoutMs, signal, env }: SuiteOptions): Promise<Tool[]> {
   const bench = new Workbench(server, fixture, env);
   try {
-    return await bench.use(timeoutMs, signal, (session, _, options) => new Requests(session, options).listTools());
+    return await bench.use(timeoutMs, signal, (requests) => requests.listTools());
   } catch (error) {
     const said = plain(redactor(server, env)(`${bench.errorOutput.trim()}\n${messageOf(error)}`)).trim();
     throw new Refusal(tail(said, { characters: 1000, lines: 10 }));

@@ -43,28 +43,15 @@ export async function compareSnapshots(
     const assertion = calls.find((each) => each.file === file)?.assertion;
     if (status === "SKIP") return undefined;
     if (!answer || !assertion) return { name, state: "ERROR", detail };
-    const text = redactor(assertion.server, options.env)(answer.text);
-    const fresh = {
-      name,
-      tool: toolBlockOf(assertion)?.tool ?? "",
-      text,
-      is_error: answer.isError,
-      checksum: digest(answer.text),
-    };
-    const state = !old
-      ? "NEW"
-      : old.checksum === fresh.checksum && Boolean(old.is_error) === fresh.is_error
-        ? "MATCH"
-        : "CHANGED";
-    const comparison = {
-      name,
-      state,
-      before: old && redactor(assertion.server, options.env)(old.text),
-      after: text,
-    } as const;
+    const redact = redactor(assertion.server, options.env);
+    const tool = toolBlockOf(assertion)?.tool ?? "";
+    const fresh = { name, tool, text: redact(answer.text), is_error: answer.isError, checksum: digest(answer.text) };
+    const isSame = old?.checksum === fresh.checksum && Boolean(old.is_error) === fresh.is_error;
+    const state = isSame ? "MATCH" : old ? "CHANGED" : "NEW";
+    const before = old && redact(old.text);
     if (old) Object.assign(old, fresh);
     else stored.push(fresh);
-    return comparison;
+    return { name, state, before, after: fresh.text };
   });
   const changed = comparisons.some((each) => each?.state === "NEW" || each?.state === "CHANGED");
   if (update && changed && !options.signal.aborted) writeJson(path, { snapshots: stored.sort(byName) });
@@ -74,8 +61,6 @@ export async function compareSnapshots(
 /** Existing snapshots were taken with `{{name}}` left as it is. */
 function withoutCaptures(each: Case): Case {
   if (!each.assertion?.setup) return each;
-  return {
-    ...each,
-    assertion: { ...each.assertion, setup: each.assertion.setup.map(({ tool, args }) => ({ tool, args })) },
-  };
+  const setup = each.assertion.setup.map(({ tool, args }) => ({ tool, args }));
+  return { ...each, assertion: { ...each.assertion, setup } };
 }

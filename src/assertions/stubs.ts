@@ -55,15 +55,7 @@ export function writeStubs(
   options: StubOptions,
 ): { file: string; written: boolean; skip: boolean }[] {
   const taken = new Set<string>();
-  // A header's value may be a secret, so a stub names a variable in its place.
-  const headers =
-    server.headers &&
-    Object.fromEntries(
-      Object.entries(server.headers).map(([name, value]) => [
-        name,
-        /^(\w+ )?\$(\w+|\{\w+\})$/.test(value) ? value : `$${headerVariable(name)}`,
-      ]),
-    );
+  const headers = server.headers && Object.fromEntries(Object.entries(server.headers).map(withoutSecret));
   return tools.map(({ name, inputSchema, annotations }) => {
     // The server chooses the tool's name, which must not lead out of the folder.
     let stem = name.replace(/[^\w-]/g, "_").slice(0, 100);
@@ -81,6 +73,11 @@ export function writeStubs(
     const file = join(folder, `${stem}.yaml`);
     return { file, skip, written: writeUnlessThere(file, stringify(stub, { version: "1.1" }), options.overwrite) };
   });
+}
+
+/** A header's value may be a secret, so a stub names a variable in its place. */
+function withoutSecret([name, value]: [string, string]): [string, string] {
+  return [name, /^(\w+ )?\$(\w+|\{\w+\})$/.test(value) ? value : `$${headerVariable(name)}`];
 }
 
 function sampleOf(schema: unknown, name: string, options: StubOptions): unknown {

@@ -11,10 +11,8 @@ interface Call {
 }
 
 /** Checks a recorded sequence of tool calls. No server is involved. */
-export function* trajectoryMisses(
-  { trajectory = [], trace = [], audit_log }: Assertion,
-  placeholders: Placeholders,
-): Generator<Miss> {
+export function* trajectoryMisses(assertion: Assertion, placeholders: Placeholders): Generator<Miss> {
+  const { trajectory = [], trace = [], audit_log } = assertion;
   const calls: Call[] = audit_log ? callsIn(placeholders.fillOrDrop(audit_log)) : trace;
   const called = calls.map(({ tool }) => tool);
   const actual = called.join(", ");
@@ -33,12 +31,9 @@ export function* trajectoryMisses(
     if (!call) yield { expected: `a call of ${tool}`, actual };
     for (const [key, wanted] of Object.entries(args)) {
       const given = call?.args?.[key];
-      if (given === undefined || !printsAlike(given, wanted)) {
-        yield {
-          expected: `${tool} to be called with ${key} ${printed(wanted)}`,
-          actual: JSON.stringify(call?.args ?? {}),
-        };
-      }
+      const expected = `${tool} to be called with ${key} ${printed(wanted)}`;
+      if (given === undefined || !printsAlike(given, wanted))
+        yield { expected, actual: JSON.stringify(call?.args ?? {}) };
     }
   }
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { RequestOptions } from "@modelcontextprotocol/client";
 import { messageOf } from "../model/refusal.ts";
 import type { Env } from "../system/environment.ts";
+import { Requests } from "./client/requests.ts";
 import { Session } from "./client/session.ts";
 import { FixtureCopy } from "./fixture.ts";
 import type { Server } from "./format/assertion.ts";
@@ -28,7 +29,7 @@ export class Workbench {
   async use<T>(
     milliseconds: number,
     signal: AbortSignal,
-    work: (session: Session, placeholders: Placeholders, options: RequestOptions) => Promise<T>,
+    work: (requests: Requests, placeholders: Placeholders) => Promise<T>,
   ): Promise<T> {
     const limit = new AbortController();
     const expire = (): void => limit.abort(new Error(`timed out after ${milliseconds / 1000} s`));
@@ -41,22 +42,23 @@ export class Workbench {
     );
     try {
       options.signal.throwIfAborted();
-      return await Promise.race([
-        this.prepare(options).then((session) => work(session, new Placeholders(this.fixturePath), options)),
-        aborted,
-      ]);
+      const start = async (): Promise<T> => {
+        const session = await this.prepare(options);
+        return work(new Requests(session, options), new Placeholders(this.fixturePath));
+      };
+      return await Promise.race([start(), aborted]);
     } catch (error) {
       const { cause } = Object(error);
       const reason =
         messageOf(options.signal.aborted ? options.signal.reason : error) + (cause ? `: ${messageOf(cause)}` : "");
-      throw new Error(this.session?.aftermath.ending ?? reason);
+      throw new Error(this.session?.localServer?.ending ?? reason);
     } finally {
       clearTimeout(timer);
     }
   }
 
   get errorOutput(): string {
-    return this.session?.aftermath.stderr ?? "";
+    return this.session?.localServer?.stderr ?? "";
   }
 
   async close(): Promise<void> {
@@ -68,7 +70,7 @@ export class Workbench {
 
   private async prepare(options: RequestOptions): Promise<Session> {
     // What one assertion wrote must not reach the next.
-    if (this.session?.aftermath.ending || this.copy?.state !== this.stateAtStart) await this.close();
+    if (this.session?.localServer?.ending || this.copy?.state !== this.stateAtStart) await this.close();
     if (this.session) return this.session;
     if (this.fixture && !this.server.docker) this.copy = new FixtureCopy(this.fixture);
     const session = new Session(this.server, new Placeholders(this.fixturePath), this.env);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
+import { type Finding, SYNTAX_ERROR, unformatted } from "../model/findings.ts";
 import { isFile } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import type { Checker, CheckJob, CheckKind, Program, Report } from "./checker.ts";
@@ -30,12 +30,8 @@ export const biomeLint = biome("lint", "linter");
 export const biomeFormat = biome("format", "formatter");
 
 async function check({ run }: Program, command: string, job: CheckJob): Promise<Report> {
-  const flags = [
-    "--reporter=gitlab",
-    "--max-diagnostics=none",
-    ...(job.keepExcludes ? ["--no-errors-on-unmatched"] : []),
-  ];
-  const result = await run([command, ...flags, ...job.paths]);
+  const excludes = job.keepExcludes ? ["--no-errors-on-unmatched"] : [];
+  const result = await run([command, "--reporter=gitlab", "--max-diagnostics=none", ...excludes, ...job.paths]);
   // Its GitLab format gives paths from the top of the repository when it knows of one.
   const top = repositoryOf(job.folder.path) ?? job.folder.path;
   const located = (path: string): string => (isFile(join(job.folder.path, path)) ? path : join(top, path));
@@ -43,17 +39,14 @@ async function check({ run }: Program, command: string, job: CheckJob): Promise<
   return { ...result, findings: fromJson(result.stdout, read) };
 }
 
-function toFinding({ check_name: name, description, severity, location }: Diagnostic, file: string): Finding[] {
-  if (name === "format")
-    return description.startsWith("Formatter would") ? [{ file, rule: UNFORMATTED, message: "" }] : [];
-  return [
-    {
-      file,
-      line: location.lines?.begin,
-      rule: name === "parse" ? SYNTAX_ERROR : name.replace(/^lint\/\w+\//, ""),
-      message: description,
-      warning: !/^(critical|blocker)$/.test(severity) || undefined,
-      breaks: name === "parse" || name.endsWith("/noUndeclaredVariables") || undefined,
-    },
-  ];
+function toFinding({ check_name: name, description, severity, location }: Diagnostic, file: string): Finding | [] {
+  if (name === "format") return description.startsWith("Formatter would") ? unformatted(file) : [];
+  return {
+    file,
+    line: location.lines?.begin,
+    rule: name === "parse" ? SYNTAX_ERROR : name.replace(/^lint\/\w+\//, ""),
+    message: description,
+    warning: !/^(critical|blocker)$/.test(severity) || undefined,
+    breaks: name === "parse" || name.endsWith("/noUndeclaredVariables") || undefined,
+  };
 }

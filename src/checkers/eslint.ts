@@ -26,17 +26,11 @@ export const eslint: Checker = {
   program: (place) => nodeProgram("eslint", "eslint", place),
   async check({ run }, job) {
     // Without --cache, ESLint deletes its cache file, so it is pointed away from the project's.
-    const args = [
-      "--format=json",
-      `--cache-location=${job.folder.project.cache.folder("eslint-unused")}`,
-      ...(job.paths.length > 0 ? job.paths : ["."]),
-    ];
-    const result = await run(args);
-    const findings = fromJson(result.stdout, (files: FileResult[]) => files.flatMap(toFindings));
-    return {
-      ...result,
-      findings: findings?.filter(({ message }) => !(job.keepExcludes && message.startsWith("File ignored"))),
-    };
+    const cache = `--cache-location=${job.folder.project.cache.folder("eslint-unused")}`;
+    const result = await run(["--format=json", cache, ...(job.paths.length > 0 ? job.paths : ["."])]);
+    const isShown = ({ message }: Finding): boolean => !(job.keepExcludes && message.startsWith("File ignored"));
+    const read = (files: FileResult[]): Finding[] => files.flatMap(toFindings).filter(isShown);
+    return { ...result, findings: fromJson(result.stdout, read) };
   },
 };
 

@@ -1,4 +1,4 @@
-import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
+import { type Finding, SYNTAX_ERROR, unformatted } from "../model/findings.ts";
 import type { Checker } from "./checker.ts";
 import { nodeProgram } from "./programs.ts";
 
@@ -13,19 +13,16 @@ export const prettier: Checker = {
   program: (place) => nodeProgram("prettier", "prettier", place),
   async check({ run }, job) {
     // Without --cache, Prettier deletes its cache file, so it is pointed away from the project's.
-    const flags = [
-      "--list-different",
-      "--ignore-unknown",
-      `--cache-location=${job.folder.project.cache.folder("prettier-unused")}`,
-    ];
-    const result = await run([...flags, ...(job.paths.length > 0 ? job.paths : ["."])]);
+    const cache = `--cache-location=${job.folder.project.cache.folder("prettier-unused")}`;
+    const paths = job.paths.length > 0 ? job.paths : ["."];
+    const result = await run(["--list-different", "--ignore-unknown", cache, ...paths]);
     const unparsed = [...result.stderr.matchAll(/^\[error\] (.+?): SyntaxError: (.*?)(?: \((\d+):(\d+)\))?$/gm)];
     const findings: Finding[] = [
       ...unparsed.map(([, file = "", message = "", line, column]) => ({
         ...{ file, line: Number(line) || undefined, column: Number(column) || undefined },
         ...{ rule: SYNTAX_ERROR, message, breaks: true },
       })),
-      ...result.stdout.split(/\r?\n/).flatMap((file) => (file ? { file, rule: UNFORMATTED, message: "" } : [])),
+      ...result.stdout.split(/\r?\n/).filter(Boolean).map(unformatted),
     ];
     return { ...result, findings };
   },

@@ -8,15 +8,14 @@ import { scriptEnvironment } from "../project/script-environment.ts";
 import { variablesFor } from "../project/settings.ts";
 import { capture } from "../system/capture.ts";
 import { type Env, findOnPath, findProgram, setting } from "../system/environment.ts";
+import { attempt } from "../system/files.ts";
 import type { Place } from "../trees/tree.ts";
 import type { Program } from "./checker.ts";
 
 function runnerOf([program = "", ...lead]: string[], base: Env, { folder, limits }: Place): Program["run"] {
   return async (args, env) => {
-    const result = await capture(
-      { program, args: [...lead, ...args], cwd: folder.path, env: { ...base, NO_COLOR: "1", ...env } },
-      limits,
-    );
+    const command = { program, args: [...lead, ...args], cwd: folder.path, env: { ...base, NO_COLOR: "1", ...env } };
+    const result = await capture(command, limits);
     if (result.startError) throw new Refusal(`${program} could not be started: ${result.startError}`);
     if (result.stoppedFor === "timeout")
       throw new Refusal("Stopped at the time limit. ASSAY_COMMAND_TIMEOUT raises it.");
@@ -48,12 +47,8 @@ export async function pythonProgram(name: string, job: Place, variables = {}): P
   if (own) return using("the Python environment", [own]);
   const onPath = findOnPath(name, inherited);
   const uv = !prefix && folder.upwards().some((each) => each.has("uv.lock")) && findOnPath("uv", inherited);
-  if (uv && onPath)
-    return using(
-      "uv run",
-      [uv, "run", "--no-sync", name],
-      python ? {} : { UV_PROJECT_ENVIRONMENT: cache.folder("empty-environment") },
-    );
+  const forUv = python ? {} : { UV_PROJECT_ENVIRONMENT: cache.folder("empty-environment") };
+  if (uv && onPath) return using("uv run", [uv, "run", "--no-sync", name], forUv);
   if (onPath) return using("PATH", [onPath]);
   const install = installCommand(name, python?.path ?? "python", folder);
   throw new Refusal(`${name} is neither in the project's environment nor on PATH. Install it with: ${install}`);
@@ -73,17 +68,10 @@ function commandPrefix(env: Env): string[] | undefined {
 export function nodeProgram(packageName: string, command: string, job: Place): Program {
   const found = requirePackage(packageName, job.folder);
   const node = findNode(job.tree.original(job.folder));
-  return {
-    run: runnerOf([node.path, found.bin(command)], scriptEnvironment(job.folder, node), job),
-    source: "node_modules",
-  };
+  const run = runnerOf([node.path, found.bin(command)], scriptEnvironment(job.folder, node), job);
+  return { run, source: "node_modules" };
 }
 
 /** A checker's JSON report, or nothing if that is not what it printed. */
-export function fromJson<Parsed, Result>(text: string, convert: (parsed: Parsed) => Result): Result | undefined {
-  try {
-    return convert(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
+export const fromJson = <Parsed, Result>(text: string, convert: (parsed: Parsed) => Result): Result | undefined =>
+  attempt(() => convert(JSON.parse(text)));

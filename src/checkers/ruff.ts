@@ -1,4 +1,4 @@
-import { type Finding, SYNTAX_ERROR, UNFORMATTED } from "../model/findings.ts";
+import { type Finding, SYNTAX_ERROR, UNFORMATTED, unformatted } from "../model/findings.ts";
 import type { Folder } from "../project/folder.ts";
 import type { Place } from "../trees/tree.ts";
 import { type Checker, type CheckJob, type Program, PYTHON_FILES, type Report } from "./checker.ts";
@@ -74,9 +74,7 @@ export const ruffFormat: Checker = {
   check: (ruff, job) =>
     run(ruff, ["format", "--check"], job, (stdout, stderr) => {
       const findings = readJson(stdout) ?? readFormatText(stdout, stderr);
-      return findings.map((finding) =>
-        finding.rule === UNFORMATTED ? { file: finding.file, rule: UNFORMATTED, message: "" } : finding,
-      );
+      return findings.map((finding) => (finding.rule === UNFORMATTED ? unformatted(finding.file) : finding));
     }),
 };
 
@@ -88,10 +86,6 @@ function readFormatText(stdout: string, stderr: string): Finding[] {
       ...{ file, cell: cell ? Number(cell) : undefined, line: Number(line), column: Number(column) },
       ...{ rule: SYNTAX_ERROR, message, breaks: true },
     })),
-    ...[...stdout.matchAll(/^Would reformat: (.+)$/gm)].map(([, file = ""]) => ({
-      file,
-      rule: UNFORMATTED,
-      message: "",
-    })),
+    ...[...stdout.matchAll(/^Would reformat: (.+)$/gm)].map(([, file = ""]) => unformatted(file)),
   ];
 }

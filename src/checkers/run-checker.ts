@@ -1,7 +1,7 @@
 import { relative, resolve, sep } from "node:path";
 import { type Check, combineChecks, decideCheck, type Finding } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
-import { head } from "../model/text.ts";
+import { asLines, head } from "../model/text.ts";
 import type { Project } from "../project/project.ts";
 import { SourceFiles } from "../project/source-files.ts";
 import type { Limits } from "../system/capture.ts";
@@ -17,38 +17,29 @@ const MOST_PATH_CHARACTERS = process.platform === "win32" ? 25_000 : 120_000;
 export async function runChecker(checker: Checker, shares: Shares, tree: Tree, limits: Limits): Promise<Check> {
   const checks: Check[] = [];
   for (const [folder, { named, found }] of shares) {
-    const run = (paths: string[], keepExcludes: boolean): Promise<Check> =>
-      // The prefix keeps a name such as `-draft.py` from being read as an option.
-      runOnce(checker, {
-        folder,
-        keepExcludes,
-        tree,
-        limits,
-        paths: paths.map((path) => `.${sep}${relative(folder.path, path)}`),
-      });
-    const picked = async (paths: string[], mustCover: string[] = []): Promise<Check> =>
-      narrowTo(
-        await runOnce(checker, { folder, keepExcludes: false, tree, limits, paths: [], mustCover }),
-        paths,
-        tree.project,
-      );
+    // The prefix keeps a name such as `-draft.py` from being read as an option.
+    const asArgument = (path: string): string => `.${sep}${relative(folder.path, path)}`;
+    const run = (paths: string[], keepExcludes: boolean, mustCover?: string[]): Promise<Check> =>
+      runOnce(checker, { folder, keepExcludes, tree, limits, paths: paths.map(asArgument), mustCover });
+    const runWholeFor = async (paths: string[], mustCover?: string[]): Promise<Check> =>
+      narrowTo(await run([], false, mustCover), paths, tree.project);
 
     const isWhole = named.some((path) => isInside(folder.path, path));
     const inside = named.filter((path) => !isInside(folder.path, path));
     if (isWhole) checks.push(await run([], false));
     if (checker.takes === "config") {
-      if (!isWhole) checks.push(await picked([...named, ...found], named.filter(isFile)));
+      if (!isWhole) checks.push(await runWholeFor([...named, ...found], named.filter(isFile)));
       continue;
     }
     for (const batch of batches(inside)) checks.push(await run(batch, false));
-    if (checker.takes === "named" && found.length > 0) checks.push(await picked(found));
+    if (checker.takes === "named" && found.length > 0) checks.push(await runWholeFor(found));
     else for (const batch of batches(found)) checks.push(await run(batch, true));
   }
   const check = combineChecks(checks, checker.tool);
   const stop = check.findings.find(({ rule }) => checker.stopsAt?.test(rule));
   if (!stop) return check;
   const message = [check.message, `The syntax error in ${stop.file} keeps ${checker.name} from checking types.`];
-  return { ...check, cutShort: true, message: message.filter(Boolean).join("\n") };
+  return { ...check, cutShort: true, message: asLines(message) };
 }
 
 function batches(paths: readonly string[]): string[][] {
@@ -101,10 +92,6 @@ function narrowTo(check: Check, paths: readonly string[], project: Project): Che
   const elsewhere = others.length - blocking.length;
   const shown = [...findings, ...blocking];
   const status = shown.every(({ warning }) => warning) ? "passed" : "failed";
-  return {
-    ...check,
-    status,
-    findings: shown,
-    message: elsewhere > 0 ? `${check.tool} has ${elsewhere} more in other files.` : undefined,
-  };
+  const message = elsewhere > 0 ? `${check.tool} has ${elsewhere} more in other files.` : undefined;
+  return { ...check, status, findings: shown, message };
 }

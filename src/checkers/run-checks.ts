@@ -20,24 +20,18 @@ export interface CheckRequest extends ScopeRequest {
 export async function runChecks(request: CheckRequest, project: Project, limits: Limits): Promise<Check> {
   const ofKind = CHECKERS.filter(({ kind }) => kind === request.kind);
   const candidates = ofKind.filter(({ name }) => name === (request.name ?? name));
-  if (!candidates[0])
+  const [fallback] = candidates;
+  if (!fallback)
     throw new Refusal(`--with: "${request.name}" is not one of ${ofKind.map(({ name }) => name).join(", ")}.`);
   const scope = await findScope(request, (file) => candidates.some(({ files }) => files.test(file)), project, limits);
 
   const configured = request.name ? [] : configuredCheckers(candidates, scope, project);
   if (configured.length === 0) {
-    return runChecker(
-      candidates[0],
-      splitScope(candidates[0], ownShare(candidates[0], scope), project, true),
-      new Tree(project),
-      limits,
-    );
+    const found = scope.found.filter((file) => fallback.files.test(file));
+    return runChecker(fallback, splitScope(fallback, { ...scope, found }, project, true), new Tree(project), limits);
   }
-  const unread = scope.named.find(
-    (path) =>
-      !isFolder(path) &&
-      !configured.some(([, shares]) => [...shares.values()].some(({ named }) => named.includes(path))),
-  );
+  const covered = configured.flatMap(([, shares]) => [...shares.values()]).flatMap(({ named }) => named);
+  const unread = scope.named.find((path) => !isFolder(path) && !covered.includes(path));
   if (unread)
     throw new Refusal(`paths: no configured checker covers "${project.relative(unread)}". Pick one with --with.`);
   const checks: Check[] = [];
@@ -45,20 +39,16 @@ export async function runChecks(request: CheckRequest, project: Project, limits:
   return combineChecks(checks);
 }
 
-const ownShare = ({ files }: Checker, { named, found }: Scope): Scope => ({
-  named,
-  found: found.filter((file) => files.test(file)),
-});
-
 /** The checkers that the project configures for some of the scope, each with the files in its own language. */
 export function configuredCheckers(checkers: readonly Checker[], scope: Scope, project: Project): [Checker, Shares][] {
   return checkers.flatMap((checker) => {
     const named = scope.named.filter((path) => isFolder(path) || checker.files.test(path));
-    const shares = splitScope(checker, { ...ownShare(checker, scope), named }, project, false);
+    const found = scope.found.filter((file) => checker.files.test(file));
+    const shares = splitScope(checker, { named, found }, project, false);
+    if (shares.size === 0) return [];
     // The default checker would take the files that no config covers if they were alone, so it takes them here too.
-    if (shares.size > 0 && checker === checkers[0] && named.length === 0)
-      return [[checker, splitScope(checker, ownShare(checker, { ...scope, named }), project, true)]];
-    return shares.size > 0 ? [[checker, shares]] : [];
+    const takesAll = checker === checkers[0] && named.length === 0;
+    return [[checker, takesAll ? splitScope(checker, { named, found }, project, true) : shares]];
   });
 }
 

@@ -49,16 +49,10 @@ export async function findScope(
       expandDirectories: false,
       ignore,
     });
-    const files = matches
-      .map((path) => resolve(path))
-      .flatMap((path) =>
-        !isFolder(path)
-          ? path
-          : given.includes("**")
-            ? []
-            : globSync("**", { cwd: path, absolute: true, ignore }).map((file) => resolve(file)),
-      )
-      .filter(reads);
+    const filesIn = (cwd: string): string[] =>
+      given.includes("**") ? [] : globSync("**", { cwd, absolute: true, ignore });
+    const paths = matches.flatMap((path) => (isFolder(resolve(path)) ? filesIn(resolve(path)) : path));
+    const files = paths.map((path) => resolve(path)).filter(reads);
     if (files.length === 0) throw new Refusal(`paths: "${given}" matches no file that can be checked.`);
     for (const file of files)
       scope.found.push(project.areaOf(file) ? file : await project.resolve(file, "paths", limits));

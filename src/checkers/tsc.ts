@@ -43,10 +43,8 @@ export const tsc: Checker = {
       // It exits 1 or 2 by whether it would have written output.
       if (exitCode !== 0) report.exitCode = 1;
     }
-    if (uncovered[0])
-      throw new Refusal(
-        `tsc does not check ${job.folder.project.relative(uncovered[0])}: tsconfig.json leaves it out.`,
-      );
+    const missed = uncovered[0] && job.folder.project.relative(uncovered[0]);
+    if (missed) throw new Refusal(`tsc does not check ${missed}: tsconfig.json leaves it out.`);
     return report;
   },
 };
@@ -62,12 +60,6 @@ function projectsOf(config: string, seen: Set<string>): string[] {
 }
 
 function toFinding([, file = "", line, column, rule = "", message = ""]: RegExpExecArray): Finding {
-  return {
-    file,
-    line: Number(line),
-    column: Number(column),
-    rule,
-    message,
-    breaks: CANNOT_RUN.test(rule) || undefined,
-  };
+  const breaks = CANNOT_RUN.test(rule) || undefined;
+  return { file, line: Number(line), column: Number(column), rule, message, breaks };
 }

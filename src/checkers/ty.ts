@@ -17,15 +17,13 @@ export const ty: Checker = {
   isConfiguredIn: (folder) => folder.has(/^ty\.toml$/) || folder.hasToolTable("ty"),
   program: (place) => pythonProgram("ty", place),
   async check({ run, python }, job) {
-    const namesPython = /^\s*(environment\.)?python\s*=\s*["'](?![\^~<>=\d*])/m.test(
-      job.folder.text("ty.toml", "pyproject.toml"),
-    );
+    const config = job.folder.text("ty.toml", "pyproject.toml");
+    const namesPython = /^\s*(environment\.)?python\s*=\s*["'](?![\^~<>=\d*])/m.test(config);
     const command = ["check", ...(python && !namesPython ? ["--python", python] : [])];
     const excludes = job.keepExcludes ? ["--force-exclude"] : [];
+    const args = [...command, "--output-format=gitlab", ...excludes, ...job.paths];
     // With this variable, the GitLab format gives paths from another folder.
-    const result = await run([...command, "--output-format=gitlab", ...excludes, ...job.paths], {
-      CI_PROJECT_DIR: undefined,
-    });
+    const result = await run(args, { CI_PROJECT_DIR: undefined });
     const findings = fromJson(result.stdout, (all: Diagnostic[]) => all.map(toFinding));
 
     const inNotebooks = findings?.filter(({ file }) => file.endsWith(".ipynb")) ?? [];

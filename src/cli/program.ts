@@ -61,7 +61,7 @@ export async function main(argv: string[]): Promise<void> {
   program
     .command("init")
     .description("Add Assay to an MCP client's config")
-    .argument("[client]", [...CLIENTS.keys()].join(", "))
+    .argument("[client]", Object.keys(CLIENTS).join(", "))
     .option("--print", "Show the entry, and write nothing")
     .action(async (client: string | undefined, { print = false }) => {
       const { init } = await import("./init/init.ts");

@@ -32,10 +32,7 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
   const properties = inputSchemaOf(spec.tool).properties as Record<string, Property>;
   const takesMany = properties[spec.positional]?.type === "array";
   const command = program.command(spec.name).description(spec.tool.description);
-  command.argument(
-    takesMany ? `[${spec.positional}...]` : `[${spec.positional}]`,
-    properties[spec.positional]?.description,
-  );
+  command.argument(`[${spec.positional}${takesMany ? "..." : ""}]`, properties[spec.positional]?.description);
 
   const attributes = new Map<string, string>();
   for (const [name, property] of Object.entries(properties)) {
@@ -81,10 +78,8 @@ function optionFor(name: string, { type, description = "", items, ...rest }: Pro
   const long = `--${name.replace(/_|(?=[A-Z])/g, "-").toLowerCase()}`;
   const value =
     type === "boolean" ? "" : ` <${choices ? "name" : type === "string" || type === "array" ? "text" : "n"}>`;
-  const option = new Option(
-    `${short ? `${short}, ` : ""}${long}${value}`,
-    [description, choices && `One of ${choices.join(", ")}`].filter(Boolean).join(". "),
-  );
+  const help = [description, choices && `One of ${choices.join(", ")}`].filter(Boolean).join(". ");
+  const option = new Option(`${short ? `${short}, ` : ""}${long}${value}`, help);
   return type === "array" ? option.argParser(collect) : option;
 }
 

@@ -18,7 +18,7 @@ export class Requests {
   private readonly subscriptions = new Map<string, { close(): Promise<void> }>();
 
   constructor(
-    private readonly session: Session,
+    readonly session: Session,
     private readonly options: RequestOptions,
   ) {}
 
@@ -52,13 +52,10 @@ export class Requests {
 
   async readResource(uri: string): Promise<Answer> {
     const { contents } = await this.session.client.request({ method: "resources/read", params: { uri } }, this.options);
-    return answerOf(
-      contents
-        .map((each) =>
-          "text" in each ? each.text : `<blob mimeType="${each.mimeType ?? ""}" len=${each.blob.length}>`,
-        )
-        .join("\n"),
+    const texts = contents.map((each) =>
+      "text" in each ? each.text : `<blob mimeType="${each.mimeType ?? ""}" len=${each.blob.length}>`,
     );
+    return answerOf(texts.join("\n"));
   }
 
   async listPrompts(cursor?: string): Promise<Answer> {

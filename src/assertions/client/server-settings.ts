@@ -7,13 +7,10 @@ const VARIABLE = /\$(?:\{([^}]*)\}|([A-Za-z_]\w*|[\d*#$@!?-]))/g;
 const SHORTEST_SECRET = 4;
 
 /** `$X` and `${X}` come from the environment. Anything unset is empty, `${X:-default}` included. */
-export const expanded = (values: Record<string, string> | undefined, from: Env): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(values ?? {}).map(([name, value]) => [
-      name,
-      value.replace(VARIABLE, (_, braced, bare) => from[braced ?? bare] ?? ""),
-    ]),
-  );
+export function expanded(values: Record<string, string> | undefined, from: Env): Record<string, string> {
+  const expand = (value: string): string => value.replace(VARIABLE, (_, braced, bare) => from[braced ?? bare] ?? "");
+  return Object.fromEntries(Object.entries(values ?? {}).map(([name, value]) => [name, expand(value)]));
+}
 
 /** A server's settings under `--server`, which is a URL or a command line split at white space. */
 export function withOverride(server: Server, override: string | undefined): Server {

@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   Client,
   type ClientCapabilities,
@@ -20,9 +21,9 @@ import { SupervisedStdio } from "./stdio-transport.ts";
 
 const MODERN = "2026-07-28";
 const MOST_NOTIFICATIONS = 100_000;
-const PATIENCE_MS = 10;
+const GRACE_MS = 10;
 /** Ending the docker command would leave its container running. */
-const DOCKER_PATIENCE_MS = 5000;
+const DOCKER_GRACE_MS = 5000;
 
 /** A connection to the server under test. */
 export class Session {
@@ -54,19 +55,15 @@ export class Session {
     return this.client.getProtocolEra() === "modern";
   }
 
-  /** Why a local server is gone, and the end of its error output. */
-  get aftermath(): { ending?: string; stderr: string } {
-    return this.transport instanceof SupervisedStdio ? this.transport : { stderr: "" };
+  /** Absent for a server that is reached over HTTP. */
+  get localServer(): SupervisedStdio | undefined {
+    return this.transport instanceof SupervisedStdio ? this.transport : undefined;
   }
 
   async close(): Promise<void> {
     const { transport } = this;
-    if (transport instanceof StreamableHTTPClientTransport) {
-      await Promise.race([
-        transport.terminateSession().catch(() => {}),
-        new Promise((done) => setTimeout(done, 500).unref()),
-      ]);
-    }
+    if (transport instanceof StreamableHTTPClientTransport)
+      await Promise.race([transport.terminateSession().catch(() => {}), sleep(500, null, { ref: false })]);
     await transport?.close();
   }
 
@@ -133,18 +130,14 @@ export class Session {
     const env = expanded(this.server.env, this.env);
     const args = this.placeholders.fill(this.server.args ?? []);
     const start = { cwd: process.cwd(), env: { ...this.env, ...env } };
-    if (!docker) return new SupervisedStdio({ ...start, program: command, args }, PATIENCE_MS);
+    if (!docker) return new SupervisedStdio({ ...start, program: command, args }, GRACE_MS);
 
     const fixture = this.placeholders.fixture && resolve(this.placeholders.fixture);
     // Only the names go on the command line, where other users could read the values.
-    const flags = [
-      ...(fixture ? ["-v", `${fixture}:${fixture}`] : []),
-      ...Object.keys(env).flatMap((name) => ["-e", name]),
-    ];
-    return new SupervisedStdio(
-      { ...start, program: "docker", args: ["run", "--rm", "-i", ...flags, docker, command, ...args] },
-      DOCKER_PATIENCE_MS,
-    );
+    const variables = Object.keys(env).flatMap((name) => ["-e", name]);
+    const mount = fixture ? ["-v", `${fixture}:${fixture}`] : [];
+    const dockerArgs = ["run", "--rm", "-i", ...mount, ...variables, docker, command, ...args];
+    return new SupervisedStdio({ ...start, program: "docker", args: dockerArgs }, DOCKER_GRACE_MS);
   }
 }
 

@@ -36,10 +36,8 @@ export const givenText: Shape<string> = {
 export const boolean: Shape<boolean> = {
   read(tree, name) {
     const word = tree.kind === "scalar" ? tree.spelling : "";
-    return (
-      /^(true|yes|y|on)$/i.test(word) ||
-      (/^(false|no|n|off)$/i.test(word) ? false : mustBe("true or false", tree, name))
-    );
+    if (/^(true|yes|y|on)$/i.test(word)) return true;
+    return /^(false|no|n|off)$/i.test(word) ? false : mustBe("true or false", tree, name);
   },
   schema: { type: "boolean" },
 };
@@ -102,15 +100,15 @@ type Read<All extends Fields, Needed extends keyof All> = { [Key in keyof All]?:
 };
 
 /** Where each key belongs, for a message about one that is misplaced. */
-const homes = new Map<string, string>();
+const keyLocations = new Map<string, string>();
 
-/** A mapping with these keys and no others. `home` says where such a mapping stands. */
+/** A mapping with these keys and no others. `location` says where such a mapping stands. */
 export function object<All extends Fields, Needed extends keyof All & string = never>(
-  home: string,
+  location: string,
   fields: All,
   ...needed: Needed[]
 ): Shape<Read<All, Needed>> {
-  for (const key of Object.keys(fields)) if (!homes.has(key)) homes.set(key, home);
+  for (const key of Object.keys(fields)) if (!keyLocations.has(key)) keyLocations.set(key, location);
   return {
     read(tree, name) {
       if (tree.kind !== "map") return mustBe("a mapping", tree, name || "the file");
@@ -145,7 +143,7 @@ export function object<All extends Fields, Needed extends keyof All & string = n
 }
 
 /** At the top level, a name such as `args` or `expect` is a natural one for an anchor. */
-const isMisplaced = (key: string, name: string): boolean => Boolean(name) && homes.has(key);
+const isMisplaced = (key: string, name: string): boolean => Boolean(name) && keyLocations.has(key);
 
 const isNear = (key: string, fields: Fields): boolean =>
   distance(key, closest(key, Object.keys(fields))) <= (key.length > 5 ? 2 : 1);
@@ -153,6 +151,6 @@ const isNear = (key: string, fields: Fields): boolean =>
 function unknownKey(key: string, name: string, fields: Fields): string {
   const known = Object.keys(fields);
   const lead = `unknown key "${key}" ${name ? `in ${name}` : "at the top level"}`;
-  if (homes.has(key)) return `${lead}. It belongs ${homes.get(key)}`;
+  if (keyLocations.has(key)) return `${lead}. It belongs ${keyLocations.get(key)}`;
   return isNear(key, fields) ? `${lead}. Did you mean "${closest(key, known)}"?` : `${lead}. Use: ${known.join(", ")}`;
 }

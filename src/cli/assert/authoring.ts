@@ -16,7 +16,7 @@ const print = (text: string): void => console.log(plain(text));
 
 export async function snapshot(flags: Flags, signal: AbortSignal): Promise<void> {
   const update = flags.isOn("update");
-  const options = { ...flags.suiteOptions(signal), jobs: flags.integer("jobs", 1, 1, 256), ignoreSkips: true };
+  const options = { ...flags.runOptions(signal), ignoreSkips: true };
   const comparisons = await compareSnapshots(flags.needed("suite"), flags.cases(), update, options);
   if (signal.aborted) throw new Refusal("interrupted");
   if (comparisons.length === 0) throw new Refusal("the suite has no tool call to take a snapshot of");
@@ -81,9 +81,8 @@ async function generateInto(folder: string, flags: Flags, options: SuiteOptions)
   };
   const stubs = writeStubs(await toolsOf(server, options), server, folder, settings);
   for (const { file, written, skip } of stubs) {
-    print(
-      `  ${written ? "created" : "kept"} ${file}${written && skip ? " (skip: the tool may write. See --include-writes)" : ""}`,
-    );
+    const warning = written && skip ? " (skip: the tool may write. See --include-writes)" : "";
+    print(`  ${written ? "created" : "kept"} ${file}${warning}`);
   }
   const written = stubs.filter((stub) => stub.written).map(({ file }) => file);
   print(`\n${stubs.length} tools discovered, ${written.length} assertions created. Replace the TODO values in them.`);
@@ -101,9 +100,9 @@ function serverFrom(flags: Flags): Server {
     ?.split(",")
     .map((pair) => /^\s*([^=\s]+)=(.*)$/.exec(pair)?.slice(1));
   if (pairs?.includes(undefined)) throw new BadFlag("--headers must be name=value pairs, separated by commas");
-  if (transport === "http" || transport === "sse")
-    return { transport, url: given, headers: pairs && Object.fromEntries(pairs as string[][]) };
+  const headers = pairs && Object.fromEntries(pairs as string[][]);
+  if (transport === "http" || transport === "sse") return { transport, url: given, headers };
   if (transport && transport !== "stdio") throw new BadFlag("--transport must be stdio, http or sse");
-  const server = withOverride({ headers: pairs && Object.fromEntries(pairs as string[][]) }, given);
+  const server = withOverride({ headers }, given);
   return server.url ? server : { command: server.command, args: server.args?.length ? server.args : undefined };
 }

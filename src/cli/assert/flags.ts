@@ -1,6 +1,6 @@
 import { NEEDS_UNIT, parseDuration } from "../../assertions/format/duration.ts";
 import type { SuiteOptions } from "../../assertions/judge.ts";
-import { DEFAULT_TIMEOUT_MS } from "../../assertions/run-suite.ts";
+import { DEFAULT_TIMEOUT_MS, type RunOptions } from "../../assertions/run-suite.ts";
 import { type Case, loadCase, suiteFiles } from "../../assertions/suite.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { statOf } from "../../system/files.ts";
@@ -60,6 +60,15 @@ export class Flags {
     const fixture = this.text("fixture");
     if (fixture && !statOf(fixture)) throw new Refusal(`the fixture ${fixture} does not exist`);
     return { fixture, server: this.text("server"), docker: this.text("docker"), timeoutMs, signal, env: process.env };
+  }
+
+  runOptions(signal: AbortSignal): RunOptions {
+    return {
+      ...this.suiteOptions(signal),
+      trials: this.integer("trials", 1, 1, 10_000),
+      jobs: this.integer("jobs", 1, 1, 256),
+      reuseServer: this.isOn("reuse-server"),
+    };
   }
 
   cases(): Case[] {

@@ -20,39 +20,30 @@ const SUITE = "suite fixture server docker timeout jobs";
 const REPORTS = "junit markdown badge baseline save-baseline reuse-server fix";
 const NOT_OFFERED = ["audit", "fuzz", "lint", "watch", "matrix", "intercept"];
 
-const SUBCOMMANDS = new Map<string, Subcommand>([
-  ["run", { about: "Run a suite", flags: `${SUITE} trials json ${REPORTS}`, act: run }],
-  [
-    "ci",
-    {
-      about: "Run a suite against a threshold or a baseline",
-      flags: `${SUITE} threshold fail-on-regression ${REPORTS}`,
-      act: ci,
-    },
-  ],
-  ["snapshot", { about: "Compare answers with stored ones", flags: `${SUITE} update`, act: snapshot }],
-  [
-    "coverage",
-    {
-      about: "List the tools that have no assertion",
-      flags: "suite server fixture timeout coverage-json",
-      act: coverage,
-    },
-  ],
-  [
-    "generate",
-    {
-      about: "Write a stub for each tool",
-      flags: "server output fixture timeout overwrite include-writes transport headers",
-      act: generate,
-    },
-  ],
-  ["init", { about: "Start a suite in a folder (default: evals)", flags: "server fixture timeout", act: init }],
-  ["schema", { about: "Print the JSON Schema of an assertion file", flags: "", act: printSchema }],
-  ["version", { flags: "", act: () => console.log(`assay ${manifest.version}`) }],
-  ["engine", { flags: "fixture server timeout", act: engine }],
-  ["report", { flags: "fixture server docker timeout jobs reuse-server", act: report }],
-]);
+const SUBCOMMANDS: Record<string, Subcommand> = {
+  run: { about: "Run a suite", flags: `${SUITE} trials json ${REPORTS}`, act: run },
+  ci: {
+    about: "Run a suite against a threshold or a baseline",
+    flags: `${SUITE} threshold fail-on-regression ${REPORTS}`,
+    act: ci,
+  },
+  snapshot: { about: "Compare answers with stored ones", flags: `${SUITE} update`, act: snapshot },
+  coverage: {
+    about: "List the tools that have no assertion",
+    flags: "suite server fixture timeout coverage-json",
+    act: coverage,
+  },
+  generate: {
+    about: "Write a stub for each tool",
+    flags: "server output fixture timeout overwrite include-writes transport headers",
+    act: generate,
+  },
+  init: { about: "Start a suite in a folder (default: evals)", flags: "server fixture timeout", act: init },
+  schema: { about: "Print the JSON Schema of an assertion file", flags: "", act: printSchema },
+  version: { flags: "", act: () => console.log(`assay ${manifest.version}`) },
+  engine: { flags: "fixture server timeout", act: engine },
+  report: { flags: "fixture server docker timeout jobs reuse-server", act: report },
+};
 
 function printSchema(): void {
   // Any key may hold an anchor at the top level, which a schema cannot see.
@@ -66,7 +57,7 @@ function printSchema(): void {
 }
 
 function help(only?: string): string {
-  const shown = [...SUBCOMMANDS].filter(([name, { about }]) => about && name === (only ?? name));
+  const shown = Object.entries(SUBCOMMANDS).filter(([name, { about }]) => about && name === (only ?? name));
   const lines = shown.map(
     ([name, { about, flags }]) =>
       `  ${name.padEnd(9)} ${about}${flags && `\n            ${flags.replace(/\S+/g, "--$&")}`}`,
@@ -80,7 +71,8 @@ export async function main([name = "", ...args]: string[]): Promise<void> {
   try {
     if (/^(help|-h|--?help)$/.test(name)) return console.log(help());
     if (NOT_OFFERED.includes(name)) throw new Refusal(`assay assert does not offer ${name} yet`);
-    const subcommand = SUBCOMMANDS.get(name.replace(/^--(?=version)/, ""));
+    const key = name === "--version" ? "version" : name;
+    const subcommand = Object.hasOwn(SUBCOMMANDS, key) && SUBCOMMANDS[key];
     if (!subcommand) throw new Refusal(`${name ? `unknown command "${name}"` : "a command is needed"}\n${help()}`);
     const flags = new Flags(args, subcommand.flags.split(" "));
     if (flags.isOn("help")) return console.log(help(name));

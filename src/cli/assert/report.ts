@@ -28,11 +28,7 @@ export async function report(flags: Flags, signal: AbortSignal): Promise<void> {
   const send = openChannel(settings.events);
   const selection = new Selection(settings);
   const pattern = new RegExp(settings.extra.namePattern ?? "");
-  const options = {
-    ...flags.suiteOptions(signal),
-    jobs: flags.integer("jobs", 1, 1, 256),
-    reuseServer: flags.isOn("reuse-server"),
-  };
+  const options = flags.runOptions(signal);
 
   const paths = [...settings.paths, ...settings.extra.found];
   const byFixture = new Map<string | undefined, Case[]>();
@@ -67,14 +63,9 @@ export async function report(flags: Flags, signal: AbortSignal): Promise<void> {
     if (problem) failures++;
     return isAtLimit();
   }
+  const onStart = (each: Case): void => send({ type: "start", ...refOf(each) });
   for (const [fixture, cases] of byFixture) {
-    if (!isAtLimit())
-      await runSuite(cases, {
-        ...options,
-        fixture,
-        onResult,
-        onStart: (each) => send({ type: "start", ...refOf(each) }),
-      });
+    if (!isAtLimit()) await runSuite(cases, { ...options, fixture, onStart, onResult });
   }
   send({ type: "end", reachedAll: true });
   if (failures > 0) process.exitCode = 1;

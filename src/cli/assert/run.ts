@@ -28,11 +28,8 @@ export async function ci(flags: Flags, signal: AbortSignal): Promise<void> {
   const threshold = flags.integer("threshold", 100, 0, 100);
   const failOnRegression = flags.isOn("fail-on-regression");
   if (failOnRegression && !flags.text("baseline")) throw new Refusal("--fail-on-regression needs --baseline");
-  const { results, regressed } = await runAndReport(
-    flags,
-    signal,
-    flags.text("markdown") ?? process.env.GITHUB_STEP_SUMMARY,
-  );
+  const markdown = flags.text("markdown") ?? process.env.GITHUB_STEP_SUMMARY;
+  const { results, regressed } = await runAndReport(flags, signal, markdown);
   if (failOnRegression && regressed > 0) throw new Refusal(`${regressed} regression(s) detected`);
   const { passed, failed } = countStatuses(results);
   const rate = Math.floor((passed * 100) / Math.max(passed + failed, 1));
@@ -46,12 +43,7 @@ async function runAndReport(
 ): Promise<{ results: Judged[]; regressed: number }> {
   if (flags.isOn("fix")) throw new Refusal("--fix is not offered yet");
   const json = flags.isOn("json");
-  const options = {
-    ...flags.suiteOptions(signal),
-    trials: flags.integer("trials", 1, 1, 10_000),
-    jobs: flags.integer("jobs", 1, 1, 256),
-    reuseServer: flags.isOn("reuse-server"),
-  };
+  const options = flags.runOptions(signal);
   const [junit, badgeFile, baselineFile, saveTo] = ["junit", "badge", "baseline", "save-baseline"].map((name) =>
     flags.text(name),
   );

@@ -17,17 +17,13 @@ const comparable = (value: unknown): unknown => JSON.parse(JSON.stringify(value)
 
 /** Adds the server to a client's config, or with `print` shows the entry and writes nothing. */
 export function init(name: string, root: string, print: boolean): void {
-  const client = CLIENTS.get(name);
-  if (!client)
-    throw new Refusal(
-      `${name ? `There is no client "${name}"` : "init needs a client"}. Use: ${[...CLIENTS.keys()].join(", ")}.`,
-    );
+  const client = Object.hasOwn(CLIENTS, name) && CLIENTS[name];
+  const unknown = name ? `There is no client "${name}"` : "init needs a client";
+  if (!client) throw new Refusal(`${unknown}. Use: ${Object.keys(CLIENTS).join(", ")}.`);
   const file = client.file(root);
   const format = formatOf(file);
-  const refusal = (why: string): Refusal =>
-    new Refusal(
-      `${file} was left as it is: ${why}. Fix it, or add the entry from "assay init ${name} --print" by hand.`,
-    );
+  const advice = `Fix it, or add the entry from "assay init ${name} --print" by hand.`;
+  const refusal = (why: string): Refusal => new Refusal(`${file} was left as it is: ${why}. ${advice}`);
   const orRefuse = <T>(work: () => T): T => {
     try {
       return work();
@@ -43,7 +39,7 @@ export function init(name: string, root: string, print: boolean): void {
     return { mark, text, config: comparable(format.read(text)) };
   };
   const { mark, text, config } = print ? (attempt(open) ?? { mark: "", text: "", config: {} }) : orRefuse(open);
-  const keys = [...client.servers(config), "assay"];
+  const keys = [...(client.servers?.(config) ?? ["mcpServers"]), "assay"];
   const expected = comparable(config);
   const entry = print ? (attempt(() => tableAt(expected, keys)) ?? {}) : orRefuse(() => tableAt(expected, keys));
   const earlier = [entry.command, entry.args].flat().filter((word) => typeof word === "string");
@@ -63,20 +59,15 @@ export function init(name: string, root: string, print: boolean): void {
     return;
   }
   const edited = attempt(() => format.set(text, keys, fields)) ?? "";
-  if (
-    !isDeepStrictEqual(
-      attempt(() => comparable(format.read(edited))),
-      expected,
-    )
-  )
-    throw refusal("its servers are written in a form that init cannot edit");
+  const reread = attempt(() => comparable(format.read(edited)));
+  if (!isDeepStrictEqual(reread, expected)) throw refusal("its servers are written in a form that init cannot edit");
   writeText(file, mark + edited);
   console.log(`${earlier.length > 0 ? "Updated Assay in" : "Added Assay to"} ${file}\n${client.next}`);
   if (earlier.length > 0) console.log(`Its command was: ${earlier.join(" ")}`);
   if (args[0]?.includes("_npx")) console.log("This copy lives in npx's cache. If that is cleared, run init again.");
 }
 
-/** Makes those on the way that are missing. */
+/** The table that `keys` lead to. Missing tables are created. */
 function tableAt(config: unknown, keys: string[]): Table {
   if (!isRecord(config)) throw new Error("it is not an object");
   return keys.reduce((table, key) => {

@@ -18,12 +18,8 @@ export function launchFor(client: Client, root: string, earlier: readonly string
   if (earlier[0] === "assay" && realPath(findOnPath("assay", process.env) ?? "") === realPath(executablePath()))
     return ["assay", "serve", ...flags.flat()];
   const inProject = join(root, "node_modules", "assay-mcp", "dist", "assay.js");
-  return [
-    lasting(process.execPath, findOnPath("node", process.env)),
-    lasting(executablePath(), inProject),
-    "serve",
-    ...flags.flat(),
-  ];
+  const node = preferLink(process.execPath, findOnPath("node", process.env));
+  return [node, preferLink(executablePath(), inProject), "serve", ...flags.flat()];
 }
 
 const isNamed =
@@ -42,5 +38,5 @@ function serverFlagsIn(words: readonly string[]): string[][] {
 }
 
 /** A link to a file outlives an upgrade, unless a version manager made it for one shell. */
-const lasting = (path: string, link: string | undefined): string =>
+const preferLink = (path: string, link: string | undefined): string =>
   link && realPath(link) === realPath(path) && !link.includes("multishell") ? link : path;
