@@ -106,7 +106,7 @@ const titlesOf = (node: Block | Test): string[] => (node.parent ? [...titlesOf(n
 class FileObserver {
   private readonly unit: string;
   /** The selected tests, less those that the failure limit has cut. */
-  private readonly due = new Map<Test, TestRef>();
+  private readonly selected = new Map<Test, TestRef>();
   private readonly errorsReported = new Map<Test, number>();
   private readonly firstTries = new Map<Test, Problem>();
   private readonly failedHooks = new Map<unknown, Hook>();
@@ -157,13 +157,13 @@ class FileObserver {
     for (const [index, test] of tests.entries()) {
       const titles = titlesOf(test);
       if (!this.run.selection.keepsTest(file, titles)) test.mode = "skip";
-      else if (testNamePattern?.test(titles.join(" ")) ?? true) this.due.set(test, this.refOf(test, index));
+      else if (testNamePattern?.test(titles.join(" ")) ?? true) this.selected.set(test, this.refOf(test, index));
     }
     const events: RunEvent[] = [
       { type: "loaded", file },
       ...this.run.selection.missingIn(file, tests.map(titlesOf)),
-      { type: "selected", count: this.due.size },
-      { type: "deselected", count: tests.length - this.due.size },
+      { type: "selected", count: this.selected.size },
+      { type: "deselected", count: tests.length - this.selected.size },
     ];
     this.run.send({ type: "collected", unit, events });
   }
@@ -172,10 +172,10 @@ class FileObserver {
   private cutAtLimit(starting?: Test): void {
     if (this.cut || !this.run.limit?.reached) return;
     this.cut = true;
-    for (const test of this.due.keys()) {
+    for (const test of this.selected.keys()) {
       if (test.invocations > (test === starting ? 1 : 0)) continue;
       test.mode = "skip";
-      this.due.delete(test);
+      this.selected.delete(test);
     }
     this.run.send(this.run.limit.stopped);
   }
@@ -189,7 +189,7 @@ class FileObserver {
 
   private begin(test: Test): void {
     this.cutAtLimit(test);
-    const ref = this.due.get(test);
+    const ref = this.selected.get(test);
     if (!ref) return;
     // What a failed beforeAll printed belongs to the tests that it fails.
     if (this.running.size === 0 && test.errors.length === 0) this.printed = "";
@@ -209,7 +209,7 @@ class FileObserver {
   }
 
   private report(test: Test): ResultEvent["outcome"] | undefined {
-    const ref = this.due.get(test);
+    const ref = this.selected.get(test);
     if (!ref) return undefined;
     const outcome = test.status !== "done" ? "skipped" : test.errors.length > 0 ? "failed" : "passed";
     const result: ResultEvent = { type: "result", ...ref, outcome, seconds: (test.duration ?? 0) / 1000 };

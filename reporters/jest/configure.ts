@@ -38,27 +38,21 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
   jestConfig.readConfigs = async (argv, projects) => {
     jestConfig.readConfigs = readConfigs;
     const testNamePattern = allOf(argv.testNamePattern, settings.extra.options.testNamePattern);
-    Object.assign(
-      argv,
-      settings.extra.options,
-      { watch: false, watchAll: false },
-      testNamePattern && { testNamePattern },
-    );
+    Object.assign(argv, settings.extra.options, { watch: false, watchAll: false });
+    if (testNamePattern) argv.testNamePattern = testNamePattern;
     if ((settings.paths.length > 0 && !settings.keepsOwnFiles) || settings.extra.filter)
       dropScriptPatterns(argv, settings.extra);
     const { globalConfig: given, ...rest } = await readConfigs(argv, projects);
     const globalConfig = settings.liftsFloor ? { ...given, coverageThreshold: undefined } : given;
     if (given.collectCoverage && given.coverageThreshold) reportFloor(settings);
     const theirs = settings.listing ? [] : (globalConfig.reporters ?? summaryReporter(globalConfig));
+    const ours: [string, unknown] = [join(__dirname, "reporter.cjs"), { settingsPath: settings.path }];
     const adjusted = {
       ...globalConfig,
       ...(settings.listing && FOR_LISTING),
       ...(settings.extra.coverage && withCoverage(globalConfig, settings.extra.coverage)),
       passWithNoTests: true,
-      reporters: [
-        [join(__dirname, "reporter.cjs"), { settingsPath: settings.path }],
-        ...theirs,
-      ] as GlobalConfig["reporters"],
+      reporters: [ours, ...theirs],
       assaySettings: settings.listing ? undefined : settings.path,
     };
     return { ...rest, globalConfig: Object.freeze(adjusted) };
@@ -91,10 +85,8 @@ export function narrowFiles({ SearchSource: { prototype } }: JestCore, settings:
   prototype.getTestPaths = async function (...args) {
     const selection = new Selection(settings);
     const found = await getTestPaths.apply(this, args);
-    return {
-      ...found,
-      tests: found.tests.filter(({ path }) => selection.keepsFile(path) && !selection.skipsUnaffected(path, send)),
-    };
+    const isWanted = (path: string): boolean => selection.keepsFile(path) && !selection.skipsUnaffected(path, send);
+    return { ...found, tests: found.tests.filter(({ path }) => isWanted(path)) };
   };
 }
 

@@ -78,14 +78,8 @@ export class Observer {
       if (promise === last) return;
       last = promise;
       const { message, frames = [] } = describe(reason);
-      const frame = frames.findLast(({ file }) => !/node_modules|^node:/.test(file));
-      this.send({
-        type: "warning",
-        message: `Unhandled rejection: ${message}`,
-        file: frame?.file,
-        line: frame?.line,
-        notable: true,
-      });
+      const { file, line } = frames.findLast((frame) => !/node_modules|^node:/.test(frame.file)) ?? {};
+      this.send({ type: "warning", message: `Unhandled rejection: ${message}`, file, line, notable: true });
     };
     process.on("unhandledRejection", warn);
     this.runner.once("end", () => process.off("unhandledRejection", warn));

@@ -53,11 +53,9 @@ function diffOf(comparison: Comparison, stringify: (value: unknown) => string): 
     `${(typeof value === "string" ? value : stringify(value)).slice(0, MOST_TEXT)}\n`;
   const parts = diffLines(text(expected), text(actual), { timeout: DIFF_MILLISECONDS });
   if (!parts?.some(({ added, removed }) => added || removed)) return undefined;
-  const lines = parts.flatMap(({ added, removed, value }) =>
-    value
-      .slice(0, -1)
-      .split("\n")
-      .map((line) => `${added ? "+" : removed ? "-" : " "} ${line}`),
-  );
+  const lines = parts.flatMap(({ added, removed, value }) => {
+    const own = value.slice(0, -1).split("\n");
+    return own.map((line) => `${added ? "+" : removed ? "-" : " "} ${line}`);
+  });
   return ["- Expected", "+ Received", "", ...lines].join("\n");
 }

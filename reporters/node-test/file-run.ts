@@ -33,7 +33,7 @@ export class FileRun implements Watcher {
   private readonly send: (event: NodeTestEvent) => void;
   private readonly selection: Selection;
   private readonly limit?: FailureLimit;
-  private readonly due = new Map<Test, TestRef>();
+  private readonly pending = new Map<Test, TestRef>();
   private readonly startedAt = new Map<Test, number>();
   private readonly titles: string[][] = [];
   private readonly explained = new Set<unknown>();
@@ -72,7 +72,7 @@ export class FileRun implements Watcher {
       this.listingTimer ??= setTimeout(() => this.endListing(), QUIET_LISTING_MS).unref();
       this.listingTimer.refresh();
     } else if (this.isWanted(test, titles)) {
-      this.due.set(test, { file, name: nameOf(titles), key: String(this.titles.length) });
+      this.pending.set(test, { file, name: nameOf(titles), key: String(this.titles.length) });
       this.send({ type: "selected", count: 1 });
       if (!isSubtest(test)) test.timeout ??= this.settings.extra.testTimeout ?? null;
     } else {
@@ -83,18 +83,18 @@ export class FileRun implements Watcher {
 
   entering(suite: Test): void {
     const tests = testsIn(suite);
-    if (tests.some((test) => this.due.has(test)) && !this.limit?.reached) return;
+    if (tests.some((test) => this.pending.has(test)) && !this.limit?.reached) return;
     suite.hooks.before = [];
     suite.hooks.after = [];
   }
 
   starting(test: Test): void {
     if (isHook(test) && this.settings.listing) test.fn = () => {};
-    const ref = this.due.get(test);
+    const ref = this.pending.get(test);
     if (!ref) return;
     if (this.limit?.reached) {
       skip(test);
-      this.due.delete(test);
+      this.pending.delete(test);
       this.abandoned = true;
       this.send({ type: "stopped", reason: "Stopped at the failure limit." });
       return;
@@ -106,11 +106,11 @@ export class FileRun implements Watcher {
   }
 
   blamed(test: Test, error: TestFailure): void {
-    if (this.due.has(test) && !test.isTodo) this.explained.add(thrownIn(error));
+    if (this.pending.has(test) && !test.isTodo) this.explained.add(thrownIn(error));
   }
 
   ended(test: Test): void {
-    const ref = this.due.get(test);
+    const ref = this.pending.get(test);
     if (ref) this.reportTest(test, ref);
     else if (isSuite(test) || !test.parent) this.reportGroup(test);
     if (!test.parent) this.finished = true;
@@ -178,7 +178,7 @@ export class FileRun implements Watcher {
 
   private reportTest(test: Test, ref: TestRef): void {
     const seconds = now() - (this.startedAt.get(test) ?? now());
-    this.due.delete(test);
+    this.pending.delete(test);
     this.startedAt.delete(test);
     this.explained.add(thrownIn(reasonFor(test)));
     if (isFilteredOut(test)) {
@@ -196,7 +196,7 @@ export class FileRun implements Watcher {
       this.send({ type: "result", ...ref, seconds, outcome, phase, problem: problem && { ...problem, output } });
       this.limit?.count();
     }
-    if (this.due.size === 0) this.send({ type: "idle", file: this.file });
+    if (this.pending.size === 0) this.send({ type: "idle", file: this.file });
   }
 
   /** A failure of a suite or of the file's own hooks, unless its tests have told of it. */

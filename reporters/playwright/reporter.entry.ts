@@ -1,5 +1,5 @@
 import { openChannel } from "../../protocol/channel.ts";
-import type { Outcome, Problem, ResultEvent, RunEvent } from "../../protocol/events.ts";
+import type { Outcome, Problem, ProvisionalEvent, ResultEvent } from "../../protocol/events.ts";
 import type { PlaywrightExtra } from "../../protocol/playwright.ts";
 import { listed, nameOf, Selection } from "../../protocol/selection.ts";
 import { type Settings, takeSettings } from "../../protocol/settings.ts";
@@ -14,10 +14,10 @@ const OUTCOMES = { expected: "passed", flaky: "passed", unexpected: "failed", sk
 /** Of the "v2" kind, whose errors are not held back until the tests begin. */
 export default class Reporter {
   private readonly settings: Settings<PlaywrightExtra>;
-  private readonly send: (event: RunEvent | { type: "provisional"; result: ResultEvent }) => void;
+  private readonly send: (event: ProvisionalEvent) => void;
   private readonly selection: Selection;
   private readonly files = new Map<string, Suite>();
-  private readonly verdicts = new Map<string, boolean>();
+  private readonly wantedById = new Map<string, boolean>();
   private readonly unconfirmed = new Map<string, ResultEvent>();
   private readonly reported = new Set<string>();
   private readonly printed = new Map<string, string>();
@@ -42,7 +42,7 @@ export default class Reporter {
       },
       keeps: (test) => {
         const wanted = this.isWanted(test);
-        this.verdicts.set(test.id, wanted);
+        this.wantedById.set(test.id, wanted);
         return wanted;
       },
     });
@@ -66,7 +66,7 @@ export default class Reporter {
     this.send({ type: "loaded" });
     const tests = root.allTests();
     if (this.loadFailed) this.reportAbandoned();
-    else if (tests.length > 0 && this.verdicts.size === 0)
+    else if (tests.length > 0 && this.wantedById.size === 0)
       this.send({ type: "fatal", message: "This version of Playwright is too new for Assay to select its tests." });
     else if (this.settings.listing) this.list(tests);
     else this.reportSelection(tests);
@@ -152,15 +152,13 @@ export default class Reporter {
     const { keywords, grep, tags } = this.settings.extra;
     const file = fileOf(test);
     const titles = titlesOf(test);
+    const extraTags = grep ? test.tags.filter((tag) => !nameOf(titles).includes(tag)) : [];
     return (
       this.selection.keepsFile(file) &&
       this.selection.keepsTest(file, titles) &&
       (!keywords || new RegExp(keywords).test(nameOf(titles))) &&
       (!tags || new RegExp(tags).test(test.tags.join(" "))) &&
-      (!grep ||
-        grepPattern(grep).test(
-          [...test.titlePath(), ...test.tags.filter((tag) => !nameOf(titles).includes(tag))].join(" "),
-        ))
+      (!grep || grepPattern(grep).test([...test.titlePath(), ...extraTags].join(" ")))
     );
   }
 
@@ -173,10 +171,10 @@ export default class Reporter {
     for (const [file, suite] of this.files) {
       for (const event of this.selection.missingIn(file, suite.allTests().map(titlesOf))) this.send(event);
     }
-    for (const { id } of tests) this.verdicts.delete(id);
+    for (const { id } of tests) this.wantedById.delete(id);
     this.send({ type: "selected", count: tests.length });
     // What `test.only` or the script's --grep leaves out is deselected too; the other shards are not.
-    const leftOut = [...this.verdicts.values()].filter((wanted) => !wanted || !this.sharded);
+    const leftOut = [...this.wantedById.values()].filter((wanted) => !wanted || !this.sharded);
     this.send({ type: "deselected", count: leftOut.length });
   }
 
@@ -185,7 +183,7 @@ export default class Reporter {
       this.list([...this.files.values()].flatMap((suite) => suite.allTests()));
       return;
     }
-    this.send({ type: "selected", count: [...this.verdicts.values()].filter(Boolean).length });
+    this.send({ type: "selected", count: [...this.wantedById.values()].filter(Boolean).length });
     this.send({ type: "stopped", reason: "Playwright runs no test until every file loads." });
   }
 }

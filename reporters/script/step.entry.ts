@@ -24,10 +24,8 @@ function runStep(index: number): void {
   for (const { name, text, line, takesArguments } of steps[index] ?? []) {
     noteCurrent({ name, text });
     const env = { ...process.env, npm_lifecycle_event: name, npm_lifecycle_script: text };
-    const [program = "", ...args] = [
-      ...(shell ?? []),
-      takesArguments && words.length > 0 ? `${line} ${quoteFor(shell, words)}` : line,
-    ];
+    const full = takesArguments && words.length > 0 ? `${line} ${quoteFor(shell, words)}` : line;
+    const [program = "", ...args] = [...(shell ?? []), full];
     const { status, signal, error } = spawnSync(program, args, { cwd, env, shell: !shell, stdio: "inherit" });
     if (status === 0) continue;
     if (error) console.error(error.message);

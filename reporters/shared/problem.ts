@@ -40,12 +40,8 @@ function framesOf(stack: unknown): Frame[] {
   if (typeof stack !== "string") return [];
   // Only lines that are frames: the parser would find others in a message.
   const lines = stripVTControlCharacters(stack.slice(-MOST_TEXT)).match(/^\s+at .*$/gm) ?? [];
-  return parse(
-    lines
-      .slice(0, MOST_FRAMES)
-      .join("\n")
-      .replace(/^(\s+at )async /gm, "$1"),
-  )
+  const text = lines.slice(0, MOST_FRAMES).join("\n");
+  return parse(text.replace(/^(\s+at )async /gm, "$1"))
     .flatMap(({ file, lineNumber, column, methodName }) => {
       if (!file || !lineNumber) return [];
       const name = /^(<unknown>|(\w+\.)?<anonymous>)$/.test(methodName) ? undefined : methodName;

@@ -10,6 +10,7 @@ import { type VitestCoverage, withCoverage } from "./coverage.ts";
 import { Reporter } from "./reporter.ts";
 import { traceMain } from "./uses.ts";
 
+const RUN_ONCE = { run: true, watch: false, ui: false };
 /** The reporter decides which errors outside tests spoil a listing. */
 const FOR_LISTING = { testNamePattern: "(?!)", coverage: { enabled: false }, dangerouslyIgnoreUnhandledErrors: true };
 
@@ -28,13 +29,7 @@ async function main(): Promise<void> {
   if (send && !isStandby) traceMain(() => send);
   const { parseCLI, startVitest } = await import(pathToFileURL(api).href);
   const { filter, options: parsed } = parseCLI(["vitest", ...args]);
-  const { reporter: fromCommandLine, ...options } = {
-    ...parsed,
-    ...settings.extra.options,
-    run: true,
-    watch: false,
-    ui: false,
-  };
+  const { reporter: fromCommandLine, ...options } = { ...parsed, ...settings.extra.options, ...RUN_ONCE };
   if (parsed.testNamePattern)
     options.testNamePattern = allOf(parsed.testNamePattern, settings.extra.options.testNamePattern);
   // As on the command line, it adds to the config's list. Even an undefined `exclude` would replace that.
@@ -50,13 +45,8 @@ async function main(): Promise<void> {
     name: "assay",
     config(config: { root?: string; test?: { reporters?: unknown; coverage?: VitestCoverage } }): void {
       config.test ??= {};
-      if (coverage)
-        config.test.coverage = withCoverage(
-          { ...config.test.coverage, ...coverageFlags },
-          coverage,
-          config.root ?? ".",
-          provider,
-        );
+      const configured = { ...config.test.coverage, ...coverageFlags };
+      if (coverage) config.test.coverage = withCoverage(configured, coverage, config.root ?? ".", provider);
       const theirs = settings.listing ? [] : [fromCommandLine ?? config.test.reporters ?? []].flat();
       config.test.reporters = [new Reporter(settings), ...theirs];
     },

@@ -12,7 +12,6 @@ export interface VitestError extends ErrorLike {
   id?: string;
   type?: string;
   VITEST_TEST_PATH?: string;
-  VITEST_TEST_NAME?: string;
 }
 
 export interface Task {

@@ -29,7 +29,10 @@ export interface Project extends Served {
 
 /** An array in Vitest 2. */
 export type Specification = { moduleId?: string; 1?: string };
-type Sequencer = new (...args: unknown[]) => { sort(files: Specification[]): Promise<Specification[]> };
+interface Sequencer {
+  sort(files: Specification[]): Promise<Specification[]>;
+  shard(files: unknown[]): unknown;
+}
 
 export interface Vitest extends Served {
   projects: Project[];
@@ -37,7 +40,8 @@ export interface Vitest extends Served {
     testNamePattern?: RegExp;
     root: string;
     passWithNoTests?: boolean;
-    sequence: { sequencer: Sequencer; shuffle?: unknown; seed?: number };
+    shard?: unknown;
+    sequence: { sequencer: new (...args: unknown[]) => Sequencer; seed?: number };
     bail?: number;
     coverage?: { enabled?: boolean; thresholds?: object; reportOnFailure?: boolean };
   };
