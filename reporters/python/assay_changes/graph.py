@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 
 from assay_changes.outline import MODULE, Outline
 from assay_changes.tracer import SESSION, Tracer, closure_of
+from assay_changes.tree import STANDARD_LIBRARY, file_of
 
 ANY_MODULE = "any module"
 
@@ -23,13 +24,9 @@ def module(file: str) -> str:
 def loaded_modules(tracer: Tracer) -> tuple[dict[str, str], list[str]]:
     """The project's modules by name, and the files of all others that are not Python's own."""
     own, installed = {}, []
-    standard = os.path.dirname(os.__file__) + os.sep
     for name, loaded in list(sys.modules.items()):
-        try:
-            path = object.__getattribute__(loaded, "__dict__").get("__file__")  # a lazy module must stay so
-        except AttributeError:
-            continue
-        if not isinstance(path, str) or (path.startswith(standard) and "site-packages" not in path):
+        path = file_of(loaded)
+        if not path or (path.startswith(STANDARD_LIBRARY) and "site-packages" not in path):
             continue
         file = tracer.project_file(path)
         if file:

@@ -41,16 +41,16 @@ def digest(data: bytes) -> str:
 
 
 def outline_of(path: str, folder: str) -> Outline | None:
-    """Nothing if the file is gone or does not compile. Outlines are kept in `folder`, by content."""
+    """Nothing if the file is gone or does not compile. Outlines are cached in `folder`, by content."""
     try:
         with open(path, "rb") as file:
             source = file.read()
-        kept = os.path.join(folder, "outlines", digest(_FORMAT + source))
-        outline = cache_files.read(kept)
+        cache_path = os.path.join(folder, "outlines", digest(_FORMAT + source))
+        outline = cache_files.read(cache_path)
         if not isinstance(outline, dict):
             with _collector_paused():
                 outline = _outline(source)
-            cache_files.write(kept, outline)
+            cache_files.write(cache_path, outline)
     except (OSError, SyntaxError, ValueError, RecursionError):
         return None
     return outline

@@ -38,7 +38,7 @@ class Watch:
 
 
 class Observer:
-    """Tells the tracer whose turn it is, in the process that runs the tests, and applies the plan there."""
+    """Tells the tracer which test, file or fixture is running, and applies the plan. It lives where the tests run."""
 
     def __init__(self, watch: Watch, plan: dict[str, Any]) -> None:
         self._watch = watch
@@ -46,7 +46,7 @@ class Observer:
         self._skipped_files: dict[str, int] = plan["files"]
         # For a file whose collection no edit has reached: the functions and classes that have a test to run.
         self._needed: dict[str, list[str]] = plan["needed"]
-        self._makes: dict[pytest.Collector, set[str] | None] = {}
+        self._names_to_collect: dict[pytest.Collector, set[str] | None] = {}
         self._skipped_tests = set(plan["tests"])
         self._passed_before = set(plan["later"])
         self._unaffected = 0
@@ -71,15 +71,16 @@ class Observer:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[Any] | None:
-        """Making a function's parameters can take longer than the tests that are due."""
-        if collector not in self._makes:
+        """Skips unaffected functions: generating their parameters can take longer than the affected tests."""
+        if collector not in self._names_to_collect:
             file = self._file_of(collector.path)
             needed = set(self._needed.get(file, ())) if type(collector) is pytest.Module else None
             # A plugin may name its tests otherwise.
-            self._makes[collector] = needed if needed and needed <= vars(collector.obj).keys() else None  # ty: ignore[unresolved-attribute]
-            if self._makes[collector]:
+            is_known = needed and needed <= vars(collector.obj).keys()  # ty: ignore[unresolved-attribute]
+            self._names_to_collect[collector] = needed if is_known else None
+            if is_known:
                 self._files_left_out.add(file)
-        needed = self._makes[collector]
+        needed = self._names_to_collect[collector]
         return [] if needed and name not in needed else None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -191,12 +192,12 @@ class Recorder:
         if reason:
             self._send({"type": "note", "message": f"Ran everything: {reason}."})
             return self._plan
-        self._plan["tests"] = self._record.passed_tests()
+        self._plan["tests"] = list(self._record.passed)
         for file, ids in () if self._narrowed else self._record.members.items():
-            due = [test for test in ids if not self._record.holds(test)]
-            self._plan["files"][file] = len(ids) - len(due)
-            if due:
-                self._plan["needed"][file] = list({re.split(r"::|\[", name_in_file(test))[0] for test in due})
+            affected = [test for test in ids if test not in self._record.passed]
+            self._plan["files"][file] = len(ids) - len(affected)
+            if affected:
+                self._plan["needed"][file] = list({re.split(r"::|\[", name_in_file(test))[0] for test in affected})
         return self._plan
 
     @pytest.hookimpl(optionalhook=True)
@@ -211,8 +212,8 @@ class Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        is_sound = report.outcome in ("passed", "skipped")
-        self._outcomes[report.nodeid] = self._outcomes.get(report.nodeid, True) and is_sound
+        is_ok = report.outcome in ("passed", "skipped")
+        self._outcomes[report.nodeid] = self._outcomes.get(report.nodeid, True) and is_ok
         if report.when == "teardown":
             self._finished.add(report.nodeid)
             # Pytest blames the last test for a shared fixture's teardown, whether or not it uses the fixture.
@@ -237,16 +238,15 @@ class Recorder:
                     depends_on.setdefault(name[len(_TEST) :], set()).update(targets)
                 else:
                     record.add_edges(name, targets)
-            record.installed.update(
-                {path: tree.stamp_of(path) for path in set(found["installed"]) - set(record.installed)}
-            )
+            for path in set(found["installed"]) - record.installed.keys():
+                record.installed[path] = tree.stamp_of(path)
             record.parts.update(found["parts"])
             if not self._narrowed:
                 record.members.update(found["members"])
         is_whole = not self._teardown_failed and all(found["whole"] for found in self._findings)
-        is_evidence = self._files_stood_still() and is_whole
-        for test, is_sound in self._outcomes.items():
-            passed = is_evidence and is_sound and test in self._finished
+        is_evidence = self._inputs_unchanged() and is_whole
+        for test, is_ok in self._outcomes.items():
+            passed = is_evidence and is_ok and test in self._finished
             record.set_outcome(test, depends_on.get(test) if passed else None)
         if not is_evidence:
             record.members.clear()
@@ -255,25 +255,25 @@ class Recorder:
             record.withdraw_all()
         record.save()
 
-    def _files_stood_still(self) -> bool:
-        """Takes in the files that the run itself wrote. An edit to an input leaves it unknown what the tests saw."""
+    def _inputs_unchanged(self) -> bool:
+        """Also records the files that the run wrote. If an input changed meanwhile, what the tests saw is unknown."""
         before, after = self._watch.stamps, tree.scan(self._watch.top)
-        moved = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
+        changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
         read = {
             name[5:]
             for each in self._findings
             for names in each["edges"].values()
             for name in names
-            if moved and name.startswith("read\0")
+            if changed and name.startswith("read\0")
         }
         inputs = {
             path
-            for path in moved
+            for path in changed
             if path.endswith((".py", ".ini", ".toml", ".cfg")) or path in read or self._record.is_read(path)
         }
         written = {path for each in self._findings for path in each["written"]}
-        # Any other change stays on the books, for the next run to judge.
-        for path in {path for path in moved - inputs if path in written or path not in before or path not in after}:
+        # Any other change is left out of the record, so the next run sees it as an edit.
+        for path in {path for path in changed - inputs if path in written or path not in before or path not in after}:
             if path in after:
                 self._record.files[path] = [after[path], tree.content_of(path)]
             else:

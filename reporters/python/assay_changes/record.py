@@ -37,7 +37,7 @@ class Record:
             self.ever_passed = set(stored["withdrawn"]) | set(stored["passed"])
             self._bits = {name: 1 << index for index, name in enumerate(stored["names"])}
             self._edges = {name: int(bits, 16) for name, bits in stored["edges"].items()}
-            self._passed = {test: int(bits, 16) for test, bits in stored["passed"].items()}
+            self.passed = {test: int(bits, 16) for test, bits in stored["passed"].items()}
         except (TypeError, KeyError, ValueError, AttributeError):
             self._forget()
             self.reason = "no earlier run is on record"
@@ -51,24 +51,19 @@ class Record:
         self.members: dict[str, list[str]] = {}
         self._bits: dict[str, int] = {}
         self._edges: dict[str, int] = {}
-        self._passed: dict[str, int] = {}
+        # The tests whose pass still holds, with the names that each depends on.
+        self.passed: dict[str, int] = {}
 
     def save(self) -> None:
         stored: dict[str, Any] = {name: getattr(self, name) for name in ("environment", "installed", "files", "parts")}
         stored.update(format=_FORMAT, members=self.members, names=list(self._bits))
-        stored["withdrawn"] = list(self.ever_passed - self._passed.keys())
+        stored["withdrawn"] = list(self.ever_passed - self.passed.keys())
         stored["edges"] = {name: f"{bits:x}" for name, bits in self._edges.items()}
-        stored["passed"] = {test: f"{bits:x}" for test, bits in self._passed.items()}
+        stored["passed"] = {test: f"{bits:x}" for test, bits in self.passed.items()}
         cache_files.write(self._path, stored)
-
-    def holds(self, test: str) -> bool:
-        return test in self._passed
 
     def is_read(self, path: str) -> bool:
         return f"read\0{path}" in self._bits
-
-    def passed_tests(self) -> list[str]:
-        return list(self._passed)
 
     def add_edges(self, name: str, targets: Iterable[str]) -> None:
         """Edges only accumulate: a later, smaller run may not be the one that fills a cache."""
@@ -76,13 +71,13 @@ class Record:
 
     def set_outcome(self, test: str, depends_on: Iterable[str] | None) -> None:
         if depends_on is None:
-            self._passed.pop(test, None)
+            self.passed.pop(test, None)
             self.ever_passed.discard(test)
         else:
-            self._passed[test] = self._mask(depends_on)
+            self.passed[test] = self._mask(depends_on)
 
     def withdraw_all(self) -> None:
-        self._passed.clear()
+        self.passed.clear()
         self.members.clear()
 
     def _mask(self, names: Iterable[str]) -> int:
@@ -165,7 +160,7 @@ class Record:
             edited = sorted({part for name in changed for part in name.split("\0") if os.sep in part})
             self.reason = self.reason or f"any test may depend on the edit to {edited[0] if edited else 'a file'}"
             self.withdraw_all()
-        self._passed = {test: mask for test, mask in self._passed.items() if not mask & reached}
+        self.passed = {test: mask for test, mask in self.passed.items() if not mask & reached}
         self.members = {file: ids for file, ids in self.members.items() if not self._mask([module(file)]) & reached}
 
 

@@ -101,9 +101,9 @@ def _only_defines(statement: ast.stmt, own: frozenset[str]) -> bool:
 
 
 def remembering_lines(tree: ast.Module, code: types.CodeType) -> tuple[list[int], list[int]]:
-    """First lines of the functions that may keep a result for later callers, who then never run what made it.
+    """First lines of the functions that may cache a result, so that later callers never run the code behind it.
 
-    The second list has those that keep it in their closure alone, where only their neighbours can read it.
+    The second list has those that cache it in their closure, where only sibling functions can read it.
     """
     wrapped = {
         argument.id
@@ -143,10 +143,9 @@ def _remembers(nodes: list[ast.AST]) -> bool:
     local |= {node.arg for node in nodes if isinstance(node, ast.arg)} - {"cls"}
     local |= {"self", *_STANDARD}
     written = [target for node in nodes if (target := _written_by(node))]
-    if any(_root_of(target) not in local for target in written) or any(
-        _CACHING.search(ast.unparse(each)) for each in written
-    ):
-        return bool(written)
+    writes_outside = any(_root_of(target) not in local for target in written)
+    if writes_outside or any(_CACHING.search(ast.unparse(each)) for each in written):
+        return True
     return any(_fills_in(node) for node in nodes if isinstance(node, (ast.If, ast.Try)))
 
 

@@ -18,16 +18,16 @@ from assay_shared.settings import OWN_CODE
 
 from assay_changes import plain_programs
 from assay_changes.outline import MODULE, Outline, qualified_name
+from assay_changes.tree import STANDARD_LIBRARY
 
 SESSION = "session"
 CHILD = "child"
 # A function is noted once. Past this many calls for one owner, it runs at full speed until the owner changes.
 _CALLS_WATCHED = 20
-# Past this many calls of a function that may cache, all that its caller runs is put down to it.
+# Past this many calls of a function that may cache, all that its caller runs is attributed to it.
 _CACHE_CALLS_WATCHED = 500
 _STARTS_CHILD = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"}
 _READS_SOURCE = re.compile(r"importlib\._boot|[\\/]_pytest[\\/]|[\\/](warnings|traceback|pdb|bdb)\.py$")
-_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # As good as id(), which would call the audit hook each time.
 _key_of = object.__hash__
 
@@ -35,12 +35,12 @@ monitoring: Any = getattr(sys, "monitoring", None)
 
 
 def closure_of(function: str) -> str:
-    """The owner of what the functions nested in one outer function keep between them."""
+    """The owner of the state shared by the functions nested in one outer function."""
     return "closure\0" + function.partition(".<locals>.")[0]
 
 
 class Tracer:
-    """An owner's notes count calls by the key of their code, and hold the names of all else."""
+    """An owner is a test, fixture, module or the session. Its notes count calls by code key, and name other uses."""
 
     def __init__(self, files: dict[str, str], outline: Callable[[str], Outline | None]) -> None:
         self.notes: dict[str, dict[Any, int]] = {SESSION: {}}
@@ -56,7 +56,7 @@ class Tracer:
         self._alive: list[types.CodeType] = []
         self._active = True
         self.written: set[str] = set()
-        self._spills: list[tuple[dict[Any, int], str]] = []
+        self._merge_at_stop: list[tuple[dict[Any, int], str]] = []
         sys.addaudithook(self._audit)
         self._tools = [tool for tool in (3, 4) if monitoring and monitoring.get_tool(tool) is None]
         if len(self._tools) == 2:
@@ -78,9 +78,9 @@ class Tracer:
         self.follows_calls = True
 
     def stop(self) -> bool:
-        """Returns whether the notes are whole: a test may have turned monitoring off."""
+        """Returns whether the notes are complete: a test may have turned monitoring off."""
         self._active = False
-        for notes, owner in self._spills:
+        for notes, owner in self._merge_at_stop:
             self.notes.setdefault(owner, {}).update(notes)
         # A pool's processes start unseen, and serve later tests too.
         if any(name.startswith("multiprocessing.popen_") for name in list(sys.modules)):
@@ -121,7 +121,7 @@ class Tracer:
         if path in self._files:
             return path
         if path not in self._real_paths:
-            is_elsewhere = path.startswith(("<", _STANDARD_LIBRARY)) or "site-packages" in path
+            is_elsewhere = path.startswith(("<", STANDARD_LIBRARY)) or "site-packages" in path
             self._real_paths[path] = path if is_elsewhere else os.path.realpath(path)
         return self._real_paths[path] if self._real_paths[path] in self._files else None
 
@@ -156,7 +156,7 @@ class Tracer:
                 self.enter(self._owners[key], code)
                 self._current[key] = 1
             elif calls == _CACHE_CALLS_WATCHED:
-                self._spills.append((notes, self._owners[key]))
+                self._merge_at_stop.append((notes, self._owners[key]))
         elif calls >= _CALLS_WATCHED:
             self._paused.append(code)
             monitoring.set_local_events(self._tools[1], code, 0)
@@ -202,7 +202,7 @@ class Tracer:
             reader = frame.f_code.co_filename
             if reader.startswith(OWN_CODE) or (file.endswith(".py") and _READS_SOURCE.search(reader)):
                 return
-            if "site-packages" in reader:  # a library may keep what it reads
+            if "site-packages" in reader:  # a library may cache what it reads
                 notes = self.notes[SESSION]
             frame = frame.f_back
         notes[f"read\0{file}"] = 1

@@ -9,6 +9,7 @@ import sys
 from assay_changes.outline import digest
 
 MOST_FILES = 50_000
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _NOT_INPUT = re.compile(
     r"\.(git|hg|svn|idea|vscode|tox|nox|hypothesis|coverage.*|.*_cache|DS_Store)|__pycache__|node_modules|htmlcov"
     r"|site-packages"
@@ -33,7 +34,7 @@ def stamp_of(path: str) -> str:
 
 
 def scan(top: str) -> dict[str, str]:
-    """Each file's stamp, environments and caches apart."""
+    """Each file's stamp, except for those in environments and caches."""
     found: dict[str, str] = {}
     folders = [top]
     while folders:
@@ -59,7 +60,7 @@ def scan(top: str) -> dict[str, str]:
 
 
 def content_of(path: str) -> str:
-    """A hash of the file, so that touching it changes nothing. A large one stands by its stamp."""
+    """A hash of the file, so that touching it changes nothing. For a large file, its stamp."""
     try:
         if os.path.getsize(path) > 1 << 20:
             return stamp_of(path)
@@ -67,6 +68,14 @@ def content_of(path: str) -> str:
             return f"{digest(file.read())} {os.fstat(file.fileno()).st_mode}"
     except OSError:
         return ""
+
+
+def file_of(module: object) -> str:
+    try:
+        path = object.__getattribute__(module, "__dict__").get("__file__")  # must not load a lazy module
+    except AttributeError:
+        return ""
+    return path if isinstance(path, str) else ""
 
 
 def environment() -> str:

@@ -14,6 +14,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, NoReturn
 
 from assay_changes.outline import outline_of
+from assay_changes.tree import file_of
 from assay_pytest import cache_files
 
 from assay_early import preload
@@ -82,7 +83,7 @@ class ImportWatch:
         group = self._waiting[0]
         if not (spec and self._open and is_direct and name == group.name and not self._are_rewritten(group)):
             self._give_up()
-        if spec.origin != preload.file_of(group.modules[name]) or not preload.can_replay_warnings(group):
+        if spec.origin != file_of(group.modules[name]) or not preload.can_replay_warnings(group):
             self._give_up()
         self._check_shadows()
         self._hidden -= self._waiting.pop(0).modules.keys()
@@ -108,7 +109,7 @@ class ImportWatch:
             frame = frame.f_back
         new = sys.modules.keys() - self._modules_seen
         self._modules_seen |= new
-        self._own_files.update(filter(self._is_own, (preload.file_of(sys.modules.get(name)) for name in new)))
+        self._own_files.update(filter(self._is_own, (file_of(sys.modules.get(name)) for name in new)))
         for path in {*reached, *self._own_files}:
             if path not in self._effects:
                 outline = outline_of(path, os.path.dirname(self._path))
@@ -128,9 +129,8 @@ class ImportWatch:
             self._paths_checked.add(folder)
             for entry in os.listdir(folder) if os.path.isdir(folder) else ():
                 name, _, ending = entry.partition(".")
-                is_module = ending.endswith(("py", "so", "pyd")) or os.path.isfile(
-                    os.path.join(folder, entry, "__init__.py")
-                )
+                marker = os.path.join(folder, entry, "__init__.py")
+                is_module = ending.endswith(("py", "so", "pyd")) or os.path.isfile(marker)
                 if name in self._early and is_module and name != "__main__":
                     self._give_up()
 

@@ -9,6 +9,8 @@ import types
 import warnings
 from typing import Any, NamedTuple
 
+from assay_changes.tree import STANDARD_LIBRARY, file_of
+
 _MOST_MEMORY_KB = 1024 * 1024
 
 
@@ -33,14 +35,6 @@ _never_freed: list[Any] = [groups]
 _never_freed.append(_never_freed)
 
 
-def file_of(module: object) -> str:
-    try:
-        path = object.__getattribute__(module, "__dict__").get("__file__")  # a lazy module must stay so
-    except AttributeError:
-        return ""
-    return path if isinstance(path, str) else ""
-
-
 def load(name: str, printed: Any) -> Group:
     """`printed` is the file that takes this process's output."""
     before, environment, folder, paths = set(sys.modules), dict(os.environ), os.getcwd(), list(sys.path)
@@ -54,19 +48,15 @@ def load(name: str, printed: Any) -> Group:
         raise UnsafeError from error
     sys.stdout.flush()
     new = {each: sys.modules[each] for each in sys.modules.keys() - before}
-    standard = os.path.dirname(os.__file__) + os.sep
-    is_foreign = any(
-        path and "site-packages" not in path and not path.startswith(standard) for path in map(file_of, new.values())
-    )
+    files = filter(None, map(file_of, new.values()))
+    is_foreign = any("site-packages" not in path and not path.startswith(STANDARD_LIBRARY) for path in files)
     has_acted = (environment, folder, paths) != (dict(os.environ), os.getcwd(), sys.path)
     if is_foreign or has_acted or name not in new or os.fstat(printed.fileno()).st_size or _is_too_large():
         raise UnsafeError
-    installed = {each.partition(".")[0] for each, module in new.items() if "site-packages" in file_of(module)} | {
-        name.partition(".")[0]
-    }
-    return Group(
-        name, {each: module for each, module in new.items() if each.partition(".")[0] in installed}, added, raised
-    )
+    packages = {each.partition(".")[0] for each, module in new.items() if "site-packages" in file_of(module)}
+    packages.add(name.partition(".")[0])
+    modules = {each: module for each, module in new.items() if each.partition(".")[0] in packages}
+    return Group(name, modules, added, raised)
 
 
 def _is_too_large() -> bool:
@@ -74,9 +64,8 @@ def _is_too_large() -> bool:
         return False
     import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _MOST_MEMORY_KB * (
-        1024 if sys.platform == "darwin" else 1
-    )
+    units_per_kb = 1024 if sys.platform == "darwin" else 1
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _MOST_MEMORY_KB * units_per_kb
 
 
 def hide(group: Group) -> None:

@@ -25,7 +25,7 @@ def write(path: str, value: Any) -> None:
         with open(partial, "w", encoding="ascii") as file:
             file.write(dumps(value, separators=(",", ":")))
         os.replace(partial, path)
-    except OSError:  # as on a full disk: the older file would pass for the latest
+    except OSError:  # as on a full disk: the older file would be taken for the latest
         for outdated in (partial, path):
             with contextlib.suppress(OSError):
                 os.remove(outdated)

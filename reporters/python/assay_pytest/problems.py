@@ -38,7 +38,7 @@ class ProblemRecorder:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_assertrepr_compare(self, left: object, right: object) -> Generator[None, Any, None]:
-        """Keeps the explanation of a comparison before pytest cuts it to eight lines."""
+        """Saves the explanation of a comparison before pytest cuts it to eight lines."""
         outcome = yield
         if not outcome.excinfo:
             first, *rest = next((lines for lines in outcome.get_result() if lines), [""])

@@ -132,7 +132,7 @@ class Reporter:
             self._send({"type": "retry", **test, "problem": problem_in(report)})
             return
         is_subtest = hasattr(report, "context")
-        if category not in _OUTCOMES:  # a plugin's own word
+        if category not in _OUTCOMES:  # a plugin's own category
             if not report.failed and (is_subtest or report.when != "call"):
                 return
             category = report.outcome

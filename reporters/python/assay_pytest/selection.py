@@ -58,9 +58,9 @@ class Selection:
         wanted = [(file, name) for file, in_file in names.items() for name in in_file]
         self._files = set(names)
         self._rank = {key: rank for rank, key in enumerate(wanted)}
-        self._on_the_way = {(file, outer) for file, name in wanted for outer in _enclosing_names(name)}
+        self._ancestors = {(file, outer) for file, name in wanted for outer in _enclosing_names(name)}
         self._unmatched = set(wanted)
-        self._passed_over: dict[str, list[str]] = {}
+        self._left_out: dict[str, list[str]] = {}
         self._real_paths: dict[object, str] = {}
         self._allows_missing = allows_missing
         self.missing: list[dict[str, Any]] = []
@@ -81,9 +81,9 @@ class Selection:
             return True
         selectors = self._selectors_of(node)
         self._unmatched.difference_update(selectors)
-        if selectors or (isinstance(node, pytest.Collector) and (file, name) in self._on_the_way):
+        if selectors or (isinstance(node, pytest.Collector) and (file, name) in self._ancestors):
             return True
-        self._passed_over.setdefault(file, []).append(name)
+        self._left_out.setdefault(file, []).append(name)
         return False
 
     @pytest.hookimpl(hookwrapper=True)
@@ -114,7 +114,7 @@ class Selection:
         return bool(self.missing) and not self._allows_missing
 
     def _describe(self, file: str, name: str) -> dict[str, Any]:
-        candidates = self._passed_over.get(file, [])[:2000] if len(self._unmatched) <= 5 else []
+        candidates = self._left_out.get(file, [])[:2000] if len(self._unmatched) <= 5 else []
         return {"file": file, "name": name, "similar": difflib.get_close_matches(name, candidates, n=1)}
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:

@@ -1,4 +1,4 @@
-"""Keeps one slice of the tests."""
+"""Selects one slice of the tests."""
 
 from __future__ import annotations
 
