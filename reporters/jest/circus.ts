@@ -1,4 +1,4 @@
-// Follows a file's tests from inside jest-circus. A reporter hears of them late, cannot skip them, and gets only text.
+// Follows a file's tests from inside jest-circus. A reporter gets events late, cannot skip tests, and gets only text.
 
 import { openChannel } from "../../protocol/channel.ts";
 import type { Problem, ResultEvent, RunEvent, TestRef } from "../../protocol/events.ts";

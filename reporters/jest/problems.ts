@@ -22,7 +22,7 @@ const UNCOMPILED = [
   /^(?:\w+: )?(.+?):(\d+):\d+ - error TS/,
 ];
 
-/** jest-circus keeps an error alone, or paired with one that was made where the test was defined. */
+/** jest-circus stores an error alone, or paired with one that was made where the test was defined. */
 export const problemIn = (errors: readonly unknown[]): Problem => combined(errors.map(unpaired).map(describe));
 
 function unpaired(entry: unknown): unknown {

@@ -10,7 +10,7 @@ const COMPILER = /node_modules[\\/](typescript|ts-jest|@babel|babel-[^\\/]+)[\\/
 const OWN_CACHE = /[\\/](jest-transform-cache|haste-map|perf-cache)-/;
 
 export class Uses {
-  /** Held back, because a worker learns where to report only with its first file. */
+  /** Buffered, because a worker learns where to report only with its first file. */
   private readonly shared = new Map<string, { path: string; how: Use }>();
   private current?: { file: string; seen: Set<string>; send(event: RecordEvent): void };
 

@@ -3,7 +3,7 @@ import { MOST_TEXT } from "../shared/problem.ts";
 let printed = "";
 let capturing = false;
 
-/** Forgets what was printed so far, and keeps a copy of what follows. */
+/** Forgets what was printed so far, and copies what follows. */
 export function restartCapture(): void {
   printed = "";
   if (capturing) return;

@@ -199,7 +199,7 @@ export class FileRun implements Watcher {
     if (this.pending.size === 0) this.send({ type: "idle", file: this.file });
   }
 
-  /** A failure of a suite or of the file's own hooks, unless its tests have told of it. */
+  /** A failure of a suite or of the file's own hooks, unless its tests have already reported it. */
   private reportGroup(group: Test): void {
     const thrown = thrownIn(group.error);
     const isDerived = /^(subtestsFailed|cancelledByParent)$/.test(group.error?.failureType ?? "");

@@ -1,5 +1,5 @@
-// All that rests on the private parts of node:test. Its reporters cannot list tests or select them by full name,
-// and hear nothing from a file that spins, nor from any other while they wait for that one.
+// Every use of node:test's private API. Its reporters cannot list tests or select them by full name. They also get
+// no events from a file in a busy loop, nor from any other file while they wait for that one.
 import { createHook } from "node:async_hooks";
 
 export interface TestFailure extends Error {
@@ -31,7 +31,7 @@ export interface Watcher {
   starting(test: Test): void;
   /** A suite is about to run, and all the tests in it are known. */
   entering(suite: Test): void;
-  /** Node puts an error down to a test, which keeps only its first. */
+  /** Node attributes an error to a test. The test stores only its first error. */
   blamed(test: Test, error: TestFailure): void;
   /** May be called more than once. */
   ended(test: Test): void;
@@ -65,7 +65,7 @@ function around(
   };
 }
 
-/** Tests are async resources, so the first one made gives away their class. */
+/** Tests are async resources, so the first one created reveals their class. */
 export function watchTests(watcher: Watcher): void {
   const hook = createHook({
     init(_id, type, _trigger, resource) {

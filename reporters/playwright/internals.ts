@@ -1,4 +1,4 @@
-// All that rests on Playwright's private parts. Its reporter API says nothing while files load, and cannot select
+// Every use of Playwright's private API. Its reporter API says nothing while files load, and cannot select
 // tests by name ahead of `test.only`, nor at all in older versions.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -13,7 +13,7 @@ interface InnerSuite extends Suite {
 export interface Watcher {
   /** `suite` fills as the file loads. */
   loading(file: string, suite: Suite): void;
-  keeps(test: TestCase): boolean;
+  isWanted(test: TestCase): boolean;
 }
 
 export function watchLoading(folder: string, watcher: Watcher): void {
@@ -42,7 +42,7 @@ export function watchLoading(folder: string, watcher: Watcher): void {
 
 function prune(suite: InnerSuite, watcher: Watcher): boolean {
   suite._entries = suite._entries.filter((entry) =>
-    "_entries" in entry ? prune(entry, watcher) : watcher.keeps(entry),
+    "_entries" in entry ? prune(entry, watcher) : watcher.isWanted(entry),
   );
   return suite._entries.length > 0;
 }

@@ -14,13 +14,13 @@ const ROUTINE =
 
 export function problemIn({ errors, attachments }: TestResult): Problem {
   // "Test timeout exceeded" comes once by itself and once from the call that was waiting.
-  const telling = errors.filter(
+  const distinct = errors.filter(
     (error) =>
       !errors.some((other) => other !== error && !error.location && textOf(other).includes(`: ${textOf(error)}`)),
   );
   const usedBrowser = errors.some((error) => CALL_LOG.test(textOf(error)));
   const saved = attachments.filter(({ name }) => usedBrowser || name !== "error-context").flatMap(savedFile);
-  return { ...combined(telling.map(describe)), attachments: saved };
+  return { ...combined(distinct.map(describe)), attachments: saved };
 }
 
 export function describe(error: TestError): Problem {

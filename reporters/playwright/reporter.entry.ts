@@ -40,7 +40,7 @@ export default class Reporter {
         this.send({ type: "loading", file });
         this.files.set(file, suite);
       },
-      keeps: (test) => {
+      isWanted: (test) => {
         const wanted = this.isWanted(test);
         this.wantedById.set(test.id, wanted);
         return wanted;

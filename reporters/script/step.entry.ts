@@ -37,8 +37,8 @@ function runStep(index: number): void {
   writeFileSync(pathOf("script"), caller);
 }
 
-function standForRunner(): void {
-  // A loop has come round again. Assay's one run may not cover these tests.
+function standInForRunner(): void {
+  // A loop in the script has reached the runner again. Assay's one run may not cover these tests.
   if (existsSync(pathOf("arrival")))
     process.exit(repeats ? (spawnSync(words[0] ?? "", words.slice(1), { stdio: "inherit" }).status ?? 1) : 0);
   const arrival: Arrival = { words, env: process.env };
@@ -51,5 +51,5 @@ function standForRunner(): void {
   }, POLL_MS);
 }
 
-if (role === "runner") standForRunner();
+if (role === "runner") standInForRunner();
 else runStep(Number(role));

@@ -1,6 +1,6 @@
 import type { RunEvent } from "../../protocol/events.ts";
 
-/** As Jest and Vitest both keep it. */
+/** The same in Jest and Vitest. */
 export interface SnapshotSummary {
   added: number;
   updated: number;

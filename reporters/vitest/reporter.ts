@@ -50,7 +50,7 @@ export class Reporter {
     this.vitest = vitest;
     process.once("exit", () => {
       if (this.filesFound !== 0) return;
-      // Vitest 2 exits without a word to its reporters when it finds no file.
+      // Vitest 2 exits without calling its reporters when it finds no file.
       this.onFinished([]);
       // `passWithNoTests` would also excuse a file that has lost its tests.
       if (this.hasUnaffected) process.exitCode = 0;

@@ -1,4 +1,4 @@
-// Runs in each Vitest worker, through a setup file. The main process hears of tests late, and never if one spins.
+// Runs in each Vitest worker, through a setup file. The main process gets events late, and none during a busy loop.
 import { openChannel } from "../../protocol/channel.ts";
 import type { ProvisionalEvent } from "../../protocol/events.ts";
 import { Selection } from "../../protocol/selection.ts";

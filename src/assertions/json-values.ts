@@ -38,7 +38,7 @@ export function documentIn(text: string): unknown {
 const sortedEntries = (record: Record<string, unknown>): [string, unknown][] =>
   Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
 
-/** Go's way of printing a value, in which existing files compare: so "8" equals 8. */
+/** A value as Go prints it. Existing files compare values in this form, so "8" equals 8. */
 export function printed(value: unknown): string {
   if (value === null || value === undefined) return "<nil>";
   if (Array.isArray(value)) return `[${value.map(printed).join(" ")}]`;

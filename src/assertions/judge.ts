@@ -56,7 +56,7 @@ export async function judge(
     return result("SKIP", `skipped: env var ${needed} not set`);
 
   const redact = redactor(assertion.server, options.env);
-  // The copy is gone by the time that anyone reads of it.
+  // The fixture's copy is deleted before anyone reads the report, so its paths become the original's.
   const asOriginal = (text: string): string =>
     bench.fixturePath && options.fixture
       ? text.replaceAll(bench.fixturePath, () => resolve(options.fixture ?? ""))

@@ -1,4 +1,5 @@
 import type { Judged } from "../model/assertion-results.ts";
+import { groupBy } from "../model/group-by.ts";
 import { judge, type SuiteOptions, serverOf } from "./judge.ts";
 import type { Case } from "./suite.ts";
 import { Workbench } from "./workbench.ts";
@@ -48,22 +49,14 @@ export async function runSuite(cases: readonly Case[], options: RunOptions): Pro
 }
 
 function batchesOf(cases: readonly Case[], options: RunOptions): { members: Case[]; shared: boolean }[] {
-  const shared = new Map<string, Case[]>();
-  const alone: Case[] = [];
-  for (const each of cases) {
-    const server = serverOf(each.assertion, options);
-    const { assert, setup = [] } = each.assertion ?? {};
-    const canShare =
-      options.reuseServer &&
-      assert &&
-      (server.command || server.url) &&
-      ![assert, ...setup].some(({ tool }) => STATEFUL_TOOLS.includes(tool));
-    const key = JSON.stringify(server);
-    if (canShare) shared.set(key, [...(shared.get(key) ?? []), each]);
-    else alone.push(each);
-  }
+  const canShare = ({ assertion }: Case): boolean => {
+    const { command, url } = serverOf(assertion, options);
+    if (!options.reuseServer || !assertion?.assert || !(command || url)) return false;
+    return ![assertion.assert, ...(assertion.setup ?? [])].some(({ tool }) => STATEFUL_TOOLS.includes(tool));
+  };
+  const byServer = groupBy(cases.filter(canShare), ({ assertion }) => JSON.stringify(serverOf(assertion, options)));
   return [
-    ...[...shared.values()].map((members) => ({ members, shared: true })),
-    ...alone.map((each) => ({ members: [each], shared: false })),
+    ...[...byServer.values()].map((members) => ({ members, shared: true })),
+    ...cases.filter((each) => !canShare(each)).map((each) => ({ members: [each], shared: false })),
   ];
 }

@@ -16,5 +16,5 @@ export function readEntries<Entry extends { name: string }>(path: string, key: s
 
 export const writeJson = (path: string, value: unknown): void => writeText(path, `${JSON.stringify(value, null, 2)}\n`);
 
-export const byName = (a: { name: string }, b: { name: string }): number =>
-  Buffer.compare(Buffer.from(a.name), Buffer.from(b.name));
+export const inByteOrder = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+export const byName = (a: { name: string }, b: { name: string }): number => inByteOrder(a.name, b.name);

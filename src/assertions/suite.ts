@@ -5,6 +5,7 @@ import { isNamedAs } from "../project/ignore.ts";
 import { decodeText, isFolder, realPath, statOf } from "../system/files.ts";
 import { type Assertion, assertionShape } from "./format/assertion.ts";
 import { FormatError, parseTree, type Tree } from "./format/yaml-tree.ts";
+import { inByteOrder } from "./stored-json.ts";
 
 const MOST_BYTES = 1024 * 1024;
 const YAML_FILE = /\.ya?ml$/i;
@@ -24,9 +25,7 @@ export function suiteFiles(suite: string, fixture?: string): string[] {
     if (seen.has(realPath(path))) return [];
     seen.add(realPath(path));
     const names = readdirSync(path).filter((name) => !isNamedAs(name, "state", "installed"));
-    return names
-      .sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)))
-      .flatMap((name) => walk(join(path, name)));
+    return names.sort(inByteOrder).flatMap((name) => walk(join(path, name)));
   };
   const files = walk(suite);
   if (files.length === 0) throw new Refusal(`the suite ${suite} has no .yaml or .yml file`);

@@ -43,8 +43,8 @@ export interface Checker {
   /** The files that it reads. */
   files: RegExp;
   /**
-   * Which paths it can be given: by default all. One that ignores its excludes for any file on its command line takes
-   * only `named` paths, and one that takes its files from its `config` none. For the rest it checks the whole package.
+   * Which paths it can be given; by default all. `named`: only paths named outright, because it ignores its excludes
+   * for any file on its command line. `config`: none. For other paths, it checks the whole package.
    */
   takes?: "named" | "config";
   /** Its config covers no inner package that has one of its own. */

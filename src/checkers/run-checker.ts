@@ -67,9 +67,9 @@ async function runOnce(checker: Checker, job: CheckJob): Promise<Check> {
       finding.file = files.relative(finding.file);
       finding.message = files.tidy(finding.message).replace(/\s*\n\s*/g, " ");
     }
-    const complaint = head(files.tidy(report.stderr).trim(), { characters: 1200, lines: 15 });
+    const stderr = head(files.tidy(report.stderr).trim(), { characters: 1200, lines: 15 });
     const ended = report.exitCode === undefined ? "was stopped" : `exited ${report.exitCode}`;
-    const message = status === "error" ? `${name} ${ended}${complaint && `:\n${complaint}`}` : report.note;
+    const message = status === "error" ? `${name} ${ended}${stderr && `:\n${stderr}`}` : report.note;
     return { tool, status, exitCode: report.exitCode, findings, message };
   } catch (error) {
     // One checker that cannot start does not take the findings of the others with it.

@@ -31,7 +31,7 @@ description: Check a code change with Assay's tools. Use after editing code, to 
 - The checks never change a file. \`[fix]\` marks a finding that the checker's own fix command can fix safely.
 `;
 
-/** The last line vouches for the rest, so that an untouched copy of an older guide can be replaced. */
+/** The last line is a hash of the rest, so that an untouched copy of an older guide can be replaced. */
 const signed = (text: string): string => `${text}\n<!-- assay ${digest(text)} -->\n`;
 
 function isUntouched(copy: string): boolean {

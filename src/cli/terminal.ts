@@ -23,17 +23,15 @@ export function coloured(text: string, status: Status): string {
   return lines.join("\n");
 }
 
-/** One line on standard error that is redrawn while a run goes on, on a terminal only. */
-export class ProgressLine {
-  private readonly live = process.stderr.isTTY === true && process.env.TERM !== "dumb";
+const isInteractive = (): boolean => process.stderr.isTTY === true && process.env.TERM !== "dumb";
 
-  show = (progress: Progress): void => {
-    if (!this.live) return;
-    const filled = Math.round((BAR_WIDTH * progress.done) / Math.max(progress.total, 1));
-    process.stderr.write(`${CLEAR_LINE}${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${progressText(progress)}`);
-  };
+/** Redraws one line on standard error while a run goes on, on a terminal only. */
+export function showProgress(progress: Progress): void {
+  if (!isInteractive()) return;
+  const filled = Math.round((BAR_WIDTH * progress.done) / Math.max(progress.total, 1));
+  process.stderr.write(`${CLEAR_LINE}${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${progressText(progress)}`);
+}
 
-  clear(): void {
-    if (this.live) process.stderr.write(CLEAR_LINE);
-  }
+export function clearProgress(): void {
+  if (isInteractive()) process.stderr.write(CLEAR_LINE);
 }

@@ -6,7 +6,7 @@ import { shutdownSignal } from "../system/shutdown.ts";
 import { writeText } from "../system/writing.ts";
 import { inputSchemaOf } from "../tools/input-schema.ts";
 import { callTool, type Reply, type Tool } from "../tools/tool.ts";
-import { coloured, hasColour, ProgressLine } from "./terminal.ts";
+import { clearProgress, coloured, hasColour, showProgress } from "./terminal.ts";
 
 export interface ToolCommand {
   name: string;
@@ -56,17 +56,16 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
     if (!takesMany && all.length > 1) throw new Refusal(`${spec.name} takes one ${spec.positional}.`);
     if (all.length > 0) given[spec.positional] = takesMany ? all : all[0];
 
-    const progress = new ProgressLine();
     const project = new Project({ ...flags, env: process.env });
     const caller = {
       project,
       signal: shutdownSignal(),
       record: flags.record,
       unabridged: flags.json || flags.junit,
-      onProgress: progress.show,
+      onProgress: showProgress,
     };
     const reply = await callTool(spec.tool, given, caller);
-    progress.clear();
+    clearProgress();
     print(reply, flags.json);
     if (flags.newOnly && reply.statusOfNew) process.exitCode = exitCodeFor(reply.statusOfNew);
     if (flags.junit && reply.junit) writeReport(flags.junit, reply.junit());

@@ -20,7 +20,7 @@ const testKey = (id: string, project?: string): string => `${id}\0${project ?? "
 export const byTest = (failures: readonly Failure[]): Map<string, Failure[]> =>
   groupBy(failures, ({ id, project }) => testKey(id, project));
 
-/** Gives the ages of one test's failures, by its id at the base. Subtests and twins share an id, so they pair off. */
+/** Gives the ages of one test's failures, by its id at the base. Failures that share an id are matched in pairs. */
 export function classifierFor(baseRun: BaseRun): (failures: readonly Failure[], id: string) => (Since | undefined)[] {
   const { run, interrupted } = baseRun;
   const failed = byTest(run.failures);
@@ -37,13 +37,13 @@ export function classifierFor(baseRun: BaseRun): (failures: readonly Failure[], 
         if (at >= 0) pairs.set(now, left.splice(at, 1)[0]);
       }
     }
-    const hadItsTurn = (): boolean =>
+    const wasReached = (): boolean =>
       ran.has(key) || (isComplete && !interrupted.includes(id) && !run.failures.some((each) => isWithin(id, each.id)));
     return failures.map((now) => {
       const then = pairs.get(now);
       if (then) return isOld(then, now, baseRun) ? "base" : undefined;
       // It may have failed there before it got this far.
-      return hadItsTurn() && left.every(({ phase }) => phase?.startsWith("subtest")) ? "new" : undefined;
+      return wasReached() && left.every(({ phase }) => phase?.startsWith("subtest")) ? "new" : undefined;
     });
   };
 }
@@ -51,7 +51,7 @@ export function classifierFor(baseRun: BaseRun): (failures: readonly Failure[], 
 const isSame = (a: Failure, b: Failure): boolean =>
   a.phase === b.phase && firstLine(a.message) === firstLine(b.message);
 
-/** Another error than today's may come of being in a copy. */
+/** A partial copy of the base can cause errors of its own, so there only the very same error counts as old. */
 function isOld(then: Failure, now: Failure, { isPartial, usedWorkTree }: BaseRun): boolean {
   if (usedWorkTree(then)) return false;
   if (isSame(then, now)) return true;

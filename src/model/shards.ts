@@ -67,7 +67,7 @@ function endings(shards: readonly ShardResult[], isEmpty: boolean): string[] {
   const said = new Map<string, string[]>();
   for (const shard of shards.toSorted((a, b) => Number(isError(b.run.status)) - Number(isError(a.run.status)))) {
     const { status, suites } = shard.run;
-    // A slice that happens to be empty is no news.
+    // An empty shard is not worth a message.
     const reasons = suites.flatMap(({ folder, framework, status, message }) =>
       message && (isEmpty || status !== "no_tests")
         ? `${suites.length > 1 ? `${folder} (${framework}): ` : ""}${message}`

@@ -72,7 +72,7 @@ export class Tally {
   private readonly shared = new Map<string, string>();
   private readonly causesKept = new Set<string>();
 
-  /** Failures are kept whole until they fill `room` characters; the first of each cause may overdraw it as much again. */
+  /** Failures are kept whole until they fill `room` characters; for the first of each cause, twice that. */
   constructor(
     private readonly files: ProjectFiles,
     private readonly room: number,
@@ -176,7 +176,7 @@ export class Tally {
     }
   }
 
-  /** What a standby does when it finds that it could differ from a cold run. */
+  /** Whether a standby quit because its result could differ from a cold run's. */
   get gaveUp(): boolean {
     return this.stale || (!this.began && !this.finished);
   }

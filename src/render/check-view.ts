@@ -55,7 +55,7 @@ export function* outputsFromFullToBrief(findings: readonly Finding[], aim: numbe
     rules.length > 1 && `Rules: ${some(counts(rules, "rule"), MOST_RANKED)}`,
     files.length < findings.length && `Files: ${some(counts(files, "file"), MOST_RANKED)}`,
   ];
-  const sample = mostTelling(rules);
+  const sample = mostUseful(rules);
   for (const count of shrinking(sample.length)) {
     const leftOut = `${findings.length - count} not shown${fixable > 0 ? `; ${fixable} in all have a safe fix` : ""}. More: details {id: RULE or FILE}.`;
     const output = asLines([...heading, byFile(sample.slice(0, count), 120), leftOut]);
@@ -67,7 +67,7 @@ const ranked = (findings: readonly Finding[], by: "rule" | "file"): Finding[][] 
   [...groupBy(findings, (finding) => finding[by]).values()].sort((a, b) => b.length - a.length);
 
 /** What breaks the code first, then errors, then warnings; within each, every rule has a turn, the rarest first. */
-function mostTelling(rules: readonly Finding[][]): Finding[] {
+function mostUseful(rules: readonly Finding[][]): Finding[] {
   const urgency = ({ breaks, warning }: Finding, turn: number): number => (breaks && turn < 5 ? 0 : warning ? 2 : 1);
   return rules
     .toReversed()

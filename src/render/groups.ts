@@ -14,9 +14,9 @@ export interface Group {
 /** Those with an origin first, since that line is the likely fault; then the larger. */
 export function groupByCause(failures: readonly Failure[]): Group[] {
   const groups = new Map<string, Group>();
-  const chief = chiefCause(failures);
-  for (const failure of chief ? [chief.example, ...failures.filter((each) => each !== chief.example)] : failures) {
-    const key = chief?.isQuotedIn(failure) ? chief.example.causeKey : failure.causeKey;
+  const main = mainCause(failures);
+  for (const failure of main ? [main.example, ...failures.filter((each) => each !== main.example)] : failures) {
+    const key = main?.isQuotedIn(failure) ? main.example.causeKey : failure.causeKey;
     const group = groups.get(key);
     if (!group) groups.set(key, { example: failure, members: [failure] });
     else {
@@ -33,8 +33,8 @@ export function groupByCause(failures: readonly Failure[]): Group[] {
 
 const SHORTEST_QUOTE = 20;
 
-/** The origin of most failures. One that fails on its consequences, such as a status 500, often has logged its message. */
-function chiefCause(
+/** The origin of most failures. A test that fails indirectly, as on a status 500, has often logged its message. */
+function mainCause(
   failures: readonly Failure[],
 ): { example: Failure; isQuotedIn(failure: Failure): boolean } | undefined {
   const sizes = new Map<string, number>();

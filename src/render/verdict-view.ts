@@ -46,16 +46,16 @@ export function wholeVerdict(verdict: Verdict, runId?: string): object {
 
 function* candidates(verdict: Verdict, runId?: string): Generator<Rendered<VerdictView>> {
   const { tests, checks } = verdict;
-  const speaking = checks.filter(({ findings, message }) => message || findings.some(isNew)).length;
-  const waysToShowOld = oldFromFullToBrief(tests);
+  const withOutput = checks.filter(({ findings, message }) => message || findings.some(isNew)).length;
+  const oldViews = oldFromFullToBrief(tests);
   for (let room = budgetFor() - 600; room > 100; room *= 0.7) {
     const forChecks = tests?.failures.some(isNew) ? room / 2 : room - 400;
-    const checkViews = checks.map((check) => viewCheck(check, outputWithin(check, forChecks / speaking, speaking)));
+    const checkViews = checks.map((check) => viewCheck(check, outputWithin(check, forChecks / withOutput, withOutput)));
     const budget = room - JSON.stringify(checkViews).length;
     const fresh = tests && renderRun({ ...tests, failures: tests.failures.filter(isNew) }, { budget }).data;
     const top = summary(verdict, runId, room / 8);
     const next = nextCall(top, fresh);
-    const replies = waysToShowOld.map((old) => {
+    const replies = oldViews.map((old) => {
       const failures = [...(fresh?.failures ?? []), ...old];
       const testsView = fresh && compact({ ...fresh, failures, next: undefined });
       const data = compact({ ...top, tests: testsView, checks: checkViews, next });

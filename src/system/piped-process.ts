@@ -1,51 +1,46 @@
 import { PassThrough, type Readable, type Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ending } from "../model/status.ts";
-import { type Command, SURVEY_MS, startTree } from "./supervisor.ts";
+import { type Command, type StartedTree, SURVEY_MS, startTree } from "./supervisor.ts";
 
-const KEPT_CHARACTERS = 16 * 1024;
-/** What a process wrote last can arrive just after word of its exit. */
-const LAST_WORDS_MS = 50;
+const STDERR_CHARACTERS = 16 * 1024;
+/** A process's last output can arrive just after its exit event. */
+const LAST_OUTPUT_MS = 50;
 
-/** A supervised process that is spoken to over pipes. */
-export interface Conversation {
-  pid?: number;
-  input: Writable;
-  output: Readable;
-  /** The end of it. */
-  errorOutput(): string;
-  ended: Promise<Ending>;
-  /** Closes its input, waits `patience` milliseconds at most, then ends all that it started. */
-  end(patience: number): Promise<void>;
-}
+/** A supervised process whose standard streams are pipes. */
+export class PipedProcess {
+  readonly pid?: number;
+  readonly input: Writable;
+  readonly output: Readable;
+  readonly ended: Promise<Ending>;
+  /** The end of its error output. */
+  stderr = "";
+  private readonly started: StartedTree;
+  private readonly surveying: NodeJS.Timeout;
 
-export function startConversation(command: Command): Conversation {
-  const { child, exited, survey, end } = startTree(command, "pipe");
-  // A process that did not start has no pipes, and `ended` says why.
-  const stdin = child?.stdin ?? new PassThrough();
-  const stdout = child?.stdout ?? new PassThrough();
-  const stderr = child?.stderr ?? new PassThrough();
-  let errors = "";
-  stderr.setEncoding("utf8").on("data", (text: string) => {
-    errors = (errors + text).slice(-KEPT_CHARACTERS);
-  });
-  stdin.on("error", () => {}); // `ended` tells of a process that is gone
-  const surveying = setInterval(survey, SURVEY_MS).unref();
-  const closed = new Promise((resolve) => child?.once("close", resolve));
-  return {
-    pid: child?.pid,
-    input: stdin,
-    output: stdout,
-    errorOutput: () => errors,
-    ended: exited.then((ending) => Promise.race([closed, sleep(LAST_WORDS_MS)]).then(() => ending)),
-    async end(patience) {
-      clearInterval(surveying);
-      survey();
-      stdin.end();
-      await Promise.race([exited, sleep(patience, null, { ref: false })]);
-      await end();
-      stdout.destroy();
-      stderr.destroy();
-    },
-  };
+  constructor(command: Command) {
+    this.started = startTree(command, "pipe");
+    const { child, exited, survey } = this.started;
+    this.pid = child?.pid;
+    // A process that did not start has no pipes, and `ended` says why.
+    this.input = child?.stdin ?? new PassThrough();
+    this.output = child?.stdout ?? new PassThrough();
+    child?.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      this.stderr = (this.stderr + text).slice(-STDERR_CHARACTERS);
+    });
+    this.input.on("error", () => {}); // `ended` reports a process that is gone
+    this.surveying = setInterval(survey, SURVEY_MS).unref();
+    const closed = new Promise((resolve) => child?.once("close", resolve));
+    this.ended = exited.then((ending) => Promise.race([closed, sleep(LAST_OUTPUT_MS)]).then(() => ending));
+  }
+
+  /** Closes its input, gives it `graceMs` to exit, then ends all that it started. */
+  async end(graceMs: number): Promise<void> {
+    clearInterval(this.surveying);
+    this.started.survey();
+    this.input.end();
+    await Promise.race([this.started.exited, sleep(graceMs, null, { ref: false })]);
+    await this.started.end();
+    this.output.destroy();
+  }
 }

@@ -34,7 +34,7 @@ export class RunStore {
     };
     const saved = attempt(write);
     if (saved) return saved;
-    // On a full disk this makes room. It also keeps an older run from passing for the latest.
+    // On a full disk this makes room. It also stops an older run from being taken for the latest.
     for (const older of this.list()) attempt(() => rmSync(this.pathOf(older)));
     return attempt(write);
   }

@@ -43,14 +43,14 @@ export interface StartedTree {
   child?: ChildProcess;
   exited: Promise<Ending>;
   tree?: ProcessTree;
-  /** Learns of new members, and passes word of them to the watchdog. */
+  /** Looks for new members, and sends their pids to the watchdog. */
   survey(): void;
   end(): Promise<void>;
 }
 
-/** Starts a command so that all that it starts can be found again. A failure to start is told by `exited`. */
+/** Starts a command so that all that it starts can be found again. `exited` reports a failure to start. */
 export function startTree(command: Command, stdio: StdioOptions): StartedTree {
-  // A name of its own, so that a run inside a run belongs to both.
+  // Each run has its own variable, so that the processes of a nested run belong to both.
   const marker = `ASSAY_RUN_${randomBytes(8).toString("hex")}`;
   log("DEBUG", `starting ${JSON.stringify([command.program, ...command.args])} in ${command.cwd}`);
   let child: ChildProcess;

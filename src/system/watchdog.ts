@@ -72,7 +72,7 @@ function startWatchdog(): ChildProcess | undefined {
   return child;
 }
 
-/** With an empty list it leaves by itself, so this needs no signal. Assay waits for it, to leave no zombie. */
+/** With an empty list it exits by itself, so this needs no signal. Assay waits for it, to leave no zombie. */
 function dismissWatchdog(): void {
   watchdog?.stdin?.end();
   watchdog?.ref();

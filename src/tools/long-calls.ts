@@ -93,5 +93,4 @@ export class LongCalls {
 }
 
 const NOTHING_YET: TestRun = { ...combineRuns([]), status: decide({ attempts: [NOTHING_SEEN] }) };
-
 const stillRunning = (run: TestRun, runId: string): Reply => renderRun(run, { runId });

@@ -3,7 +3,6 @@ import { Refusal } from "../model/refusal.ts";
 import { mergeShards } from "../model/shards.ts";
 import { list } from "./arguments.ts";
 import { executeTests, replyWithRun } from "./execute-tests.ts";
-import { RUN_FIELDS, replySchema } from "./output-schemas.ts";
 import { readShard } from "./shard-file.ts";
 import { defineTool, ONLY_READS } from "./tool.ts";
 
@@ -16,7 +15,7 @@ export const merge = defineTool({
     files: list().optional().describe("One file for each shard"),
     ...executeTests.input.pick({ verbosity: true, show_capture: true }).shape,
   }),
-  output: replySchema(RUN_FIELDS),
+  output: executeTests.output,
   async run({ files = [], verbosity, show_capture }, caller) {
     if (files.length === 0) throw new Refusal("Give the file of each shard: assay merge shard-*.json");
     const read = files.map(readShard);

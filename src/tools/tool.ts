@@ -37,7 +37,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   run(args: z.output<Input>, caller: Caller): Promise<Reply>;
   /** Its answer at `--max-wait`, where that is not the test run so far. */
   whileRunning?(tests: TestRun, runId: string): Reply;
-  /** It keeps to `--max-wait` without being told. */
+  /** It applies `--max-wait` itself, so it is never moved to the background. */
   waitsItself?: boolean;
 }
 

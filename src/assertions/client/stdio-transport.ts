@@ -4,9 +4,9 @@ import {
   serializeMessage,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { type Conversation, startConversation } from "../../system/conversation.ts";
 import { attempt } from "../../system/files.ts";
 import { linesOf } from "../../system/lines.ts";
+import { PipedProcess } from "../../system/piped-process.ts";
 import type { Command } from "../../system/supervisor.ts";
 import { withIntegers } from "../exact-integers.ts";
 import { lenient } from "./lenient.ts";
@@ -18,29 +18,28 @@ export class SupervisedStdio implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   /** Why the server is gone, once it is. */
   ending?: string;
-  private conversation?: Conversation;
+  private server?: PipedProcess;
   private closing?: Promise<void>;
 
-  /** `patience`: milliseconds that the server gets to leave by itself once its input has ended. */
+  /** `graceMs`: how long the server gets to exit by itself once its input has ended. */
   constructor(
     private readonly command: Command,
-    private readonly patience: number,
+    private readonly graceMs: number,
   ) {}
 
   // The SDK tells a stdio transport by these two.
   get pid(): number | undefined {
-    return this.conversation?.pid;
+    return this.server?.pid;
   }
 
   get stderr(): string {
-    return this.conversation?.errorOutput() ?? "";
+    return this.server?.stderr ?? "";
   }
 
   async start(): Promise<void> {
-    const conversation = startConversation(this.command);
-    this.conversation = conversation;
-    this.read(conversation).catch(() => {}); // its output is destroyed when it is ended
-    conversation.ended.then(({ startError, signal, exitCode }) => {
+    this.server = new PipedProcess(this.command);
+    this.read(this.server).catch(() => {}); // its output is destroyed when it is ended
+    this.server.ended.then(({ startError, signal, exitCode }) => {
       if (!this.closing)
         this.ending = startError
           ? `the server could not be started: ${startError}`
@@ -49,7 +48,7 @@ export class SupervisedStdio implements Transport {
     });
   }
 
-  private async read({ output }: Conversation): Promise<void> {
+  private async read({ output }: PipedProcess): Promise<void> {
     for await (const line of linesOf(output)) {
       // Many servers print a banner among their messages.
       const message = attempt(() => parseJSONRPCMessage(lenient(JSON.parse(line))));
@@ -58,11 +57,11 @@ export class SupervisedStdio implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.conversation?.input.write(withIntegers(serializeMessage(message)));
+    this.server?.input.write(withIntegers(serializeMessage(message)));
   }
 
   async close(): Promise<void> {
-    this.closing ??= this.conversation?.end(this.patience);
+    this.closing ??= this.server?.end(this.graceMs);
     await this.closing;
   }
 }
