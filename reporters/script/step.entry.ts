@@ -24,10 +24,8 @@ function runStep(index: number): void {
   for (const { name, text, line, takesArguments } of steps[index] ?? []) {
     noteCurrent({ name, text });
     const env = { ...process.env, npm_lifecycle_event: name, npm_lifecycle_script: text };
-    const [program = "", ...args] = [
-      ...(shell ?? []),
-      takesArguments && words.length > 0 ? `${line} ${quoteFor(shell, words)}` : line,
-    ];
+    const full = takesArguments && words.length > 0 ? `${line} ${quoteFor(shell, words)}` : line;
+    const [program = "", ...args] = [...(shell ?? []), full];
     const { status, signal, error } = spawnSync(program, args, { cwd, env, shell: !shell, stdio: "inherit" });
     if (status === 0) continue;
     if (error) console.error(error.message);
@@ -39,8 +37,8 @@ function runStep(index: number): void {
   writeFileSync(pathOf("script"), caller);
 }
 
-function standForRunner(): void {
-  // A loop has come round again. Assay's one run may not cover these tests.
+function standInForRunner(): void {
+  // A loop in the script has reached the runner again. Assay's one run may not cover these tests.
   if (existsSync(pathOf("arrival")))
     process.exit(repeats ? (spawnSync(words[0] ?? "", words.slice(1), { stdio: "inherit" }).status ?? 1) : 0);
   const arrival: Arrival = { words, env: process.env };
@@ -53,5 +51,5 @@ function standForRunner(): void {
   }, POLL_MS);
 }
 
-if (role === "runner") standForRunner();
+if (role === "runner") standInForRunner();
 else runStep(Number(role));

@@ -6,7 +6,7 @@ import { shutdownSignal } from "../system/shutdown.ts";
 import { writeText } from "../system/writing.ts";
 import { inputSchemaOf } from "../tools/input-schema.ts";
 import { callTool, type Reply, type Tool } from "../tools/tool.ts";
-import { coloured, hasColour, ProgressLine } from "./terminal.ts";
+import { clearProgress, coloured, hasColour, showProgress } from "./terminal.ts";
 
 export interface ToolCommand {
   name: string;
@@ -32,10 +32,7 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
   const properties = inputSchemaOf(spec.tool).properties as Record<string, Property>;
   const takesMany = properties[spec.positional]?.type === "array";
   const command = program.command(spec.name).description(spec.tool.description);
-  command.argument(
-    takesMany ? `[${spec.positional}...]` : `[${spec.positional}]`,
-    properties[spec.positional]?.description,
-  );
+  command.argument(`[${spec.positional}${takesMany ? "..." : ""}]`, properties[spec.positional]?.description);
 
   const attributes = new Map<string, string>();
   for (const [name, property] of Object.entries(properties)) {
@@ -59,17 +56,16 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
     if (!takesMany && all.length > 1) throw new Refusal(`${spec.name} takes one ${spec.positional}.`);
     if (all.length > 0) given[spec.positional] = takesMany ? all : all[0];
 
-    const progress = new ProgressLine();
     const project = new Project({ ...flags, env: process.env });
     const caller = {
       project,
       signal: shutdownSignal(),
       record: flags.record,
       unabridged: flags.json || flags.junit,
-      onProgress: progress.show,
+      onProgress: showProgress,
     };
     const reply = await callTool(spec.tool, given, caller);
-    progress.clear();
+    clearProgress();
     print(reply, flags.json);
     if (flags.newOnly && reply.statusOfNew) process.exitCode = exitCodeFor(reply.statusOfNew);
     if (flags.junit && reply.junit) writeReport(flags.junit, reply.junit());
@@ -81,10 +77,8 @@ function optionFor(name: string, { type, description = "", items, ...rest }: Pro
   const long = `--${name.replace(/_|(?=[A-Z])/g, "-").toLowerCase()}`;
   const value =
     type === "boolean" ? "" : ` <${choices ? "name" : type === "string" || type === "array" ? "text" : "n"}>`;
-  const option = new Option(
-    `${short ? `${short}, ` : ""}${long}${value}`,
-    [description, choices && `One of ${choices.join(", ")}`].filter(Boolean).join(". "),
-  );
+  const help = [description, choices && `One of ${choices.join(", ")}`].filter(Boolean).join(". ");
+  const option = new Option(`${short ? `${short}, ` : ""}${long}${value}`, help);
   return type === "array" ? option.argParser(collect) : option;
 }
 

@@ -43,14 +43,14 @@ export interface StartedTree {
   child?: ChildProcess;
   exited: Promise<Ending>;
   tree?: ProcessTree;
-  /** Learns of new members, and passes word of them to the watchdog. */
+  /** Looks for new members, and sends their pids to the watchdog. */
   survey(): void;
   end(): Promise<void>;
 }
 
-/** Starts a command so that all that it starts can be found again. A failure to start is told by `exited`. */
+/** Starts a command so that all that it starts can be found again. `exited` reports a failure to start. */
 export function startTree(command: Command, stdio: StdioOptions): StartedTree {
-  // A name of its own, so that a run inside a run belongs to both.
+  // Each run has its own variable, so that the processes of a nested run belong to both.
   const marker = `ASSAY_RUN_${randomBytes(8).toString("hex")}`;
   log("DEBUG", `starting ${JSON.stringify([command.program, ...command.args])} in ${command.cwd}`);
   let child: ChildProcess;
@@ -117,35 +117,27 @@ export async function supervise(command: Command, supervision: Supervision): Pro
   }
 }
 
-function watch(
-  exited: Promise<Ending>,
-  survey: () => void,
-  { deadline, signal, onTick }: Supervision,
-): Promise<Ending> {
-  const { promise, resolve, reject } = withResolvers<Ending>();
-  const cancel = (): void => resolve({ stoppedFor: "cancelled" });
+function watch(exited: Promise<Ending>, survey: () => void, supervision: Supervision): Promise<Ending> {
+  const { deadline, signal, onTick } = supervision;
+  let timer: NodeJS.Timeout;
+  let cancel: () => void;
   let ticks = 0;
-  const timer = setInterval(() => {
-    try {
-      onTick?.();
-      if (++ticks % TICKS_PER_SURVEY === 0) survey();
-      if (performance.now() >= deadline) resolve({ stoppedFor: "timeout" });
-    } catch (error) {
-      reject(error);
-    }
-  }, TICK_MS);
-  signal.addEventListener("abort", cancel);
-  if (signal.aborted) cancel();
-  exited.then(resolve);
-  return promise.finally(() => {
+  return new Promise<Ending>((resolve, reject) => {
+    timer = setInterval(() => {
+      try {
+        onTick?.();
+        if (++ticks % TICKS_PER_SURVEY === 0) survey();
+        if (performance.now() >= deadline) resolve({ stoppedFor: "timeout" });
+      } catch (error) {
+        reject(error);
+      }
+    }, TICK_MS);
+    cancel = () => resolve({ stoppedFor: "cancelled" });
+    signal.addEventListener("abort", cancel);
+    if (signal.aborted) cancel();
+    exited.then(resolve);
+  }).finally(() => {
     clearInterval(timer);
     signal.removeEventListener("abort", cancel);
   });
-}
-
-/** `Promise.withResolvers` needs Node 22. */
-function withResolvers<T>(): PromiseWithResolvers<T> {
-  const resolvers = {} as PromiseWithResolvers<T>;
-  resolvers.promise = new Promise<T>((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
-  return resolvers;
 }
