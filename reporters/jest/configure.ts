@@ -93,8 +93,13 @@ export function narrowFiles({ SearchSource: { prototype } }: JestCore, settings:
 /** `runCLI` returns after the global teardown. The module's own property cannot be replaced. */
 export function endingAfterFailure(core: JestCore, settings: JestSettings): JestCore {
   const runCLI: JestCore["runCLI"] = async (...args) => {
-    const outcome = await core.runCLI(...args);
-    if (outcome.results?.success === false) exitIfHeldOpen("jest", openChannel(settings.events));
+    const send = openChannel(settings.events);
+    const outcome = await core.runCLI(...args).catch((error) => {
+      // As when a global teardown throws, which has the exit code of a failed test.
+      send({ type: "stopped", reason: "Jest ended with an error of its own." });
+      throw error;
+    });
+    if (outcome.results?.success === false) exitIfHeldOpen("jest", send);
     return outcome;
   };
   return Object.create(core, { runCLI: { value: runCLI, enumerable: true } });

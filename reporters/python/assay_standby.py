@@ -67,10 +67,10 @@ def serve(job: dict[str, Any]) -> None:
 
 def main() -> None:
     started = _now()
-    atexit.register(preload.spare_teardown)  # the first to be registered is the last to run
+    atexit.register(preload.skip_teardown)  # the first to be registered is the last to run
     listing = sorted(os.listdir())
     settings = _files_read_by(lambda: prepare(sys.argv[1]))
-    files = {path for path in map(preload.file_of, list(sys.modules.values())) if "site-packages" in path}
+    files = {path for path in map(tree.file_of, list(sys.modules.values())) if "site-packages" in path}
     folders = {path: tree.stamp_of(path) for path in sys.path if tree.is_installation(path)}
     for group in reversed(preload.groups):
         preload.hide(group)

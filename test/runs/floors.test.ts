@@ -1,4 +1,4 @@
-// A failure that is excused must not hide a missed coverage floor, or files that a bail left out.
+// A failure that is excused must not hide a missed coverage floor, files that a bail left out, or a late error.
 import { expect, test } from "vitest";
 import { type Files, Project, runCli } from "../support/index.ts";
 import { committed } from "../support/repository.ts";
@@ -93,4 +93,15 @@ test.for([
   const { code, stdout } = await runCli(new Project(files, ["node"]), "--no-record", "test", "--retries", "1");
   expect(stdout).toContain("stopped the run early");
   expect(code).toBe(1);
+});
+
+test("an old failure does not hide a global teardown that throws", async () => {
+  const files = {
+    ...script("jest --globalTeardown=./after.js"),
+    "a.test.js": SHAKY,
+    "after.js": "module.exports = () => {};",
+  };
+  const project = committed(new Project(files, ["node"]));
+  project.write({ "after.js": 'module.exports = () => { throw Error("left open"); };' });
+  expect((await runCli(project, "verify", "--new-only")).code).toBe(1);
 });

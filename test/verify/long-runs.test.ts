@@ -87,6 +87,6 @@ test("twenty overlapping calls, half of them cancelled, leave right answers and 
   await expect
     .poll(() => readdirSync(join(project.scratch, "tmp")).filter((name) => name.startsWith("assay-")))
     .toEqual([]);
-  expect(project.run("ps", "-A", "-o", "ppid=").split("\n").map(Number)).not.toContain(server.pid);
+  await expect.poll(() => project.run("ps", "-A", "-o", "ppid=").split("\n").map(Number)).not.toContain(server.pid);
   expect(started(project).filter(isRunning)).toEqual([]);
 });

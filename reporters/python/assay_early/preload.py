@@ -96,7 +96,7 @@ def reveal(group: Group) -> None:
         warnings.filterwarnings(action, getattr(message, "pattern", ""), category, getattr(module, "pattern", ""), line)
 
 
-def spare_teardown() -> None:
+def skip_teardown() -> None:
     """Python takes apart every module in `sys.modules` as it exits, which for large libraries outlasts a test."""
     for name in (name for group in groups for name in group.modules):
         sys.modules.pop(name, None)
