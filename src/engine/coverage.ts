@@ -1,4 +1,4 @@
-import { relative, resolve } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { revised } from "../model/combine.ts";
 import { type FileCoverage, merged, narrowed, percentOf, totalsOf } from "../model/coverage.ts";
@@ -9,7 +9,7 @@ import { cut, some } from "../model/text.ts";
 import { isNamedAs, isSourcePath } from "../project/ignore.ts";
 import type { CoverageOptions } from "../runners/options.ts";
 import { RUNNERS } from "../runners/registry.ts";
-import { readText } from "../system/files.ts";
+import { readText, upwards } from "../system/files.ts";
 import { WorkTreeChanges } from "../trees/changes.ts";
 import { type Caller, limitsFor, runTests, type TestRequest } from "./run-tests.ts";
 
@@ -45,11 +45,8 @@ export async function measureCoverage(request: CoverageRequest, caller: Caller):
     .map((file) => ({ ...file, file: project.relative(file.file) }))
     .filter((file) => isSource(file.file) && file.covered.length + file.uncovered.length > 0);
   if (files.length === 0 || measured?.length !== run.suites.filter(({ status }) => status !== "no_tests").length) {
-    return revised(
-      run,
-      { hasGaps: true },
-      "The coverage engine measured no source file. Check source and the project's settings.",
-    );
+    const message = "The coverage engine measured no source file. Check source and the project's settings.";
+    return revised(run, { hasGaps: true }, message);
   }
 
   const coverage = files
@@ -101,18 +98,12 @@ function sourceFilter(
       .map(({ id }) => splitId(id))
       .flatMap(({ file, name = "" }) => (/(^|::)test[^:.]*($|\[)/.test(name) ? file : [])),
   );
+  const isInTestFolder = (file: string): boolean =>
+    upwards(dirname(file)).some((each) => isNamedAs(basename(each), "tests"));
   const isTest = (file: string): boolean =>
-    withTests.has(file) ||
-    file
-      .split("/")
-      .slice(0, -1)
-      .some((name) => isNamedAs(name, "tests")) ||
-    RUNNERS.some(({ language }) => language.testFile.test(`/${file}`));
-  const isExcluded = matcher(
-    exclude.flatMap((pattern) =>
-      pattern.includes("/") ? [pattern, pattern.replace(/^\*\//, "**/")] : `**/${pattern}`,
-    ),
-  );
+    withTests.has(file) || isInTestFolder(file) || RUNNERS.some(({ language }) => language.testFile.test(`/${file}`));
+  const atAnyDepth = (glob: string) => (glob.includes("/") ? [glob, glob.replace(/^\*\//, "**/")] : `**/${glob}`);
+  const isExcluded = matcher(exclude.flatMap(atAnyDepth));
   const isWanted = source ? matcher(source) : () => true;
   return (file) => isWanted(file) && !isExcluded(file) && !isTest(file);
 }

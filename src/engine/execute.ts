@@ -70,12 +70,11 @@ async function runSuite(planned: Suite, batch: Batch & Execution, earlier: reado
   const maxfail = batch.options.maxfail && batch.options.maxfail - failuresIn(earlier);
   const given = Object.entries({ ...batch.options, maxfail }).filter(([, value]) => value !== undefined);
   const options: RunOptions = { ...planned.options, ...Object.fromEntries(given) };
-  const tries = planned.runner.options.includes("retries") ? 0 : (options.retries ?? 0);
   const narrowed = isNarrowed(planned, options);
   const doneBefore = earlier.reduce((sum, run) => sum + run.counts.total, 0);
   const execution: Execution = {
     ...{ ...batch, options, isNarrowed: narrowed, liftsFloor: narrowed },
-    needsFloorVerdict: batch.needsFloorVerdict || tries > 0,
+    needsFloorVerdict: batch.needsFloorVerdict || Boolean(options.retries),
     onProgress: ({ done, total, failing, soFar }) =>
       batch.onProgress?.({
         ...{ done: doneBefore + done, total: doneBefore + total, failing: failuresIn(earlier) + failing },
@@ -84,7 +83,7 @@ async function runSuite(planned: Suite, batch: Batch & Execution, earlier: reado
   };
   const first = await runAttempt(planned, execution);
   const [suite, attempted] = batch.followsRenames ? await followRenames(planned, first, execution) : [planned, first];
-  const result = await retryFailures(suite, execution, attempted, tries);
+  const result = await retryFailures(suite, execution, attempted);
   batch.onSuite?.(suite, options, result);
   return result;
 }

@@ -52,13 +52,8 @@ function reasons(end: RunEnd): (string | false | undefined)[] {
     case "crashed": {
       const how = ending.signal ? `${runner} was killed by ${ending.signal}` : `${exit} early`;
       const unexplained = !tally.stopReason && tally.running.size === 0 && end.stacks.length === 0;
-      return [
-        `${how}${location(end)}`,
-        tally.stopReason,
-        end.diagnosis,
-        unrun,
-        unexplained && tail(output, OUTPUT_SHOWN),
-      ];
+      const printed = unexplained && tail(output, OUTPUT_SHOWN);
+      return [`${how}${location(end)}`, tally.stopReason, end.diagnosis, unrun, printed];
     }
     case "failed":
       if (end.stacks[0] && tally.failures.some(({ phase }) => phase === "crash")) {

@@ -61,12 +61,9 @@ export class FailedTests {
     const seedFlag = failing.length > 0 ? outcome.run.suites[0]?.seed?.flag : undefined;
 
     const earlier = this.read() ?? [];
-    const suites = earlier.some(hasSameOptions)
-      ? earlier
-      : [
-          ...earlier,
-          { framework: suite.runner.name, folder: suite.folder.path, step: suite.step, options: repeated, ids: [] },
-        ];
+    const { runner, folder, step } = suite;
+    const added = { framework: runner.name, folder: folder.path, step, options: repeated, ids: [] };
+    const suites = earlier.some(hasSameOptions) ? earlier : [...earlier, added];
     const updated = suites.map((each: FailedSuite) => {
       if (!isSameSuite(each)) return each;
       const kept = each.ids.filter((id) => !isSettled(id, hasSameOptions(each)));

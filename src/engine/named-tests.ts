@@ -5,9 +5,8 @@ import type { Tally } from "../model/tally.ts";
 import { some } from "../model/text.ts";
 import type { Project } from "../project/project.ts";
 import type { SourceFiles } from "../project/source-files.ts";
-import type { RunOptions } from "../runners/options.ts";
 import { isFile, realPath } from "../system/files.ts";
-import type { Suite, SuiteRun } from "./suite.ts";
+import type { Reached, Suite, SuiteRun } from "./suite.ts";
 
 /** A runner passes over a file that its config leaves out. A test asked for by name must not vanish that way. */
 export function noteUnreached({ targets }: Suite, tally: Tally, files: SourceFiles): void {
@@ -20,14 +19,7 @@ export function noteUnreached({ targets }: Suite, tally: Tally, files: SourceFil
 }
 
 /** A test that was asked for by name and then did not run must not pass for a green one. */
-export function passedOver(
-  { targets }: Suite,
-  options: RunOptions,
-  tally: Tally,
-  files: SourceFiles,
-): string | undefined {
-  if (options.keywords || options.markers || options.testNamePattern || options.shard || options.changed_only)
-    return undefined;
+export function passedOver({ targets }: Suite, tally: Tally, files: SourceFiles): string | undefined {
   const asked = targets.flatMap(({ path, names = [] }) =>
     names.map((name) => joinId(files.relative(realPath(path)), name)),
   );
@@ -43,7 +35,7 @@ export function passedOver(
 }
 
 /** Names the files of requested tests that went to several of a script's commands and ran under none. */
-export function reachedByNone(reachedBy: ReadonlyMap<Suite, readonly string[]>, project: Project): string | undefined {
+export function reachedByNone(reachedBy: Reached, project: Project): string | undefined {
   const named = [...reachedBy.keys()].flatMap(({ step, targets }) =>
     step?.shared ? targets.filter(({ names }) => names) : [],
   );
@@ -53,11 +45,7 @@ export function reachedByNone(reachedBy: ReadonlyMap<Suite, readonly string[]>, 
 }
 
 /** Names the test files that were asked for whole, and that no runner took up. */
-export function ignoredFiles(
-  reachedBy: ReadonlyMap<Suite, readonly string[]>,
-  { tests }: TestRun,
-  project: Project,
-): string | undefined {
+export function ignoredFiles(reachedBy: Reached, { tests }: TestRun, project: Project): string | undefined {
   const asked = [...reachedBy.keys()].flatMap(({ runner, targets }) =>
     targets
       .filter(({ path, names }) => !names && isFile(path))

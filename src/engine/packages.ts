@@ -20,6 +20,9 @@ export interface ScriptedStep {
   step: ScriptStep;
 }
 
+export const withRunner = (runner: AnyRunner, steps: ScriptStep[] = []): ScriptedStep[] =>
+  steps.map((step) => ({ runner, step }));
+
 export const detect = (runner: AnyRunner, folder: Folder): Detection =>
   folder.memo(runner, () => runner.detect(folder));
 
@@ -42,11 +45,8 @@ export class PackageFinder {
   /** `insist`: the caller chose the runner, so it is tried even where nothing speaks for it. */
   packagesOf(path: string, insist: boolean): Candidate[] {
     const folder = this.project.folderOf(path);
-    const owner = folder
-      .upwards()
-      .map((each) => this.candidatesAt(each))
-      .find((all) => all.some(({ owns }) => owns))
-      ?.find((each) => each.folder.path !== path && each.owns?.(path));
+    const withOwners = (each: Folder) => this.candidatesAt(each).some(({ owns }) => owns) && this.candidatesAt(each);
+    const owner = folder.nearest(withOwners)?.find((each) => each.folder.path !== path && each.owns?.(path));
     if (owner) return [owner];
     const isFile = folder.path !== path;
     const found = isFile ? this.ofFile(path) : this.ofFolder(folder);
@@ -63,9 +63,7 @@ export class PackageFinder {
 
   /** Every command of a package's own test script that starts a runner. */
   stepsAt(folder: Folder): ScriptedStep[] {
-    return namedWhereNeeded(
-      this.candidatesAt(folder).flatMap(({ runner, steps }) => steps?.().map((step) => ({ runner, step })) ?? []),
-    );
+    return namedWhereNeeded(this.candidatesAt(folder).flatMap(({ runner, steps }) => withRunner(runner, steps?.())));
   }
 
   /** Every command that starts a runner, of scripts that another package calls. */
@@ -73,14 +71,8 @@ export class PackageFinder {
     const steps = scripts.flatMap((called) => {
       const folder = this.project.folder(called.folder);
       const chosen = this.chosenIn(folder);
-      return this.runners
-        .filter((runner) => chosen.length === 0 || chosen.includes(runner))
-        .flatMap(
-          (runner) =>
-            detect(runner, folder)
-              .steps?.(called)
-              .map((step) => ({ runner, step })) ?? [],
-        );
+      const runners = chosen.length > 0 ? this.runners.filter((each) => chosen.includes(each)) : this.runners;
+      return runners.flatMap((runner) => withRunner(runner, detect(runner, folder).steps?.(called)));
     });
     return namedWhereNeeded(steps);
   }
@@ -148,10 +140,7 @@ export class PackageFinder {
   }
 
   private enclosing(folder: Folder, language: Language): Candidate | undefined {
-    return folder
-      .upwards()
-      .map((each) => this.candidateAt(each, language))
-      .find(Boolean);
+    return folder.nearest((each) => this.candidateAt(each, language));
   }
 
   private candidateAt(folder: Folder, language: Language): Candidate | undefined {

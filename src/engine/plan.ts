@@ -72,14 +72,7 @@ function failedSuites(failed: FailedTests, targets: Target[], selection: Selecti
       .map((id) => targetOfId(id, project.root))
       .filter(({ path }) => existsSync(path));
     if (!runner || remaining.length === 0 || (selection.framework ?? framework) !== framework) return [];
-    return [
-      {
-        runner,
-        folder: project.folder(folder),
-        step,
-        options: { ...options, seedFlag },
-        targets: withoutOverlap(remaining, folder),
-      },
-    ];
+    const scope = { folder: project.folder(folder), targets: withoutOverlap(remaining, folder), step };
+    return [{ ...scope, runner, options: { ...options, seedFlag } }];
   });
 }

@@ -77,11 +77,10 @@ export class Results {
       lateFailure: late?.ending && late.message,
       timeoutSeconds: execution.limits.seconds,
     });
-    return this.resultOf(
-      attempt,
-      joinLines(message, isGreen(status) && passedOver(suite, options, tally, files)),
-      output,
-    );
+    const { keywords, markers, testNamePattern, shard, changed_only } = options;
+    const mayLeaveOut = keywords || markers || testNamePattern || shard || changed_only;
+    const leftOut = isGreen(status) && !mayLeaveOut && passedOver(suite, tally, files);
+    return this.resultOf(attempt, joinLines(message, leftOut), output);
   }
 
   private addNotes(late: LateFailure | undefined): void {
@@ -102,13 +101,8 @@ export class Results {
     const { suite, tally } = this;
     const { counts, tests, failures, flaky, listed, seed, snapshots, staleBuild, uncaptured } = tally;
     const attempts = [attempt];
-    const summary = {
-      framework: suite.runner.name,
-      status: decide({ attempts }),
-      counts,
-      exitCode: attempt.ending?.exitCode,
-      message,
-    };
+    const exitCode = attempt.ending?.exitCode;
+    const summary = { framework: suite.runner.name, status: decide({ attempts }), counts, exitCode, message };
     const details = { attempts, seed, snapshots, staleBuild, uncaptured, command: suite.step?.command };
     return {
       run: {

@@ -8,20 +8,16 @@ import { runAttempt } from "./attempt.ts";
 import type { Execution, Suite, SuiteRun } from "./suite.ts";
 import { targetOfId, withoutOverlap } from "./targets.ts";
 
-/** Reruns a suite's failures up to `tries` times, each time in a new process. */
-export async function retryFailures(
-  suite: Suite,
-  execution: Execution,
-  first: SuiteRun,
-  tries: number,
-): Promise<SuiteRun> {
+/** Reruns a suite's failures as often as `retries` says, each time in a new process. */
+export async function retryFailures(suite: Suite, execution: Execution, first: SuiteRun): Promise<SuiteRun> {
   const { root } = suite.folder.project;
-  const { shard, changed_only, maxfail, ...options } = execution.options;
+  const { shard, changed_only, maxfail, retries = 0, ...options } = execution.options;
   // A test that passes only alone must stay on record as failed, or changed_only would leave it out.
   const unrecorded = { record: false, standbys: undefined, onProgress: undefined };
   const again = { ...execution, ...unrecorded, options, allowsMissing: false, liftsFloor: true };
+  if (suite.runner.options.includes("retries")) return first;
   let result = first;
-  for (let count = 0; count < tries && result.run.status === "failed"; count++) {
+  for (let count = 0; count < retries && result.run.status === "failed"; count++) {
     const { run, interrupted } = result;
     const ids = [...new Set([...retriable(run), ...interrupted])].filter((id) => isFile(targetOfId(id, root).path));
     if (ids.length === 0) break;

@@ -83,20 +83,16 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
 }
 
 /** The suites' results as one, which also says what they left out. */
-function oneResult(
-  executed: Executed,
-  { tree: { project }, options, listing, wholeOf, allowsMissing }: Batch,
-): TestRun {
+function oneResult(executed: Executed, { tree, options, listing, wholeOf, allowsMissing }: Batch): TestRun {
+  const { project } = tree;
   const { results, scripts, unrun } = executed;
   const reached = reachedBy(executed);
   // A suite whose tests all fell to others has nothing to say, unless none had any.
   const isIdle = ([{ step, except }, { run }]: [Suite, SuiteRun]): boolean =>
     Boolean(step?.shared || except) && run.status === "no_tests" && run.counts.total === 0;
   const shown = [...results].every(isIdle) ? [...results].slice(0, 1) : [...results].filter((each) => !isIdle(each));
-  const run = withScriptOutcomes(
-    shown.map(([, result]) => result.run),
-    scripts,
-  );
+  const runs = shown.map(([, result]) => result.run);
+  const run = withScriptOutcomes(runs, scripts);
 
   const hints = new Set(run.status === "passed" ? [] : [...results.values()].flatMap((each) => each.hints ?? []));
   const mayLeaveOut = allowsMissing || options.shard || options.changed_only;
@@ -122,11 +118,10 @@ function refuseUnsupported(options: RunOptions, suites: readonly Suite[], { root
   }
   for (const name of Object.keys(others) as (keyof RunOptions)[]) {
     if (options[name] === undefined || name === "changed_only" || name === "retries") continue;
-    const unable = suites.filter(({ runner }) =>
-      name === "coverage" ? !runner.coverage : !runner.options.includes(name),
+    const unable = suites.find(
+      ({ runner }) => !(name === "coverage" ? runner.coverage : runner.options.includes(name)),
     );
-    if (unable[0])
-      throw new Refusal(`${name} does not work with ${unable[0].runner.name}. Leave it out, or narrow path.`);
+    if (unable) throw new Refusal(`${name} does not work with ${unable.runner.name}. Leave it out, or narrow path.`);
   }
   if (suites.length > 1 && (options.coverage?.html || options.coverage?.lcov))
     throw new Refusal("Each suite would overwrite the report of the last. Give the path of one.");

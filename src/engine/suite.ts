@@ -42,3 +42,6 @@ export interface SuiteRun {
   /** What may explain a run that is not green. */
   hints?: (string | undefined)[];
 }
+
+/** The test files that each suite took up. */
+export type Reached = ReadonlyMap<Suite, readonly string[]>;

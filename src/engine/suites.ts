@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { Refusal } from "../model/refusal.ts";
+import { asWords } from "../model/text.ts";
 import type { Folder } from "../project/folder.ts";
 import type { Project } from "../project/project.ts";
 import { refuseUnknown, settingsIn } from "../project/settings.ts";
@@ -10,7 +11,7 @@ import { RUNNERS } from "../runners/registry.ts";
 import { whyNoRunner } from "../runners/unsupported.ts";
 import { isFolder, isInside } from "../system/files.ts";
 import type { Place } from "../trees/tree.ts";
-import { type Candidate, detect, holdsTests, PackageFinder, type ScriptedStep } from "./packages.ts";
+import { type Candidate, detect, holdsTests, PackageFinder, type ScriptedStep, withRunner } from "./packages.ts";
 import type { AnyRunner, Suite } from "./suite.ts";
 import { withoutOverlap } from "./targets.ts";
 
@@ -39,10 +40,10 @@ export async function findSuites(targets: readonly Target[], search: SuiteSearch
     const chosen = chosenIn(asFolder);
     const finder = chosen.length > 0 ? finderOf(chosen) : usual;
     const discovered: Found[] = [];
-    for (const found of finder.packagesOf(target.path, Boolean(framework)))
-      discovered.push(
-        ...((await takenOver(found, target.path, finder, search)) ?? suitesAt(found, target.path, finder)),
-      );
+    for (const found of finder.packagesOf(target.path, Boolean(framework))) {
+      const taken = await takenOver(found, target.path, finder, search);
+      discovered.push(...(taken ?? suitesAt(found, target.path, finder)));
+    }
     const calledInside = isFolder(target.path) ? calledScripts(asFolder, discovered, callers) : [];
     const all = withCalledScripts(discovered, asFolder, finder.stepsOf(calledInside));
     if (all.length === 0) throw noRunnerFor(target.path, project);
@@ -62,12 +63,11 @@ export async function findSuites(targets: readonly Target[], search: SuiteSearch
 }
 
 function noRunnerFor(path: string, project: Project): Refusal {
-  const lines = [
-    `No test runner was found for "${project.relative(path)}".`,
-    whyNoRunner(path, project),
-    `To choose one, give framework (${RUNNERS.map(({ name }) => name).join(", ")}) as an argument or a setting.`,
-  ];
-  return new Refusal(lines.filter(Boolean).join(" "));
+  const names = RUNNERS.map(({ name }) => name).join(", ");
+  const advice = `To choose one, give framework (${names}) as an argument or a setting.`;
+  return new Refusal(
+    asWords([`No test runner was found for "${project.relative(path)}".`, whyNoRunner(path, project), advice]),
+  );
 }
 
 function runnersSetIn(folder: Folder): AnyRunner[] {
@@ -90,16 +90,12 @@ async function takenOver(
     const { takesOver } = detect(runner, folder);
     const taken = await folder.memo(takesOver, () => takesOver?.({ ...search, folder }, search.interpreter));
     if (!taken) continue;
-    const { reason, except, only, steps = [] } = taken;
+    const { reason, except, only, steps } = taken;
     const suitesFor = (each: AnyRunner, files: string[]): Found[] => {
       const within = files.filter((file) => isInside(file, path));
       return within.length > 0 ? [{ runner: each, folder, inner, only: within }] : [];
     };
-    const commands = commandsFor(
-      steps.map((step) => ({ runner, step })),
-      folder,
-      path,
-    );
+    const commands = commandsFor(withRunner(runner, steps), folder, path);
     const whole = (commands.length > 0 ? commands : [{ runner }]).map((each) => ({ ...each, folder, inner, reason }));
     if (runner === found.runner) return whole;
     if (only)

@@ -4,7 +4,7 @@ import type { Target } from "../runners/job.ts";
 import { isFiltered, type RunOptions } from "../runners/options.ts";
 import { isFolder, isInside, realPath, upwards } from "../system/files.ts";
 import { holdsTests } from "./packages.ts";
-import type { Suite } from "./suite.ts";
+import type { Reached, Suite } from "./suite.ts";
 
 export function withoutOverlap(targets: readonly Target[], cwd: string): Target[] {
   const whole = new Set(targets.filter((target) => !target.names).map((target) => target.path));
@@ -39,7 +39,7 @@ export function isNarrowed({ runner: { language }, folder, targets, except }: Su
 }
 
 /** What is left of a suite after those that have run, which `reached` these files. */
-export function remainderOf(suite: Suite, reached: ReadonlyMap<Suite, readonly string[]>): Suite | undefined {
+export function remainderOf(suite: Suite, reached: Reached): Suite | undefined {
   if (!suite.isFallback) return isCovered(suite, reached) ? undefined : suite;
   const files = [...reached].flatMap(([{ isFallback }, each]) => (isFallback ? [] : each));
   const targets = suite.targets.filter(({ path }) => {
@@ -53,12 +53,8 @@ export function remainderOf(suite: Suite, reached: ReadonlyMap<Suite, readonly s
  * Whether an outer suite with the same runner has run an inner package's tests. Where the package's script starts that
  * runner several times, a command with arguments or variables of its own never counts as run.
  */
-function isCovered({ inner, runner, folder, step }: Suite, reached: ReadonlyMap<Suite, readonly string[]>): boolean {
+function isCovered({ inner, runner, folder, step }: Suite, reached: Reached): boolean {
   if (!inner || (step?.command && !step.isPlain)) return false;
-  return [...reached].some(
-    ([outer, files]) =>
-      outer.runner === runner &&
-      !isInside(outer.folder.path, folder.path) &&
-      files.some((file) => isWithin(file, folder.shown)),
-  );
+  const outer = [...reached].filter(([each]) => each.runner === runner && !isInside(each.folder.path, folder.path));
+  return outer.some(([, files]) => files.some((file) => isWithin(file, folder.shown)));
 }

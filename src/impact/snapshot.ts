@@ -74,14 +74,10 @@ function pathsUnder(top: string): string[] | undefined {
 /** A shell changes these from one command to the next. */
 const VOLATILE = /^(_|PWD|OLDPWD|SHLVL)$/;
 
-export const environmentDigest = (env: Env): string =>
-  digest(
-    JSON.stringify(
-      Object.entries(env)
-        .filter(([name]) => !VOLATILE.test(name))
-        .sort(),
-    ),
-  );
+export function environmentDigest(env: Env): string {
+  const lasting = Object.entries(env).filter(([name]) => !VOLATILE.test(name));
+  return digest(JSON.stringify(lasting.sort()));
+}
 
 export interface Change {
   path: string;

@@ -72,6 +72,11 @@ export class Folder {
     return upwards(this.path, top).map((path) => this.project.folder(path));
   }
 
+  /** The first answer of this folder or one above it. */
+  nearest<Value>(ask: (folder: Folder) => Value | undefined | false, top = this.top): Value | undefined {
+    return this.upwards(top).map(ask).find(Boolean) || undefined;
+  }
+
   /** The subfolders that may hold the project's own files. */
   get children(): Folder[] {
     return this.memo("children", () =>

@@ -6,11 +6,8 @@ import { attempt, entriesOf, isFolder, readJson, readText, realPath } from "../s
 export function packageFolders(python: string): string[] {
   const prefix = dirname(dirname(python));
   const versions = entriesOf(join(prefix, "lib")).filter(({ name }) => /^(python|pypy)\d/.test(name));
-  const parents = [
-    ...versions.map(({ name }) => join(prefix, "lib", name)),
-    join(prefix, "Lib"),
-    join(dirname(python), "Lib"),
-  ];
+  const onPosix = versions.map(({ name }) => join(prefix, "lib", name));
+  const parents = [...onPosix, join(prefix, "Lib"), join(dirname(python), "Lib")];
   return parents.map((parent) => join(parent, "site-packages")).filter(isFolder);
 }
 

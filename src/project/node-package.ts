@@ -68,23 +68,18 @@ const MANAGERS = [
   { name: "npm", lock: "package-lock.json", add: "npm install -D" },
 ];
 
-const managerOf = (folder: Folder): (typeof MANAGERS)[number] | undefined =>
-  folder
-    .upwards("")
-    .map((each) =>
-      MANAGERS.find(({ name, lock }) => each.has(lock) || each.manifest?.packageManager?.startsWith(`${name}@`)),
-    )
-    .find(Boolean);
+const managerIn = (folder: Folder): (typeof MANAGERS)[number] | undefined =>
+  MANAGERS.find(({ name, lock }) => folder.has(lock) || folder.manifest?.packageManager?.startsWith(`${name}@`));
 
 /** The package manager that this project uses. */
-export const managerName = (folder: Folder): string => managerOf(folder)?.name ?? "npm";
+export const managerName = (folder: Folder): string => folder.nearest(managerIn, "")?.name ?? "npm";
 
 /** Like `findPackage`, but refuses with the command that this project would install it with. */
 export function requirePackage(name: string, folder: Folder): InstalledPackage {
   const found = findPackage(name, folder);
   if (found) return found;
   const declared = folder.upwards("").some(({ manifest }) => dependsOn(manifest, name));
-  const add = `${managerOf(folder)?.add ?? "npm install -D"} ${name}`;
+  const add = `${folder.nearest(managerIn, "")?.add ?? "npm install -D"} ${name}`;
   const command = declared ? `${managerName(folder)} install (or ${add})` : add;
   throw new Refusal(`${name} is not installed. Install it with: ${command}`);
 }

@@ -21,10 +21,7 @@ export function staleBuilds(outputs: readonly BuildOutput[], loaded: readonly st
         SOURCE.test(file) &&
         !/^package(-lock)?\.json$/.test(basename(file)) &&
         !outputs.some((output) => isInside(file, output.path)) &&
-        owner
-          .at(dirname(file))
-          .upwards()
-          .find((each) => each.isNodePackage) === owner;
+        owner.at(dirname(file)).nearest((each) => each.isNodePackage && each) === owner;
       const source = newest(
         sourceFilesIn(owner.at(owner.has("src") ? "src" : ".").path, owner.path, NOT_BUILD_INPUT).filter(isOwnSource),
       );

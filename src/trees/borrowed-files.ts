@@ -29,12 +29,8 @@ export class BorrowedFiles {
 
   /** Copied, so that the tests cannot write to the user's. */
   async add(path: string, isSafe = false): Promise<void> {
-    if (
-      isNamedAs(basename(path), "state", "cache", "reports") ||
-      this.signal.aborted ||
-      (await this.addInstalled(path))
-    )
-      return;
+    const isNeeded = !isNamedAs(basename(path), "state", "cache", "reports");
+    if (!isNeeded || this.signal.aborted || (await this.addInstalled(path))) return;
     const stats = attempt(() => lstatSync(path));
     if (!stats) return;
     const mayBeBuilt = !isSafe && (!stats.isFile() || BUILD_OUTPUT.test(basename(path)));

@@ -26,14 +26,8 @@ export class WorkTreeChanges {
       throw new Refusal(`Changes are found with git, and ${folder} is not in a git repository.`);
     const ask = (...args: string[]): Promise<string> => git.run(args);
     try {
-      const answer = await ask(
-        "rev-parse",
-        "--git-path",
-        "index",
-        "--verify",
-        "--end-of-options",
-        `${base ?? "HEAD"}^{commit}`,
-      );
+      const revision = `${base ?? "HEAD"}^{commit}`;
+      const answer = await ask("rev-parse", "--git-path", "index", "--verify", "--end-of-options", revision);
       const [index = "", commit] = answer.split(/\r?\n/);
       return new WorkTreeChanges(git, commit, resolve(folder, index));
     } catch (error) {

@@ -20,12 +20,8 @@ const LOCK_FILE = /\.lockb?$|-lock\.(json|yaml)$|^(requirements|constraints).*\.
 /** The ages of one test's failures. They serve only while it fails in the same way: the base may have had passing trouble. */
 type Known = Record<string, Since[] | undefined>;
 
-const keyOf = (group: readonly Failure[]): string =>
-  digest(
-    JSON.stringify(
-      group.map(({ id, project, phase, causeKey }) => [id, project, phase, causeKey.replace(/:\d+ /, " ")]),
-    ),
-  );
+const identityOf = ({ id, project, phase, causeKey }: Failure) => [id, project, phase, causeKey.replace(/:\d+ /, " ")];
+const keyOf = (group: readonly Failure[]): string => digest(JSON.stringify(group.map(identityOf)));
 
 /** Gives `since` to the failures that the base can answer for. Refuses, with the reason, if any is left. */
 export async function classifyFailures({ failures, suites }: TestRun, base: Base, scope: string): Promise<void> {

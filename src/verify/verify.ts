@@ -46,16 +46,9 @@ export async function verifyChange(request: VerifyRequest, caller: Caller): Prom
 
 async function affectedTests(work: Work): Promise<TestRun> {
   const { request, caller, path, base } = work;
+  const shared = { options: { changed_only: caller.record !== false }, limits: base.limits, needsFloorVerdict: true };
   const run = (selection: { path?: string; nodeIds?: string[] }): Promise<TestRun> =>
-    runTests(
-      {
-        ...selection,
-        options: { changed_only: caller.record !== false },
-        limits: base.limits,
-        needsFloorVerdict: true,
-      },
-      caller,
-    ).catch((error) => {
+    runTests({ ...selection, ...shared }, caller).catch((error) => {
       if (error instanceof Refusal) return revised(combineRuns([]), { hasGaps: true }, error.message);
       throw error;
     });

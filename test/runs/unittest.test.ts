@@ -137,10 +137,19 @@ test("a test's own suites, doctests and awaited tests are told apart, and the re
   expect((await server.call("execute_tests", { node_ids: ["test_a.py::till.one"] })).data).toMatchObject({ passed: 1 });
 });
 
+test("a doctest's failure has its line, and what it got", async () => {
+  const server = await serve({
+    "till.py": 'def one():\n    """\n    >>> one()\n    2\n    """\n    return 1\n',
+    "test_a.py": `${PASSES}import doctest\ndef load_tests(*_): return doctest.DocTestSuite("till")\n`,
+  });
+  expectMentions(await server.call("execute_tests"), "till.py:3", "Expected: 2", "Got: 1");
+});
+
 test("tests that the runner leaves uncollected are named", async () => {
   const narrow = { "a/test_a.py": PASSES, "b/test_b.py": PASSES, "test_c.py": "def test_c(): pass\n" };
   const unittest = await serve({ ...narrow, Makefile: "test:\n\tpython -m unittest discover a\n" });
   expectMentions(await unittest.call("execute_tests"), "the tests in b/test_b.py", "classes in test_c.py. Only pytest");
+  expectMentions(await unittest.call("execute_tests", { node_ids: ["a", "test_c.py"] }), "classes in test_c.py");
 
   const project = new Project({ "pytest.ini": "", "test_a.py": PASSES, "shop/tests.py": PASSES });
   expect((await runCli(project, "test")).stdout).toContain("Not collected, so not run: the tests in shop/tests.py");
@@ -295,4 +304,15 @@ test.for<[string, Files, string]>([
   const reply = await (await serve({ ...SITE, ...files })).call("execute_tests");
   expect(reply.data.status, reply.text).toBe("error");
   expectMentions(reply, words);
+});
+
+test("an error in a Django template names the template's line", async () => {
+  const server = await serve({
+    ...SITE,
+    "conf.py": `${SITE["conf.py"]}TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]\n`,
+    "menu/templates/page.html": '{% include "part.html" %}',
+    "menu/templates/part.html": '<p>\n{% include "gone.html" %}',
+    "menu/tests.py": `from django.template.loader import render_to_string\n${inCase('def test_a(self): render_to_string("page.html")')}`,
+  });
+  expect((await server.call("execute_tests")).data.failures).toMatchObject([{ origin: "menu/templates/part.html:2" }]);
 });

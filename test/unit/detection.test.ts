@@ -89,6 +89,7 @@ test.for<[string, Files, string[]]>([
     { ...PYTEST, "setup.py": "", "shop/tests.py": "def test_odd(n): return n % 2\n" },
     ["pytest ."],
   ],
+  ["a testing.py with an example", { ...PYTEST, "setup.py": "", "shop/testing.py": `"""\n${CASE}"""` }, ["pytest ."]],
   ["a setting", { ...PYTEST, "tests.py": CASE, "pyproject.toml": '[tool.assay]\nframework = "pytest"' }, ["pytest ."]],
   [
     "the project's command",
@@ -206,6 +207,15 @@ test.for<[Files, string | undefined]>([
     "A=1 -m unittest t",
   ],
   [{ Makefile: "test:\n\tuv run pytest\n", ...tox("commands = python -m unittest") }, undefined],
+  [{ ...tox("commands = python -bb -m shop.test"), "shop/test/__main__.py": "import unittest" }, "-bb -m shop.test"],
+  [
+    {
+      ".github/workflows/ci.yml":
+        "env: { DJANGO_SETTINGS_MODULE: s }\njobs: { a: { steps: [{ run: ./manage.py test }] } }",
+      "manage.py": MANAGE,
+    },
+    "DJANGO_SETTINGS_MODULE=s ./manage.py test",
+  ],
   [{ Makefile: "serve:\n\tpython manage.py runserver\n", "manage.py": MANAGE }, undefined],
   [{ justfile: "test *args:\n    uv run --frozen python -Im unittest -b {{ args }}\n" }, "-m unittest -b"],
   [

@@ -40,7 +40,7 @@ def describe(error: BaseException, test_function: str | None = None) -> dict[str
     posing = [place for place in places if place[0].f_code.co_name == test_function]
     posing = [place for place in posing[:-1] if place[0].f_code.co_filename == posing[-1][0].f_code.co_filename]
     places = [place for place in places if place not in posing]
-    own = [place for place in places if not _is_library(place[0].f_code.co_filename) and not _only_passes_on(place[0])]
+    own = [place for place in places if not is_library(place[0].f_code.co_filename) and not _only_passes_on(place[0])]
     in_test = next((place for place in own if place[0].f_code.co_name == test_function), own[0] if own else None)
     deadline = monotonic() + _SECONDS_FOR_LOCALS if _has_room_for_locals(own) else 0
     causes = [_cause(relation, cause, deadline) for relation, cause in _related(error, {id(error)})]
@@ -92,7 +92,7 @@ def _only_passes_on(frame: types.FrameType) -> bool:
     return frame.f_locals.get("__tracebackhide__") is True or frame.f_code.co_name == "__getattr__"
 
 
-def _is_library(file: str) -> bool:
+def is_library(file: str) -> bool:
     return file.startswith(_STANDARD_LIBRARY) or bool(_INSTALLED.search(file))
 
 
@@ -124,7 +124,7 @@ def _frames(error: BaseException, places: list[Place], detailed: list[Place], de
         frame, line = place
         file = frame.f_code.co_filename
         entry: dict[str, Any] = {"file": file, "line": line, "name": frame.f_code.co_name}
-        if _is_library(file):
+        if is_library(file):
             entry["library"] = True
         elif _only_passes_on(frame):
             entry["hidden"] = True
@@ -137,7 +137,7 @@ def _frames(error: BaseException, places: list[Place], detailed: list[Place], de
                 entry["locals"] = values.locals_of(frame, entry.get("values", {}))
         frames.insert(0, entry)
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
-        frames.append({"file": error.filename, "line": error.lineno, "library": _is_library(error.filename)})
+        frames.append({"file": error.filename, "line": error.lineno, "library": is_library(error.filename)})
     return frames
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from assay_shared import exceptions
 
+from assay_unittest import problems
 from assay_unittest.cases import ref_of, stands_for_a_module
 from assay_unittest.patching import wrap
 
@@ -74,7 +75,6 @@ class Observer:
             self._waiting.setdefault(type(test), {})[ref_of(test)["key"]] = ref_of(test)
         self._started = perf_counter()
         self._is_adding = False
-        self._comparison = ("", "")
         self._own = {name: vars(result).get(name) for name in ("startTest", "stopTest", *_OUTCOMES)}
         wrap(result, "startTest", self._start)
         wrap(result, "stopTest", self._stop)
@@ -129,7 +129,7 @@ class Observer:
         if name == "addUnexpectedSuccess":
             event["problem"] = {"message": "Unexpected success: the test is marked expectedFailure, and passed."}
         elif event["outcome"] in ("failed", "error"):
-            event["problem"] = problem = vars(test).get("_assay_problem") or self._describe(given[-1][1], test)
+            event["problem"] = problem = vars(test).get("_assay_problem") or problems.describe(given[-1][1], test)
             problem["output"] = self._output()
             names = [frame.get("name") for frame in problem["frames"] if not frame.get("library")]
             event["phase"] = _PHASES.get(names[0]) if names else None
@@ -161,15 +161,6 @@ class Observer:
         for test in left:
             self._send({"type": "blocked", **test})
 
-    def _describe(self, error: BaseException, test: Any) -> dict[str, Any]:
-        problem = exceptions.describe(error, getattr(test, "_testMethodName", None))
-        whole, diff = self._comparison
-        self._comparison = ("", "")
-        if whole and whole.rstrip() in problem["message"]:
-            problem["message"] = problem["message"].replace(whole.rstrip(), whole.partition("\n")[0])
-            problem["diff"] = diff.strip("\n")[: exceptions.MOST_TEXT]
-        return problem
-
     def _output(self) -> str:
         buffers = [getattr(self._result, name, None) for name in ("_stdout_buffer", "_stderr_buffer")]
         held = "".join(each.getvalue() for each in buffers if each and not each.closed)
@@ -186,14 +177,6 @@ def unobserved(run: Any, *args: Any) -> Any:
         return run(*args)
     finally:
         observer._send = send
-
-
-def _keep_diff(truncate: Any, test: Any, message: str, diff: str) -> str:
-    """Keeps the diff of a comparison before unittest cuts it to `maxDiff`."""
-    whole = truncate(test, message, diff)
-    if _current:
-        _current._comparison = (whole, diff)
-    return whole
 
 
 def _set_class_up(set_up: Any, suite: Any, test: Any, result: Any) -> None:
@@ -220,6 +203,5 @@ def _call_test(call: Any, test: Any, method: Any) -> Any:
     return call(test, method)
 
 
-wrap(unittest.TestCase, "_truncateMessage", _keep_diff)
 wrap(unittest.TestCase, "_callTestMethod", _call_test)
 wrap(unittest.TestSuite, "_handleClassSetUp", _set_class_up)

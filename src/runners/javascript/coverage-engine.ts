@@ -48,11 +48,8 @@ export function withoutFloor(wrapper: readonly string[]): string[] {
 }
 
 /** Runs `c8 report` or `nyc report` on the data of the job's run. It exits 0 unless it fails or misses a floor. */
-export async function report(
-  { name }: Engine,
-  flags: string[],
-  { folder, interpreter, limits }: Job,
-): Promise<boolean> {
+export async function report({ name }: Engine, flags: string[], job: Job): Promise<boolean> {
+  const { folder, interpreter, limits } = job;
   const args = [requirePackage(name, folder).bin(name), "report", ...flags];
   const env = scriptEnvironment(folder, interpreter);
   return (await capture({ program: interpreter.path, args, cwd: folder.path, env }, limits)).exitCode === 0;

@@ -9,11 +9,8 @@ import type { Job } from "../job.ts";
 const EXTENSIONS = "{js,jsx,cjs,mjs,ts,tsx,cts,mts,vue,svelte}";
 
 /** What every JavaScript engine needs to know, in the terms of istanbul, whose data format they all write. */
-export function coverageSettings({
-  options: { coverage: wanted },
-  folder,
-  scratch,
-}: Job): CoverageSettings | undefined {
+export function coverageSettings({ options, folder, scratch }: Job): CoverageSettings | undefined {
+  const wanted = options.coverage;
   if (!wanted) return undefined;
   const source = wanted.source?.map((pattern) => {
     const path = relative(folder.path, join(folder.project.root, pattern)).replaceAll(sep, "/");
@@ -21,13 +18,8 @@ export function coverageSettings({
   });
   const guess =
     wanted.all === false ? undefined : { include: [`**/*.${EXTENSIONS}`], exclude: source ? [] : NOT_SOURCE_GLOBS };
-  return {
-    ...wanted,
-    source,
-    guess,
-    folder: join(scratch, "coverage"),
-    json: join(scratch, "coverage", "coverage-final.json"),
-  };
+  const reports = join(scratch, "coverage");
+  return { ...wanted, source, guess, folder: reports, json: join(reports, "coverage-final.json") };
 }
 
 export async function readIstanbul(job: Job): Promise<Measured | undefined> {

@@ -28,12 +28,8 @@ export interface NodeLaunch extends Launch {
 export function nodeLaunch(job: Job, script: PreparedScript, args: string[], extra: unknown, env?: Env): NodeLaunch {
   const { folder, interpreter: node } = job;
   const [program = "", ...lead] = [...wrapperOf(script, job), node.path, ...script.nodeFlags];
-  const variables = {
-    ...(usesTestingLibrary(folder) && WHOLE_PAGE),
-    ...scriptEnvironment(folder, node),
-    ...script.env,
-    ...env,
-  };
+  const defaults = usesTestingLibrary(folder) ? WHOLE_PAGE : {};
+  const variables = { ...defaults, ...scriptEnvironment(folder, node), ...script.env, ...env };
   const command = { program, args: [...lead, ...args], cwd: folder.path, env: withPackages(variables, folder.path) };
   return { command, extra, script, events: script.events, builds: script.builds, checkFloor: script.checkFloor };
 }

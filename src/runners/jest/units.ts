@@ -5,7 +5,7 @@ import type { Protocol } from "../javascript/decoder.ts";
 interface Unit {
   collected: boolean;
   running: Map<string | undefined, TestRef>;
-  /** The latest word on each test. */
+  /** Each test's latest result. */
   held: Map<string | undefined, RunEvent[]>;
   uncaught?: Problem;
 }
@@ -57,21 +57,13 @@ const settled = ({ held, running }: Unit): RunEvent[] =>
 function fileFailure(unit: Unit, { test, problem }: Extract<UnitEvent, { type: "closed" }>): RunEvent[] {
   if (!problem) return [];
   const running = [...unit.running.values()];
+  const error = { type: "result", outcome: "error" } as const;
   if (unit.uncaught && running.length === 0 && unit.held.size > 0) {
-    return [
-      {
-        type: "result",
-        ...test,
-        outcome: "error",
-        phase: "unhandled error",
-        problem: unit.uncaught,
-        outsideTests: true,
-      },
-    ];
+    return [{ ...error, ...test, phase: "unhandled error", problem: unit.uncaught, outsideTests: true }];
   }
   const phase = running.length > 0 ? "crash" : unit.held.size > 0 ? "teardown" : "load";
   return [
     ...running.map((each): RunEvent => ({ type: "finish", ...each })),
-    { type: "result", ...(running.at(-1) ?? test), outcome: "error", phase, problem, outsideTests: phase !== "crash" },
+    { ...error, ...(running.at(-1) ?? test), phase, problem, outsideTests: phase !== "crash" },
   ];
 }

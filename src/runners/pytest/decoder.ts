@@ -11,21 +11,14 @@ const EXIT_MEANINGS: Record<number, ExitMeaning> = {
   4: "error",
   5: "no_tests",
 };
-const BOILERPLATE = new RegExp(
-  [
-    /^=+ test session starts =+\n(?:[\w -]+(?::| --) .*\n)*(?:collected .*\n?)?/,
-    /^(?:ERROR: usage: | {2}(?:inifile|rootdir): |=+ no tests ran ).*\n?/,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-  "gm",
-);
+const HEADER = /^=+ test session starts =+\n(?:[\w -]+(?::| --) .*\n)*(?:collected .*\n?)?/gm;
+const BOILERPLATE = /^(?:ERROR: usage: | {2}(?:inifile|rootdir): |=+ no tests ran ).*\n?/gm;
 
 export const decoder = (job: Job): Decoder => ({
   decode: (event) => [event],
   flush: () => [],
   readExit(code, printed) {
-    const output = printed.replace(BOILERPLATE, "").trim();
+    const output = printed.replace(HEADER, "").replace(BOILERPLATE, "").trim();
     const meaning = EXIT_MEANINGS[code ?? -1] ?? "failure";
     return { meaning, output, diagnosis: diagnose(output, job), stacks: stacksIn(printed) };
   },

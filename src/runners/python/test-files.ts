@@ -18,7 +18,8 @@ const ANY_SUBCLASS = /^[ \t]*class \w+\((?!\s*(object\s*)?\))/m;
 
 /** Whether a file has tests in a subclass of `TestCase`, which may go by another name. */
 export function holdsTestCases(file: string): boolean {
-  const text = readText(file) ?? "";
+  // A docstring may show one as an example.
+  const text = readText(file)?.replace(/("""|''')[\s\S]*?\1/g, "") ?? "";
   const isSubclass = TEST_CASE.test(text) || (ANY_SUBCLASS.test(text) && /\b(unittest|self\.assert[A-Z])/.test(text));
   // A class may inherit all its tests. In a file such as `testing.py`, one with none is a base for others.
   return (

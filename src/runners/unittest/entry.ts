@@ -1,6 +1,5 @@
 // How a project starts its tests: `python -m unittest`, Django's `test` command, or a script of its own.
-
-import { basename, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { Folder } from "../../project/folder.ts";
 import { isFolder, readText } from "../../system/files.ts";
 import { commandName, programOf } from "../commands.ts";
@@ -15,6 +14,8 @@ export interface Entry {
   env: Record<string, string>;
   cwd: string;
   isDjango: boolean;
+  /** The project wrote what starts the tests, so it may run several suites. */
+  isOwnScript: boolean;
   /** For `assay doctor`. */
   reason: string;
 }
@@ -22,6 +23,7 @@ export interface Entry {
 const TEST_SCRIPT = /^(run_?tests?|test_?runner)\.py$/;
 /** Stands for the package's folder until a line has been split into words, since its path may hold spaces. */
 const ROOT = "\0";
+const TEST_MODULE = /(^|\.)(run_?)?tests?$/;
 const DJANGO = /\bdjango\b/;
 
 /** The first of the project's tasks that runs any tests. */
@@ -42,7 +44,7 @@ export const testTaskOf = (folder: Folder): TestTask | undefined =>
       const moduleOf = ({ words }: ShellLine): string => pythonArguments(words).args[1] ?? "";
       if (commands.some((each) => /^py\.?test$/.test(moduleOf(each))))
         return { name, usesPytest: true, entries: [], others: [] };
-      const all = commands.flatMap((command) => entryOf(command, `${name} starts it`) ?? []);
+      const all = commands.flatMap((command) => entryOf(command, `${name} runs`) ?? []);
       const entries = [...new Map(all.map((entry) => [JSON.stringify(entry), entry])).values()];
       // A job of CI may be a smoke test, beside one that runs every test through a script.
       if (entries.length === 0 || (isForCi && (isConfigured || entries.some(namesTests)))) continue;
@@ -66,7 +68,7 @@ export function usualScript(folder: Folder): Entry | undefined {
     ...{ words: ["python", script, ...(script === "manage.py" ? ["test"] : [])], env: {} },
     cwd: resolve(folder.path, cwd),
   }));
-  return commands.map((each) => entryOf(each, `it has a ${each.words[1]}`)).find((entry) => entry?.isDjango);
+  return commands.map((each) => entryOf(each, "the usual command is")).find((entry) => entry?.isDjango);
 }
 
 interface ShellLine extends Pick<Entry, "env" | "cwd"> {
@@ -110,15 +112,18 @@ function pythonArguments([program = "", ...rest]: readonly string[]): Pick<Entry
   return args[1] === "coverage" ? { ...pythonArguments(args.slice(1)), pythonFlags } : { args, pythonFlags };
 }
 
-function entryOf({ words, env, cwd }: ShellLine, reason: string): Entry | undefined {
+function entryOf({ words, env, cwd }: ShellLine, place: string): Entry | undefined {
   const { args, pythonFlags } = pythonArguments(words);
-  const [first = "", module] = args;
-  const script = first.endsWith(".py") ? (readText(resolve(cwd, first)) ?? "") : "";
-  const isDjango = module === "django" || DJANGO.test(script);
-  const startsTests = TEST_SCRIPT.test(basename(first))
-    ? (isDjango || /\bunittest\b/.test(script)) && !/\b(pytest|subprocess)\b/.test(script)
-    : isDjango
-      ? args.includes("test")
-      : first === "-m" && module === "unittest";
-  return startsTests && isFolder(cwd) ? { args, pythonFlags, env, cwd, isDjango, reason } : undefined;
+  const [first = "", second = ""] = args;
+  const module = first === "-m" ? second : undefined;
+  const path = resolve(cwd, module?.replaceAll(".", "/") ?? first);
+  const source = (module ? [`${path}.py`, join(path, "__main__.py")] : [path]).map(readText).find(Boolean) ?? "";
+  const isOwnScript = module ? TEST_MODULE.test(module) : TEST_SCRIPT.test(basename(first));
+  const isDjango = module === "django" || ((isOwnScript || first.endsWith(".py")) && DJANGO.test(source));
+  const startsTests = isOwnScript
+    ? /\b(django|unittest|runtests)\b/.test(source) && !/\b(pytest|subprocess)\b/.test(source)
+    : module === "unittest" || (isDjango && args.includes("test"));
+  const settings = env.DJANGO_SETTINGS_MODULE ? ` with ${env.DJANGO_SETTINGS_MODULE}` : "";
+  const reason = `${place} python ${args.join(" ")}${settings}`;
+  return startsTests && isFolder(cwd) ? { args, pythonFlags, env, cwd, isDjango, isOwnScript, reason } : undefined;
 }

@@ -44,7 +44,7 @@ async function command(job: Job): Promise<Launch> {
     args: [...args, ...withSeed(options, args)],
     // With no command of the project's, a file counts by what it holds.
     moreFiles: entry ? [] : [...new Set([...testCaseFiles, ...named])].filter((file) => !isDiscovered(file, cwd)),
-    isOwnScript: args[0] !== "-m" && basename(args[0] ?? "") !== "manage.py",
+    isOwnScript: Boolean(entry?.isOwnScript),
     namePattern: allOf(namePattern(options), namePattern({ keywords: options.filter })),
     tagsPattern: options.markers && tagsPattern(options.markers),
     // Workers are not measured, and each costs a copy of the database.
@@ -60,7 +60,7 @@ async function command(job: Job): Promise<Launch> {
   const theirs = PYTHONPATH.split(PYTHONPATH.includes(delimiter) ? delimiter : ":").filter(Boolean);
   started.env.PYTHONPATH = [started.env.PYTHONPATH, ...theirs.map((each) => resolve(cwd, each))].join(delimiter);
 
-  const plain = files.filter(holdsPlainTests).map((file) => folder.project.relative(file));
+  const plain = [...files, ...named].filter(holdsPlainTests).map((file) => folder.project.relative(file));
   const others = job.isNarrowed || job.listing ? [] : (task?.others ?? []);
   const notes = [
     plain.length > 0 && `Not run: the plain test functions or classes in ${some(plain)}. Only pytest runs them.`,

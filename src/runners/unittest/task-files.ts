@@ -118,14 +118,15 @@ const fromNox = (text: string): string[] =>
 
 /** Each job is a task. A step in another folder is another package's. */
 function fromWorkflow(text: string): string[][] {
-  const jobs = Object.values(Object(attempt(() => parseYaml(text, { logLevel: "silent" }).jobs))).map(Object);
+  const workflow = Object(attempt(() => parseYaml(text, { logLevel: "silent" })));
+  const jobs = Object.values(Object(workflow.jobs)).map(Object);
   const isHere = (settings: unknown): boolean => !Object(settings)["working-directory"];
   const withoutExpressions = (script: unknown): string =>
     linesOf(String(script))
       .join("\n")
       .replace(/\$\{\{.*?\}\}/g, "");
   const scriptOf = (step: Record<string, unknown>, job: Record<string, unknown>): string => {
-    const { DJANGO_SETTINGS_MODULE: settings } = { ...Object(job.env), ...Object(step.env) };
+    const { DJANGO_SETTINGS_MODULE: settings } = { ...Object(workflow.env), ...Object(job.env), ...Object(step.env) };
     return withoutExpressions(`${settings ? `export DJANGO_SETTINGS_MODULE=${settings}\n` : ""}${step.run}`);
   };
   return jobs

@@ -73,12 +73,8 @@ export async function runAroundRunner(job: ScriptJob, invocation: Invocation): P
     return { message: `After the tests, ${failure}`, ending: isJudged && exitCode === 0 ? ending : undefined };
   });
   await record?.remember();
-  return {
-    invocation: isComputed ? asArrived(invocation, arrival, env) : invocation,
-    outputs: record?.outputs ?? [],
-    goesOn: isJudged && after.length > 0,
-    caveat,
-  };
+  const started = isComputed ? asArrived(invocation, arrival, env) : invocation;
+  return { invocation: started, outputs: record?.outputs ?? [], goesOn: isJudged && after.length > 0, caveat };
 }
 
 function caveatOf({ before, after, leftOut }: ScriptPlan, isRun: boolean): string | undefined {
