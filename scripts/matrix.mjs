@@ -97,7 +97,7 @@ for (const { row, node, packages } of JAVASCRIPT_MATRIX.filter(({ row }) => want
     "test/javascript/",
     "test/coverage/javascript",
     "test/runs/node-test",
-    "test/runs/floors",
+    "test/verify/floors",
     "test/runs/retries",
     "cases.test.ts",
   ];

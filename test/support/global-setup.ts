@@ -1,4 +1,4 @@
-// Installs every toolchain before the workers start, so that they do not race to do it.
+// Installs the toolchains before the workers start, so that they do not race to do it.
 import type { TestProject } from "vitest/node";
 import { installedVersions, type ToolchainName, toolchains, type Versions } from "./toolchains.ts";
 
@@ -9,8 +9,12 @@ declare module "vitest" {
   }
 }
 
+/** `npm test` is quicker on a new machine without these. */
+const NOT_FOR_RUNS = ["plugins", "servers"];
+
 export default function setup(project: TestProject) {
-  const installed = Object.entries(toolchains).map(([name, { install }]) => [name, install()]);
+  const needed = Object.entries(toolchains).filter(([name]) => project.name !== "runs" || !NOT_FOR_RUNS.includes(name));
+  const installed = needed.map(([name, { install }]) => [name, install()]);
   const folders = Object.fromEntries(installed) as Record<ToolchainName, string>;
   project.provide("toolchains", folders);
   project.provide("versions", installedVersions(folders));
