@@ -126,6 +126,8 @@ export type RunEvent =
   | { type: "warning"; message: string; file?: string; line?: number; notable?: boolean }
   /** The runner chose to stop early. */
   | { type: "stopped"; reason: string }
+  /** The runner threw, as for a global teardown. That has the exit code of a failed test. */
+  | { type: "threw" }
   /** The runner found no test, and will exit non-zero for that reason. */
   | { type: "empty" }
   /** A coverage floor `applies` to the run, and is later seen to be `met` or `missed`; or it is `lifted`. */

@@ -95,8 +95,7 @@ export function endingAfterFailure(core: JestCore, settings: JestSettings): Jest
   const runCLI: JestCore["runCLI"] = async (...args) => {
     const send = openChannel(settings.events);
     const outcome = await core.runCLI(...args).catch((error) => {
-      // As when a global teardown throws, which has the exit code of a failed test.
-      send({ type: "stopped", reason: "Jest ended with an error of its own." });
+      send({ type: "threw" });
       throw error;
     });
     if (outcome.results?.success === false) exitIfHeldOpen("jest", send);

@@ -169,6 +169,9 @@ export class Tally {
       case "fatal":
         this.addFatal(event);
         break;
+      case "threw":
+        this.reachedAll = false;
+        break;
       case "end":
         this.finished = true;
         this.reachedAll = event.reachedAll;
