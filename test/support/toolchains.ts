@@ -32,10 +32,11 @@ const PYTEST_PLUGINS = [
   "syrupy==7.0.4",
 ].map((pin) => `${pin}; python_version >= "3.10"`);
 
-/** With no pytest, and no tblib. Django 4.2 is the last for Python 3.9. */
+/** With no pytest, and no tblib. Django 4.2 is the last for Python 3.9, and 6.0 the first with workers on 3.14. */
 const DJANGO = [
-  'django==5.2.12; python_version >= "3.10"',
   'django==4.2.29; python_version < "3.10"',
+  'django==5.2.12; python_version >= "3.10" and python_version < "3.14"',
+  'django==6.0.3; python_version >= "3.14"',
   "coverage==7.10.7",
 ];
 

@@ -1,11 +1,16 @@
 // Which runner starts in which folder, for a project's files.
+
+import fc from "fast-check";
+import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { findSuites } from "../../src/engine/suites.ts";
 import { testTaskOf } from "../../src/runners/unittest/entry.ts";
+import { tasksIn } from "../../src/runners/unittest/task-files.ts";
 import { limitsOf } from "../../src/system/capture.ts";
 import { Tree } from "../../src/trees/tree.ts";
 import { folderWith } from "../support/in-process.ts";
 import type { Files } from "../support/project.ts";
+import { holdsForAll } from "../support/properties.ts";
 
 async function suitesIn(files: Files, path = "."): Promise<string[]> {
   const top = folderWith(files);
@@ -221,7 +226,7 @@ test.for<[Files, string | undefined]>([
   [
     {
       "pyproject.toml":
-        '[tool.tox.env_run_base]\ncommands = [["python", "-m", "unittest", { replace = "posargs", default = ["t"] }]]',
+        '[tool.tox.env_run_base]\ncommands = [["python", "-m", "unittest", { replace = "posargs", default = ["t", { replace = "env" }] }]]',
     },
     "-m unittest t",
   ],
@@ -248,4 +253,58 @@ test.for<[Files, string | undefined]>([
     });
     expect(commands?.join("; ").replaceAll(folder.path, "<root>") || undefined).toBe(expected);
   }
+});
+
+test("no task file, however odd, keeps the tests from running", () => {
+  const words = [
+    "python",
+    "-m",
+    "unittest",
+    "test",
+    "$(",
+    '"',
+    "{",
+    "cd",
+    ";",
+    "\\",
+    "\n",
+    "\t",
+    ":",
+    "run",
+    "coverage",
+  ];
+  const text = fc.array(fc.constantFrom(...words)).map((all) => all.join(" "));
+  const keys = fc.constantFrom(
+    "commands",
+    "default",
+    "set_env",
+    "change_dir",
+    "steps",
+    "run",
+    "env",
+    "DJANGO_SETTINGS_MODULE",
+    "test",
+  );
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      text,
+      fc.integer(),
+      fc.array(tie("value"), { maxLength: 3 }),
+      fc.dictionary(keys, tie("value")),
+    ),
+  }));
+  holdsForAll(
+    fc.tuple(value, text),
+    ([table, line]) => {
+      const folder = folderWith({
+        Makefile: `A = $(A) ${line}\ntest: test\n\t$(A) ${line}`,
+        "tox.toml": stringify({ env_run_base: table }),
+        "pyproject.toml": stringify({ tool: { pdm: { scripts: table }, hatch: { envs: table }, tox: table } }),
+        ".github/workflows/ci.yml": JSON.stringify({ env: table, jobs: { a: table } }),
+      });
+      expect(() => [[...tasksIn(folder)], testTaskOf(folder)]).not.toThrow();
+    },
+    300,
+  );
 });

@@ -98,17 +98,20 @@ function fromToxIni(text: string): string[][] {
 function fromToxToml(tox: Record<string, unknown> | undefined): string[][] {
   if (typeof tox?.legacy_tox_ini === "string") return fromToxIni(tox.legacy_tox_ini.replace(/^ +(?=\[|\w+ *=)/gm, ""));
   const { commands = [], set_env = {}, change_dir } = Object(tox?.env_run_base);
+  // A table in place of a word stands for the caller's arguments, and may have a default.
   const wordsOf = (word: unknown): string[] =>
-    typeof word === "string" ? [word] : [Object(word).default ?? []].flat();
+    typeof word === "string" ? [word] : [Object(word).default ?? []].flat().flatMap(wordsOf);
   const lines = [commands].flat().map((words) => [words].flat().flatMap(wordsOf).join(" "));
-  return [inTox(lines, set_env, change_dir)];
+  return [inTox(lines, Object(set_env), change_dir)];
 }
 
 function inTox(commands: string[], variables: Record<string, unknown>, folder: unknown): string[] {
   const exported = Object.entries(variables).map(([name, value]) =>
     typeof value === "string" ? `export ${name}="${value.replace(/, +/g, ",")}"; ` : "",
   );
-  return commands.map((line) => withoutPlaceholders(`${exported.join("")}${folder ? `cd ${folder}; ` : ""}${line}`));
+  return commands.map((line) =>
+    withoutPlaceholders(`${exported.join("")}${folder && typeof folder === "string" ? `cd ${folder}; ` : ""}${line}`),
+  );
 }
 
 const fromNox = (text: string): string[] =>
@@ -121,15 +124,19 @@ function fromWorkflow(text: string): string[][] {
   const workflow = Object(attempt(() => parseYaml(text, { logLevel: "silent" })));
   const jobs = Object.values(Object(workflow.jobs)).map(Object);
   const isHere = (settings: unknown): boolean => !Object(settings)["working-directory"];
-  const withoutExpressions = (script: unknown): string =>
-    linesOf(String(script))
+  const withoutExpressions = (script: string): string =>
+    linesOf(script)
       .join("\n")
       .replace(/\$\{\{.*?\}\}/g, "");
   const scriptOf = (step: Record<string, unknown>, job: Record<string, unknown>): string => {
     const { DJANGO_SETTINGS_MODULE: settings } = { ...Object(workflow.env), ...Object(job.env), ...Object(step.env) };
-    return withoutExpressions(`${settings ? `export DJANGO_SETTINGS_MODULE=${settings}\n` : ""}${step.run}`);
+    return withoutExpressions(
+      `${typeof settings === "string" ? `export DJANGO_SETTINGS_MODULE=${settings}\n` : ""}${step.run}`,
+    );
   };
   return jobs
     .filter((job) => isHere(job.defaults?.run))
-    .map((job) => [job.steps].flat().flatMap((step) => (step?.run && isHere(step) ? scriptOf(step, job) : [])));
+    .map((job) =>
+      [job.steps].flat().flatMap((step) => (typeof step?.run === "string" && isHere(step) ? scriptOf(step, job) : [])),
+    );
 }
