@@ -93,6 +93,12 @@ test.for<[string, Files, string, string]>([
     "seen",
   ],
   ["a hang", { "test_a.py": inCase("def test_a(self): time.sleep(60)") }, "timeout", "test_a.py:3"],
+  [
+    "a folder that is not there",
+    { "test_a.py": PASSES, Makefile: "test:\n\tpython -m unittest discover gone\n" },
+    "error",
+    "could not start: ImportError",
+  ],
   ["an exit on import", { "test_a.py": PASSES, "test_b.py": `${PASSES}sys.exit(0)\n` }, "failed", "SystemExit"],
   ["a module's set-up", { "test_a.py": `${PASSES}def setUpModule(): 1 / 0\n` }, "failed", "ZeroDivisionError"],
   [
@@ -228,7 +234,7 @@ const SITE = {
     INSTALLED_APPS = ["menu"]
     DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
     TEST_RUNNER = "runner.Runner"
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "db", "TEST": {"NAME": "test_db"}}}
+    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}}
   `,
   "runner.py": source`
     import os
@@ -264,8 +270,8 @@ const SITE = {
   `,
 };
 
-test("Django runs with the project's own runner, over a leftover database, and in parallel without tblib", async () => {
-  const server = await serve({ ...SITE, test_db: "" });
+test("Django runs with the project's own runner, and in parallel without tblib", async () => {
+  const server = await serve(SITE);
   for (const args of [{}, { workers: 2 }, { args: ["--parallel", "2"] }]) {
     const reply = await server.call("execute_tests", args);
     expect(reply.data, reply.text).toMatchObject({
@@ -278,6 +284,12 @@ test("Django runs with the project's own runner, over a leftover database, and i
     expect(reply.data.failures).toMatchObject([{ id: "menu/tests.py::Prices::test_price", line: 12 }]);
     expectMentions(reply, "9 != 4", "dish.price");
   }
+});
+
+test("Django does not ask about a leftover database", async () => {
+  const conf = `${SITE["conf.py"]}DATABASES["default"]["TEST"] = {"NAME": "test_db"}\n`;
+  const server = await serve({ ...SITE, "conf.py": conf, test_db: "" });
+  expect((await server.call("execute_tests")).data).toMatchObject({ passed: 2, failed: 1 });
 });
 
 test("Django's tags, shuffle, listing and coverage", async () => {

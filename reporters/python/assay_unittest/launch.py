@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import runpy
 import sys
+import traceback
 
 import assay_loader
 from assay_shared import exceptions, measuring, settings, stacks
@@ -33,7 +34,9 @@ def main() -> None:
             raise
     except Exception as error:
         problem = exceptions.describe(error)
-        if problem["own_fault"]:
+        # unittest's own errors pass through the reporter's wrappers too.
+        *_, (raised_in, _line) = traceback.walk_tb(error.__traceback__)
+        if problem["own_fault"] and raised_in.f_code.co_filename.startswith(settings.OWN_CODE):
             send({"type": "fault", "message": problem["own_fault"]})
         elif not session.has_started and getattr(error, "name", None) != "django":
             send({"type": "fatal", "message": "The tests could not start", "problem": problem})
