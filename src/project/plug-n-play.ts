@@ -2,10 +2,10 @@
 
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { parse } from "yaml";
 import type { Env } from "../system/environment.ts";
 import { attempt, isFile, readText, statOf, upwards } from "../system/files.ts";
 import { runToEnd } from "../system/run-to-end.ts";
+import { yamlKeys } from "./yaml.ts";
 
 /** The file with which Node finds the packages of `folder`. */
 export const pnpFileOf = (folder: string): string | undefined =>
@@ -23,8 +23,8 @@ export function pnpOptions(pnpFile: string): string {
 /** The project's own Yarn, if it keeps one, or else the one on PATH. */
 export function yarnOf(pnpFile: string, node: string): string[] {
   const folder = dirname(pnpFile);
-  const own = attempt(() => parse(readText(join(folder, ".yarnrc.yml")) ?? "", { logLevel: "silent" }).yarnPath);
-  return own ? [node, resolve(folder, own)] : ["yarn"];
+  const own = yamlKeys(readText(join(folder, ".yarnrc.yml")) ?? "").yarnPath;
+  return typeof own === "string" ? [node, resolve(folder, own)] : ["yarn"];
 }
 
 const LOOK_UP = `

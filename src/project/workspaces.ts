@@ -3,16 +3,16 @@
 import { dirname } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { globSync } from "tinyglobby";
-import { parse as parseYaml } from "yaml";
 import { attempt } from "../system/files.ts";
 import type { Folder } from "./folder.ts";
 import { INSTALLED_GLOBS } from "./ignore.ts";
+import { yamlKeys } from "./yaml.ts";
 
 /** For npm, Yarn and pnpm. */
 export const nodeWorkspaces = (folder: Folder): Folder[] =>
   folder.memo(nodeWorkspaces, () => {
     const declared = folder.manifest?.workspaces;
-    const forPnpm = attempt(() => parseYaml(folder.text("pnpm-workspace.yaml"), { logLevel: "silent" }).packages);
+    const forPnpm = yamlKeys(folder.text("pnpm-workspace.yaml")).packages;
     return matching(folder, "package.json", [Object(declared).packages ?? declared, forPnpm].flat());
   });
 

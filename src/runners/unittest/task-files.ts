@@ -1,8 +1,8 @@
 // The command lines with which a project runs its tests, from the files of the usual task runners.
 
 import { parse as parseToml } from "smol-toml";
-import { parse as parseYaml } from "yaml";
 import type { Folder } from "../../project/folder.ts";
+import { yamlKeys } from "../../project/yaml.ts";
 import { attempt } from "../../system/files.ts";
 
 /** Commands that run one after another. */
@@ -121,7 +121,7 @@ const fromNox = (text: string): string[] =>
 
 /** Each job is a task. A step in another folder is another package's. */
 function fromWorkflow(text: string): string[][] {
-  const workflow = Object(attempt(() => parseYaml(text, { logLevel: "silent" })));
+  const workflow = yamlKeys(text);
   const jobs = Object.values(Object(workflow.jobs)).map(Object);
   const isHere = (settings: unknown): boolean => !Object(settings)["working-directory"];
   const withoutExpressions = (script: string): string =>
