@@ -33,15 +33,16 @@ export function* tasksIn(folder: Folder): Generator<Task> {
       yield { name: workflows.at(name).shown, lines, isForCi: true };
 }
 
-const linesOf = (text: string): string[] => text.replace(/\\\r?\n/g, " ").split(/\r\n?|\n/);
+/** Joins continued lines, and ends the others with a line feed alone. */
+const unfolded = (text: string): string => text.replace(/\\\r?\n/g, " ").replace(/\r\n?/g, "\n");
 
 /** A task is a line, or a table or list that holds some. */
 const textsIn = (value: unknown): string[] =>
-  typeof value === "string" ? linesOf(value) : Object.values(Object(value)).flatMap(textsIn);
+  typeof value === "string" ? unfolded(value).split("\n") : Object.values(Object(value)).flatMap(textsIn);
 
 /** The recipe of the test target, with those of the targets that it depends on. */
 function fromRecipes(text: string): string[] {
-  const joined = `${linesOf(text).join("\n")}\n`;
+  const joined = `${unfolded(text)}\n`;
   const assigned = [...joined.matchAll(/^(export +)?(\w+) *[:?]?= *(.*)$/gm)];
   const lookUp = (name: string): string =>
     assigned.find((each) => each[2] === name)?.[3] ?? (/^python/i.test(name) ? "python" : "");
@@ -78,7 +79,7 @@ const withoutPlaceholders = (text: string): string =>
     .replace(/(?<!\$)\{(?:(?:posargs|args):([^{}]*)|[^{}]*)\}|\[\]/g, "$1");
 
 function fromToxIni(text: string): string[][] {
-  const section = /^\[testenv\] *\n((?:(?!\[).*\n)*)/m.exec(`${linesOf(text).join("\n")}\n`)?.[1] ?? "";
+  const section = /^\[testenv\] *\n((?:(?!\[).*\n)*)/m.exec(`${unfolded(text)}\n`)?.[1] ?? "";
   const lookUp = (key: string): string[] =>
     (new RegExp(`^${key} *[=:](.*\\n(?:[ \\t#].*\\n|\\n)*)`, "m").exec(section)?.[1] ?? "")
       .split("\n")
@@ -124,10 +125,7 @@ function fromWorkflow(text: string): string[][] {
   const workflow = yamlKeys(text);
   const jobs = Object.values(Object(workflow.jobs)).map(Object);
   const isHere = (settings: unknown): boolean => !Object(settings)["working-directory"];
-  const withoutExpressions = (script: string): string =>
-    linesOf(script)
-      .join("\n")
-      .replace(/\$\{\{.*?\}\}/g, "");
+  const withoutExpressions = (script: string): string => unfolded(script).replace(/\$\{\{.*?\}\}/g, "");
   const scriptOf = (step: Record<string, unknown>, job: Record<string, unknown>): string => {
     const { DJANGO_SETTINGS_MODULE: settings } = { ...Object(workflow.env), ...Object(job.env), ...Object(step.env) };
     return withoutExpressions(
