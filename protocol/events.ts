@@ -1,4 +1,4 @@
-import type { RecordEvent } from "./uses.ts";
+import type { RecordEvent, TraceEvent } from "./uses.ts";
 
 /** What a reporter inside a runner tells Assay, one JSON object a line. Paths are absolute. */
 
@@ -143,6 +143,7 @@ export type RunEvent =
   /** The run cannot be done. */
   | { type: "fatal"; message: string; problem?: Problem }
   | RecordEvent
+  | TraceEvent
   /** The runner has finished. `reachedAll`: it got to every file that it meant to run. Tests are counted apart. */
   | { type: "end"; reachedAll: boolean };
 

@@ -6,8 +6,6 @@ export interface NodeTestExtra {
   namePattern?: string;
   maxfail?: number;
   testTimeout?: number;
-  /** Folders and files of build output, to be reported if a test loads them. */
-  builds: string[];
 }
 
 /** What the main process saw of a file that failed apart from its tests, or that had none. */

@@ -39,3 +39,15 @@ export const openFile: (path: string, flags: string) => number = unmocked(fs.ope
 export const append: (descriptor: number, text: string) => number = unmocked<[number, string], number>(fs.writeSync);
 export const statOpenFile = unmocked<[number], fs.Stats>(fs.fstatSync);
 export const realPathOf = unmocked<[string], string>(fs.realpathSync.native);
+export const readTextFile = unmocked<[string, "utf8"], string>(fs.readFileSync);
+
+const closeFile = unmocked(fs.closeSync);
+
+/** Leaves a file that is there already, since another process is writing the same. */
+export function writeNewFile(path: string, text: string): void {
+  try {
+    const descriptor = openFile(path, "wx");
+    append(descriptor, text);
+    closeFile(descriptor);
+  } catch {}
+}

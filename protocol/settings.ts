@@ -23,16 +23,29 @@ export interface Settings<Extra = unknown> {
   allowsMissing: boolean;
   /** Whether to report what passing tests print. */
   showsOutput: boolean;
-  /** Present when uses are to be reported. The test files listed are left out. */
-  record?: {
-    unaffected: string[];
-    /** For `changed_only`: the files that need not run first. */
-    later?: string[];
-  };
-  /** For a reporter that keeps the record itself. `select`: it is to leave the unaffected tests out. */
-  ownRecord?: { folder: string; name: string; select: boolean; filtered: boolean };
+  /** Present when uses are to be reported. */
+  record?: FileRecordSettings & Partial<PythonRecordSettings>;
   /** What only this runner's reporter needs. */
   extra: Extra;
+}
+
+interface FileRecordSettings {
+  /** The test files to leave out. */
+  unaffected?: string[];
+  /** For `changed_only`: the files that need not run first. */
+  later?: string[];
+}
+
+interface PythonRecordSettings {
+  /** The top of the repository. */
+  top: string;
+  /** Whether to wait for the answer to each question. */
+  selects: boolean;
+  /** The run may leave out some tests of a file, for reasons of its own. */
+  isFiltered: boolean;
+  /** The files to outline whether or not they are loaded, and those that need no outline. */
+  changed: string[];
+  outlined: string[];
 }
 
 export const SETTINGS_VARIABLE = "ASSAY_SETTINGS";

@@ -70,6 +70,7 @@ function joinRun(settingsPath: string) {
   return {
     send: openChannel<JestEvent | RecordEvent>(settings.events),
     records: Boolean(settings.record),
+    scratch: settings.scratch,
     showsOutput: settings.showsOutput,
     selection: new Selection(settings),
     limit: maxfail ? new FailureLimit(settings.scratch, maxfail) : undefined,
@@ -80,7 +81,7 @@ export function observed(framework: TestFramework, uses: Uses): TestFramework {
   let run: Run | undefined;
   let unit = "";
   return async (...args) => {
-    const [{ assaySettings }, config, environment, , file] = args;
+    const [{ assaySettings, collectCoverage, coverageProvider }, config, environment, , file] = args;
     if (!assaySettings) return framework(...args);
     unit = unitOf(file, config);
     if (!run) {
@@ -96,7 +97,10 @@ export function observed(framework: TestFramework, uses: Uses): TestFramework {
       observer.handle(event, state);
     };
     const start = (): Promise<object> => framework(...args);
-    return Object.assign(await (run.records ? uses.during(file, run.send, start) : start()), { [REPORTED]: true });
+    const scratch = collectCoverage && coverageProvider === "v8" ? undefined : run.scratch;
+    return Object.assign(await (run.records ? uses.during(file, run.send, scratch, start) : start()), {
+      [REPORTED]: true,
+    });
   };
 }
 

@@ -10,6 +10,8 @@ export interface ProjectConfig {
 export interface GlobalConfig {
   randomize?: boolean;
   seed?: number;
+  collectCoverage?: boolean;
+  coverageProvider?: string;
   reporters?: [string, unknown][];
   /** The settings' path. Jest hands this config to its workers, and leaves it out of the transform cache's key. */
   assaySettings?: string;

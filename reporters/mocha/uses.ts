@@ -1,6 +1,6 @@
 import { openChannel } from "../../protocol/channel.ts";
 import type { RecordEvent, Use } from "../../protocol/uses.ts";
-import { isInstalled, traceFiles } from "../shared/trace.ts";
+import { isInstalled, isToolsSearch, traceFiles } from "../shared/trace.ts";
 
 let tracing = false;
 
@@ -11,7 +11,7 @@ export function traceUses(events: string): void {
   const send = openChannel<RecordEvent>(events);
   const seen = new Set<string>();
   const note = (path: string, how: Use): void => {
-    if (seen.has(`${how} ${path}`)) return;
+    if (seen.has(`${how} ${path}`) || isToolsSearch(how)) return;
     seen.add(`${how} ${path}`);
     send({ type: "used", path, how });
   };

@@ -1,4 +1,3 @@
-import { sep } from "node:path";
 import { openChannel } from "../../protocol/channel.ts";
 import type { ResultEvent, TestRef } from "../../protocol/events.ts";
 import type { NodeTestEvent, NodeTestExtra } from "../../protocol/node-test.ts";
@@ -18,7 +17,6 @@ import {
   titlesOf,
   type Watcher,
 } from "./internals.ts";
-import { loadedFiles } from "./loaded-files.ts";
 import { describe, failureOf, reasonFor, thrownIn } from "./problems.ts";
 
 // Bound now, because tests patch these.
@@ -150,18 +148,8 @@ export class FileRun implements Watcher {
     // Subtests are declared only by a parent that runs well.
     if (this.finished && code === 0 && !this.abandoned && !this.settings.listing)
       for (const event of this.selection.missingIn(file, this.titles)) this.send(event);
-    this.reportBuilds();
     this.send({ type: "loaded", file });
     this.send({ type: "exited", file });
-  }
-
-  private reportBuilds(): void {
-    const { builds } = this.settings.extra;
-    const files = builds.length > 0 ? loadedFiles() : [];
-    for (const path of builds) {
-      if (files.some((file) => file === path || file.startsWith(path + sep)))
-        this.send({ type: "used", path, how: "read" });
-    }
   }
 
   private isWanted(test: Test, titles: string[]): boolean {

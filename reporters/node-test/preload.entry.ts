@@ -6,21 +6,23 @@ import { Selection } from "../../protocol/selection.ts";
 import { takeSettings } from "../../protocol/settings.ts";
 import { FileRun } from "./file-run.ts";
 import { watchTests } from "./internals.ts";
+import { traceUses } from "./uses.ts";
 
 const settings = isMainThread && process.env.NODE_TEST_CONTEXT ? takeSettings<NodeTestExtra>() : undefined;
 if (settings) {
   const file = realpathSync.native(process.argv[1] ?? "");
   // Node reads a path as a glob, which may match more.
-  if (!new Selection(settings).keepsFile(file)) process.exit(0);
+  const selection = new Selection(settings);
+  if (!selection.keepsFile(file) || selection.skipsUnaffected(file, () => {})) process.exit(0);
   const run = new FileRun(file, settings);
   watchTests(run);
-  watchProcess(run);
+  watchProcess(run, settings.record && traceUses(file, settings));
   watchOutput(run, process.stdout);
   watchOutput(run, process.stderr);
 }
 
 /** Without listeners, which would change what Node does with an unhandled rejection. */
-function watchProcess(run: FileRun): void {
+function watchProcess(run: FileRun, atExit?: () => void): void {
   const emit = process.emit as (...args: unknown[]) => boolean;
   // node:test has one listener for each; a second is the project's.
   const isUnhandled = (event: string): boolean => process.listenerCount(event) <= 1;
@@ -31,7 +33,10 @@ function watchProcess(run: FileRun): void {
     if (event === "unhandledRejection" && isUnhandled(event)) run.uncaught(value, "unhandled rejection");
     if (event === "beforeExit") run.drained();
     if (event === "exit") run.exiting(Number(value));
-    return emit.apply(this, args);
+    const result = emit.apply(this, args);
+    // The project's own listeners are part of the test.
+    if (event === "exit") atExit?.();
+    return result;
   } as typeof process.emit;
 }
 

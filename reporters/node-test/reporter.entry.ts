@@ -32,6 +32,7 @@ async function* report(source: AsyncIterable<StreamEvent>): AsyncGenerator<strin
     summarised ||= type === "test:plan" && data.nesting === 0;
     const isFile = data.nesting === 0 && resolve(data.name ?? "") === file;
     if (!/^test:(pass|fail)$/.test(type) || !isFile || !selection.keepsFile(file)) continue;
+    if (selection.skipsUnaffected(file, send)) continue;
     const { exitCode, signal, message = "" } = data.details?.error ?? {};
     const ending = signal ? `was killed by ${signal}` : exitCode && `exited ${exitCode}`;
     const why = ending ? `The file's process ${ending}.` : message;

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
 import re
 from collections.abc import Generator
 
 import assay_loader
 import pytest
-from assay_changes import tree
-from assay_changes.plugin import Observer, Recorder, Watch
 from assay_early.import_watch import ImportWatch
-from assay_pytest import narrowing, running
+from assay_pytest import running
+from assay_pytest.recording import Recording
 from assay_pytest.reporter import Reporter
 from assay_shared import measuring, settings, stacks
 from assay_shared.channel import Channel
+from assay_trace.watch import Watch
 
 _FOREIGN = re.compile(r"(^|\*|//)(socket|ssh|vagrant_ssh|via|python|chdir)=")
+
+_UNREPEATABLE = {
+    **{"--lf": "lf", "--ff": "failedfirst", "--nf": "newfirst", "--sw": "stepwise", "--testmon": "testmon"},
+    **{"--picked": "picked", "--snapshot-update": "update_snapshots"},
+}
+_WORKER_SETTINGS = "ASSAY_WORKER_SETTINGS"
 
 # Read at import, before any conftest can hang.
 _taken = settings.read()
@@ -27,10 +31,10 @@ if _taken:
     stacks.dump_on_request(_taken["scratch"])
     _send = Channel(_taken["events"]).send
     _imports = ImportWatch(_taken["imports"], _taken["top"], _send) if _taken["imports"] else None
-    with contextlib.suppress(tree.TooLargeError):
-        _watch = Watch(_taken["record"], _taken["top"]) if _taken["record"] else None
-elif "ASSAY_PYTEST_WATCH" in os.environ and "PYTEST_XDIST_WORKER" in os.environ:
-    _watch = Watch(*json.loads(os.environ["ASSAY_PYTEST_WATCH"]))
+    _watch = _taken["record"] and Watch(_taken["record"], _taken["scratch"], _send)
+elif _WORKER_SETTINGS in os.environ and "PYTEST_XDIST_WORKER" in os.environ:
+    _for_worker = settings.read(os.environ.pop(_WORKER_SETTINGS))
+    _watch = Watch(_for_worker["record"], _for_worker["scratch"], Channel(_for_worker["events"]).send)
 # Started before other plugins load, since they may import the code to be measured.
 _measurement = measuring.start_if_asked()
 
@@ -65,8 +69,7 @@ def pytest_configure(config: pytest.Config) -> None:
     selection = running.register(config, wanted)
     if from_controller:
         stacks.dump_on_request(wanted["scratch"])
-        if _watch:
-            config.pluginmanager.register(Observer(_watch, getattr(config, "workerinput", {})["assay_plan"]))
+        _keep_record(config, wanted)
         return
     if _imports:
         config.pluginmanager.register(_imports, "assay-imports")
@@ -75,24 +78,26 @@ def pytest_configure(config: pytest.Config) -> None:
         _reach_foreign_workers(config, wanted, reporter)
     else:
         _keep_record(config, wanted)
+        if _watch and config.getoption("dist", "no") != "no":  # workers must begin to watch before they are configured
+            os.environ[_WORKER_SETTINGS] = os.path.join(wanted["scratch"], "settings.json")
     config.pluginmanager.register(reporter, "assay-reporter")
 
 
 def _keep_record(config: pytest.Config, wanted: settings.Settings) -> None:
-    if not _watch:
-        if wanted["record"] and wanted["record"]["select"]:
-            _send({"type": "note", "message": f"Ran everything: the repository has over {tree.MOST_FILES} files."})
+    if not _watch or not wanted["record"]:
         return
-    recorder = Recorder(_watch, bool(wanted["names"]), _send)
-    plan = recorder.plan(config)
-    config.pluginmanager.register(recorder, "assay-record")
-    if plan["tests"]:
-        config.pluginmanager.register(narrowing.NameWhatIsLeft(config, plan["tests"]), "assay-unaffected")
-    if config.getoption("dist", "no") == "no":
-        recorder.observer = Observer(_watch, plan)
-        config.pluginmanager.register(recorder.observer, "assay-observer")
-    else:  # workers must begin to watch before they are configured
-        os.environ["ASSAY_PYTEST_WATCH"] = json.dumps([wanted["record"], wanted["top"]])
+    send = Channel(wanted["events"]).send
+    # They pick tests by what earlier runs did, or rewrite what tests expect.
+    unrepeatable = [flag for flag, name in _UNREPEATABLE.items() if config.getoption(name, None)]
+    if unrepeatable:
+        _watch.tracer.stop()
+        send({"type": "unrepeatable", "reason": f"a run with {unrepeatable[0]} cannot be repeated"})
+        return
+    if config.inipath:
+        _watch.tracer.note("read", os.path.realpath(config.inipath))
+    recording = Recording(_watch, config, defers=not wanted["record"]["isFiltered"])
+    config.pluginmanager.register(recording, "assay-recording")
+    config.add_cleanup(recording.finish)
 
 
 def _has_foreign_workers(config: pytest.Config) -> bool:
@@ -108,7 +113,6 @@ def _reach_foreign_workers(config: pytest.Config, wanted: settings.Settings, rep
     config.pluginmanager.register(RemoteWorkers(config, wanted, reporter.remote_files, _send), "assay-remote")
     if _watch:
         _watch.tracer.stop()
-    if wanted["record"] and wanted["record"]["select"]:
-        _send({"type": "note", "message": "Ran everything: Assay keeps no record of remote workers."})
+        _send({"type": "unrepeatable", "reason": "Assay keeps no record of remote workers"})
     if _measurement and not getattr(config.option, "cov_source", None):
         _send({"type": "note", "message": "Workers on another machine or in another folder are not measured."})

@@ -18,12 +18,12 @@ from collections.abc import Callable
 from typing import Any
 
 import assay_loader  # noqa: F401  # isort: split
-from assay_changes import tree
-from assay_early import preload
-from assay_pytest import cache_files
+from assay_early import cache_files, preload
+from assay_early.stamps import stamp_of
+from assay_trace.places import file_of, is_installed
 
 _ALWAYS_NEEDED = (
-    *("assay_changes.plugin", "assay_early.import_watch", "assay_shared.measuring", "assay_pytest.reporter"),
+    *("assay_pytest.recording", "assay_early.import_watch", "assay_shared.measuring", "assay_pytest.reporter"),
     *("importlib.metadata", "pdb", "unittest", "faulthandler", "tracemalloc", "tomllib"),
 )
 
@@ -70,8 +70,8 @@ def main() -> None:
     atexit.register(preload.skip_teardown)  # the first to be registered is the last to run
     listing = sorted(os.listdir())
     settings = _files_read_by(lambda: prepare(sys.argv[1]))
-    files = {path for path in map(tree.file_of, list(sys.modules.values())) if "site-packages" in path}
-    folders = {path: tree.stamp_of(path) for path in sys.path if tree.is_installation(path)}
+    files = {path for path in map(file_of, list(sys.modules.values())) if "site-packages" in path}
+    folders = {path: stamp_of(path) for path in sys.path if is_installed(path)}
     for group in reversed(preload.groups):
         preload.hide(group)
     preload.paths = set(sys.path)
@@ -80,7 +80,7 @@ def main() -> None:
     gc.collect()
     gc.freeze()
     job = json.loads(sys.stdin.buffer.readline())
-    is_changed = any(tree.stamp_of(path) != stamp for path, stamp in {**folders, **settings}.items())
+    is_changed = any(stamp_of(path) != stamp for path, stamp in {**folders, **settings}.items())
     # A library may have looked for its settings in the working folder.
     is_changed = is_changed or (bool(preload.groups) and sorted(os.listdir()) != listing)
     if is_changed or any(os.stat(path).st_ctime_ns >= started for path in files):
@@ -97,7 +97,7 @@ def _files_read_by(work: Callable[[], None]) -> dict[str, str]:
         if watching and event == "open" and type(args[0]) is not int and not args[2] & (os.O_WRONLY | os.O_RDWR):
             path = os.fsdecode(args[0])
             if not path.endswith((".py", ".pyc")) and not path.startswith(("/proc/", "/sys/", "/dev/")):
-                stamps.setdefault(path, tree.stamp_of(path))
+                stamps.setdefault(path, stamp_of(path))
 
     sys.addaudithook(note)
     work()

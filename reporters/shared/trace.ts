@@ -34,7 +34,7 @@ function isLinkedIn(folder: string): boolean {
 }
 
 const RUNNER_ITSELF =
-  /node_modules[\\/](jest-(worker|haste-map|changed-files)|fb-watchman|vitest|vite|tinypool|esbuild|rollup|rolldown)[\\/]/;
+  /node_modules[\\/](jest-(worker|haste-map|changed-files)|fb-watchman|vitest|vite|tinypool|esbuild|tsx|rollup|rolldown)[\\/]/;
 const FILE_FINDER = /node_modules[\\/](jest-haste-map|vitest|vite|fdir|tinyglobby|@nodelib|fast-glob)[\\/]/;
 
 /** Calls `before` ahead of each named function and its Sync twin. A proxy keeps their properties. */
@@ -61,22 +61,30 @@ interface Caller {
   name?: string | null;
 }
 
-/** The nearest caller outside Node, its wrappers and this reporter. */
-export function caller(): Caller {
+/** The nearest first, without this reporter and the wrappers of `fs`. */
+export function callers(): Caller[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Error.stackTraceLimit = 20;
   Error.prepareStackTrace = (_, sites) =>
     sites.map((site): Caller => ({ file: site.getFileName() ?? "", name: site.getFunctionName() }));
-  const callers: unknown = new Error().stack;
+  const found: unknown = new Error().stack;
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  const isOutside = ({ file }: Caller): boolean =>
-    Boolean(file) && file !== __filename && !/^node:|graceful-fs/.test(file);
-  return (Array.isArray(callers) && callers.find(isOutside)) || { file: "" };
+  const isOther = ({ file }: Caller): boolean => Boolean(file) && file !== __filename && !file.includes("graceful-fs");
+  return Array.isArray(found) ? found.filter(isOther) : [];
 }
 
+/** The nearest outside Node. */
+export const caller = (): Caller => callers().find(({ file }) => !file.startsWith("node:")) ?? { file: "" };
+
 /** Whether this is the runner starting its workers, or looking for files. */
-export const isRunnersOwn = (path: string): boolean =>
-  path === ANY_FILE ? RUNNER_ITSELF.test(caller().file) : path.endsWith(sep) && FILE_FINDER.test(caller().file);
+export const isRunnersOwn = (path: string, how: Use): boolean =>
+  path === ANY_FILE ? RUNNER_ITSELF.test(caller().file) : how === "list" && FILE_FINDER.test(caller().file);
+
+/** Outside a test, tools look for modules and configs all over the project. Only the project's own code counts. */
+export function isToolsSearch(how: Use): boolean {
+  const from = how === "stat" ? caller().file : undefined;
+  return from !== undefined && (!from || from.includes("node_modules"));
+}
 
 export function pathOf(given: unknown): string | undefined {
   if (typeof given === "number" || !given) return undefined;
@@ -89,9 +97,9 @@ export function pathOf(given: unknown): string | undefined {
 }
 
 export function traceFiles(onUse: (path: string, how: Use) => void): void {
-  const note = (given: unknown, how: Use, ending = ""): void => {
+  const note = (given: unknown, how: Use): void => {
     const path = pathOf(given);
-    if (path && !isInstalled(path + ending)) onUse(path + ending, how);
+    if (path && !isInstalled(how === "list" ? path + sep : path)) onUse(path, how);
   };
   const opened = ([path, flags = "r"]: unknown[]): void => {
     const writes = typeof flags === "number" ? (flags & 3) !== 0 : typeof flags === "string" && /[wa+]/.test(flags);
@@ -100,7 +108,11 @@ export function traceFiles(onUse: (path: string, how: Use) => void): void {
   };
   for (const owner of [fs, fs.promises]) {
     watch(owner, ["readFile", "createReadStream", "openAsBlob", "copyFile"], ([path]) => note(path, "read"));
-    watch(owner, ["readdir", "opendir"], ([path]) => note(path, "read", sep));
+    watch(owner, ["readdir", "opendir"], ([path, options]) =>
+      Object(options).recursive ? onUse(ANY_FILE, "read") : note(path, "list"),
+    );
+    watch(owner, ["exists", "stat", "lstat", "access", "readlink"], ([path]) => note(path, "stat"));
+    watch(owner, ["mkdir", "unlink", "rm", "rmdir"], ([path]) => note(path, "written"));
     watch(owner, ["open"], opened);
     watch(owner, ["writeFile", "appendFile", "createWriteStream"], ([path]) => note(path, "written"));
     watch(owner, ["rename", "copyFile"], ([, path]) => note(path, "written"));

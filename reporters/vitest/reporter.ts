@@ -72,12 +72,11 @@ export class Reporter {
     this.send({ type: "seed", value: sequence.seed, flag: `--sequence.seed=${sequence.seed}` });
   }
 
-  /** Configs are bundled, and types checked, by programs whose reads cannot be seen. */
+  /** Configs are bundled by a program whose reads cannot be seen, and a browser is not watched. */
   private reportConfigs(vitest: Vitest): void {
     const owners = [vitest, ...vitest.projects];
     const paths = owners.flatMap((each) => viteOf(each)?.config.configFileDependencies ?? []);
-    if (vitest.projects.some(({ config }) => config.browser?.enabled || config.typecheck?.enabled))
-      paths.push(ANY_FILE);
+    if (vitest.projects.some(({ config }) => config.browser?.enabled)) paths.push(ANY_FILE);
     for (const path of paths) this.send({ type: "used", path, how: "read" });
     const pools = vitest.projects.flatMap(({ config }) => [config, ...Object.values(config.poolOptions ?? {})]);
     if (pools.some((pool) => pool?.isolate === false)) this.needsAllFiles = "the files are not isolated";
@@ -206,6 +205,9 @@ export class Reporter {
     this.send({ type: "deselected", count: tests.length - count });
     // Type tests have no worker, and so no setup file.
     if (task.meta?.typecheck) skipUnwanted(task, this.selection, this.settings.extra.tags);
+    // Their checker goes over the whole project.
+    if (task.meta?.typecheck && this.settings.record)
+      for (const path of [file, ANY_FILE]) this.send({ type: "used", file, path, how: "read" });
   }
 
   private isSelected(test: Task): boolean {

@@ -1,7 +1,8 @@
 // What each test file depends on, as Vitest's main process and its workers see it.
 import { isAbsolute, resolve } from "node:path";
 import { ANY_FILE, type RecordEvent, type Use } from "../../protocol/uses.ts";
-import { caller, isInstalled, isRunnersOwn, traceFiles, watch } from "../shared/trace.ts";
+import { EnteredFunctions } from "../shared/entered.ts";
+import { caller, isInstalled, isRunnersOwn, isToolsSearch, traceFiles, watch } from "../shared/trace.ts";
 
 type Send = (event: RecordEvent) => void;
 type Modules = Map<string, unknown>;
@@ -10,6 +11,8 @@ export const SETUP_FILE = "assay-setup.js";
 
 export interface WorkerState {
   filepath: string;
+  rpc: object;
+  config: { coverage?: { enabled?: boolean; provider?: string } };
   ctx?: { environment?: { name?: string } };
   /** Before version 4, and since. */
   moduleCache?: Modules;
@@ -19,6 +22,7 @@ export interface WorkerState {
 /** Filled as Vitest finds them. It reads each for its docblock, which concerns no other file. */
 export const testFiles = new Set<string>();
 const VITEST = /node_modules[\\/](@?vitest|vite-node)[\\/]/;
+const RESOLVER = /node_modules[\\/](vite|vite-node|@vitest[\\/]mocker)[\\/]/;
 const BUILT_IN_ENVIRONMENT = /^(node|jsdom|happy-dom|edge-runtime)$/;
 
 /** Whether a file is being read as the module that it is. A plugin or a stylesheet may put it into any other. */
@@ -36,17 +40,32 @@ export function traceMain(channel: () => Send | undefined): void {
     if (!send) return;
     serving ||= use === "read" && path.endsWith(SETUP_FILE);
     const how = serving && use === "read" && isReadAsItself() ? "served" : use;
-    if (seen.has(`${how} ${path}`) || isRunnersOwn(path)) return;
+    if (seen.has(`${how} ${path}`) || isRunnersOwn(path, how) || isToolsSearch(how)) return;
     if (how === "read" && testFiles.has(path) && VITEST.test(caller().file)) return;
     seen.add(`${how} ${path}`);
     send({ type: "used", path, how });
   });
 }
 
+/** Saving its snapshots is the last that a file does, after every hook. */
+function afterFile(state: WorkerState, then: () => void): void {
+  const { rpc } = state;
+  state.rpc = new Proxy(rpc, {
+    get(_, name) {
+      if (name === "snapshotSaved") {
+        state.rpc = rpc;
+        then();
+      }
+      return Reflect.get(rpc, name);
+    },
+  });
+}
+
 /** Gives the function to call as each file begins. A worker that is used again may remember all that it has read. */
-export function traceWorker(send: Send): (state: WorkerState) => void {
+export function traceWorker(send: Send, scratch: string): (state: WorkerState) => void {
   const seen = new Map<string, { path: string; how: Use }>();
   const watched = new WeakSet<Modules>();
+  const entered = new EnteredFunctions(scratch);
   let file = "";
   const note = (path: string, how: Use): void => {
     if (seen.has(`${how} ${path}`)) return;
@@ -55,11 +74,18 @@ export function traceWorker(send: Send): (state: WorkerState) => void {
   };
   const noteModule = (id: unknown): void => {
     const path = String(id).replace(/^mock:|\?.*/g, "");
-    if (isAbsolute(path) && !isInstalled(path)) note(resolve(path), "module");
+    if (!isAbsolute(path) || isInstalled(path)) return;
+    note(resolve(path), "served");
+    // As with `?raw`, it is wanted for its text.
+    if (String(id).includes("?")) note(resolve(path), "read");
   };
-  traceFiles(note);
+  traceFiles((path, how) => {
+    if (how !== "stat" || seen.has(`${how} ${path}`) || !RESOLVER.test(caller().file)) note(path, how);
+  });
   return (state) => {
     file = state.filepath;
+    const { enabled, provider } = state.config.coverage ?? {};
+    if (!(enabled && provider !== "istanbul") && entered.start()) afterFile(state, () => entered.finish(file, send));
     for (const use of seen.values()) send({ type: "used", file, ...use });
     // An environment's imports are evaluated apart from the file's, unseen.
     if (!BUILT_IN_ENVIRONMENT.test(state.ctx?.environment?.name ?? "node")) note(ANY_FILE, "read");

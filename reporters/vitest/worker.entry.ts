@@ -19,7 +19,7 @@ class Hooks {
   constructor(private readonly settings: Settings<VitestExtra>) {
     this.send = openChannel(settings.events);
     this.selection = new Selection(settings);
-    this.trace = settings.record && traceWorker(this.send);
+    this.trace = settings.record && traceWorker(this.send, settings.scratch);
     containFaults(this, this.send);
   }
 

@@ -4,16 +4,20 @@ import { rmSync } from "node:fs";
 import type { RunEvent } from "../../protocol/events.ts";
 import { Refusal } from "../model/refusal.ts";
 import { cleanUp, type Job } from "../runners/job.ts";
-import type { Decoder } from "../runners/runner.ts";
+import type { Decoder, Launch, Standby } from "../runners/runner.ts";
 import { EventFile } from "../system/event-file.ts";
 import { OutputFile } from "../system/output-file.ts";
 import { withScratch } from "../system/scratch.ts";
 import { type Command, type StartedTree, supervise } from "../system/supervisor.ts";
 import { asCalled } from "./outer-script.ts";
-import { filesOf, withSettings } from "./reporter-settings.ts";
+import { filesOf, leftBehindIn, withSettings } from "./reporter-settings.ts";
 import { type Observed, Results } from "./results.ts";
 import type { AnyRunner, Execution, Suite, SuiteRun } from "./suite.ts";
 import { RunTracing } from "./tracing.ts";
+
+const MOST_NARROW_ROUNDS = 2;
+/** A reporter that has asked which tests to leave out does nothing until it is answered. */
+const QUESTION_TICK_MS = 2;
 
 export async function runAttempt(suite: Suite, execution: Execution): Promise<SuiteRun> {
   const { runner, folder, targets, except, step } = suite;
@@ -39,18 +43,8 @@ async function runJob(runner: AnyRunner, job: Job & Execution, newResults: () =>
   let exitCode = 0;
   try {
     const launch = await runner.command(job);
-    const tracing = new RunTracing(job, runner, launch);
-    const command = withSettings(launch, job, tracing.settings);
     const standby = job.mayStandBy ? runner.standby?.(job, launch) : undefined;
-    const watch = (started?: StartedTree): Promise<Watched> =>
-      observe(runner, job, newResults(), tracing, tracing.skipsSuite ? undefined : { command, started });
-
-    const { output, settings } = filesOf(job);
-    const warm =
-      !tracing.skipsSuite && standby && job.standbys?.take(standby.command, { args: standby.args, settings, output });
-    let watched = await watch(warm || undefined);
-    // A standby that gives up says nothing about the tests.
-    if (warm && !watched.ending.stoppedFor && watched.results.tally.gaveUp) watched = await watch();
+    const { tracing, ...watched } = await runEnough(runner, job, { launch, standby, newResults });
     const { results, decoder, ending } = watched;
     const { tally } = results;
     if (!job.listing) exitCode = ending.exitCode ?? 1;
@@ -64,7 +58,7 @@ async function runJob(runner: AnyRunner, job: Job & Execution, newResults: () =>
     const isMeasured = job.options.coverage && tally.finished && !(late?.ending ?? ending).stoppedFor;
     const measured = isMeasured ? await runner.coverage?.(job, launch) : undefined;
     if (measured) run.measured = [measured];
-    tracing.save(run);
+    await tracing.save(run);
     // Once the reply is on its way.
     if (standby && run.status !== "error")
       setImmediate(() => job.standbys?.prepare(standby.command, standby.descriptor));
@@ -74,9 +68,47 @@ async function runJob(runner: AnyRunner, job: Job & Execution, newResults: () =>
   }
 }
 
+interface Start {
+  launch: Launch;
+  standby?: Standby;
+  newResults(): Results;
+}
+
+/** A run that leaves tests out may show that more are needed. It is then made again, so that all share one process. */
+async function runEnough(
+  runner: AnyRunner,
+  job: Job & Execution,
+  start: Start,
+): Promise<Watched & { tracing: RunTracing }> {
+  let everything: string | undefined;
+  for (let round = 1, { standby } = start; ; round++, standby = undefined) {
+    const trace = (): Promise<RunTracing> => RunTracing.start(job, runner, start.launch, everything);
+    let tracing = await trace();
+    let watched = await runOnce(runner, job, { ...start, standby }, tracing);
+    // A standby that gives up says nothing about the tests.
+    if (watched.wasWarm && !watched.ending.stoppedFor && watched.results.tally.gaveUp) {
+      tracing = await trace();
+      watched = await runOnce(runner, job, { ...start, standby: undefined }, tracing);
+    }
+    const wider = tracing.hasLeftOut && (await tracing.widen(watched.results.conclude(watched, watched.decoder).run));
+    if (!wider) return { ...watched, tracing };
+    everything = wider.everything ?? (round >= MOST_NARROW_ROUNDS ? "the tests kept needing others" : undefined);
+  }
+}
+
+async function runOnce(runner: AnyRunner, job: Job & Execution, start: Start, tracing: RunTracing): Promise<Watched> {
+  const { launch, standby, newResults } = start;
+  if (tracing.skipsSuite) return observe(runner, job, newResults(), tracing);
+  const command = withSettings(launch, job, tracing.settings);
+  const { output, settings } = filesOf(job);
+  const started = standby && job.standbys?.take(standby.command, { args: standby.args, settings, output });
+  return { ...(await observe(runner, job, newResults(), tracing, { command, started })), wasWarm: Boolean(started) };
+}
+
 interface Watched extends Observed {
   results: Results;
   decoder: Decoder<unknown>;
+  wasWarm?: boolean;
 }
 
 /** With no `process`, every test is unaffected and nothing starts. */
@@ -96,8 +128,9 @@ async function observe(
     return { results, decoder, ending: { exitCode: 0 }, output: "" };
   }
   const paths = filesOf(job);
-  // A standby that gave up may have written to them.
-  if (!process.started) for (const path of [paths.events, paths.output]) rmSync(path, { force: true });
+  // An earlier start may have written to them.
+  if (!process.started)
+    for (const path of [paths.events, paths.output, ...leftBehindIn(job)]) rmSync(path, { force: true });
   const events = new EventFile<unknown>(paths.events);
   const output = new OutputFile(paths.output);
   const takeEvents = (): void => {
@@ -107,6 +140,7 @@ async function observe(
     let atStop: Omit<Observed, "ending"> | undefined;
     const ending = await supervise(process.command, {
       ...{ ...job.limits, started: process.started, stdout: output.descriptor, stderr: output.descriptor },
+      quickTick: { everyMs: QUESTION_TICK_MS, whileTrue: () => tracing.expectsQuestion, run: takeEvents },
       onTick() {
         takeEvents();
         output.trim();
@@ -124,6 +158,8 @@ async function observe(
     add(decoder.flush());
     if (!atStop && events.damaged > 0)
       add([{ type: "fatal", message: "Some results were lost: Assay's event file was damaged." }]);
+    // To the runner, a run whose tests are all unaffected has none.
+    if (tracing.hasLeftOut && decoder.readExit(ending.exitCode, "").meaning === "no_tests") ending.exitCode = 0;
     return { results, decoder, ending, ...(atStop ?? { output: output.end() }) };
   } finally {
     events.close();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { SETTINGS_VARIABLE, type Settings } from "../../protocol/settings.ts";
 import type { Job } from "../runners/job.ts";
 import type { Launch } from "../runners/runner.ts";
-import { realPath } from "../system/files.ts";
+import { entriesOf, realPath } from "../system/files.ts";
 import type { Command } from "../system/supervisor.ts";
 
 export const filesOf = ({ scratch }: Job) => ({
@@ -11,6 +11,10 @@ export const filesOf = ({ scratch }: Job) => ({
   output: join(scratch, "output"),
   settings: join(scratch, "settings.json"),
 });
+
+/** What reporters read in the scratch folder, and which holds for one start only. */
+export const leftBehindIn = ({ scratch }: Job): string[] =>
+  entriesOf(scratch).flatMap(({ name }) => (/^(answer-\d+|failures)$/.test(name) ? join(scratch, name) : []));
 
 /** Writes the reporter's settings, and gives the command that leads to them. */
 export function withSettings({ command, extra }: Launch, job: Job, record: Partial<Settings>): Command {

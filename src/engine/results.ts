@@ -84,13 +84,10 @@ export class Results {
   }
 
   private addNotes(late: LateFailure | undefined): void {
-    const { suite, execution, tally, files } = this;
+    const { execution, tally, files } = this;
     const notes = [
       tally.floors.lifted > 0 && execution.isNarrowed && FLOOR_LIFTED,
       !late?.ending && late?.message,
-      execution.options.changed_only &&
-        !suite.runner.tracing &&
-        `Ran everything: Assay keeps no record for ${suite.runner.name}.`,
       files.unmapped.size > 0 &&
         `Line numbers in ${some([...files.unmapped])} are those of compiled code: source maps are off.`,
     ];

@@ -1,66 +1,144 @@
 import type { RunEvent } from "../../protocol/events.ts";
 import type { Settings } from "../../protocol/settings.ts";
-import { ObservedUses } from "../impact/observed-uses.ts";
+import { Baseline } from "../impact/baseline.ts";
+import { JavaScriptExchange } from "../impact/javascript/exchange.ts";
+import { ObservedUses } from "../impact/javascript/observed-uses.ts";
+import { PythonExchange } from "../impact/python/exchange.ts";
 import { Recording } from "../impact/recording.ts";
+import { isWithin } from "../model/ids.ts";
 import type { TestRun } from "../model/results.ts";
 import { staleBuilds } from "../project/stale-builds.ts";
 import type { Job } from "../runners/job.ts";
 import { isFiltered } from "../runners/options.ts";
-import type { Launch } from "../runners/runner.ts";
+import type { Launch, Tracing } from "../runners/runner.ts";
 import { digest } from "../system/cache.ts";
+import { realPath } from "../system/files.ts";
+import { FailedTests } from "./last-failed.ts";
 import type { AnyRunner, Execution } from "./suite.ts";
 
-/** Follows which files a run uses: to keep the record for `changed_only`, and to notice a stale build. */
+/** Follows what a run uses: to keep the record for `changed_only`, and to notice a stale build. */
 export class RunTracing {
-  readonly settings: Pick<Settings, "record" | "ownRecord"> = {};
-  /** Every test is unaffected, so the runner need not start. */
-  readonly skipsSuite: boolean = false;
   private readonly uses: ObservedUses;
-  private readonly recording?: Recording;
+  private recording?: Recording;
+  /** Why a run with `changed_only` has no record. */
+  private unrecorded?: string;
 
-  constructor(
-    job: Job & Execution,
-    runner: AnyRunner,
+  private constructor(
+    private readonly job: Job & Execution,
+    private readonly runner: AnyRunner,
     private readonly launch: Launch,
   ) {
     this.uses = new ObservedUses(job.scratch);
+  }
+
+  /** `everything` is a reason to leave no test out. */
+  static async start(
+    job: Job & Execution,
+    runner: AnyRunner,
+    launch: Launch,
+    everything?: string,
+  ): Promise<RunTracing> {
+    const started = new RunTracing(job, runner, launch);
     const tracing = runner.tracing?.(job, launch);
-    if (!tracing) return;
-    const { folder, targets, options } = job;
-    const { config, testTimeout, args = [] } = options;
-    const key = digest(JSON.stringify([runner.name, folder.path, job.except, tracing.key, config, testTimeout, args]));
+    if (!tracing) started.unrecorded = `Assay keeps no record for ${runner.name}`;
+    else if (!job.record) started.unrecorded = "this run keeps no record";
+    else if (tracing.unrepeatable) started.unrecorded = tracing.unrepeatable;
+    else started.recording = await started.record(tracing, everything);
+    return started;
+  }
+
+  private async record(tracing: Tracing, everything?: string): Promise<Recording | undefined> {
+    const { job, runner, uses } = this;
+    const { folder, targets, options, interpreter, scratch } = job;
+    const { config, testTimeout, pattern, args = [], keywords, markers, testNamePattern, filter, shard } = options;
     const selects = Boolean(options.changed_only);
-    const filtered = Boolean(
-      isFiltered(options) || options.shard || tracing.isFiltered || targets.some(({ names }) => names),
+    const filtered = Boolean(isFiltered(options) || shard || targets.some(({ names }) => names));
+    // A few tests that are asked for by name are wanted quickly, and seldom again in just that way.
+    if (filtered && !selects) return undefined;
+    const { byFile } = tracing;
+    const whole = [
+      runner.name,
+      folder.path,
+      job.except,
+      job.step?.index,
+      tracing.key,
+      config,
+      testTimeout,
+      pattern,
+      args,
+    ];
+    const isPart = filtered || targets.length > 0;
+    const key = digest(
+      JSON.stringify(isPart ? [whole, targets, keywords, markers, testNamePattern, filter, shard] : whole),
     );
-    if (tracing.byReporter) {
-      const ownRecord = { folder: folder.project.cache.folder(runner.name), name: key, select: selects, filtered };
-      if (job.record) this.settings = { ownRecord };
-      return;
-    }
-    const request = { folder, key, selects, isFiltered: filtered, needsAllFiles: tracing.needsAllFiles };
-    this.recording = new Recording(
-      { ...request, version: job.interpreter.version, isKept: Boolean(job.record), hasTargets: targets.length > 0 },
-      this.uses,
+    // A file's outcome is of all its tests.
+    const wholeKey = isPart && !(byFile && filtered) ? digest(JSON.stringify(whole)) : undefined;
+    const baseline = new Baseline({
+      folder,
+      key,
+      wholeKey,
+      interpreter: interpreter.version ?? realPath(interpreter.path),
+    });
+    if (!baseline.now) this.unrecorded = baseline.reason;
+    if (!baseline.now) return undefined;
+
+    const suites = (selects && new FailedTests(folder.project).read()) || [];
+    const failed = suites.flatMap((each) =>
+      each.framework === runner.name && each.folder === folder.path ? each.ids : [],
     );
-    this.skipsSuite = this.recording.skipSuite();
-    this.settings = { record: this.recording.settings ?? (launch.builds?.length ? { unaffected: [] } : undefined) };
+    const overlaps = (id: string): boolean => failed.some((each) => isWithin(each, id) || isWithin(id, each));
+    return Recording.start(baseline, {
+      ...{ byFile, selects, everything, needsAll: tracing.needsAllFiles, real: (path) => uses.real(path) },
+      events: this.launch.events,
+      hasFailed: failed.length > 0 ? overlaps : undefined,
+      exchange: () =>
+        byFile
+          ? new JavaScriptExchange(baseline, uses)
+          : new PythonExchange(baseline, { scratch, isFiltered: filtered }),
+    });
+  }
+
+  /** Every test is unaffected, so the runner need not start. */
+  get skipsSuite(): boolean {
+    return Boolean(this.recording && !this.recording.settings);
+  }
+
+  get settings(): Pick<Settings, "record"> {
+    return { record: this.recording?.settings ?? (this.launch.builds?.length ? { unaffected: [] } : undefined) };
+  }
+
+  get expectsQuestion(): boolean {
+    return Boolean(this.recording?.expectsQuestion);
+  }
+
+  get hasLeftOut(): boolean {
+    return Boolean(this.recording?.hasLeftOut);
   }
 
   add(event: RunEvent): void {
-    if (event.type === "used") this.uses.add(event);
+    if (event.type === "used" || event.type === "entered" || event.type === "checksTypes") this.uses.add(event);
     else this.recording?.add(event);
   }
 
   /** What there is to say once the run is over. A pass that is on record was no better than the build that it loaded. */
   events(): RunEvent[] {
     const { builds = [] } = this.launch;
-    const message =
-      builds.length > 0 && staleBuilds(builds, [...this.uses.all(), ...(this.recording?.recordedUses() ?? [])]);
-    return [...(message ? [{ type: "staleBuild", message } as const] : []), ...(this.recording?.events() ?? [])];
+    const stale =
+      builds.length > 0 && staleBuilds(builds, [...this.uses.all(), ...(this.recording?.recordedFiles() ?? [])]);
+    const reason = this.job.options.changed_only && this.unrecorded;
+    return [
+      ...(stale ? [{ type: "staleBuild", message: stale } as const] : []),
+      ...(reason ? [{ type: "note", message: `Ran everything: ${reason}.` } as const] : []),
+      ...(this.recording?.events() ?? []),
+    ];
   }
 
-  save(run: TestRun): void {
-    if (!this.skipsSuite) this.recording?.save(run);
+  /** Nothing if the run stands; otherwise it is to be made again, with more tests. */
+  async widen(run: TestRun): Promise<{ everything?: string } | undefined> {
+    return this.recording?.widen(run);
+  }
+
+  async save(run: TestRun): Promise<void> {
+    await this.recording?.save(run);
   }
 }

@@ -1,204 +1,258 @@
-import { join, resolve, sep } from "node:path";
+// One run's part in the record: what it may leave out, whether that was right, and what is stored once it is over.
+
 import type { RunEvent } from "../../protocol/events.ts";
 import type { Settings } from "../../protocol/settings.ts";
-import { ANY_FILE } from "../../protocol/uses.ts";
-import { splitId } from "../model/ids.ts";
+import { COVERAGE_FLOOR } from "../../protocol/uses.ts";
+import { joinId } from "../model/ids.ts";
 import type { TestRun } from "../model/results.ts";
-import type { Folder } from "../project/folder.ts";
-import { isInside, realPath, statOf } from "../system/files.ts";
-import { type FileRecord, readRecord, writeRecord } from "./file-record.ts";
-import type { ObservedUses } from "./observed-uses.ts";
-import { isUsed, reaches, reachesAll } from "./reach.ts";
-import {
-  type Change,
-  changesBetween,
-  environmentDigest,
-  MOST_FILES,
-  type Snapshot,
-  TOUCHED,
-  TRANSIENT,
-  takeSnapshot,
-} from "./snapshot.ts";
+import { plural } from "../model/text.ts";
+import { settle } from "./after-run.ts";
+import type { Baseline } from "./baseline.ts";
+import type { Exchange } from "./exchange.ts";
+import { cannotBringTests } from "./file-changes.ts";
+import { allUses, type Knowledge, noKnowledge } from "./knowledge.ts";
+import { knowledgeAfter } from "./learning.ts";
+import { Outcomes } from "./outcomes.ts";
+import { Plan } from "./plan.ts";
+import { type Head, writeRecord } from "./record.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { ANY_FILE, fileOf, OWN_FILES, partsOf, SESSION, union } from "./units.ts";
+import { wideningOf } from "./widening.ts";
 
 export interface RecordRequest {
-  folder: Folder;
-  /** Equal for runs that are made in the same way. A pass counts only for those. */
-  key: string;
-  /** The version of the interpreter. */
-  version?: string;
-  /** False if the run is neither to read nor to change the record. */
-  isKept: boolean;
-  /** Whether to leave the unaffected test files out. */
+  /** Whether each test file is a test, and loads its own modules. */
+  byFile: boolean;
+  /** Whether to leave the unaffected tests out. */
   selects: boolean;
-  hasTargets: boolean;
-  /** The run may leave out some tests of a file. */
-  isFiltered: boolean;
-  /** Why no file may be left out, if that is known beforehand. */
-  needsAllFiles?: string;
+  /** Why none may be left out, if that is known beforehand. */
+  everything?: string;
+  /** Why none may be left out while another runs, and any change concerns the run. */
+  needsAll?: string;
+  /** What is known of the run before it starts. */
+  events?: RunEvent[];
+  /** Whether a test id failed when it last ran, in any kind of run. Absent if none did. */
+  hasFailed?(id: string): boolean;
+  exchange(): Exchange;
+  real(path: string): string;
 }
 
-/** Keeps one run's part of the record, and for `changed_only` says which test files it may leave out. */
+interface Learned {
+  knowledge: Knowledge;
+  snapshot: Snapshot;
+  altered: string[];
+  held: Set<string>;
+}
+
 export class Recording {
-  private readonly path: string;
-  private readonly top: string;
-  private readonly began = Date.now();
-  private readonly unaffected = new Set<string>();
-  /** Brought up to date with the files as they are before the run. */
-  private readonly record?: FileRecord;
-  /** The files that ran last time without a failure. */
-  private later: string[] = [];
-  private reason?: string;
-  /** The reporter's reason. */
-  private needsAllFiles?: string;
+  /** Absent if the run need not start, because every test holds. */
+  settings?: Settings["record"];
+  private exchange?: Exchange;
+  private plan?: Plan;
+  private readonly outcomes: Outcomes;
+  private everything?: string;
+  private needsAll?: string;
+  private isRepeatable = true;
+  /** What every change of this kind concerns, because the run looks at more than its tests do. */
+  private concerns: string[] = [];
+  private learned?: Promise<Learned | undefined>;
 
-  constructor(
+  private constructor(
+    private readonly baseline: Baseline,
     private readonly request: RecordRequest,
-    private readonly observed: ObservedUses,
   ) {
-    this.path = join(request.folder.project.cache.folder("javascript"), request.key);
-    this.top = realPath(request.folder.top);
-    if (request.isKept) this.record = this.catchUp();
-    else this.reason = "this run keeps no record";
-    this.reason = request.needsAllFiles ?? this.reason;
-    if (request.isFiltered) this.reason = "the record is of whole files, and this run has a filter";
+    this.outcomes = new Outcomes(request.byFile, request.real);
+    this.everything = baseline.reason ?? request.everything;
+    if (request.needsAll) this.requireAll(request.needsAll, ANY_FILE);
+    for (const event of request.events ?? []) this.add(event);
   }
 
-  /** For the reporter: absent if it is not to record. */
-  get settings(): Settings["record"] {
-    if (!this.record) return undefined;
-    if (!this.request.selects) return { unaffected: [] };
-    const unaffected = this.reason ? [] : [...this.record.tests.keys()].filter((file) => this.passed(file));
-    return { unaffected, later: this.later };
+  static async start(baseline: Baseline, request: RecordRequest): Promise<Recording> {
+    const recording = new Recording(baseline, request);
+    await recording.prepare();
+    return recording;
   }
 
-  /** Leaves the whole suite out if it may, and says whether it did. The runner then need not start. */
-  skipSuite(): boolean {
-    const suite = this.record?.suite;
-    if (!this.request.selects || this.reason || this.request.hasTargets) return false;
-    if (!suite?.every((file) => this.passed(file))) return false;
-    for (const file of suite) this.unaffected.add(file);
-    return true;
+  get expectsQuestion(): boolean {
+    return Boolean(this.exchange?.expectsQuestion);
+  }
+
+  get hasLeftOut(): boolean {
+    return Boolean(this.exchange?.leftOut.size);
+  }
+
+  private get known(): Knowledge {
+    return this.baseline.record?.knowledge() ?? noKnowledge(this.request.byFile ? "file" : "function");
+  }
+
+  /** The plan, for as long as it may leave tests out. */
+  private get narrowing(): Plan | undefined {
+    return this.needsAll || this.plan?.everything ? undefined : this.plan;
+  }
+
+  private async prepare(): Promise<void> {
+    const { record, isOwn, changes, variables } = this.baseline;
+    const selects = this.request.selects && !this.everything;
+    const maySkip = selects && isOwn && record?.head.whole;
+    if (maySkip && changes.length + variables.length === 0 && !this.request.hasFailed) return;
+    this.exchange = this.request.exchange();
+    if (selects) this.plan = await this.planned(this.exchange);
+    const { plan, known, exchange } = this;
+    const isQuiet = changes.every((change) => cannotBringTests(change, known, this.baseline.surroundings));
+    if (maySkip && isQuiet && !plan?.reachesImports() && [...known.tests.keys()].every((test) => plan?.holds(test)))
+      return;
+    this.settings = exchange.settings(this.narrowing, this.request.selects);
+  }
+
+  private async planned(exchange: Exchange): Promise<Plan> {
+    const { hasFailed } = this.request;
+    const plan = new Plan(this.known, this.baseline.surroundings, hasFailed && ((test) => hasFailed(this.shown(test))));
+    await exchange.inform(plan);
+    return plan;
   }
 
   add(event: RunEvent): void {
-    if (event.type === "unaffectedFile") this.unaffected.add(event.file);
-    if (event.type === "needsAllFiles") this.needsAllFiles = event.reason;
+    if (event.type === "needsAllFiles") this.requireAll(event.reason, OWN_FILES);
+    if (event.type === "floor" && event.state === "applies") this.requireAll(COVERAGE_FLOOR, OWN_FILES);
+    if (event.type === "unrepeatable") [this.everything, this.isRepeatable] = [event.reason, false];
+    this.outcomes.add(event);
+    this.exchange?.add(event, this.narrowing);
+  }
+
+  private requireAll(reason: string, concern: string): void {
+    this.needsAll ??= reason;
+    this.concerns.push(concern);
   }
 
   /** What was left out, or why nothing was. */
   events(): RunEvent[] {
-    const count = [...this.unaffected].reduce((sum, file) => sum + this.passed(file), 0);
-    const reason = this.request.selects && (this.reason ?? this.needsAllFiles);
-    const notes = reason ? [{ type: "note", message: `Ran everything: ${reason}.` } as const] : [];
-    return [{ type: "unaffected", count }, ...notes];
+    const whole = !this.settings && this.baseline.record?.head.whole;
+    const { count, skipped } = whole || totalOf(this.known, this.exchange?.leftOut ?? []);
+    const reason = !whole && this.request.selects && (this.everything ?? this.needsAll ?? this.plan?.everything);
+    const notes = [
+      reason && `Ran everything: ${reason}.`,
+      skipped > 0 && `The unaffected include ${plural(skipped, "skipped test")}.`,
+    ];
+    return [
+      { type: "unaffected", count },
+      ...notes.flatMap((message): RunEvent[] => (message ? [{ type: "note", message }] : [])),
+    ];
   }
 
-  /** What the files that were left out used when they passed. */
-  recordedUses(): string[] {
-    const own = [...this.unaffected].flatMap((file) => [...(this.record?.tests.get(file)?.uses ?? [])]);
-    return this.unaffected.size > 0 ? [...own, ...(this.record?.shared ?? [])] : [];
+  /** The files that the tests which were left out used when they ran. */
+  recordedFiles(): string[] {
+    return !this.settings || this.hasLeftOut ? [...new Set([...allUses(this.known)].map(fileOf))] : [];
   }
 
-  private passed(file: string): number {
-    return this.record?.tests.get(file)?.passed ?? 0;
-  }
-
-  private catchUp(): FileRecord | undefined {
-    const { folder, version } = this.request;
-    const stored = readRecord(this.path);
-    const known = typeof stored === "string" ? undefined : stored;
-    const snapshot = takeSnapshot(this.top, known?.snapshot, known?.outside);
-    this.later = [...(known?.tests ?? [])].filter(([, { failed }]) => !failed).map(([file]) => file);
-    const environment = `${version} ${environmentDigest(folder.project.env)}`;
-    const startOver = (reason: string): FileRecord | undefined => {
-      this.reason = reason;
-      for (const path of known?.outside ?? []) snapshot?.delete(path);
-      return snapshot && { environment, snapshot, tests: new Map(), shared: new Set(), outside: [] };
-    };
-    if (!snapshot) return startOver(`Assay keeps no record for more than ${MOST_FILES} files`);
-    if (stored === "missing") return startOver("no run like this one is on record");
-    if (stored === "damaged") return startOver("the record was damaged");
-    if (stored.environment !== environment) return startOver("the environment changed");
-    if (stored.tests.size === 0) return startOver("the last run left no record");
-    const changes = changesBetween(stored.snapshot, snapshot);
-    const wide = changes.find((change) => reachesAll(change, stored));
-    if (wide) return startOver(`${folder.project.relative(wide.path)} ${wide.kind}`);
-    for (const [file, test] of stored.tests) {
-      if (!snapshot.has(file)) stored.tests.delete(file);
-      else if (changes.some((change) => reaches(change, test.uses))) test.passed = undefined;
+  /** Nothing if the run stands. Otherwise it is to be made again, and the record now says which tests to add. */
+  async widen(run: TestRun): Promise<{ everything?: string } | undefined> {
+    const { exchange, outcomes, baseline } = this;
+    if (!exchange?.leftOut.size || !this.isExplained(run) || !isComplete(run)) return undefined;
+    const learned = await this.learn(run);
+    if (!learned) return { everything: "a test turned Assay's tracing off" };
+    const { knowledge: after, held, altered } = learned;
+    const { edits, undeclaredSkips, leftOut } = exchange;
+    const { everything, tests, doubtful } = wideningOf({
+      ...{ before: this.known, after, outcomes: outcomes.tests, held, edits, altered, undeclaredSkips },
+      isAffected: (test) =>
+        this.request.byFile ? baseline.changes.length > 0 : Boolean(this.plan?.affected.has(test)),
+      shown: (test) => this.shown(test),
+    });
+    if (!everything && tests.length === 0 && held.size === leftOut.size) return undefined;
+    for (const [id, test] of after.tests) {
+      if (doubtful.includes(id))
+        Object.assign(test, { skipped: 0, shape: this.known.tests.get(id)?.shape ?? test.shape });
+      if (test.state === "holds" && (everything || !held.has(id))) test.state = "stale";
     }
-    return { ...stored, snapshot, suite: changes.length > 0 ? undefined : stored.suite };
+    for (const id of tests) Object.assign(after.tests.get(id) ?? {}, { state: "stale" });
+    this.write(learned, false);
+    return { everything };
   }
 
-  save(run: TestRun): void {
-    const { record } = this;
-    const { folder, isFiltered, hasTargets } = this.request;
+  async save(run: TestRun): Promise<void> {
+    if (!this.settings || !this.isRepeatable) return;
+    const learned = this.isExplained(run) && (await this.learn(run));
+    if (learned) {
+      this.write(learned, run.status === "passed" && isComplete(run));
+      return;
+    }
+    // Any test that ran may be to blame. The edits stay unrecorded, so their tests run again too.
+    const { record, path } = this.baseline;
     if (!record) return;
-    const shared = this.observed.shared();
-    const outside = shared.filter((path) => this.isOutsideInput(path));
-    record.outside = [...new Set([...record.outside, ...outside])];
-    const after = takeSnapshot(this.top, record.snapshot, record.outside);
-    if (!after) return;
-    const fileOf = (id: string): string => this.observed.real(resolve(folder.project.root, splitId(id).file));
-    const counts = new Map<string, number>();
-    for (const file of run.tests.map(({ id }) => fileOf(id))) counts.set(file, (counts.get(file) ?? 0) + 1);
-    const failing = new Set([...run.failures, ...run.flaky].map(({ id }) => fileOf(id)));
-    // A crash, a stray error or a coverage floor may be any file's doing.
-    const stray = run.failures.some(({ phase }) => /unhandled|uncaught|crash/.test(phase ?? ""));
-    const explained = run.status === "passed" || (run.status === "failed" && failing.size > 0 && !stray);
-    const partial = isFiltered || Boolean(this.needsAllFiles && hasTargets);
-    const whole = explained && !partial && (run.status === "passed" || run.suites[0]?.attempts?.[0]?.complete);
-
-    if (this.needsAllFiles) record.shared.add(ANY_FILE);
-    for (const path of shared) record.shared.add(path);
-    for (const [file, count] of counts) {
-      const known = record.tests.get(file);
-      const uses = this.observed.of(file) ?? (this.needsAllFiles ? new Set([file]) : undefined);
-      const isWatched =
-        uses && [...uses].every((path) => after.has(path) || !this.observed.isUnwatchedInput(path, this.top));
-      if (whole && isWatched && !failing.has(file)) record.tests.set(file, { uses, passed: count });
-      else {
-        const passed = partial && !failing.has(file) ? known?.passed : undefined;
-        record.tests.set(file, {
-          uses: new Set([...(known?.uses ?? []), ...(uses ?? [])]),
-          passed,
-          failed: failing.has(file),
-        });
-      }
+    for (const id of this.outcomes.begun) {
+      const test = record.knowledge().tests.get(id);
+      if (test?.state === "holds") test.state = "stale";
     }
-    const isIdle = run.status === "no_tests" || (isFiltered && run.status === "error");
-    if (!explained && !isIdle) record.tests.clear();
-    if (whole && !hasTargets) record.suite = [...counts.keys(), ...this.unaffected];
-    else if (failing.size > 0) record.suite = undefined;
-    const created = new Set([...this.observed.written].filter((path) => after.has(path) && !record.snapshot.has(path)));
-    this.absorb(record, after);
-    // A test that writes a missing file, such as a snapshot, may read it from now on.
-    for (const [file, { uses }] of record.tests) {
-      for (const path of this.observed.writtenBy(file)) if (created.has(path)) uses.add(path);
-    }
-    writeRecord(this.path, record);
+    writeRecord(path, { ...record.head, whole: undefined }, record.knowledge());
   }
 
-  private isOutsideInput(path: string): boolean {
-    return !path.endsWith(sep) && !isInside(path, this.top) && this.observed.isUnwatchedInput(path, this.top);
+  /** Whether the run's status follows from its tests' outcomes alone. */
+  private isExplained({ status, failures }: TestRun): boolean {
+    const isGreen = status === "passed" || status === "no_tests";
+    return isGreen || (status === "failed" && failures.length > 0 && !this.outcomes.hasStrayFailure);
   }
 
-  /** Takes in the run's own output. Whatever else was touched meanwhile will count as changed, even if it was put back. */
-  private absorb(record: FileRecord, after: Snapshot): void {
-    for (const path of record.snapshot.keys()) if (!after.has(path)) record.snapshot.set(path, TRANSIENT);
-    for (const [path, state] of after) {
-      const before = record.snapshot.get(path);
-      if (before?.stamp === state.stamp && before.content === state.content) continue;
-      const change: Change = { path, kind: before ? "changed" : "was added" };
-      const written = this.observed.written.has(path);
-      if (written && (before?.content === state.content || !isUsed(change, record))) record.snapshot.set(path, state);
-      else if (written || before) record.snapshot.set(path, TOUCHED);
-      // A file outside the repository is first looked at after the run that used it.
-      else
-        record.snapshot.set(
-          path,
-          (statOf(path)?.ctimeMs ?? this.began) < this.began && !isInside(path, this.top) ? state : TRANSIENT,
-        );
-    }
+  private learn(run: TestRun): Promise<Learned | undefined> {
+    this.learned ??= this.learnFrom(run);
+    return this.learned;
   }
+
+  private async learnFrom(run: TestRun): Promise<Learned | undefined> {
+    const { exchange, baseline, known } = this;
+    const observation = await exchange?.observation();
+    const after = baseline.now && observation && baseline.snapshot(baseline.now.snapshot);
+    if (!exchange || !observation || !baseline.now || !after) return undefined;
+    const outcomes = this.outcomes.tests;
+    const tests = exchange.tests([...outcomes.keys()], isComplete(run));
+    const unrun = [...tests.keys()].filter((test) => !outcomes.has(test));
+    // A plain run that stopped early leaves the outcomes of the other tests as good as they were.
+    const plan =
+      this.plan ??
+      (unrun.length > 0 && !this.everything && !isComplete(run) ? await this.planned(exchange) : undefined);
+    const held = new Set(unrun.filter((test) => plan?.holds(test) && (!isComplete(run) || exchange.leftOut.has(test))));
+
+    observation.owners.set(SESSION, union(observation.owners.get(SESSION), this.concerns));
+    // Where all run or none does, it does not matter which of them used what.
+    if (this.needsAll)
+      for (const test of tests.keys()) observation.owners.set(test, observation.owners.get(test) ?? []);
+    const trustsPasses = isComplete(run) || !this.request.byFile;
+    const knowledge = knowledgeAfter(known, {
+      observation,
+      tests,
+      outcomes,
+      held,
+      trustsPasses,
+      edits: exchange.edits,
+    });
+    // A plugin may skip a test because another failed, and nothing shows when that one is mended.
+    for (const id of run.failures.length > 0 ? exchange.undeclaredSkips : [])
+      Object.assign(knowledge.tests.get(id) ?? {}, { state: "stale", skipped: 0 });
+    const files = { before: baseline.now.snapshot, after, began: baseline.began, written: observation.written };
+    return { knowledge, held, ...settle(files, knowledge, baseline.surroundings) };
+  }
+
+  private write({ knowledge, snapshot }: Learned, isGreen: boolean): void {
+    const { now, path } = this.baseline;
+    const tests = [...knowledge.tests];
+    const isWhole = isGreen && tests.length > 0 && tests.every(([, { state }]) => state === "holds");
+    const [total, files] = [totalOf(knowledge, knowledge.tests.keys()), this.outcomes.ofFiles.skipped];
+    const whole: Head["whole"] = isWhole ? { count: total.count + files, skipped: total.skipped + files } : undefined;
+    if (now) writeRecord(path, { ...now, snapshot, whole }, knowledge);
+  }
+
+  private shown(test: string): string {
+    const [, file = "", name] = partsOf(test);
+    return joinId(this.baseline.surroundings.shown(file), name || undefined);
+  }
+}
+
+const isComplete = ({ status, suites }: TestRun): boolean =>
+  status === "no_tests" || Boolean(suites[0]?.attempts?.[0]?.complete);
+
+function totalOf({ tests }: Knowledge, ids: Iterable<string>): { count: number; skipped: number } {
+  const total = { count: 0, skipped: 0 };
+  for (const id of ids) {
+    total.count += tests.get(id)?.count ?? 0;
+    total.skipped += tests.get(id)?.skipped ?? 0;
+  }
+  return total;
 }

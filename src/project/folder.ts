@@ -1,6 +1,7 @@
 import type { Dirent } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { entriesOf, readText, upwards } from "../system/files.ts";
+import { entriesOf, readText, realPath, upwards } from "../system/files.ts";
+import { GitIgnore } from "./git-ignore.ts";
 import { isEnvironment, isForeign, isNamedAs } from "./ignore.ts";
 import { type Manifest, parseManifest } from "./node-package.ts";
 import type { Project } from "./project.ts";
@@ -30,6 +31,11 @@ export class Folder {
   /** The top of its repository, or else of the root or allowed folder that holds it. */
   get top(): string {
     return this.memo("top", () => this.project.topOf(this.path));
+  }
+
+  /** That of its repository. */
+  get gitIgnore(): GitIgnore {
+    return this.project.folder(this.top).memo(GitIgnore, () => new GitIgnore(realPath(this.top)));
   }
 
   get entries(): Dirent[] {

@@ -6,7 +6,17 @@ import { entriesOf } from "../system/files.ts";
 
 const NAMES = {
   /** Of version control and of tools. No test depends on it. */
-  state: [".git", ".hg", ".svn", "__pycache__", ".pytest_cache", ".ruff_cache", ".mypy_cache"],
+  state: [
+    ".git",
+    ".hg",
+    ".svn",
+    "__pycache__",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".mypy_cache",
+    ".coverage{,.*}",
+    ".DS_Store",
+  ],
   cache: [".*cache", ".tox", ".nox", ".vite", ".vite-temp", "*.tsbuildinfo"],
   hidden: [".*"],
   installed: ["node_modules", "site-packages"],

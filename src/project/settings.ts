@@ -18,6 +18,7 @@ const schema = z.object({
   timeout: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).optional(),
   pretest: z.boolean().optional(),
   checkers: z.array(word).optional(),
+  rerun_all: z.array(word).optional(),
 });
 
 /** The `assay` table of one pyproject.toml or package.json. */

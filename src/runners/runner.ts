@@ -117,12 +117,12 @@ export interface Exit {
 export interface Tracing {
   /** What else tells one way of starting the runner from another. */
   key: unknown;
-  /** Its arguments pick tests by something that the record does not hold. */
-  isFiltered?: boolean;
+  /** Whether each test file loads its own modules, and is run or left out whole. */
+  byFile: boolean;
+  /** Why the run can neither use nor change the record. */
+  unrepeatable?: string;
   /** Why no test file may be left out. */
   needsAllFiles?: string;
-  /** The reporter keeps the record and selects the tests itself. */
-  byReporter?: boolean;
 }
 
 export interface Standby {

@@ -26,6 +26,8 @@ export interface CacheEntry<Value> {
 }
 
 const MOST_ENTRIES = 200;
+const MOST_BYTES = 500_000_000;
+const LONGEST_UNUSED_MS = 90 * 24 * 60 * 60 * 1000;
 
 /** Assay's folder in the user's cache. */
 export class Cache {
@@ -45,7 +47,7 @@ export class Cache {
       get: () => readJson(path),
       set(value) {
         writeOrForget(path, [JSON.stringify(value)]);
-        prune(dirname(path));
+        if (entriesOf(dirname(path)).length > MOST_ENTRIES) prune(dirname(path));
       },
       delete: () => attempt(() => rmSync(path)),
     };
@@ -60,7 +62,12 @@ export class Cache {
   }
 }
 
-function prune(folder: string): void {
-  if (entriesOf(folder).length <= MOST_ENTRIES) return;
-  for (const { name } of newestFirst(folder).slice(MOST_ENTRIES)) attempt(() => rmSync(join(folder, name)));
+/** Removes the files that are oldest, beyond a count, a size and an age. The newest always stays. */
+export function prune(folder: string): void {
+  let bytes = 0;
+  for (const [index, { name, size, written }] of newestFirst(folder).entries()) {
+    bytes += size;
+    if (index > 0 && (index >= MOST_ENTRIES || bytes > MOST_BYTES || written < Date.now() - LONGEST_UNUSED_MS))
+      attempt(() => rmSync(join(folder, name)));
+  }
 }

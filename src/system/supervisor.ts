@@ -28,6 +28,8 @@ export interface Supervision {
   started?: StartedTree;
   /** Called about ten times a second, until the process ends or is to be stopped. */
   onTick?(): void;
+  /** Called much more often, for as long as `whileTrue` says. */
+  quickTick?: { everyMs: number; whileTrue(): boolean; run(): void };
   /** The last look at a run that is about to be stopped. */
   beforeStop?(tree: ProcessTree, why: "timeout" | "cancelled"): Promise<void>;
 }
@@ -118,8 +120,9 @@ export async function supervise(command: Command, supervision: Supervision): Pro
 }
 
 function watch(exited: Promise<Ending>, survey: () => void, supervision: Supervision): Promise<Ending> {
-  const { deadline, signal, onTick } = supervision;
+  const { deadline, signal, onTick, quickTick } = supervision;
   let timer: NodeJS.Timeout;
+  let quickTimer: NodeJS.Timeout | undefined;
   let cancel: () => void;
   let ticks = 0;
   return new Promise<Ending>((resolve, reject) => {
@@ -132,12 +135,23 @@ function watch(exited: Promise<Ending>, survey: () => void, supervision: Supervi
         reject(error);
       }
     }, TICK_MS);
+    const tickQuickly = (): void => {
+      try {
+        if (!quickTick?.whileTrue()) return;
+        quickTick.run();
+        quickTimer = setTimeout(tickQuickly, quickTick.everyMs);
+      } catch (error) {
+        reject(error);
+      }
+    };
+    tickQuickly();
     cancel = () => resolve({ stoppedFor: "cancelled" });
     signal.addEventListener("abort", cancel);
     if (signal.aborted) cancel();
     exited.then(resolve);
   }).finally(() => {
     clearInterval(timer);
+    clearTimeout(quickTimer);
     signal.removeEventListener("abort", cancel);
   });
 }

@@ -13,11 +13,11 @@ from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, NoReturn
 
-from assay_changes.outline import outline_of
-from assay_changes.tree import file_of
-from assay_pytest import cache_files
+from assay_trace.places import file_of, is_installed, is_standard
 
-from assay_early import preload
+from assay_early import cache_files, preload
+from assay_early.effects import first_effect
+from assay_early.stamps import stamp_of
 
 _OWN_VARIABLES = ("PYTEST_", "ASSAY_", "PYTHONPATH")
 
@@ -46,7 +46,10 @@ class ImportWatch:
         self._variables, self._folder = _variables(), os.getcwd()
         self._paths_checked = set(preload.paths)
         self._seen: list[str] = []
-        self._effects: dict[str, int | None] = {}
+        stored = cache_files.read(path)
+        self._earlier: dict[str, Any] = stored if isinstance(stored, dict) else {}
+        # By file: its stamp, and the line of its first effect.
+        self._effects: dict[str, list[Any]] = {}
         self._modules_seen = set(self._hidden)
         self._own_files: set[str] = set()
         self._open = True
@@ -92,7 +95,7 @@ class ImportWatch:
         return spec
 
     def _is_own(self, path: str) -> bool:
-        return path.startswith(self._top) and "site-packages" not in path and path.endswith(".py")
+        return path.startswith(self._top) and path.endswith(".py") and not is_installed(path) and not is_standard(path)
 
     def _is_undisturbed(self) -> bool:
         """Whether no project code that has run so far did more than define names."""
@@ -112,9 +115,9 @@ class ImportWatch:
         self._own_files.update(filter(self._is_own, (file_of(sys.modules.get(name)) for name in new)))
         for path in {*reached, *self._own_files}:
             if path not in self._effects:
-                outline = outline_of(path, os.path.dirname(self._path))
-                self._effects[path] = outline["first_effect"] if outline else 1
-            effect = self._effects[path]
+                stamp, known = stamp_of(path), self._earlier.get("effects", {}).get(path)
+                self._effects[path] = known if known and known[0] == stamp else [stamp, first_effect(path)]
+            effect = self._effects[path][1]
             if effect and effect <= reached.get(path, effect):
                 return False
         return True
@@ -164,6 +167,6 @@ class ImportWatch:
         caution = 10 if refused else max(earlier.get("caution", 0) - 1, 0)
         if caution and not refused:
             common = common[: len(earlier.get("next", ()))]
-        updated = {**earlier, "last": names, "next": common, "caution": caution}
+        updated = {**earlier, "last": names, "next": common, "caution": caution, "effects": self._effects}
         if updated != earlier:
             cache_files.write(self._path, updated)

@@ -9,7 +9,7 @@ import types
 import warnings
 from typing import Any, NamedTuple
 
-from assay_changes.tree import STANDARD_LIBRARY, file_of
+from assay_trace.places import STANDARD_LIBRARY, file_of
 
 _MOST_MEMORY_KB = 1024 * 1024
 

@@ -70,6 +70,8 @@ def _own_fault(error: BaseException) -> str | None:
         return None
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         file = frame.f_code.co_filename
+        if file.startswith(OWN_CODE) and frame.f_code.co_name == "__call__":
+            return None  # it only passed on a call of `os.stat`
         if file.startswith(OWN_CODE):
             return f"{_words(error)['message']} ({file}:{line})"
         if not file.startswith((_STANDARD_LIBRARY, "<frozen")) or "-packages" in file:

@@ -13,11 +13,13 @@ OWN_CODE = "<assay>"
 
 
 class RecordSettings(TypedDict):
-    folder: str
-    name: str
-    # Whether to leave out the tests that no edit has reached, and whether a filter leaves out others.
-    select: bool
-    filtered: bool
+    """See `record` in protocol/settings.ts."""
+
+    top: str
+    selects: bool
+    isFiltered: bool
+    changed: list[str]
+    outlined: list[str]
 
 
 class Settings(TypedDict):
@@ -45,13 +47,13 @@ class Settings(TypedDict):
     testCaseFiles: list[str]
 
 
-def read() -> Any:
-    path = os.environ.get(_VARIABLE)
+def read(path: str | None = None) -> Any:
+    path = path or os.environ.get(_VARIABLE)
     if path is None:
         return None
     with open(path, encoding="utf-8") as file:
         given = json.load(file)
-    settings = {"shard": None, "imports": None, **given, **given["extra"], "record": given.get("ownRecord")}
+    settings = {"shard": None, "imports": None, "record": None, **given, **given["extra"]}
     if sys.getfilesystemencoding() != "utf-8":
         _respell_paths(settings)
     return settings
@@ -77,4 +79,4 @@ def _respell_paths(settings: Any) -> None:
     settings.update({key: respelled(settings[key]) for key in keys if key in settings})
     settings["names"] = {respelled(path): names for path, names in settings["names"].items()}
     if settings["record"]:
-        settings["record"]["folder"] = respelled(settings["record"]["folder"])
+        settings["record"].update({key: respelled(settings["record"][key]) for key in ("top", "changed", "outlined")})

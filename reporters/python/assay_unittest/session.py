@@ -7,10 +7,13 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from assay_trace.watch import Watch
+
 from assay_unittest.cases import members_of, ref_of, stands_for_a_module, tests_in
 from assay_unittest.loading import Loading
 from assay_unittest.observer import Observer, Printed
 from assay_unittest.patching import wrap
+from assay_unittest.recording import Recording
 from assay_unittest.selection import Selection
 
 _MOST_WARNINGS = 10_000
@@ -23,6 +26,7 @@ class Session:
         self._selection = Selection(wanted)
         self._loading = Loading(wanted, self._selection, send)
         self._printed = Printed(wanted["output"])
+        self._recording = wanted["record"] and Recording(Watch(wanted["record"], wanted["scratch"], send))
         self._failures = 0
         self._warnings = 0
         self.is_running = False
@@ -35,6 +39,8 @@ class Session:
     def select(self, suite: Any) -> None:
         """Leaves only the tests that are to run. A listing runs none, but those that report a broken module."""
         self._selection.prune(suite)
+        if self._recording:
+            self._recording.prune(suite)
         if not self._wanted["listing"]:
             return
         tests = list(tests_in(suite))
@@ -57,6 +63,8 @@ class Session:
         for name in ("addError", "addFailure", "addUnexpectedSuccess", "addSubTest"):
             if hasattr(result, name) and self._wanted.get("maxfail"):
                 wrap(result, name, lambda add, *given: self._count(result, add, given))
+        if self._recording:
+            self._recording.follow(result)
         if self._is_stopped:
             result.stop()
         shown = warnings.showwarning
@@ -89,6 +97,8 @@ class Session:
     def finish(self) -> None:
         if self.is_running:
             return
+        if self._recording:
+            self._recording.finish()
         files = self._loading.uncollected() if self.has_started else []
         if files:
             remedy = "The test command does not reach them: see its arguments, and each folder's __init__.py."

@@ -11,7 +11,7 @@ import type { PreparedScript } from "./prepared-script.ts";
 /** Testing Library prints the first 7,000 characters of the page, which seldom reach the part that a query missed. */
 const WHOLE_PAGE = { DEBUG_PRINT_LIMIT: "100000" };
 /** With these the runner picks files by something that no snapshot holds, or rewrites what tests expect. */
-const UNREPEATABLE = /^(-[ofu]$|--(shard|changed|only-?[cf]|last-?commit|update))/i;
+const UNREPEATABLE = /^(-[ofu]$|--((test-)?shard|changed|only-?[cf]|last-?commit|(test-)?update|test-rerun))/i;
 
 /** The project's own copy of a runner. */
 export function installed(name: string, least: string, folder: Folder): InstalledPackage {
@@ -36,10 +36,17 @@ export function nodeLaunch(job: Job, script: PreparedScript, args: string[], ext
 
 export function nodeTracing({ options }: Job, { script }: NodeLaunch): Tracing {
   const { builds, events, checkFloor, goesOn, ...invocation } = script;
+  const given = [
+    options.updateSnapshots && "--update",
+    options.shard && "--shard",
+    ...script.args,
+    ...(options.args ?? []),
+  ];
+  const flag = given.find((arg) => arg && UNREPEATABLE.test(arg));
   return {
     key: [invocation, options.workers],
-    isFiltered:
-      options.updateSnapshots || [...script.args, ...(options.args ?? [])].some((arg) => UNREPEATABLE.test(arg)),
+    byFile: true,
+    unrepeatable: flag ? `a run with ${flag} cannot be repeated` : undefined,
     needsAllFiles: goesOn ? "the test script goes on after the runner" : undefined,
   };
 }

@@ -6,12 +6,12 @@ import { commandName } from "../commands.ts";
 import { namePattern } from "../filters.ts";
 import { nodeDecoder } from "../javascript/decoder.ts";
 import { JAVASCRIPT, versionsOf } from "../javascript/language.ts";
-import { installed, nodeLaunch } from "../javascript/launch.ts";
+import { installed, type NodeLaunch, nodeLaunch, nodeTracing } from "../javascript/launch.ts";
 import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
 import { readProcessCoverage, underCoverage } from "../javascript/process-coverage.ts";
 import type { Job } from "../job.ts";
 import { COMMON_OPTIONS } from "../options.ts";
-import type { Launch, Runner } from "../runner.ts";
+import type { Runner } from "../runner.ts";
 import { flagName, flagsFor, splitArguments } from "../split-arguments.ts";
 import { detect, findRunner } from "./detect.ts";
 import { FileEndings } from "./file-endings.ts";
@@ -22,7 +22,7 @@ const TAKES_VALUE =
 const FLOOR = /^--test-coverage-(lines|branches|functions)$/;
 const REPORTING = /^--(test-reporter.*|experimental-test-coverage|test-coverage-.*|test-global-setup)$/;
 
-export const nodeTest: Runner<NodeTestEvent> = {
+export const nodeTest: Runner<NodeTestEvent, NodeLaunch> = {
   name: "node:test",
   language: JAVASCRIPT,
   options: [...COMMON_OPTIONS, "shard"],
@@ -30,10 +30,11 @@ export const nodeTest: Runner<NodeTestEvent> = {
   command,
   decoder: (job) => nodeDecoder(job, new FileEndings(job)),
   versions: async (place) => versionsOf("node:test", place),
+  tracing: nodeTracing,
   coverage: (job) => readProcessCoverage(job, findRunner),
 };
 
-async function command(job: Job): Promise<Launch> {
+async function command(job: Job): Promise<NodeLaunch> {
   const script = underCoverage(job, await prepareScript(job, scriptFor(job, findRunner)), findRunner);
   const { keywords, testNamePattern, maxfail, testTimeout, workers, shard, args = [] } = job.options;
   const tsx = commandName(script.command) === "tsx" ? [installed("tsx", "4", job.folder).bin("tsx")] : [];
@@ -58,7 +59,6 @@ async function command(job: Job): Promise<Launch> {
     namePattern: namePattern({ testNamePattern }),
     maxfail,
     testTimeout,
-    builds: script.builds?.map(({ path }) => path) ?? [],
   };
   const start = [
     ...tsx,

@@ -29,7 +29,7 @@ export const pytest: Runner = {
     (await pythonVersions("pytest", place, "pytest")).map((fact) =>
       fact.name === "pytest" ? { ...fact, note: newerThanTested(fact.found, "9.1") } : fact,
     ),
-  tracing: ({ interpreter }) => ({ key: interpreter.path, byReporter: true }),
+  tracing: ({ interpreter }) => ({ key: interpreter.path, byFile: false }),
   standby: (job, { command }) => ({
     command: { ...command, args: [reporterPath("python/assay_standby.py"), importsFile(job)] },
     descriptor: 0,

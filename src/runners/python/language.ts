@@ -31,7 +31,7 @@ export const PYTHON: Language = {
 export function pythonCommand(job: Job, args: string[], variables: Env = {}): Command {
   const { tree, folder, interpreter, options } = job;
   const env = { ...variables, ...tree.pythonVariables(interpreter, folder) };
-  removeStaleBytecode(folder.top, env.PYTHONPYCACHEPREFIX);
+  removeStaleBytecode(folder.top, env.PYTHONPYCACHEPREFIX, (path) => folder.gitIgnore.isBulky(path));
   env.ASSAY_COVERAGE = options.coverage && requestCoverage(job, options.coverage);
   env.PYTHONPATH = [env.PYTHONPATH, reporterPath("python")].filter(Boolean).join(delimiter);
   return { program: interpreter.path, args, cwd: folder.path, env };

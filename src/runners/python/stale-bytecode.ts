@@ -7,14 +7,19 @@ import { attempt, entriesOf, statOf } from "../../system/files.ts";
  * Python trusts bytecode whose source has the same size and the same whole second of modification, so a quick edit can
  * pass on old code. This deletes the bytecode of every source touched since, which also serves the tests' own children.
  */
-export function removeStaleBytecode(folder: string, prefix: string | undefined): void {
+export function removeStaleBytecode(
+  folder: string,
+  prefix: string | undefined,
+  skips: (folder: string) => boolean,
+): void {
+  if (skips(folder)) return;
   const entries = entriesOf(folder);
   if (isEnvironment(entries)) return;
   if (prefix) removeStaleIn(join(prefix, folder.slice(parse(folder).root.length)), folder);
   for (const entry of entries) {
     if (entry.name === "__pycache__") removeStaleIn(join(folder, entry.name), folder);
     else if (entry.isDirectory() && !isNamedAs(entry.name, "state", "cache", "installed"))
-      removeStaleBytecode(join(folder, entry.name), prefix);
+      removeStaleBytecode(join(folder, entry.name), prefix, skips);
   }
 }
 

@@ -37,7 +37,7 @@ export const testFilesOf = (folder: Folder): string[] =>
   folder.memo(testFilesOf, () => {
     const members = uvMembers(folder);
     const isSuite = (each: Folder): boolean =>
-      members.includes(each) || packageConfidence(each) >= Confidence.configured;
+      folder.gitIgnore.isBulky(each.path) || members.includes(each) || packageConfidence(each) >= Confidence.configured;
     return [...folder.walk(Infinity, isSuite)].filter((file) =>
       [PYTEST_NAME, UNITTEST_NAME].some((name) => name.test(basename(file))),
     );

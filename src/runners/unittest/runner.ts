@@ -24,6 +24,7 @@ export const unittest: Runner = {
   command,
   decoder,
   versions: (place) => pythonVersions("unittest", place),
+  tracing: ({ interpreter }, { command }) => ({ key: [interpreter.path, command.args], byFile: false }),
   coverage: readCoverage,
 };
 

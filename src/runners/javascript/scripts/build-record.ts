@@ -1,12 +1,7 @@
 import { rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import {
-  changesBetween,
-  environmentDigest,
-  type FileState,
-  type Snapshot,
-  takeSnapshot,
-} from "../../../impact/snapshot.ts";
+import { changesBetween, type FileState, FOLDER, type Snapshot, takeSnapshot } from "../../../impact/snapshot.ts";
+import { variablesOf } from "../../../impact/variables.ts";
 import { isNamedAs } from "../../../project/ignore.ts";
 import type { Project } from "../../../project/project.ts";
 import type { CacheEntry } from "../../../system/cache.ts";
@@ -25,6 +20,11 @@ interface Stored {
 export const forgetBuilds = ({ cache }: Project): void =>
   attempt(() => rmSync(cache.folder("builds"), { recursive: true }));
 
+function filesUnder(top: string, earlier?: Snapshot): Snapshot | undefined {
+  const snapshot = takeSnapshot(top, earlier);
+  return snapshot && new Map([...snapshot].filter(([, { content }]) => content !== FOLDER));
+}
+
 /** Knows whether anything has changed since a test script's build commands last ran. */
 export class BuildRecord {
   readonly isUpToDate: boolean;
@@ -39,12 +39,12 @@ export class BuildRecord {
     private readonly place: Place,
   ) {
     // A copy is gone before the next call.
-    if (!place.tree.isCopy) this.entry = place.folder.project.cache.entry("builds", [commands, environmentDigest(env)]);
+    if (!place.tree.isCopy) this.entry = place.folder.project.cache.entry("builds", [commands, variablesOf(env)]);
     this.top = realPath(place.folder.top);
     const stored = this.entry?.get();
     const known = stored?.snapshot && new Map(stored.snapshot);
     this.outputs = stored?.outputs ?? [];
-    this.before = takeSnapshot(this.top, known);
+    this.before = filesUnder(this.top, known);
     const changes = known && this.before && changesBetween(known, this.before);
     this.isUpToDate = changes?.every(({ path }) => this.isTestReport(path)) ?? false;
   }
@@ -56,7 +56,7 @@ export class BuildRecord {
 
   async remember(): Promise<void> {
     const { before } = this;
-    const after = before && takeSnapshot(this.top, before);
+    const after = before && filesUnder(this.top, before);
     if (!before || !after) return;
     const changes = changesBetween(before, after);
     const isIgnored = await this.ignoredPaths();

@@ -21,3 +21,4 @@ def _private_os() -> Any:
 
 os = _private_os()
 open = builtins.open
+environment_type = type(_os.environ)

@@ -6,7 +6,7 @@ import contextlib
 from json import dumps, loads
 from typing import Any
 
-from assay_pytest.unpatched import open, os
+from assay_shared.unpatched import open, os
 
 
 def read(path: str) -> Any:

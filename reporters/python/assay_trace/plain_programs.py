@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from assay_pytest.unpatched import os
+from assay_shared.unpatched import os
 
 _FOLDERS = ("/bin", "/usr/bin")
 _NAMES = {"cat", "echo", "false", "head", "less", "more", "sleep", "tail", "tr", "true", "uname", "wc"}

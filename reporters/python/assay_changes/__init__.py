@@ -1,1 +1,0 @@
-"""Records what each test depends on, and works out which tests an edit reaches."""

@@ -1,0 +1,1 @@
+"""Observes what tests reach, for pytest and unittest. Assay decides what that means: see protocol/uses.ts."""

@@ -1,0 +1,214 @@
+"""Notes the files, folders, modules and processes that the running code uses."""
+
+from __future__ import annotations
+
+import functools
+import os as public_os
+import re
+import sys
+import tempfile
+import types
+from typing import Any
+
+from assay_shared.settings import OWN_CODE
+from assay_shared.unpatched import os
+
+from assay_trace import plain_programs
+from assay_trace.places import Places, file_of, is_installed, is_standard
+from assay_trace.tracer import Notes, Tracer
+
+ANY = "any"
+_STARTS_CHILD = {
+    *("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"),
+    "_winapi.CreateProcess",
+}
+_LISTS = {"os.listdir", "os.scandir"}
+_WRITES = {"os.mkdir": 0, "os.remove": 0, "os.rmdir": 0, "os.rename": 1, "os.symlink": 1, "os.link": 1}
+_EVENTS = {"open", "exec", "sqlite3.connect", *_STARTS_CHILD, *_LISTS, *_WRITES}
+_RUNNER = re.compile(r"[\\/](_pytest|pluggy|xdist|execnet|coverage|unittest)[\\/]|[\\/]django[\\/]test[\\/]runner")
+# They look for modules, or read source for a report.
+_UNCONCERNED = re.compile(
+    r"importlib\._boot|importlib[\\/_]metadata|zipimport|[\\/](_py_warnings|warnings|traceback|pdb|bdb)\.py$"
+)
+# The parts of the standard library that are known to keep nothing of what they read.
+_FORGETFUL = re.compile(
+    r"[\\/ ](os|io|(generic|posix|nt)path|pathlib|shutil|glob|codecs|tokenize|inspect|configparser|filecmp|fileinput"
+    r"|tempfile|contextlib|functools|zipfile|tarfile|gzip|bz2|lzma|xml|sqlite3|wave|pkgutil|runpy|doctest|importlib"
+    r"|threading|concurrent|asyncio)\b"
+)
+
+
+class _Looking:
+    """Stands in for `os.stat` and its kin, which raise no audit event. Like them, it does not bind as a method."""
+
+    def __init__(self, original: Any, module: str, note: Any) -> None:
+        functools.update_wrapper(self, original)
+        self.__module__ = module
+        self._original, self._note = original, note
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if args and kwargs.get("dir_fd") is None:
+            self._note("stat", args[0])
+        return self._original(*args, **kwargs)
+
+    def __reduce__(self) -> str:
+        return self._original.__name__
+
+    def __repr__(self) -> str:
+        return repr(self._original)
+
+
+class Inputs:
+    def __init__(self, places: Places, tracer: Tracer) -> None:
+        self.written: set[str] = set()
+        self.is_active = True
+        self._places = places
+        self._tracer = tracer
+        self._elsewhere = tuple(
+            each + os.sep for each in (os.path.realpath(tempfile.gettempdir()), "/proc", "/sys", "/dev")
+        )
+        tempfile.tempdir = None  # a conftest may yet set TMPDIR
+        # By file: the notes of the owner that last wrote it anew.
+        self._makers: dict[str, Notes] = {}
+        self._imported_by_name: list[tuple[Notes, str]] = []
+        tracer.on_import = self._importing
+        sys.addaudithook(self._audit)
+        self._watch_lookups()
+
+    def _watch_lookups(self) -> None:
+        accessor = getattr(sys.modules.get("pathlib"), "_NormalAccessor", None)  # before Python 3.11
+        for owner, names in [(public_os, "stat lstat access"), (public_os.path, "exists lexists isfile isdir")]:
+            for name in names.split():
+                original = getattr(owner, name)
+                if type(original) is not types.BuiltinFunctionType:
+                    continue
+                looking = _Looking(original, owner.__name__, self._used)
+                for each in (owner, accessor):
+                    if getattr(each, name, None) is original:
+                        setattr(each, name, looking)
+                for kind in ("fd", "dir_fd", "follow_symlinks", "effective_ids"):
+                    supported = getattr(public_os, f"supports_{kind}")
+                    supported.update([looking] if original in supported else [])
+
+    def finish(self) -> None:
+        for notes, name in self._imported_by_name:
+            if file := self._places.source(file_of(sys.modules.get(name))):
+                notes[f"members\0{file}"] = notes[f"module\0{file}"] = 1
+        self._imported_by_name.clear()
+        # A pool's processes start unseen, and serve later tests too.
+        if any(name.startswith("multiprocessing.popen_") for name in list(sys.modules)):
+            self._tracer.session[ANY] = 1
+
+    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+        if event not in _EVENTS or not self.is_active:
+            return
+        if event == "open":
+            self._opened(args[0], args[2])
+        elif event == "exec":
+            self._executing(args[0], sys._getframe(1))
+        elif event in _LISTS:
+            self._used("list", "." if args[0] is None else args[0])
+        elif event == "sqlite3.connect":
+            self._used("read", re.sub(r"^file:(//)?|\?.*", "", args[0]) if type(args[0]) is str else args[0])
+        elif event in _WRITES:
+            self.written.update(filter(None, [self._path(args[_WRITES[event]])]))
+        else:
+            self._start_child(plain_programs.files_named(event, args))
+
+    def _path(self, given: Any) -> str | None:
+        """Nothing for what is no input: installed code, temporary files and bytecode."""
+        try:
+            is_plain = type(given) in (str, bytes) or type(given).__module__.startswith(("pathlib", "posix", "nt"))
+            path = os.path.abspath(os.fsdecode(given if is_plain else vars(given)["strpath"]))
+        except (OSError, TypeError, ValueError, KeyError):
+            return None
+        if "__pycache__" in path or "\0" in path or is_installed(path) or is_standard(path):
+            return None
+        is_own = (path + os.sep).startswith(self._places.top)
+        return path if is_own or not (path + os.sep).startswith(self._elsewhere) else None
+
+    def _opened(self, given: Any, flags: int) -> None:
+        is_writing = flags & (os.O_WRONLY | os.O_RDWR)
+        if is_writing and (path := self._path(given)):
+            self.written.add(path)
+            if flags & (os.O_TRUNC | os.O_EXCL):
+                self._makers[path] = self._tracer.current
+        if not flags & os.O_WRONLY:
+            self._used("read", given)
+
+    def _used(self, how: str, given: Any) -> None:
+        path = self._path(given) if self.is_active else None
+        notes = self._tracer.current
+        if not path or self._makers.get(path) is notes:
+            return
+        is_source = path.endswith(".py")
+        frame: types.FrameType | None = sys._getframe(1)
+        while frame and frame.f_code.co_filename.startswith(OWN_CODE):
+            frame = frame.f_back
+        while frame and not self._places.source(reader := frame.f_code.co_filename):
+            if reader.startswith(OWN_CODE) or (_UNCONCERNED.search(reader) and frame.f_code.co_name != "get_data"):
+                return
+            if _RUNNER.search(reader):
+                if is_source or how != "read":
+                    return
+                break
+            if is_source and reader.endswith("inspect.py"):
+                how = "read"  # linecache has it, and only checks that it is the same
+            elif not is_source and (is_installed(reader) or not _FORGETFUL.search(reader)):
+                notes = self._tracer.session  # a library may keep what it finds
+            frame = frame.f_back
+        notes[f"{how}\0{path}"] = 1
+
+    def _importer(self, frame: types.FrameType | None) -> str:
+        while frame and re.search(r"importlib|runpy|pkgutil|_pytest[\\/]assertion", frame.f_code.co_filename):
+            frame = frame.f_back
+        return frame.f_code.co_filename if frame else ""
+
+    def _executing(self, code: Any, frame: types.FrameType) -> None:
+        file = self._places.source(code.co_filename) if type(code) is types.CodeType else None
+        if not file:
+            return
+        if self._tracer.running is not self._tracer.session:
+            self._tracer.running[f"module\0{file}"] = 1
+        importer = self._importer(frame)
+        is_imported = frame.f_back and frame.f_back.f_back and frame.f_back.f_back.f_code.co_name == "_load_unlocked"
+        if is_installed(importer) and not _RUNNER.search(importer) and not self._is_only_a_parent(frame):
+            self._tracer.session[f"members\0{file}"] = self._tracer.session[f"module\0{file}"] = 1
+        elif not is_imported and self._places.source(importer):
+            self._tracer.note("members", file)
+
+    def _is_only_a_parent(self, frame: types.FrameType | None) -> bool:
+        """Whether a package is being imported on the way to a module inside it."""
+        names = []
+        while frame and "importlib" in frame.f_code.co_filename:
+            names.append(frame.f_code.co_name)
+            frame = frame.f_back
+        return names.count("_find_and_load_unlocked") > 1
+
+    def _importing(self, frame: types.FrameType) -> None:
+        """Whoever imports a module by a name that is worked out may read any of its names in the same way."""
+        name, importer = frame.f_locals["name"], self._importer(frame)
+        if type(name) is not str or not self.is_active or importer.startswith(OWN_CODE) or _RUNNER.search(importer):
+            return
+        if frame.f_back and frame.f_back.f_code.co_name not in ("import_module", "__import__"):
+            return
+        if frame.f_locals["level"] and type(frame.f_locals["package"]) is str:
+            name = f"{frame.f_locals['package'].rsplit('.', frame.f_locals['level'] - 1)[0]}.{name}"
+        notes = self._tracer.session if is_installed(importer) else self._tracer.current
+        if f"imports\0{name}" not in notes:
+            notes[f"imports\0{name}"] = 1
+            self._imported_by_name.append((notes, name))
+
+    def _start_child(self, named: list[str] | None) -> None:
+        """A child may use any project file, unless a library starts it for itself, as it loads or between tests."""
+        if named is not None:
+            for path in named:
+                self._used("read", path)
+            return
+        frame: types.FrameType | None = sys._getframe(2)
+        while frame and not self._places.source(frame.f_code.co_filename):
+            if frame.f_code.co_filename.startswith("<frozen importlib"):
+                return
+            frame = frame.f_back
+        if frame or self._tracer.current is not self._tracer.session:
+            self._tracer.note(ANY)

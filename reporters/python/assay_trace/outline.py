@@ -1,0 +1,292 @@
+"""A Python file as hashes of its functions and top-level statements. `Outline` in protocol/uses.ts is the format."""
+
+from __future__ import annotations
+
+import ast
+import gc
+import hashlib
+import re
+import warnings
+from typing import Any
+
+from assay_shared.unpatched import open
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_TRIES = (ast.Try, getattr(ast, "TryStar", ast.Try))
+_DOTTED = re.compile(r"[A-Za-z_][\w.:]{0,200}")
+# With these, code reaches names that it does not spell out: those of its own module, or of any.
+_OWN_MEMBERS = {
+    "globals",
+    "eval",
+    "exec",
+    ".__doc__",
+    ".getdoc",
+    ".__annotations__",
+    ".get_type_hints",
+    ".__subclasses__",
+}
+_ANY_MEMBER = {"__import__", ".__import__"}
+
+
+def digest(value: object) -> str:
+    return hashlib.blake2b(repr(value).encode(errors="replace"), digest_size=6).hexdigest()
+
+
+def outline_of(path: str, compiles: bool) -> dict[str, Any] | None:
+    """Nothing if the file is gone or broken. `compiles` also looks for what only the compiler objects to."""
+    was_on = gc.isenabled()
+    gc.disable()  # a syntax tree has no cycles, and the collector would go over it again and again as it grows
+    try:
+        with open(path, "rb") as file, warnings.catch_warnings(record=True) as raised:
+            warnings.simplefilter("always")
+            tree = ast.parse(file.read())
+            if compiles:
+                compile(tree, "", "exec", dont_inherit=True)
+        return _Outliner(tree, sorted({str(each.message) for each in raised})).result()
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return None
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _first_line(node: ast.stmt) -> int:
+    return min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
+
+
+def _without_docstring(body: list[ast.stmt]) -> list[ast.stmt]:
+    is_text = body and isinstance(body[0], ast.Expr) and isinstance(body[0].value, ast.Constant)
+    return body[1:] if is_text else body
+
+
+def _parameters(node: Any) -> list[ast.arg]:
+    given = node.args
+    return [each for each in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg) if each]
+
+
+def _has_effect(node: ast.AST) -> bool:
+    """Whether a statement does something that binds no name."""
+    if isinstance(node, ast.Expr):
+        return not isinstance(node.value, ast.Constant)
+    if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
+        return True
+    return not isinstance(node, _FUNCTIONS) and any(map(_has_effect, ast.iter_child_nodes(node)))
+
+
+class _Code:
+    """Takes in the syntax of one function or statement."""
+
+    def __init__(self, outliner: _Outliner, path: list[str]) -> None:
+        self._outliner = outliner
+        self._path = path
+        self.tokens: list[Any] = []
+        self.mentions: set[str] = set()
+        self.stores: list[str] = []
+        self._imported: dict[str, str] = {}
+        self._is_local = False
+
+    def add(self, node: Any, as_value: bool = True) -> None:
+        """What is only called, or only has an attribute taken, is not taken `as_value`."""
+        kind = type(node)
+        self.tokens.append(kind.__name__)
+        if kind is ast.Name:
+            self.tokens.append(node.id)
+            self.mentions.add("&" + node.id if as_value else node.id)
+            if type(node.ctx) is not ast.Load:
+                self.stores.append(node.id)
+        elif kind is ast.Constant:
+            self.tokens.append(node.value)
+            if type(node.value) is str and _DOTTED.fullmatch(node.value):
+                self.mentions.update("&." + part for part in re.split("[.:]", node.value))
+        elif kind is ast.Attribute:
+            self.tokens.append(node.attr)
+            self.mentions.add("&." + node.attr if as_value else "." + node.attr)
+            self.add(node.value, node.attr.startswith("__") and node.attr not in ("__init__", "__name__"))
+        elif kind is ast.Call:
+            self._add_call(node)
+        elif kind is list:
+            for each in node:
+                self.add(each, as_value)
+            self.tokens.append(len(node))
+        elif kind in _FUNCTIONS:
+            self.add_header(node)
+            self.add_description(node)
+        elif kind is ast.AnnAssign and type(node.target) is ast.Name and node.value and self._is_local:
+            self.tokens[-1] = "Assign"  # a local variable's annotation is never evaluated
+            self.add([node.target])
+            self.add(node.value)
+        elif kind is ast.Assign:
+            self.add(node.targets)
+            self.add(node.value)
+        elif isinstance(node, ast.AST):
+            self._add_other(node, as_value)
+        else:
+            self.tokens.append(node)
+
+    def add_body(self, body: list[ast.stmt]) -> None:
+        self._is_local = True
+        self.add(body)
+
+    def _add_call(self, node: ast.Call) -> None:
+        self.add(node.func, False)
+        is_check = type(node.func) is ast.Name and node.func.id in ("isinstance", "issubclass", "super")
+        self.add(node.args, not is_check)
+        self.add(node.keywords)
+
+    def _add_other(self, node: Any, as_value: bool) -> None:
+        kind, was_local = type(node), self._is_local
+        if kind is ast.ImportFrom or kind is ast.Import:
+            self.mentions.update("." + part for part in (getattr(node, "module", None) or "").split(".") if part)
+        elif kind is ast.alias:
+            self.mentions.update("." + part for part in node.name.split("."))
+            self.stores.append(node.asname or node.name.partition(".")[0])
+            self._imported[self.stores[-1]] = node.name.rpartition(".")[2]
+        elif kind is ast.Subscript and getattr(node.value, "attr", "") == "modules":
+            if type(node.slice) is not ast.Constant:
+                self.mentions.add("<members>" if getattr(node.slice, "id", "") == "__name__" else "*")
+        elif kind is ast.ClassDef:
+            self.stores.append(node.name)
+            self._is_local = False
+        for field in node._fields:
+            if field != "ctx":
+                self.add(getattr(node, field, None), as_value if kind is ast.Tuple else field not in ("exc", "type"))
+        self._is_local = was_local
+
+    def add_header(self, node: Any) -> None:
+        """What is evaluated where a function is defined. Its body is outlined apart."""
+        given = node.args
+        self.stores.append(node.name)
+        self.tokens += [node.name, *_shape_of(node)]
+        self.add([node.decorator_list, given.defaults, given.kw_defaults])
+        self._outliner.add_function(node, self._path)
+
+    def add_description(self, node: Any) -> None:
+        self.tokens.append(ast.get_docstring(node, clean=False))
+        annotations = [each.annotation for each in _parameters(node)]
+        self.add([annotations, node.returns, getattr(node, "type_params", None)], False)
+
+    def all_mentions(self) -> list[str]:
+        found = set(self.mentions)
+        found.update("&." + name for alias, name in self._imported.items() if "&" + alias in found)
+        plain = {each.lstrip("&") for each in found}
+        if plain & _OWN_MEMBERS:
+            found.add("<members>")
+        if plain & _ANY_MEMBER:
+            found.add("*")
+        if self._outliner.imports_all:  # any global may come from another module
+            found.update(re.sub(r"^&?", r"\g<0>.", each) for each in self.mentions if "." not in each)
+        return [each for each in found if each[0] == "&" or "&" + each not in found]
+
+
+def _shape_of(node: Any) -> list[Any]:
+    given = node.args
+    counts = len(given.posonlyargs), len(given.args), bool(given.vararg), bool(given.kwarg)
+    return [type(node).__name__, counts, [each.arg for each in _parameters(node)]]
+
+
+class _Outliner:
+    def __init__(self, tree: ast.Module, warned: list[str]) -> None:
+        self._functions: list[dict[str, Any]] = []
+        self._statements: list[dict[str, Any]] = []
+        self._counts: dict[str, int] = {}
+        self._effects = 0
+        self.imports_all = any(isinstance(each, ast.ImportFrom) and each.names[0].name == "*" for each in tree.body)
+        # It changes how every annotation is evaluated.
+        self._futures = [
+            a.name for n in tree.body if isinstance(n, ast.ImportFrom) and n.module == "__future__" for a in n.names
+        ]
+        self._add_block(tree.body, [], None)
+        if warned:
+            self._statements.append({"hash": digest(warned), "binds": [], "mentions": [], "span": [0, 0]})
+
+    def result(self) -> dict[str, Any]:
+        # A definition that a later one replaces, such as an overload, decorates nothing that lasts.
+        last = {each["binds"][0]: each for each in self._statements if each["binds"]}
+        for each in self._statements:
+            if each.get("kind") == "decorated" and last[each["binds"][0]] is not each:
+                del each["kind"]
+        return {"functions": self._functions, "statements": self._statements}
+
+    def add_function(self, node: Any, outer: list[str]) -> None:
+        path = [*outer, node.name]
+        name = ".".join(path)
+        self._counts[name] = count = self._counts.get(name, 0) + 1
+        body = _without_docstring(node.body)
+        code = _Code(self, path)
+        code.add_body(body)
+        code.mentions.update(".".join(path[: length + 1]) for length in range(len(path)))
+        self._functions.append(
+            {
+                "key": f"{name}#{count}",
+                "hash": digest([self._futures, _shape_of(node), code.tokens]),
+                "mentions": code.all_mentions(),
+                "span": [_first_line(node), node.end_lineno],
+                "body": node.body[0].lineno,
+            }
+        )
+
+    def _add_block(self, body: list[Any], path: list[str], condition: str | None) -> None:
+        """`condition` stands for the `if` or `try` that the block is in."""
+        for node in body:
+            code = _Code(self, path)
+            if isinstance(node, _FUNCTIONS):
+                code.add_header(node)
+                behaviour = len(code.tokens)
+                code.add_description(node)
+                kind = "conditional" if condition else "decorated" if node.decorator_list and not path else None
+                self._add(node, code, path, condition, kind, behaviour)
+            elif isinstance(node, ast.ClassDef):
+                self._add_class(node, code, path, condition)
+            elif isinstance(node, (ast.If, *_TRIES)):
+                self._add_branches(node, code, path, condition)
+            elif isinstance(node, (ast.Import, ast.ImportFrom)):
+                for alias in node.names:
+                    one = _Code(self, path)
+                    one.add(type(node)(**{**{name: getattr(node, name) for name in node._fields}, "names": [alias]}))
+                    self._add(node, one, path, condition, "alias")
+            elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                code.tokens.append(node.value.value)
+                code.stores.append("__doc__")
+                self._add(node, code, path, condition, None, 0)
+            else:
+                code.add(node)
+                self._add(node, code, path, condition, "effect" if _has_effect(node) else None)
+
+    def _add_class(self, node: ast.ClassDef, code: _Code, path: list[str], condition: str | None) -> None:
+        code.tokens.append(node.name)
+        code.add([node.decorator_list, node.bases, node.keywords, getattr(node, "type_params", None)])
+        code.stores.append(node.name)
+        self._add(node, code, path, condition, "conditional" if condition else None)
+        self._add_block(node.body, [*path, node.name], condition)
+
+    def _add_branches(self, node: Any, code: _Code, path: list[str], condition: str | None) -> None:
+        handlers = getattr(node, "handlers", [])
+        code.add([getattr(node, "test", None), [each.type for each in handlers]])
+        # What a `try` attempts decides whether its handlers run.
+        for each in node.body if handlers else ():
+            if not isinstance(each, (*_FUNCTIONS, ast.ClassDef)):
+                code.add(each)
+        name = f"<{digest([condition, code.tokens])}>"
+        code.stores = [name]
+        self._add(node, code, [], condition, None)
+        blocks = [node.body, node.orelse, getattr(node, "finalbody", []), *(each.body for each in handlers)]
+        for index, block in enumerate(blocks):
+            self._add_block(block, path, f"{name}{index}")
+
+    def _add(
+        self, node: Any, code: _Code, path: list[str], condition: str | None, kind: str | None, cut: int | None = None
+    ) -> None:
+        """The tokens from `cut` on only describe: docstrings and annotations."""
+        self._effects += kind == "effect"
+        context = [path, condition, kind == "effect" and self._effects]
+        if condition:
+            code.mentions.add("&" + condition.rstrip("0123456789"))
+        statement = {
+            "hash": digest([context, code.tokens[:cut]]),
+            "binds": [".".join([*path, name]) for name in dict.fromkeys(code.stores)],
+            "mentions": code.all_mentions(),
+            "span": [_first_line(node), node.end_lineno],
+        }
+        if cut is not None:
+            statement["description"] = digest([self._futures, code.tokens[cut:]])
+        self._statements.append({**statement, "kind": kind} if kind else statement)

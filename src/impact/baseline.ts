@@ -1,0 +1,89 @@
+// The record that a run starts from, and how the files and variables differ from it.
+
+import { join, relative, sep } from "node:path";
+import picomatch from "picomatch";
+import type { Outline } from "../../protocol/uses.ts";
+import type { Folder } from "../project/folder.ts";
+import { settingsFor } from "../project/settings.ts";
+import { realPath, statOf } from "../system/files.ts";
+import type { Surroundings } from "./file-changes.ts";
+import { type Head, readRecord, type SuiteRecord } from "./record.ts";
+import { type Change, changesBetween, MOST_FILES, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { differingVariables, variablesOf } from "./variables.ts";
+
+export interface RecordPlace {
+  folder: Folder;
+  /** Equal for runs that are made in the same way. An outcome counts only for those. */
+  key: string;
+  /** For a run of part of a suite: the key of the whole suite's record, which it may start from. */
+  wholeKey?: string;
+  /** Its version, or else its real path. */
+  interpreter?: string;
+}
+
+export class Baseline {
+  readonly path: string;
+  readonly top: string;
+  readonly began = Date.now();
+  /** Absent if there are too many files. */
+  readonly now?: Pick<Head, "interpreter" | "variables" | "snapshot">;
+  readonly record?: SuiteRecord;
+  /** Why there is none. */
+  readonly reason?: string;
+  /** False if it is the whole suite's, for a run of a part. */
+  readonly isOwn: boolean;
+  readonly changes: Change[] = [];
+  readonly variables: string[] = [];
+  readonly surroundings: Surroundings;
+
+  constructor(private readonly place: RecordPlace) {
+    const { folder, key, wholeKey, interpreter } = place;
+    const pathOf = (name: string): string => join(folder.project.cache.folder("records"), name);
+    const writtenAt = (name: string): number => statOf(pathOf(name))?.mtimeMs ?? 0;
+    this.path = pathOf(key);
+    this.top = realPath(folder.top);
+    this.surroundings = surroundingsOf(folder);
+    this.isOwn = !wholeKey || writtenAt(key) >= writtenAt(wholeKey);
+    const stored = readRecord(this.isOwn ? this.path : pathOf(wholeKey ?? key));
+    const snapshot = this.snapshot(typeof stored === "string" ? undefined : stored.head.snapshot);
+    this.now = snapshot && { interpreter, snapshot, variables: variablesOf(folder.project.env) };
+    if (!this.now) this.reason = `Assay keeps no record for more than ${MOST_FILES} files that git does not ignore`;
+    else if (stored === "missing") this.reason = "no run like this one is on record";
+    else if (stored === "damaged") this.reason = "the record was damaged";
+    else if (stored.head.interpreter !== interpreter) this.reason = "the interpreter changed";
+    else {
+      this.record = stored;
+      this.changes = changesBetween(stored.head.snapshot, this.now.snapshot);
+      this.variables = differingVariables(stored.head.variables, this.now.variables);
+    }
+  }
+
+  snapshot(earlier?: Snapshot): Snapshot | undefined {
+    return takeSnapshot(this.top, earlier, (path) => this.place.folder.gitIgnore.isBulky(path));
+  }
+
+  /** The outlines on record, apart for the files that have changed since and for those that have not. */
+  outlines(): Record<"edited" | "unchanged", Map<string, Outline>> {
+    const changed = new Set(this.changes.map(({ path }) => path));
+    const all = [...(this.record?.knowledge().outlines ?? [])];
+    return {
+      edited: new Map(all.filter(([file]) => changed.has(file))),
+      unchanged: new Map(all.filter(([file]) => !changed.has(file))),
+    };
+  }
+}
+
+function surroundingsOf(folder: Folder): Surroundings {
+  const matchers = settingsFor(folder).flatMap(({ folder: base, rerun_all: globs = [] }) =>
+    globs.map((glob) => {
+      const plain = glob.replace(/^\.\/|\/$/g, "");
+      const matches = picomatch([plain, `${plain}/**`], { dot: true });
+      return (path: string) => matches(relative(realPath(base), path).replaceAll(sep, "/"));
+    }),
+  );
+  return {
+    isIgnored: (path) => folder.gitIgnore.ignores(path),
+    rerunsAll: (path) => matchers.some((matches) => matches(path)),
+    shown: (path) => folder.project.relative(path),
+  };
+}

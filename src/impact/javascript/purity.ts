@@ -1,0 +1,59 @@
+import { isFunction, isOnlyAType, type Node, uncast } from "./syntax.ts";
+
+const COLLECTION = /^(Map|Set|WeakMap|WeakSet|RegExp)$/;
+
+/**
+ * Whether evaluating an expression does nothing but give a value. Reading an `imported` name does not count as that:
+ * it may throw where a test mocks its module.
+ */
+export function isPure(given: Node, imported: ReadonlySet<string>): boolean {
+  const node = uncast(given);
+  const all = (...nodes: Node[]): boolean => nodes.every((each) => isPure(each, imported));
+  if (!node || isOnlyAType(node)) return true;
+  if (node.decorators?.length) return false;
+  if (isFunction(node))
+    return all(node.computed && node.key) && !node.params.some(({ decorators }: Node) => decorators);
+  switch (node.type) {
+    case "Identifier":
+      return !imported.has(node.name);
+    case "TemplateLiteral":
+      return all(...node.expressions);
+    case "ArrayExpression":
+      return all(...node.elements);
+    case "ObjectExpression":
+      return all(...node.properties);
+    case "ObjectProperty":
+      return all(node.computed && node.key, node.value);
+    case "ClassDeclaration":
+    case "ClassExpression":
+      return all(node.superClass, ...node.body.body);
+    case "ClassProperty":
+    case "ClassPrivateProperty":
+      return all(node.computed && node.key, node.static && node.value);
+    case "UnaryExpression":
+    case "SpreadElement":
+      return node.operator !== "delete" && all(node.argument);
+    case "BinaryExpression":
+    case "LogicalExpression":
+      return all(node.left, node.right);
+    case "ConditionalExpression":
+      return all(node.test, node.consequent, node.alternate);
+    case "MemberExpression":
+      return all(node.object, node.computed && node.property);
+    case "NewExpression":
+      return COLLECTION.test(node.callee.name) && all(...node.arguments);
+    case "CallExpression":
+      return isMaker(node) && all(...node.arguments);
+    default:
+      return /Literal$/.test(node.type);
+  }
+}
+
+function isMaker({ callee, arguments: [first] }: Node): boolean {
+  const name = callee.object ? `${callee.object.name}.${callee.property.name}` : callee.name;
+  return (
+    name === "Symbol" ||
+    name === "Symbol.for" ||
+    (name === "Object.freeze" && /^(Object|Array)E/.test(uncast(first)?.type))
+  );
+}

@@ -1,0 +1,91 @@
+// What is known after a run, from what was known before it.
+
+import type { Outline } from "../../protocol/uses.ts";
+import { allUses, type Knowledge, type KnownTest } from "./knowledge.ts";
+import type { Observation } from "./observation.ts";
+import type { TestOutcome } from "./outcomes.ts";
+import { stateAfter } from "./shared-state.ts";
+import type { Edit } from "./source-changes.ts";
+import { fileOf, type Uses, union, unit } from "./units.ts";
+
+export interface Lesson {
+  observation: Observation;
+  /** Every test that the suite has, in order, with its shape. */
+  tests: ReadonlyMap<string, string | undefined>;
+  outcomes: ReadonlyMap<string, TestOutcome>;
+  /** The tests that did not run, and whose last outcome stands. */
+  held: ReadonlySet<string>;
+  /** False where a test file may have been cut short. */
+  trustsPasses: boolean;
+  edits: ReadonlyMap<string, Edit>;
+}
+
+export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
+  const { observation, outcomes, held } = lesson;
+  const { grain, names } = observation;
+  const isNarrowed = held.size > 0;
+  const withImports = importsAdded(lesson.edits);
+  const tests = new Map<string, KnownTest>();
+  for (const [id, shape] of lesson.tests) {
+    const before = known.tests.get(id);
+    tests.set(
+      id,
+      before && held.has(id)
+        ? { ...before, uses: withImports(before.uses) }
+        : { ...testAfter(id, before, lesson), shape },
+    );
+  }
+
+  const outlines = new Map<string, Outline>(known.outlines);
+  for (const [file, outline] of observation.outlines) {
+    if (outline) outlines.set(file, outline);
+    else outlines.delete(file);
+  }
+  const owners = ownersAfter(isNarrowed ? known.owners : new Map(), observation, outlines);
+  const isKept = (test: string): boolean => tests.has(test) && !outcomes.has(test);
+  const state = stateAfter(known.state, observation.writes, isKept, !isNarrowed);
+  const checksTypes = observation.checksTypes || (isNarrowed && known.checksTypes);
+  const after = { grain, checksTypes, names, tests, outlines, owners, state };
+  if (!isNarrowed) forgetUnloaded(after);
+  return after;
+}
+
+function testAfter(id: string, before: KnownTest | undefined, lesson: Lesson): KnownTest {
+  const [outcome, uses] = [lesson.outcomes.get(id), lesson.observation.owners.get(id)];
+  if (!outcome)
+    return { uses: [], count: 0, skipped: 0, ...before, state: before?.state === "failed" ? "failed" : "stale" };
+  const { count, skipped, hasFailed } = outcome;
+  if (uses && !hasFailed && lesson.trustsPasses) return { uses, count, skipped, state: "holds" };
+  return { uses: union(uses, before?.uses), count, skipped, state: hasFailed ? "failed" : "stale" };
+}
+
+/** A test that was left out now also loads what its modules have begun to import. */
+function importsAdded(edits: Lesson["edits"]): (uses: Uses) => Uses {
+  const added = [...edits].flatMap(([file, { inert }]) =>
+    [...(inert?.values() ?? [])].map((modules) => [unit.module(file), [...modules.keys()].map(unit.module)] as const),
+  );
+  return (uses) =>
+    added.reduce((all, [importer, modules]) => (all.includes(importer) ? union(all, modules) : all), uses);
+}
+
+function ownersAfter(
+  earlier: Knowledge["owners"],
+  seen: Observation,
+  outlines: Knowledge["outlines"],
+): Knowledge["owners"] {
+  const statements = new Set(
+    [...outlines].flatMap(([file, { statements }]) =>
+      seen.names[file] ? [] : statements.map(({ hash }) => unit.statement(file, hash)),
+    ),
+  );
+  // A module that tests import may not have been loaded this time, and a fixture not with all its parameters.
+  const owners = new Map([...earlier].filter(([owner]) => !owner.startsWith("statement\0") || statements.has(owner)));
+  for (const [owner, uses] of seen.owners)
+    if (!owner.startsWith("test\0")) owners.set(owner, union(uses, owners.get(owner)));
+  return owners;
+}
+
+function forgetUnloaded(known: Knowledge): void {
+  const loaded = new Set([...known.owners.keys(), ...allUses(known)].map(fileOf));
+  for (const file of known.outlines.keys()) if (!loaded.has(file) && !known.names[file]) known.outlines.delete(file);
+}

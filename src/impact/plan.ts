@@ -1,0 +1,90 @@
+// Which tests must run, given a record and what differs from it.
+
+import { groupBy } from "../model/group-by.ts";
+import type { Surroundings } from "./file-changes.ts";
+import { Graph } from "./graph.ts";
+import type { Knowledge } from "./knowledge.ts";
+import { type Differences, impactOf } from "./rule.ts";
+import { StateSharing } from "./shared-state.ts";
+import { fileOf, unit } from "./units.ts";
+
+export class Plan {
+  /** Why no test may be left out. */
+  everything?: string;
+  /** The units and tests that a change reaches. */
+  affected = new Set<string>();
+  private due = new Set<string>();
+  private readonly graph: Graph;
+  private readonly sharing: StateSharing;
+  private readonly byFile: Map<string, string[]>;
+
+  /** `failing` are tests that failed in some other kind of run. */
+  constructor(
+    private readonly known: Knowledge,
+    private readonly at: Surroundings,
+    private readonly failing: (test: string) => boolean = () => false,
+  ) {
+    this.graph = new Graph(known);
+    this.sharing = new StateSharing(known, this.graph);
+    this.byFile = groupBy([...known.tests.keys()], fileOf);
+  }
+
+  /** May be called again once more is known. */
+  consider(differences: Differences): void {
+    const { everything, affected } = impactOf(differences, this.known, this.graph, this.at);
+    this.everything ??= everything;
+    this.affected = affected;
+    const tests = [...this.known.tests];
+    this.due = new Set();
+    this.add(tests.flatMap(([id, { state }]) => (state !== "holds" || affected.has(id) || this.failing(id) ? id : [])));
+  }
+
+  /** Whether a test's last outcome stands. */
+  holds(test: string): boolean {
+    return !this.everything && this.known.tests.has(test) && !this.due.has(test);
+  }
+
+  /** Whether a change reaches code that runs before the tests, which may then fail or find other tests. */
+  reachesImports(): boolean {
+    const { owners, grain } = this.known;
+    return grain !== "file" && [...owners.keys()].some((owner) => this.affected.has(owner));
+  }
+
+  testsOf(file: string): string[] {
+    return this.byFile.get(file) ?? [];
+  }
+
+  /** Of all the test files that there are, those whose tests are the same as before, and all hold. */
+  unaffectedFiles(files: string[]): string[] {
+    const present = new Set(files);
+    this.depart([...this.byFile].flatMap(([file, tests]) => (present.has(file) ? [] : tests)));
+    const isUnaffected = (file: string): boolean =>
+      !this.affected.has(unit.collect(file)) && Boolean(this.byFile.get(file)?.every((test) => this.holds(test)));
+    return files.filter(isUnaffected);
+  }
+
+  /** Takes in which tests these files have now, in order, each with its shape. */
+  collected(files: string[], shapes: ReadonlyMap<string, string | undefined>): void {
+    const now = groupBy([...shapes.keys()], fileOf);
+    for (const file of files) {
+      const [before, after] = [this.testsOf(file), now.get(file) ?? []];
+      const [stayed, found] = [
+        before.filter((test) => shapes.has(test)),
+        after.filter((test) => this.known.tests.has(test)),
+      ];
+      const moved = stayed.filter((test, index) => test !== found[index]);
+      this.depart([...before.filter((test) => !shapes.has(test)), ...moved]);
+      for (const test of moved) this.due.add(test);
+    }
+    this.add([...shapes].flatMap(([test, shape]) => (this.known.tests.get(test)?.shape === shape ? [] : test)));
+  }
+
+  private depart(tests: string[]): void {
+    if (tests.length > 0) this.add(this.sharing.readersAfter(new Set(tests)));
+  }
+
+  private add(tests: string[]): void {
+    for (const test of tests) this.due.add(test);
+    if (!this.everything) this.sharing.complete(this.due);
+  }
+}

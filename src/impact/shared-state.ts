@@ -1,0 +1,90 @@
+// Tests that pass state to one another run together.
+
+import { groupBy } from "../model/group-by.ts";
+import type { Graph } from "./graph.ts";
+import type { Knowledge, SharedState } from "./knowledge.ts";
+import { PROCESS, SESSION } from "./units.ts";
+
+export const writersOf = ({ writes }: SharedState): string[] => [...new Set(writes.flatMap(({ writers }) => writers))];
+
+export class StateSharing {
+  private readonly readers = new Map<string, string[]>();
+
+  constructor(
+    private readonly known: Knowledge,
+    private readonly graph: Graph,
+  ) {}
+
+  /** The tests that could see a name's value. */
+  readersOf(name: string): string[] {
+    const readers = this.readers.get(name) ?? this.findReaders(name);
+    this.readers.set(name, readers);
+    return readers;
+  }
+
+  /**
+   * Adds to `tests` the writers of what they read, so that each sees what it would see in a full run. Other readers
+   * may stay out, as long as those writers are seen to leave the same values again.
+   */
+  complete(tests: Set<string>): void {
+    const pending = new Map(this.known.state);
+    const runs = (test: string): boolean => test === SESSION || tests.has(test);
+    for (let size = -1; size !== tests.size; ) {
+      size = tests.size;
+      for (const [name, state] of pending) {
+        const writers = writersOf(state);
+        if (!writers.some(runs) && (tests.size === 0 || !this.readersOf(name).some(runs))) continue;
+        pending.delete(name);
+        for (const test of [...writers, ...(state.isUnsteady ? this.readersOf(name) : [])])
+          if (this.known.tests.has(test)) tests.add(test);
+      }
+    }
+  }
+
+  /** The readers of what these tests write, for when they are gone or have moved. */
+  readersAfter(tests: ReadonlySet<string>): string[] {
+    const written = [...this.known.state].filter(([, state]) => writersOf(state).some((test) => tests.has(test)));
+    return written.flatMap(([name]) => this.readersOf(name));
+  }
+
+  private findReaders(name: string): string[] {
+    const seed = name === PROCESS ? SESSION : name.startsWith("\0") ? name.slice(1) : `value\0${name}`;
+    const reached = this.graph.spread([[seed, ""]], true);
+    const { tests } = this.known;
+    return reached.has(SESSION) ? [...tests.keys()] : [...reached.keys()].filter((each) => tests.has(each));
+  }
+}
+
+/**
+ * `writes` are this run's. `isKept` says of an earlier writer that it did not run, and so wrote nothing this time.
+ * A run that `isWhole` left no reader out.
+ */
+export function stateAfter(
+  earlier: Knowledge["state"],
+  writes: [writers: string[], name: string, value: string][],
+  isKept: (test: string) => boolean,
+  isWhole: boolean,
+): Knowledge["state"] {
+  const written = groupBy(writes, ([, name]) => name);
+  const state: Knowledge["state"] = new Map();
+  for (const name of new Set([...earlier.keys(), ...written.keys()])) {
+    const known = earlier.get(name);
+    const before = known?.writes ?? [];
+    const kept = before.filter(({ writers }) => writers.some(isKept));
+    const now = (written.get(name) ?? []).map(([writers, , value]) => ({ writers, value }));
+    if (known && now.length === 0 && kept.length === before.length) {
+      state.set(name, known);
+      continue;
+    }
+    const repeats = (write: SharedState["writes"][number], index: number): boolean =>
+      before[index]?.value === write.value && write.writers.some((test) => before[index]?.writers.includes(test));
+    const isSame = now.length === before.length && now.every(repeats);
+    const isUnsteady =
+      now.some(({ value }) => value.startsWith("?")) || (!isSame && (!isWhole || Boolean(known?.isUnsteady)));
+    // A write that has ceased is kept for one run, so that its readers run.
+    const ceased = known && !known.isUnsteady && !isWhole && now.length === 0 ? before : [];
+    const all = [...new Set([...kept, ...ceased, ...now])];
+    if (all.length > 0) state.set(name, { writes: all, isUnsteady });
+  }
+  return state;
+}

@@ -1,0 +1,44 @@
+// A unit is something that a test can depend on: its kind, then its parts. The Python reporters spell them alike.
+
+/** The units that one owner reached. Owners that reached the same may share a list, so it is never altered. */
+export type Uses = readonly string[];
+
+/** The runner and its plugins, outside any test. Every test depends on it. */
+export const SESSION = "session";
+/** Every file of the project, for code that started a process. */
+export const ANY_FILE = "any";
+/** Every file but prose and those of the other language, for a run whose tests cannot be told apart. */
+export const OWN_FILES = "own files";
+/** Every source file that nothing was seen to load. */
+export const UNUSED_SOURCES = "unused sources";
+/** Every name of the project, for code that looks names up in modules that it does not spell out. */
+export const ANY_NAME = "*";
+/** The variables, working folder and search path, as a name that tests can alter. */
+export const PROCESS = "\0process";
+
+export const unit = {
+  read: (path: string): string => `read\0${path}`,
+  list: (folder: string): string => `list\0${folder}`,
+  stat: (path: string): string => `stat\0${path}`,
+  function: (file: string, key: string): string => `function\0${file}\0${key}`,
+  statement: (file: string, hash: string): string => `statement\0${file}\0${hash}`,
+  /** What loading it does. */
+  module: (file: string): string => `module\0${file}`,
+  /** What a name stands for, when it is called or looked into. */
+  value: (file: string, name: string): string => `value\0${file}\0${name}`,
+  /** Its value, and also what only describes it, such as its docstring. */
+  name: (file: string, name: string): string => `name\0${file}\0${name}`,
+  /** Every name of a module. */
+  members: (file: string): string => `members\0${file}`,
+  /** Which tests a file has. */
+  collect: (file: string): string => `collect\0${file}`,
+  /** In JavaScript a whole file is one test, with no name. */
+  test: (file: string, name = ""): string => `test\0${file}\0${name}`,
+};
+
+/** Its kind, its file and the rest. */
+export const partsOf = (given: string): string[] => given.split("\0");
+export const fileOf = (given: string): string => partsOf(given)[1] ?? "";
+
+export const union = (one: Uses = [], other: Uses = []): Uses =>
+  one === other || other.length === 0 ? one : [...new Set([...one, ...other])];

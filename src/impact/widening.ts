@@ -1,0 +1,61 @@
+// A run that left tests out may show that some of them were needed after all.
+
+import { Graph } from "./graph.ts";
+import type { Knowledge } from "./knowledge.ts";
+import type { Lesson } from "./learning.ts";
+import { StateSharing } from "./shared-state.ts";
+import { fileOf, SESSION, unit } from "./units.ts";
+
+export interface Review extends Pick<Lesson, "outcomes" | "held" | "edits"> {
+  before: Knowledge;
+  after: Knowledge;
+  /** Whether a change can explain that a test now ends differently. */
+  isAffected(test: string): boolean;
+  /** The units of the files that the run changed. */
+  altered: string[];
+  undeclaredSkips: ReadonlySet<string>;
+  shown(test: string): string;
+}
+
+export interface Widening {
+  /** Why every test has to run. */
+  everything?: string;
+  tests: string[];
+  /** Skips that are not yet known to be skips in a full run. */
+  doubtful: string[];
+}
+
+export function wideningOf(review: Review): Widening {
+  const { before, after, outcomes, held, altered } = review;
+  const needed = new Set(outcomes.keys());
+  const reasons: string[] = [];
+  if (after.state.size > 0 || altered.length > 0) {
+    const graph = new Graph(after);
+    const readers = graph.spread(altered.map((each) => [each, fileOf(each)]));
+    if (readers.has(SESSION)) reasons.push(`${review.shown(`file\0${readers.get(SESSION)}`)} changed during the run`);
+    for (const test of held) if (readers.has(test)) needed.add(test);
+    new StateSharing(after, graph).complete(needed);
+  }
+
+  const doubtful: string[] = [];
+  for (const [test, { hasFailed, failedToLoad, skipped }] of outcomes) {
+    const known = before.tests.get(test);
+    if (known?.state === "failed" && !hasFailed && !review.isAffected(test))
+      reasons.push(`${review.shown(test)} failed before, and passes without the others though nothing has changed`);
+    if (failedToLoad && known?.state !== "failed") for (const each of loadersOfEdits(review)) needed.add(each);
+    const isSameTest = known?.count && known.shape === after.tests.get(test)?.shape;
+    if (after.grain === "file" || !skipped || known?.skipped || !(isSameTest || review.undeclaredSkips.has(test)))
+      continue;
+    doubtful.push(test);
+    const neighbours = [...held].filter((each) => fileOf(each) === fileOf(test));
+    for (const each of neighbours) needed.add(each);
+    if (neighbours.length === 0) reasons.push(`${review.shown(test)} may have skipped for want of another test`);
+  }
+  return { everything: reasons[0], tests: [...needed].filter((test) => held.has(test)), doubtful };
+}
+
+/** An edit that keeps one test file from loading may do so to the others. */
+function loadersOfEdits({ before, edits }: Review): string[] {
+  const modules = [...edits.keys()].map(unit.module);
+  return [...before.tests].flatMap(([test, { uses }]) => (modules.some((each) => uses.includes(each)) ? test : []));
+}
