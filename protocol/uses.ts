@@ -28,8 +28,8 @@ export const COVERAGE_FLOOR = "the coverage floor needs every test";
 
 /**
  * A mention is `name` for a name of the same file, and `.name` for an attribute, an import or a string. `&` before it
- * means that it is taken as a value, and not only called or looked into. `<members>` is every name of the file, and
- * `*` every name of the project.
+ * means that it is taken as a value, and not only called or looked into. `<members>` is every name of the file, `*`
+ * every name of the project, and `<attributes>` any attribute. `./name` is a file that an import of that name may find.
  */
 export interface Code {
   /** Of its syntax, without positions and comments. */

@@ -35,6 +35,7 @@ function isLinkedIn(folder: string): boolean {
 
 const RUNNER_ITSELF =
   /node_modules[\\/](jest-(worker|haste-map|changed-files)|fb-watchman|vitest|vite|tinypool|esbuild|tsx|rollup|rolldown)[\\/]/;
+const STARTER = /^node:|node_modules[\\/](tinyexec|execa|cross-spawn)[\\/]/;
 const FILE_FINDER = /node_modules[\\/](jest-haste-map|vitest|vite|fdir|tinyglobby|@nodelib|fast-glob)[\\/]/;
 
 /** Calls `before` ahead of each named function and its Sync twin. A proxy keeps their properties. */
@@ -78,7 +79,9 @@ export const caller = (): Caller => callers().find(({ file }) => !file.startsWit
 
 /** Whether this is the runner starting its workers, or looking for files. */
 export const isRunnersOwn = (path: string, how: Use): boolean =>
-  path === ANY_FILE ? RUNNER_ITSELF.test(caller().file) : how === "list" && FILE_FINDER.test(caller().file);
+  path === ANY_FILE
+    ? RUNNER_ITSELF.test(callers().find(({ file }) => !STARTER.test(file))?.file ?? "")
+    : how === "list" && FILE_FINDER.test(caller().file);
 
 /** Outside a test, tools look for modules and configs all over the project. Only the project's own code counts. */
 export function isToolsSearch(how: Use): boolean {

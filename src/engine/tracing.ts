@@ -28,7 +28,7 @@ export class RunTracing {
     private readonly runner: AnyRunner,
     private readonly launch: Launch,
   ) {
-    this.uses = new ObservedUses(job.scratch);
+    this.uses = new ObservedUses(job.scratch, realPath(job.folder.top));
   }
 
   /** `everything` is a reason to leave no test out. */

@@ -18,12 +18,15 @@ export function stemOf(file: string): string {
 /** Code that mentions an attribute of this name, whether or not as a value. */
 export const attribute = (name: string): string[] => [`.${name}`, `&.${name}`];
 
-const isCondition = (name: string): boolean => /^&?<(?!members>)/.test(name);
+/** Code that looks up attributes by names that it works out. */
+const ANY_ATTRIBUTE = "<attributes>";
+
+const isCondition = (name: string): boolean => /^&?<(?!members>|attributes>)/.test(name);
 const isDunder = (name: string): boolean => /^__\w+__$/.test(name);
 
 function unitOfMention(file: string, mention: string): string {
   if (mention === "<members>") return unit.members(file);
-  if (mention === ANY_NAME || /^&?\./.test(mention)) return mention;
+  if (mention === ANY_NAME || mention === ANY_ATTRIBUTE || /^&?\./.test(mention)) return mention;
   return mention.startsWith("&") ? unit.name(file, mention.slice(1)) : unit.value(file, mention);
 }
 
@@ -154,7 +157,8 @@ export class Graph {
         this.link(unitOfMention(file, mention === ANY_NAME ? mention : `&${mention}`), unit.name(file, name));
       }
       // In Python, it may stand for a module.
-      if (this.known.grain !== "file" && mentions.includes(`.${name}`)) this.link(ANY_NAME, unit.name(file, name));
+      if (this.known.grain !== "file")
+        for (const each of mentions) this.link(`members of\0${each}`, unit.name(file, name));
     }
   }
 
@@ -180,21 +184,33 @@ export class Graph {
   private dependentsOf(affected: string, isAfterImport: boolean): string[] {
     const direct = this.dependents.get(affected) ?? [];
     const [kind, file = "", name = ""] = partsOf(affected);
-    if (kind === "members") return [...direct, ANY_NAME, unit.collect(file), ...this.wholeModule(file)];
+    if (kind === "members")
+      return [...direct, ANY_NAME, `members of\0.${stemOf(file)}`, unit.collect(file), ...this.wholeModule(file)];
     if (kind !== "value" && kind !== "name") return direct;
     const next = kind === "value" ? [...direct, unit.name(file, name)] : [...direct];
     if (!file || isCondition(name)) return next;
     const marked = (last: string): string => `${kind === "name" ? "&" : ""}.${last}`;
     if (this.known.grain === "file") return name.startsWith(".") ? [...next, marked(name.slice(1)), ANY_NAME] : next;
     next.push(unit.members(file));
+    if (!name.includes(".")) return next.concat(this.readersThroughModule(marked(name), file));
+    return next.concat(this.usersOfAttribute(file, name, kind === "value", isAfterImport));
+  }
+
+  private usersOfAttribute(file: string, name: string, isValue: boolean, isAfterImport: boolean): string[] {
     const dot = name.lastIndexOf(".");
-    if (dot < 0) return next.concat(this.readersThroughModule(marked(name), file));
     const [owner, last] = [name.slice(0, dot), name.slice(dot + 1)];
-    if (last !== "__doc__") next.push(marked(last));
-    if (isAfterImport) return next;
-    // Python and libraries look these up without the project's code naming them.
-    const isImplicit = isDunder(last) || !/^[fb]/.test(this.known.names[file]?.[name]?.[0] ?? "");
-    return [...next, (kind === "value" && isImplicit ? unit.value : unit.name)(file, owner)];
+    const names = this.known.names[file];
+    // No test has met a class that was not there.
+    if (names && !Object.hasOwn(names, owner)) return [];
+    const kind = names?.[name]?.[0]?.[0];
+    // Whoever called a method has entered it, and Python looks special names up on the class itself.
+    const isNamed = !isDunder(last) && (isValue ? kind !== "b" : !names || kind !== undefined);
+    const mentions = isNamed ? (isValue ? attribute(last) : [`&.${last}`]) : [];
+    if (isAfterImport) return isValue ? attribute(last) : [];
+    if (!isValue) return [...mentions, unit.name(file, owner)];
+    // A library may read a class's data. A class's own hash tells of an attribute that comes or goes.
+    if (!names || kind === "v" || kind === "?") return [...mentions, unit.value(file, owner)];
+    return kind ? mentions : [...mentions, ANY_ATTRIBUTE, unit.function(file, `${owner}.__getattr__#1`)];
   }
 
   private wholeModule(file: string): string[] {

@@ -56,7 +56,7 @@ test.runIf(isAtLeast(inject("versions").python, "3.10"))(
 
 test.for([
   ["in a hook", "assay_pytest/reporter.py", "def pytest_runtest_logstart(self, nodeid: str) -> None:"],
-  ["inside a test", "assay_changes/plugin.py", "def pytest_runtest_teardown(self, item: pytest.Item) -> None:"],
+  ["inside a test", "assay_pytest/recording.py", "def pytest_runtest_teardown(self, item: pytest.Item) -> None:"],
   ["as it loads", "assay_shared/channel.py", "def __init__(self, path: str) -> None:"],
 ] as const)("a fault in the plugin %s is Assay's error, not a failure", async ([, file, line]) => {
   const project = new Project({ "test_a.py": "def test_a(): pass\n" });

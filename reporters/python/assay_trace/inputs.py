@@ -103,7 +103,8 @@ class Inputs:
         if event not in _EVENTS or not self.is_active:
             return
         if event == "open":
-            self._opened(args[0], args[2])
+            if not sys._getframe(1).f_code.co_name.startswith("_rmtree"):  # its names start from another folder
+                self._opened(args[0], args[2])
         elif event == "exec":
             self._executing(args[0], sys._getframe(1))
         elif event in _LISTS:
@@ -111,7 +112,8 @@ class Inputs:
         elif event == "sqlite3.connect":
             self._used("read", re.sub(r"^file:(//)?|\?.*", "", args[0]) if type(args[0]) is str else args[0])
         elif event in _WRITES:
-            self.written.update(filter(None, [self._path(args[_WRITES[event]])]))
+            if args[-1] in (-1, None):  # the descriptor of the folder that a name starts from
+                self.written.update(filter(None, [self._path(args[_WRITES[event]])]))
         else:
             self._start_child(plain_programs.files_named(event, args))
 

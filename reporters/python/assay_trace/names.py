@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from assay_trace.places import Places
-from assay_trace.values import Fingerprint, Walk, bases_of, description_of, docstring_of, key_of, namespace_of
+from assay_trace.values import Fingerprint, Walk, bases_of, description_of, description_of_class, key_of, namespace_of
 
 # What Python and pytest keep there for themselves, and what only describes.
 _BOOKKEEPING = re.compile(
@@ -17,6 +17,8 @@ _BOOKKEEPING = re.compile(
 )
 _WRAPPERS = {classmethod: ("__func__",), staticmethod: ("__func__",), property: ("fget", "fset", "fdel")}
 _USUAL_LOADERS = ("SourceFileLoader", "AssertionRewritingHook", "NoneType")
+_KNOWN_TO_LIBRARIES = ("_asdict", "_fields", "_replace")
+_DESCRIBING = {"__doc__", "getdoc", "__annotations__", "get_type_hints", "get_annotations"}
 _PLAIN_BASES = ("builtins", "abc", "typing", "typing_extensions", "collections.abc", "enum")
 
 
@@ -42,10 +44,10 @@ def _functions_in(value: Any) -> list[Any]:
     return [each for name in names if (each := getattr(value, name))]
 
 
-def _reads_docstrings(kind: type) -> bool:
+def _reads_descriptions(kind: type) -> bool:
     methods = (each for value in list(namespace_of(kind).values()) for each in _functions_in(value))
     used = (each.__code__.co_names for each in methods if type(each) is types.FunctionType)
-    return any("__doc__" in names or "getdoc" in names for names in used)
+    return any(not _DESCRIBING.isdisjoint(names) for names in used)
 
 
 class Names:
@@ -108,10 +110,17 @@ class Names:
         for each in ancestors:
             walk.add(each)
         own = list(namespace_of(kind).items())
-        walk.tokens.append([name for name, _ in own if type(name) is str and not _BOOKKEEPING.match(name)])
-        foreign = (each for each in ancestors if key_of(each) not in self.origins)
-        if any(namespace_of(each).get("__module__", "builtins") not in _PLAIN_BASES for each in foreign):
+        foreign = [namespace_of(each) for each in ancestors if key_of(each) not in self.origins]
+        is_plain = all(each.get("__module__", "builtins") in _PLAIN_BASES for each in foreign)
+
+        def is_helper(name: str, value: Any) -> bool:
+            """No library looks for a private method that it does not know of."""
+            is_private = name.startswith("_") and not name.endswith("_") and name not in _KNOWN_TO_LIBRARIES
+            return is_plain and is_private and bool(_functions_in(value)) and not any(name in each for each in foreign)
+
+        names = [(name, value) for name, value in own if type(name) is str and not _BOOKKEEPING.match(name)]
+        walk.tokens.append([name for name, value in names if not is_helper(name, value)])
+        known = [kind, *(each for each in ancestors if key_of(each) in self.origins)]
+        if not is_plain or any(map(_reads_descriptions, known)):
             functions = [each for _, value in own for each in _functions_in(value) if type(each) is types.FunctionType]
-            walk.tokens += [docstring_of(kind), *map(description_of, functions)]
-        elif any(_reads_docstrings(each) for each in ancestors if key_of(each) in self.origins):
-            walk.tokens.append(docstring_of(kind))
+            walk.tokens += [description_of_class(kind), *map(description_of, functions)]

@@ -15,17 +15,10 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _TRIES = (ast.Try, getattr(ast, "TryStar", ast.Try))
 _DOTTED = re.compile(r"[A-Za-z_][\w.:]{0,200}")
 # With these, code reaches names that it does not spell out: those of its own module, or of any.
-_OWN_MEMBERS = {
-    "globals",
-    "eval",
-    "exec",
-    ".__doc__",
-    ".getdoc",
-    ".__annotations__",
-    ".get_type_hints",
-    ".__subclasses__",
-}
-_ANY_MEMBER = {"__import__", ".__import__"}
+_OWN_MEMBERS = {"globals", "eval", "exec"}
+_ANY_MEMBER = {"__import__", ".__import__", ".__subclasses__"}
+# With these, it reaches attributes that it does not spell out.
+_ANY_ATTRIBUTE = {"dir", "vars", ".__dict__", ".getmembers", ".attrgetter", ".methodcaller", "attrgetter", "getmembers"}
 
 
 def digest(value: object) -> str:
@@ -83,11 +76,14 @@ class _Code:
         self.mentions: set[str] = set()
         self.stores: list[str] = []
         self._imported: dict[str, str] = {}
+        self._declared: set[str] = set()
+        self._is_annotation = False
         self._is_local = False
 
     def add(self, node: Any, as_value: bool = True) -> None:
         """What is only called, or only has an attribute taken, is not taken `as_value`."""
         kind = type(node)
+        as_value = as_value and not self._is_annotation
         self.tokens.append(kind.__name__)
         if kind is ast.Name:
             self.tokens.append(node.id)
@@ -97,7 +93,8 @@ class _Code:
         elif kind is ast.Constant:
             self.tokens.append(node.value)
             if type(node.value) is str and _DOTTED.fullmatch(node.value):
-                self.mentions.update("&." + part for part in re.split("[.:]", node.value))
+                marks = ("", ".") if self._is_annotation else ("&.",)
+                self.mentions.update(mark + part for mark in marks for part in re.split("[.:]", node.value))
         elif kind is ast.Attribute:
             self.tokens.append(node.attr)
             self.mentions.add("&." + node.attr if as_value else "." + node.attr)
@@ -129,6 +126,9 @@ class _Code:
 
     def _add_call(self, node: ast.Call) -> None:
         self.add(node.func, False)
+        is_lookup = type(node.func) is ast.Name and node.func.id in ("getattr", "hasattr")
+        if is_lookup and not any(type(each) is ast.Constant for each in node.args[1:2]):
+            self.mentions.add("<attributes>")
         is_check = type(node.func) is ast.Name and node.func.id in ("isinstance", "issubclass", "super")
         self.add(node.args, not is_check)
         self.add(node.keywords)
@@ -147,10 +147,19 @@ class _Code:
         elif kind is ast.ClassDef:
             self.stores.append(node.name)
             self._is_local = False
+        elif kind is ast.Global or kind is ast.Nonlocal:
+            self._declared.update(node.names)
+        stored = len(self.stores)
         for field in node._fields:
             if field != "ctx":
                 self.add(getattr(node, field, None), as_value if kind is ast.Tuple else field not in ("exc", "type"))
+        if kind is ast.comprehension or kind is ast.ClassDef:  # these have a scope of their own
+            del self.stores[stored:]
         self._is_local = was_local
+
+    def forget_locals(self, parameters: list[ast.arg]) -> None:
+        local = {*self.stores, *(each.arg for each in parameters)} - self._declared - self._imported.keys()
+        self.mentions -= local | {"&" + name for name in local}
 
     def add_header(self, node: Any) -> None:
         """What is evaluated where a function is defined. Its body is outlined apart."""
@@ -163,7 +172,12 @@ class _Code:
     def add_description(self, node: Any) -> None:
         self.tokens.append(ast.get_docstring(node, clean=False))
         annotations = [each.annotation for each in _parameters(node)]
-        self.add([annotations, node.returns, getattr(node, "type_params", None)], False)
+        self.add_annotation([annotations, node.returns, getattr(node, "type_params", None)])
+
+    def add_annotation(self, node: Any) -> None:
+        self._is_annotation = True
+        self.add(node)
+        self._is_annotation = False
 
     def all_mentions(self) -> list[str]:
         found = set(self.mentions)
@@ -171,10 +185,14 @@ class _Code:
         plain = {each.lstrip("&") for each in found}
         if plain & _OWN_MEMBERS:
             found.add("<members>")
+        if plain & _ANY_ATTRIBUTE:
+            found.add("<attributes>")
         if plain & _ANY_MEMBER:
             found.add("*")
         if self._outliner.imports_all:  # any global may come from another module
-            found.update(re.sub(r"^&?", r"\g<0>.", each) for each in self.mentions if "." not in each)
+            found.update(
+                re.sub(r"^&?", r"\g<0>.", each) for each in self.mentions if each[-1] not in "*>" and "." not in each
+            )
         return [each for each in found if each[0] == "&" or "&" + each not in found]
 
 
@@ -214,6 +232,7 @@ class _Outliner:
         body = _without_docstring(node.body)
         code = _Code(self, path)
         code.add_body(body)
+        code.forget_locals(_parameters(node))
         code.mentions.update(".".join(path[: length + 1]) for length in range(len(path)))
         self._functions.append(
             {
@@ -248,6 +267,11 @@ class _Outliner:
                 code.tokens.append(node.value.value)
                 code.stores.append("__doc__")
                 self._add(node, code, path, condition, None, 0)
+            elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
+                code.add([node.target, node.value])
+                behaviour = len(code.tokens)
+                code.add_annotation(node.annotation)
+                self._add(node, code, path, condition, None, behaviour)
             else:
                 code.add(node)
                 self._add(node, code, path, condition, "effect" if _has_effect(node) else None)

@@ -85,6 +85,10 @@ class State:
         self.test_files: set[str] = set()
         self.opaque_fixtures: set[str] = set()
 
+    def settle_process(self) -> None:
+        """What importing did to the process is no test's doing."""
+        self._hashes[PROCESS] = self._process.fingerprint()
+
     def has(self, file: str) -> bool:
         return file in self._scopes
 

@@ -71,20 +71,28 @@ def bases_of(kind: type) -> tuple[type, ...]:
     return type.__dict__["__mro__"].__get__(kind)
 
 
+def _spelled(annotations: dict[str, Any]) -> list[tuple[str, str]]:
+    def spell(note: Any, depth: int) -> str:
+        if type(note) is str or issubclass(type(note), type):
+            return note if type(note) is str else name_of(note)
+        is_generic = depth < 4 and name_of(type(note)).startswith(("typing.", "types."))
+        parts = [getattr(note, "__origin__", None), *getattr(note, "__args__", ())] if is_generic else []
+        return type(note).__name__ + repr([spell(each, depth + 1) for each in parts])
+
+    return [(name, spell(note, 0)) for name, note in annotations.items()]
+
+
 def description_of(function: Any) -> str:
     try:
-        notes = [
-            (name, each if type(each) is str else type(each).__name__)
-            for name, each in function.__annotations__.items()
-        ]
+        notes = _spelled(function.__annotations__)
     except Exception:  # from Python 3.14 they are evaluated only now
         notes = []
     return digest([function.__doc__, notes])
 
 
-def docstring_of(kind: type) -> str | None:
-    text = namespace_of(kind).get("__doc__")
-    return text if type(text) is str else None
+def description_of_class(kind: type) -> str:
+    text, notes = (namespace_of(kind).get(name) for name in ("__doc__", "__annotations__"))
+    return digest([type(text) is str and text, type(notes) is dict and _spelled(notes)])
 
 
 class _Kind(NamedTuple):
@@ -152,7 +160,7 @@ class Walk:
             if depth > 0 and kind is types.FunctionType:  # whatever holds it may read that
                 self.tokens.append(description_of(value))
             elif depth > 0 and issubclass(kind, type):
-                self.tokens.append(docstring_of(value))
+                self.tokens.append(description_of_class(value))
         elif key in self._seen:
             self.tokens.append(("again", self._seen[key]))
         elif depth > _MOST_DEPTH or len(self._seen) > _MOST_OBJECTS:

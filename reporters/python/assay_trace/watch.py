@@ -78,6 +78,7 @@ class Watch:
         """For when every test file is imported. Gives those whose tests need not be collected."""
         with self._unobserved():
             self.state.test_files.update(test_files)
+            self.state.settle_process()
             found = self._watch_new_modules()
             held = {
                 each for names in found.values() for _, value in names.values() if value.mutable for each in value.holds

@@ -1,6 +1,7 @@
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as protocol from "../../../protocol/uses.ts";
-import { isFile, isInside, readText, realPath } from "../../system/files.ts";
+import { isFile, isInside, readText, realPath, statOf } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import type { Observation } from "../observation.ts";
 import { ANY_FILE, SESSION, UNUSED_SOURCES, type Uses, unit } from "../units.ts";
@@ -18,7 +19,10 @@ export class ObservedUses {
   private readonly compiled = new Map<string, parsing.CompiledModule>();
   private readonly own: string[];
 
-  constructor(private readonly scratch: string) {
+  constructor(
+    private readonly scratch: string,
+    private readonly top: string,
+  ) {
     this.own = [scratch, realPath(scratch), reporterPath(".")];
   }
 
@@ -38,6 +42,7 @@ export class ObservedUses {
   }
 
   observation(tools: typeof parsing, sources: parsing.Sources): Observation {
+    this.forgetTemporary();
     const main = this.seenBy(undefined);
     const loaded = new Set([...this.seen].flatMap(([file, seen]) => (file ? [file, ...modulesOf(seen)] : [])));
     // What was read without being loaded as a module went into some other module, through a plugin or a compiler.
@@ -60,6 +65,15 @@ export class ObservedUses {
     const written = new Set([...this.seen.values()].flatMap((each) => [...each.written]));
     const { checksTypes } = this;
     return { grain: "file", checksTypes, outlines: sources.outlines, names: {}, owners, writes: [], written };
+  }
+
+  /** A temporary file that is gone by now was made by the run itself. */
+  private forgetTemporary(): void {
+    const folders = [tmpdir(), realPath(tmpdir())];
+    const isGone = (path: string): boolean =>
+      folders.some((folder) => path.startsWith(folder)) && !isInside(path, this.top) && !statOf(path);
+    for (const paths of [...this.seen.values()].flatMap(({ read, list, stat }) => [read, list, stat]))
+      for (const path of paths) if (isGone(path)) paths.delete(path);
   }
 
   private unitsOfModule(path: string, seen: Seen, tools: typeof parsing, sources: parsing.Sources): string[] {
