@@ -6,6 +6,7 @@ import { scratchFolder } from "./lib/scratch.mjs";
 import { assertions } from "./sections/assertions.mjs";
 import { changes } from "./sections/changes.mjs";
 import { changesDifferential } from "./sections/changes-differential.mjs";
+import { changesEveryday } from "./sections/changes-everyday.mjs";
 import { changesJavascript } from "./sections/changes-javascript.mjs";
 import { checks } from "./sections/checks.mjs";
 import { coverage } from "./sections/coverage.mjs";
@@ -13,6 +14,7 @@ import { javascript } from "./sections/javascript.mjs";
 import { javascriptScale } from "./sections/javascript-scale.mjs";
 import { pytest } from "./sections/pytest.mjs";
 import { pytestScale } from "./sections/pytest-scale.mjs";
+import { recording } from "./sections/recording.mjs";
 import { start } from "./sections/start.mjs";
 import { verify, verifyReply } from "./sections/verify.mjs";
 
@@ -26,6 +28,8 @@ const sections = {
   checks,
   assertions,
   changes,
+  "changes-everyday": changesEveryday,
+  recording,
   "changes-differential": changesDifferential,
   "verify-reply": verifyReply,
   verify,

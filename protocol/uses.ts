@@ -16,13 +16,13 @@ export type RecordEvent =
    * Which functions of the module at `path` were entered, as pairs of start and end offsets in the code that V8 ran.
    * That code is in the scratch folder under the name `script`; without one, it is the file itself.
    */
-  | { type: "entered"; file: string; path: string; script?: string; entered: number[]; idle: number[] }
+  | { type: "entered"; file?: string; path: string; script?: string; entered: number[]; idle: number[] }
   /** Types are checked as modules load. */
   | { type: "checksTypes" }
   /** The runner would have run this file, and left it out as unaffected. */
   | { type: "unaffectedFile"; file: string }
-  /** No file can be left out while another runs. */
-  | { type: "needsAllFiles"; reason: string };
+  /** No file can be left out while another runs. Unless all that they use `isSeen`, any edit concerns them. */
+  | { type: "needsAllFiles"; reason: string; isSeen?: boolean };
 
 export const COVERAGE_FLOOR = "the coverage floor needs every test";
 

@@ -13,6 +13,7 @@
  * @property {string[]} packages What its tests need.
  * @property {string} [script] Replaces its `test` script.
  * @property {Record<string, string>} [files] Stand-ins for config that the release leaves out.
+ * @property {{ sources: string[], tests: string }} [globs] Where seeded edits are made.
  * @property {Fault} oneFailure
  * @property {Fault} manyFailures
  */
@@ -29,6 +30,7 @@ export const zod = {
   framework: "vitest",
   packages: ["vitest@4.1.12"],
   script: "vitest run",
+  globs: { sources: ["src/v3/*.ts", "src/v3/{helpers,locales}/*.ts"], tests: `src/v3/tests/{${zodFiles}}.test.ts` },
   files: {
     "vitest.config.ts": `import { fileURLToPath } from "node:url";
 
@@ -53,10 +55,11 @@ export default {
 };
 
 /** @type {Project} */
-const cardValidator = {
+export const cardValidator = {
   name: "card-validator",
   version: "10.0.4",
   framework: "jest",
+  globs: { sources: ["src/*.ts", "src/lib/*.ts"], tests: "src/__tests__/*.ts" },
   packages: [
     "jest@30.5.2",
     "jest-environment-jsdom@30.5.2",

@@ -85,6 +85,19 @@ export const jinja = {
   },
 };
 
+export const itsdangerous = {
+  name: "itsdangerous",
+  version: "2.2.0",
+  requirements: [latestPytest, "freezegun==1.5.5"],
+};
+
+export const tomlkit = {
+  name: "tomlkit",
+  version: "0.13.3",
+  requirements: [latestPytest, "pyyaml==6.0.3"],
+  source: "tomlkit",
+};
+
 /** Its imports take far longer than one of its tests. */
 export const seaborn = {
   name: "seaborn",

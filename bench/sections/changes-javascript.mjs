@@ -1,18 +1,18 @@
-// The most that a standby could gain for each JavaScript runner, and what changed_only gains on real projects.
+// The most that a standby could gain for each JavaScript runner.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { addPackages, copyProject } from "../javascript/copy.mjs";
-import { runNative, runners, summaryCounts } from "../javascript/native.mjs";
+import { addPackages } from "../javascript/copy.mjs";
+import { runNative, runners } from "../javascript/native.mjs";
 import { projects } from "../javascript/projects.mjs";
 import { checkFields } from "../lib/check-reply.mjs";
 import { environment } from "../lib/command.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { writeFiles } from "../lib/scratch.mjs";
-import { ratioWithRange, seconds, table, whole } from "../lib/table.mjs";
+import { ratioWithRange, seconds, table } from "../lib/table.mjs";
 import { median, timed } from "../lib/timing.mjs";
 
 /** @typedef {import("../lib/section.mjs").Bench} Bench */
@@ -21,11 +21,6 @@ import { median, timed } from "../lib/timing.mjs";
 /** An agent thinks between two runs, and a standby gets ready meanwhile. */
 const THINKING_MS = 1000;
 const preloaded = fileURLToPath(new URL("../javascript/preloaded.mjs", import.meta.url));
-const TEST_FILES = {
-  vitest: "src/v3/tests/number.test.ts",
-  jest: "src/__tests__/cvv.ts",
-  mocha: "source/getCountries.test.js",
-};
 
 /** @param {string} root */
 const listOf = (root) => `${root}-modules.json`;
@@ -99,50 +94,12 @@ async function ceiling(bench, { framework, packages }, untilConfig) {
   };
 }
 
-/**
- * @param {Bench} bench
- * @param {Project} project
- */
-function afterEdits(bench, project) {
-  const { name, framework, oneFailure } = project;
-  const root = copyProject(project, bench.scratch);
-  return withServer(assay(root), async (server) => {
-    await server.call("execute_tests");
-    const rows = [];
-    for (const file of [oneFailure.file, TEST_FILES[framework]]) {
-      /** @type {Record<"native" | "served", number[]>} */
-      const { native, served } = { native: [], served: [] };
-      const edit = () => appendFileSync(join(root, file), "\n// edited");
-      let share = "";
-      while (native.length < bench.pairs) {
-        await sleep(THINKING_MS);
-        edit();
-        const theirs = await timed(() => runNative(framework, root));
-        edit();
-        const ours = await timed(() => server.call("execute_tests", { changed_only: true }));
-        const { total } = summaryCounts(framework, theirs.value.output);
-        const unaffected = Number(ours.value.fields.unaffected ?? 0);
-        bench.note(file, ours.value);
-        checkFields(bench, file, ours.value, { status: "passed", total: total - unaffected });
-        share = `${whole(total - unaffected)} of ${whole(total)}`;
-        native.push(theirs.seconds);
-        served.push(ours.seconds);
-      }
-      const times = { Native: seconds(median(native)), Assay: seconds(median(served)), Gain: gain(native, served) };
-      rows.push({ Project: name, Runner: framework, Edited: file, "Tests run": share, ...times });
-    }
-    return rows;
-  });
-}
-
 /** @type {import("../lib/section.mjs").Section} */
 export async function changesJavascript(bench) {
   const ceilings = [];
-  const edits = [];
   for (const project of projects) {
     ceilings.push(await ceiling(bench, project));
     if (project.framework === "jest") ceilings.push(await ceiling(bench, project, true));
   }
-  for (const project of projects) edits.push(...(await afterEdits(bench, project)));
-  return [table(ceilings), table(edits)];
+  return [table(ceilings)];
 }

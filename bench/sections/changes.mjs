@@ -1,14 +1,15 @@
-// How fast an edit is answered: through a standby, with changed_only, and what recording costs.
+// How fast an edit is answered: through a standby, and with changed_only.
 import { setTimeout as sleep } from "node:timers/promises";
 import { newerPython } from "../../scripts/newer-python.mjs";
 import { checkFields } from "../lib/check-reply.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
-import { atLeast, atMost, ratioWithRange, seconds, table } from "../lib/table.mjs";
-import { median, paired, timed } from "../lib/timing.mjs";
+import { pickEdits, withSeededEdit } from "../lib/seeded-edits.mjs";
+import { atLeast, ratioWithRange, seconds, table } from "../lib/table.mjs";
+import { median, timed } from "../lib/timing.mjs";
 import { copyProject } from "../python/copy.mjs";
+import { pythonEdits } from "../python/edits.mjs";
 import { runPytest } from "../python/native.mjs";
 import { click, seaborn } from "../python/projects.mjs";
-import { seededEdits, withSeededEdit } from "../python/seeded-edits.mjs";
 
 /** @typedef {import("../lib/section.mjs").Bench} Bench */
 
@@ -39,7 +40,7 @@ function speedRow(work, against, { theirs, ours }, target) {
  * @param {{ name: string, root: string, source: string, id: string, target: number }} project
  */
 async function oneTest(bench, { name, root, source, id, target }) {
-  const edits = await seededEdits(root, source, ["harmless"], bench.pairs + 3);
+  const edits = pickEdits(await pythonEdits(root, source), ["changed body"], bench.pairs + 3);
   /** @type {{ theirs: number[], ours: number[] }} */
   const times = { theirs: [], ours: [] };
   await withServer(assay(root), async (server) => {
@@ -70,15 +71,13 @@ async function oneTest(bench, { name, root, source, id, target }) {
 function functionEdits(bench, root, testmonRoot) {
   return withServer(assay(root), async (server) => {
     await Promise.all([server.call("execute_tests"), runPytest(testmonRoot, TESTMON)]);
-    const full = await paired(
-      bench.pairs,
-      () => runPytest(root),
-      () => server.call("execute_tests"),
-    );
+    /** @type {number[]} */
+    const full = [];
+    while (full.length < bench.pairs) full.push((await timed(() => runPytest(root))).seconds);
     /** @type {{ theirs: number[], ours: number[] }} */
     const times = { theirs: [], ours: [] };
     const changed = () => server.call("execute_tests", { changed_only: true });
-    for (const edit of await seededEdits(root, "src", ["harmless"], FUNCTION_EDITS)) {
+    for (const edit of pickEdits(await pythonEdits(root, "src"), ["changed body"], FUNCTION_EDITS)) {
       await sleep(1000);
       const ours = await withSeededEdit(root, edit, () => timed(changed));
       bench.note(`${edit.file}:${edit.line}`, ours.value);
@@ -92,20 +91,9 @@ function functionEdits(bench, root, testmonRoot) {
       await Promise.all([changed(), runPytest(testmonRoot, TESTMON)]);
     }
     const work = "Median one-function edit, click";
-    const recording = {
-      Native: seconds(full.native.seconds),
-      Assay: seconds(full.assay.seconds),
-      Ratio: ratioWithRange(full),
-    };
     return [
-      speedRow(work, "the full native run", { ...times, theirs: times.ours.map(() => full.native.seconds) }, 8),
+      speedRow(work, "the full native run", { ...times, theirs: times.ours.map(() => median(full)) }, 8),
       speedRow(work, "pytest-testmon", times, 2),
-      {
-        Work: "A full run while recording, click (Assay ÷ native)",
-        Against: "the full native run",
-        ...recording,
-        Target: atMost(full.ratio, 1.15),
-      },
     ];
   });
 }

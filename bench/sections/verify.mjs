@@ -10,14 +10,15 @@ import { runCommand } from "../lib/command.mjs";
 import { withEdit } from "../lib/edit.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { residentMegabytes } from "../lib/memory.mjs";
+import { pickEdits, withSeededEdit } from "../lib/seeded-edits.mjs";
 import { atLeast, atMost, ratioWithRange, seconds, table, whole } from "../lib/table.mjs";
 import { median, timed } from "../lib/timing.mjs";
 import { replyTokens } from "../lib/tokens.mjs";
 import { checkerRequirements } from "../python/checkers.mjs";
 import { addEnvironment, copyProject } from "../python/copy.mjs";
+import { pythonEdits } from "../python/edits.mjs";
 import { runPytest } from "../python/native.mjs";
 import { click, flask, latestPytest } from "../python/projects.mjs";
-import { seededEdits, withSeededEdit } from "../python/seeded-edits.mjs";
 
 /** @typedef {import("../lib/section.mjs").Bench} Bench */
 
@@ -98,7 +99,7 @@ async function afterAnEdit(bench, checker) {
     await run("ruff", "format", "--check");
     await run(checker, ...(checker === "ty" ? ["check"] : []));
   }
-  const [first, ...edits] = await seededEdits(root, "src", ["harmless"], FUNCTION_EDITS);
+  const [first, ...edits] = pickEdits(await pythonEdits(root, "src"), ["changed body"], FUNCTION_EDITS);
   /** @type {{ theirs: number[], ours: number[] }} */
   const { theirs, ours } = { theirs: [], ours: [] };
   await withServer(assay(root), async (server) => {

@@ -8,14 +8,14 @@ import { extendSpec, loadEach, narrowFiles } from "./files.ts";
 import { Observer, observeWorkers } from "./observer.ts";
 import { sliceOf } from "./shard.ts";
 import type { Mocha, MochaModule, MochaSettings, Runner } from "./types.ts";
-import { traceUses } from "./uses.ts";
+import { leaveOutIfUnaffected, traceUses } from "./uses.ts";
 
 const MOCHA = /[\\/]lib[\\/]mocha\.c?js$/;
 
 const library: MochaModule = Object.values(require.cache).find((each) => MOCHA.test(each?.filename ?? ""))?.exports;
 let unclaimed = takeSettings<MochaExtra>();
 let joined: { settings: MochaSettings; send: ReturnType<typeof openChannel> } | undefined;
-if (unclaimed?.record) traceUses(unclaimed.events);
+if (unclaimed?.record) traceUses(unclaimed);
 
 // The constructor calls `ui`. The first instance is the command line's; any that a test makes is left alone.
 const { ui } = library.prototype;
@@ -34,7 +34,7 @@ function join(mocha: Mocha, settingsPath: string): void {
   if (!joined) {
     const settings = readSettings<MochaExtra>(settingsPath);
     joined = { settings, send: openChannel(settings.events) };
-    if (settings.record) traceUses(settings.events);
+    if (settings.record) traceUses(settings);
   }
   const { settings, send } = joined;
   const { loadFilesAsync, run, runGlobalSetup } = mocha;
@@ -63,6 +63,7 @@ function join(mocha: Mocha, settingsPath: string): void {
 
   mocha.run = (done) => {
     narrowOnce();
+    leaveOutIfUnaffected(mocha, settings);
     if (settings.listing) {
       mocha._reporter = class {};
       Object.assign(mocha.options, { enableGlobalSetup: false, enableGlobalTeardown: false, failZero: false });

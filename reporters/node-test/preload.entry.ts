@@ -4,9 +4,9 @@ import { isMainThread } from "node:worker_threads";
 import type { NodeTestExtra } from "../../protocol/node-test.ts";
 import { Selection } from "../../protocol/selection.ts";
 import { takeSettings } from "../../protocol/settings.ts";
+import { traceNativeUses } from "../shared/native-uses.ts";
 import { FileRun } from "./file-run.ts";
 import { watchTests } from "./internals.ts";
-import { traceUses } from "./uses.ts";
 
 const settings = isMainThread && process.env.NODE_TEST_CONTEXT ? takeSettings<NodeTestExtra>() : undefined;
 if (settings) {
@@ -16,7 +16,7 @@ if (settings) {
   if (!selection.keepsFile(file) || selection.skipsUnaffected(file, () => {})) process.exit(0);
   const run = new FileRun(file, settings);
   watchTests(run);
-  watchProcess(run, settings.record && traceUses(file, settings));
+  watchProcess(run, settings.record && traceNativeUses(file, settings));
   watchOutput(run, process.stdout);
   watchOutput(run, process.stderr);
 }

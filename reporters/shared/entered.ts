@@ -47,7 +47,7 @@ export class EnteredFunctions {
     return Boolean(this.session);
   }
 
-  finish(file: string, send: (event: RecordEvent) => void): void {
+  finish(file: string | undefined, send: (event: RecordEvent) => void): void {
     let scripts: inspector.Profiler.ScriptCoverage[] = [];
     this.session?.post("Profiler.takePreciseCoverage", (_, taken) => {
       scripts = taken?.result ?? [];
@@ -60,7 +60,7 @@ export class EnteredFunctions {
   }
 
   private eventFor(
-    file: string,
+    file: string | undefined,
     path: string,
     { scriptId, functions }: inspector.Profiler.ScriptCoverage,
   ): RecordEvent {

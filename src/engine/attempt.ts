@@ -107,7 +107,7 @@ async function runOnce(runner: AnyRunner, job: Job & Execution, start: Start, tr
 
 interface Watched extends Observed {
   results: Results;
-  decoder: Decoder<unknown>;
+  decoder: Pick<Decoder, "readExit">;
   wasWarm?: boolean;
 }
 
@@ -125,7 +125,12 @@ async function observe(
   };
   if (!process) {
     add([{ type: "end", reachedAll: true }]);
-    return { results, decoder, ending: { exitCode: 0 }, output: "" };
+    return {
+      results,
+      decoder: { readExit: () => ({ meaning: "success", output: "" }) },
+      ending: { exitCode: 0 },
+      output: "",
+    };
   }
   const paths = filesOf(job);
   // An earlier start may have written to them.

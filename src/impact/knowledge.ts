@@ -9,6 +9,8 @@ export interface KnownTest {
   /** How many outcomes it had, and how many of those were skips. */
   count: number;
   skipped: number;
+  /** A test file that failed as a whole, and so shows nothing about whether a module loads. */
+  isBroken?: boolean;
   /** A hash of its marks, parameters and fixtures. */
   shape?: string;
 }

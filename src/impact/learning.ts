@@ -56,7 +56,13 @@ function testAfter(id: string, before: KnownTest | undefined, lesson: Lesson): K
     return { uses: [], count: 0, skipped: 0, ...before, state: before?.state === "failed" ? "failed" : "stale" };
   const { count, skipped, hasFailed } = outcome;
   if (uses && !hasFailed && lesson.trustsPasses) return { uses, count, skipped, state: "holds" };
-  return { uses: union(uses, before?.uses), count, skipped, state: hasFailed ? "failed" : "stale" };
+  return {
+    uses: union(uses, before?.uses),
+    count,
+    skipped,
+    state: hasFailed ? "failed" : "stale",
+    isBroken: outcome.failedToLoad,
+  };
 }
 
 /** A test that was left out now also loads what its modules have begun to import. */

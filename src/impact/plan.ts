@@ -13,6 +13,7 @@ export class Plan {
   everything?: string;
   /** The units and tests that a change reaches. */
   affected = new Set<string>();
+  private needsLoading = false;
   private due = new Set<string>();
   private readonly graph: Graph;
   private readonly sharing: StateSharing;
@@ -31,9 +32,10 @@ export class Plan {
 
   /** May be called again once more is known. */
   consider(differences: Differences): void {
-    const { everything, affected } = impactOf(differences, this.known, this.graph, this.at);
+    const { everything, affected, needsLoading } = impactOf(differences, this.known, this.graph, this.at);
     this.everything ??= everything;
     this.affected = affected;
+    this.needsLoading = Boolean(needsLoading);
     const tests = [...this.known.tests];
     this.due = new Set();
     this.add(tests.flatMap(([id, { state }]) => (state !== "holds" || affected.has(id) || this.failing(id) ? id : [])));
@@ -46,8 +48,7 @@ export class Plan {
 
   /** Whether a change reaches code that runs before the tests, which may then fail or find other tests. */
   reachesImports(): boolean {
-    const { owners, grain } = this.known;
-    return grain !== "file" && [...owners.keys()].some((owner) => this.affected.has(owner));
+    return this.needsLoading || [...this.known.owners.keys()].some((owner) => this.affected.has(owner));
   }
 
   testsOf(file: string): string[] {

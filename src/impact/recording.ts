@@ -12,7 +12,7 @@ import type { Exchange } from "./exchange.ts";
 import { cannotBringTests } from "./file-changes.ts";
 import { allUses, type Knowledge, noKnowledge } from "./knowledge.ts";
 import { knowledgeAfter } from "./learning.ts";
-import { Outcomes } from "./outcomes.ts";
+import { Outcomes, type TestOutcome } from "./outcomes.ts";
 import { Plan } from "./plan.ts";
 import { type Head, writeRecord } from "./record.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -40,6 +40,7 @@ interface Learned {
   knowledge: Knowledge;
   snapshot: Snapshot;
   altered: string[];
+  outcomes: Map<string, TestOutcome>;
   held: Set<string>;
 }
 
@@ -111,23 +112,27 @@ export class Recording {
   }
 
   add(event: RunEvent): void {
-    if (event.type === "needsAllFiles") this.requireAll(event.reason, OWN_FILES);
+    if (event.type === "needsAllFiles") this.requireAll(event.reason, event.isSeen ? undefined : OWN_FILES);
     if (event.type === "floor" && event.state === "applies") this.requireAll(COVERAGE_FLOOR, OWN_FILES);
     if (event.type === "unrepeatable") [this.everything, this.isRepeatable] = [event.reason, false];
     this.outcomes.add(event);
     this.exchange?.add(event, this.narrowing);
   }
 
-  private requireAll(reason: string, concern: string): void {
+  private requireAll(reason: string, concern?: string): void {
     this.needsAll ??= reason;
-    this.concerns.push(concern);
+    if (concern) this.concerns.push(concern);
   }
 
   /** What was left out, or why nothing was. */
   events(): RunEvent[] {
     const whole = !this.settings && this.baseline.record?.head.whole;
     const { count, skipped } = whole || totalOf(this.known, this.exchange?.leftOut ?? []);
-    const reason = !whole && this.request.selects && (this.everything ?? this.needsAll ?? this.plan?.everything);
+    const reason =
+      this.outcomes.begun.size > 0 &&
+      !this.hasLeftOut &&
+      this.request.selects &&
+      (this.everything ?? this.plan?.everything ?? this.needsAll);
     const notes = [
       reason && `Ran everything: ${reason}.`,
       skipped > 0 && `The unaffected include ${plural(skipped, "skipped test")}.`,
@@ -145,14 +150,14 @@ export class Recording {
 
   /** Nothing if the run stands. Otherwise it is to be made again, and the record now says which tests to add. */
   async widen(run: TestRun): Promise<{ everything?: string } | undefined> {
-    const { exchange, outcomes, baseline } = this;
+    const { exchange, baseline } = this;
     if (!exchange?.leftOut.size || !this.isExplained(run) || !isComplete(run)) return undefined;
     const learned = await this.learn(run);
     if (!learned) return { everything: "a test turned Assay's tracing off" };
     const { knowledge: after, held, altered } = learned;
     const { edits, undeclaredSkips, leftOut } = exchange;
     const { everything, tests, doubtful } = wideningOf({
-      ...{ before: this.known, after, outcomes: outcomes.tests, held, edits, altered, undeclaredSkips },
+      ...{ before: this.known, after, outcomes: learned.outcomes, held, edits, altered, undeclaredSkips },
       isAffected: (test) =>
         this.request.byFile ? baseline.changes.length > 0 : Boolean(this.plan?.affected.has(test)),
       shown: (test) => this.shown(test),
@@ -201,7 +206,8 @@ export class Recording {
     const observation = await exchange?.observation();
     const after = baseline.now && observation && baseline.snapshot(baseline.now.snapshot);
     if (!exchange || !observation || !baseline.now || !after) return undefined;
-    const outcomes = this.outcomes.tests;
+    // Mocha loads the files that it leaves out.
+    const outcomes = new Map([...this.outcomes.tests].filter(([test]) => !exchange.leftOut.has(test)));
     const tests = exchange.tests([...outcomes.keys()], isComplete(run));
     const unrun = [...tests.keys()].filter((test) => !outcomes.has(test));
     // A plain run that stopped early leaves the outcomes of the other tests as good as they were.
@@ -227,7 +233,7 @@ export class Recording {
     for (const id of run.failures.length > 0 ? exchange.undeclaredSkips : [])
       Object.assign(knowledge.tests.get(id) ?? {}, { state: "stale", skipped: 0 });
     const files = { before: baseline.now.snapshot, after, began: baseline.began, written: observation.written };
-    return { knowledge, held, ...settle(files, knowledge, baseline.surroundings) };
+    return { knowledge, outcomes, held, ...settle(files, knowledge, baseline.surroundings) };
   }
 
   private write({ knowledge, snapshot }: Learned, isGreen: boolean): void {

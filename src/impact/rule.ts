@@ -6,7 +6,7 @@ import type { Causes, Graph } from "./graph.ts";
 import { allUses, type Knowledge } from "./knowledge.ts";
 import type { Change } from "./snapshot.ts";
 import { type Edit, type Imported, unitsOfEdit, unitsOfImporting } from "./source-changes.ts";
-import { SESSION, unit } from "./units.ts";
+import { partsOf, SESSION, unit } from "./units.ts";
 
 /** All that differs from the record. */
 export interface Differences {
@@ -21,6 +21,8 @@ export interface Impact {
   everything?: string;
   /** Tests, and the other units. */
   affected: Set<string>;
+  /** A module has changed in a way that could keep it from loading. */
+  needsLoading?: boolean;
 }
 
 type Seed = readonly [unit: string, cause: string];
@@ -39,12 +41,18 @@ export function impactOf(differences: Differences, known: Knowledge, graph: Grap
   }));
 
   if (known.grain !== "file") {
-    const causes = graph.spread([...general, ...edited.flatMap(({ seeds }) => seeds)]);
+    // Whatever met a class that is gone is affected through the class itself.
+    const hasClass = ([seed]: Seed): boolean => {
+      const [kind, file = "", name = ""] = partsOf(seed);
+      const names = kind === "value" && name.includes(".") ? imported?.names[file] : undefined;
+      return !names || Object.hasOwn(names, name.slice(0, name.lastIndexOf(".")));
+    };
+    const causes = graph.spread([...general, ...edited.flatMap(({ seeds }) => seeds)].filter(hasClass));
     // Second, so that the reason names the edit where that explains a name's new value.
     const renamed = [...(imported ? unitsOfImporting(known, imported) : [])].map(
       ([file, each]): Seed => [each, importCause(file, changes, at)],
     );
-    return impactFrom([causes, graph.spread(renamed)]);
+    return impactFrom([causes, graph.spread(renamed.filter(hasClass))]);
   }
 
   // An edit reaches only the test files that load it.
@@ -55,9 +63,11 @@ export function impactOf(differences: Differences, known: Knowledge, graph: Grap
     return causes;
   });
   const impact = impactFrom([graph.spread(general), ...confined]);
-  for (const [file, { outline }] of edits)
-    if (known.checksTypes || !isSame(known.outlines.get(file), outline)) addTrial(file, known, impact.affected);
-  return impact;
+  const doubtful = [...edits].filter(
+    ([file, { outline }]) => known.checksTypes || !isSame(known.outlines.get(file), outline),
+  );
+  for (const [file] of doubtful) addTrial(file, known, impact.affected);
+  return { ...impact, needsLoading: doubtful.length > 0 };
 }
 
 function importCause(file: string, changes: Change[], at: Surroundings): string {
@@ -79,7 +89,7 @@ function isSame(one: Outline | undefined, other: Outline | null): boolean {
 
 /** Only the runner knows whether an edited module still loads. So one test file that loads it runs, the smallest. */
 function addTrial(file: string, { tests }: Knowledge, affected: Set<string>): void {
-  const loaders = [...tests].filter(([, { state, uses }]) => state !== "failed" && uses.includes(unit.module(file)));
-  if (loaders.some(([id, { state }]) => state === "stale" || affected.has(id))) return;
+  const loaders = [...tests].filter(([, { isBroken, uses }]) => !isBroken && uses.includes(unit.module(file)));
+  if (loaders.some(([id, { state }]) => state !== "holds" || affected.has(id))) return;
   for (const [id] of loaders.sort(([, one], [, other]) => one.count - other.count).slice(0, 1)) affected.add(id);
 }

@@ -42,7 +42,7 @@ export function wideningOf(review: Review): Widening {
     const known = before.tests.get(test);
     if (known?.state === "failed" && !hasFailed && !review.isAffected(test))
       reasons.push(`${review.shown(test)} failed before, and passes without the others though nothing has changed`);
-    if (failedToLoad && known?.state !== "failed") for (const each of loadersOfEdits(review)) needed.add(each);
+    if (failedToLoad && !known?.isBroken) for (const each of loadersOfEdits(review)) needed.add(each);
     const isSameTest = known?.count && known.shape === after.tests.get(test)?.shape;
     if (after.grain === "file" || !skipped || known?.skipped || !(isSameTest || review.undeclaredSkips.has(test)))
       continue;

@@ -56,13 +56,14 @@ describe.each([
     expect(editedTest.data).toMatchObject({ passed: 2, unaffected: 2 });
     expect((await changed({ "rate.txt": "8" })).data).toMatchObject({ failed: 1, total: 1, unaffected: 3 });
     const stillFailing = await changed({ "new.test.js": passes("") });
-    expect(stillFailing.data).toMatchObject({ failed: 1, passed: 1, unaffected: 3 });
+    // An import that is worked out could find the new file.
+    expect(stillFailing.data).toMatchObject({ failed: 1, passed: 2, unaffected: 2 });
     const sameSize = await changed({ "rate.txt": "7", "src/one.js": exporting(2) });
     expect(sameSize.data).toMatchObject({ failed: 1, passed: 1, unaffected: 3 });
     expectMentions(await changed({ "src/both.js": exporting(2) }), "Ran everything: src/both.js changed.");
     expect((await changed({ "setup.js": "void 0;" })).data).toMatchObject({ status: "passed", passed: 5 });
     rmSync(project.path("src/one.js"));
-    expect((await changed()).data).toMatchObject({ status: "failed", total: 5 });
+    expect((await changed()).data).toMatchObject({ status: "failed", failed: 1 });
   });
 
   test("takes no child process, edit during a run or filtered run for evidence", async () => {
@@ -101,7 +102,7 @@ test("Mocha runs everything or nothing, and a damaged record everything", async 
   });
   expectMentions(await changed(), "Ran everything: no run like this one is on record.");
   expect((await changed()).data).toMatchObject({ status: "passed", total: 0, unaffected: 2 });
-  const folder = join(project.cache, "assay/v1/javascript");
+  const folder = join(project.cache, "assay/v1/records");
   for (const name of readdirSync(folder)) writeFileSync(join(folder, name), "{");
   expectMentions(await changed(), "Ran everything: the record was damaged.");
   expect((await changed({ "test/b.test.js": passes("throw 1") })).data).toMatchObject({ failed: 1, passed: 1 });
@@ -128,12 +129,13 @@ test("Vitest files are reached through an environment, a link, a new snapshot, a
     "indirect.test.js": `import rate from "virtual"; import css from "./page.css?inline";
       ${passes("expect(rate).toBe(7)")}${passes('expect(css).toContain("red")')}`,
     "link.test.js": passes(`expect(${FS}.readFileSync("lib/node_modules/linked/size.txt", "utf8")).toBe("1")`),
-    "snapshot.test.js": passes('await expect("text").toMatchFileSnapshot("page.md")'),
+    "snapshot.test.js": passes('await expect("text").toMatchFileSnapshot("text.md")'),
   });
   symlinkSync(project.path("linked"), project.path("lib/node_modules/linked"), "junction");
   expect((await changed()).data).toMatchObject({ status: "passed", passed: 6 });
-  const edits = { "value.js": "export default 2;", "linked/size.txt": "2", "page.md": "other" };
-  expect((await changed(edits)).data).toMatchObject({ failed: 3, passed: 1, unaffected: 2 });
+  const edits = { "value.js": "export default 2;", "linked/size.txt": "2", "text.md": "other" };
+  const reply = await changed(edits);
+  expect(reply.data, reply.text).toMatchObject({ failed: 3, passed: 1, unaffected: 2 });
   expect((await changed({ "rate.json": "8" })).data).toMatchObject({ failed: 4 });
   expect((await changed({ "base.css": "a { color: blue }" })).data).toMatchObject({ failed: 5 });
 });
@@ -175,4 +177,60 @@ test("Vitest files that share their globals run together", async () => {
   const again = await changed();
   expect(again.data).toMatchObject({ failed: 1, passed: 1 });
   expectMentions(again, "Ran everything: the files are not isolated.");
+});
+
+const BARREL = {
+  "src/tax.ts": "const RATE = 20;\nexport function tax(net: number): number {\n  return net * RATE;\n}\n",
+  "src/tip.ts": "export const tip = async (net: number): Promise<number> => net + 1;\n",
+  "src/index.ts": 'export * from "./tax";\nexport * from "./tip";\n',
+};
+const barrelTests = (head: string) => ({
+  "tax.test.ts": `${head}import { tax } from "./src/index";\nit("tax", () => {\n  if (tax(1) !== 20) throw new Error();\n});\n`,
+  "tip.test.ts": `${head}import { tip } from "./src/index";\nit("tip", async () => {\n  if ((await tip(1)) !== 2) throw new Error();\n});\n`,
+});
+
+test.for([
+  { script: "vitest --globals", files: barrelTests("") },
+  { script: "vitest --globals --pool=threads", files: barrelTests("") },
+  { script: "node --import tsx --test *.test.ts", files: barrelTests('import { it } from "node:test";\n') },
+  {
+    script: "jest --runInBand --preset=ts-jest",
+    files: {
+      ...barrelTests("declare function it(name: string, run: () => unknown): void;\n"),
+      "tsconfig.json": '{ "compilerOptions": { "target": "es2022", "module": "commonjs", "types": [] } }',
+    },
+  },
+])("a barrel file does not tie the tests of $script together", async ({ script, files }) => {
+  const { project, changed } = await start(script, { ...BARREL, ...files });
+  const replace = (file: string, from: string, to: string) => changed({ [file]: project.read(file).replace(from, to) });
+  const expectReply = (reply: Awaited<ReturnType<typeof changed>>, fields: object) =>
+    expect(reply.data, reply.text).toMatchObject(fields);
+  expectReply(await changed(), { passed: 2 });
+  expectReply(await replace("src/tip.ts", "+ 1", "+ 2"), { failed: 1, total: 1, unaffected: 1 });
+  expectReply(await replace("src/tip.ts", "+ 2", "+ 1"), { passed: 1, total: 1, unaffected: 1 });
+  expectReply(await replace("src/tax.ts", "* RATE", "* RATE + 0"), { passed: 1, total: 1, unaffected: 1 });
+  expectReply(await replace("src/tax.ts", "\n", "\nexport function unused(): void {}\n"), { total: 1, unaffected: 1 });
+  // No test enters it, and still no file loads.
+  const broken = await replace(
+    "src/tax.ts",
+    "void {}",
+    script.includes("jest") ? "void { missing(); }" : "void { /(/.test(''); }",
+  );
+  expect(broken.data.failures, broken.text).toHaveLength(2);
+});
+
+test("Mocha only loads its files after an edit that no test reaches", async () => {
+  const { changed } = await start("mocha", {
+    "tax.js": "exports.tax = () => 20;\nexports.unused = () => 1;",
+    "test/a.test.js": passes('require("assert").equal(require("../tax.js").tax(), 20)'),
+    "test/b.test.js": `require("../tax.js");\n${passes("")}`,
+  });
+  await changed();
+  const idle = await changed({ "tax.js": "exports.tax = () => 20;\nexports.unused = () => 2;" });
+  expect(idle.data, idle.text).toMatchObject({ status: "passed", total: 0, unaffected: 2 });
+  const broken = await changed({ "tax.js": "exports.tax = () => 20;\nexports.unused = () => /(/;" });
+  expect(broken.data.status).toBe("failed");
+  const wrong = await changed({ "tax.js": "exports.tax = () => 21;\nexports.unused = () => 2;" });
+  expect(wrong.data).toMatchObject({ failed: 1, passed: 1 });
+  expectMentions(wrong, "Ran everything: tax.js changed.");
 });

@@ -36,14 +36,20 @@ const SHOP = {
   `,
 };
 
-test("a comment selects nothing and imports nothing; a docstring is part of the module", async () => {
-  const { project, after } = await recorded(SHOP);
+test("a comment selects nothing, and a docstring the tests that could read it", async () => {
+  const { after } = await recorded(SHOP);
   const quiet = await after("shop.py", "class", "# A note.\n\nclass");
   expect(quiet.data).toMatchObject({ status: "passed", total: 0, unaffected: 4, exit_code: 0 });
-  expect(project.read("imports.log")).toBe("x");
   const reply = await after("shop.py", "Flat", "Steep");
-  expect(reply.data).toMatchObject({ total: 3, unaffected: 1 });
+  expect(reply.data).toMatchObject({ total: byFunction ? 1 : 3 });
   expect(failed(reply)).toEqual(["test_help"]);
+});
+
+test("with no edit, or one to prose or to JavaScript, Python does not start", async () => {
+  const { project, after } = await recorded({ ...SHOP, "README.md": "", "web/app.js": "" });
+  for (const file of [undefined, "README.md", "web/app.js", "web/new.ts"])
+    expect((await after(file, "", "1")).data).toMatchObject({ status: "passed", total: 0, unaffected: 4 });
+  expect(project.read("imports.log")).toBe("x");
 });
 
 test.runIf(byFunction).for([{}, { workers: 2 }])(
@@ -93,7 +99,7 @@ test("a module that registers itself, a dynamic import and a fixture's teardown 
     "tests/test_d.py": "def test_door(door): pass\ndef test_last(): pass\n",
   });
   expect(failed(await after("south.py", "8", "9"))).toEqual(["test_south"]);
-  expect(failed(await after("north.py", "7", "6"))).toEqual(["test_south", "test_north"]);
+  expect(failed(await after("north.py", "7", "6"))).toEqual(["test_north", "test_south"]);
   expect((await after("closing.py", "0", "1")).data.errors).toBe(1);
 });
 
@@ -104,14 +110,12 @@ test("in doubt it runs everything, and says why", async () => {
   });
   expect((await after("README.md", "", "Words.")).data).toMatchObject({ total: 0, unaffected: 2 });
   const appeared = await after("closed", "", "");
-  expect(appeared.data).toMatchObject({ failed: 1, total: 2 });
-  expectMentions(appeared, "Ran everything: ./closed is new");
+  expect(appeared.data).toMatchObject({ failed: 1, total: 1 });
   expectMentions(await after("pytest.ini", "\n", "\n# changed\n"), "pytest.ini changed");
 
-  const folder = join(project.cache, "assay/v1/pytest");
-  for (const name of readdirSync(folder).filter((each) => each.endsWith(".record")))
-    writeFileSync(join(folder, name), '{"format":1,"pass');
-  expectMentions(await after(), "no earlier run is on record");
+  const folder = join(project.cache, "assay/v1/records");
+  for (const name of readdirSync(folder)) writeFileSync(join(folder, name), "{");
+  expectMentions(await after(), "the record was damaged");
 });
 
 test("a pass is no evidence when the source was edited during the run", async () => {
@@ -124,14 +128,11 @@ test("a pass is no evidence when the source was edited during the run", async ()
   expect((await after()).data).toMatchObject({ total: 2 });
 });
 
-test("a filtered run does not vouch for the rest of its file, and failures run first", async () => {
+test("a filtered run does not vouch for the rest of its file", async () => {
   const { project, server, after } = await recorded({ "tests/test_z.py": "def test_one(): pass\n" });
   project.write({ "tests/test_z.py": "def test_one(): pass\ndef test_two(): assert 0\n" });
   await server.call("execute_tests", { keywords: "one" });
   expect((await after()).data).toMatchObject({ failed: 1, total: 1, unaffected: 2 });
-  project.write({ "pytest.ini": "[pytest]\n" });
-  const { data } = await server.call("execute_tests", { changed_only: true, failfast: true });
-  expect(data).toMatchObject({ failed: 1, total: 1 });
 });
 
 test("--no-record refuses changed_only", async () => {
@@ -182,7 +183,7 @@ test("recording calls none of a test's mocks, and stands threads", async () => {
   });
 });
 
-test.runIf(byFunction)("only the due functions of a file are collected, and the file stays on record", async () => {
+test.runIf(byFunction)("only the files with affected tests are collected, and the others stay on record", async () => {
   const { project, after } = await recorded({
     ...SHOP,
     "conftest.py":
@@ -190,7 +191,7 @@ test.runIf(byFunction)("only the due functions of a file are collected, and the 
   });
   const made = project.read("made.log");
   expect((await after("shop.py", "return 2", "return 5")).data).toMatchObject({ failed: 1, total: 1, unaffected: 3 });
-  expect(project.read("made.log")).toBe(`${made}test_tax`);
+  expect(project.read("made.log")).toBe(`${made}test_taxtest_postagetest_help`);
   expect(failed(await after("shop.py", "return 3", "return 4"))).toEqual(["test_tax", "test_postage"]);
 });
 

@@ -66,6 +66,7 @@ const JAVASCRIPT_LIBRARIES = [
   "@testing-library/dom@10.4.1",
   "jsdom@26.1.0",
   "mock-fs@5.5.0",
+  "ts-jest@29.4.15",
   "tsx@4.21.0",
   "typescript@5.9.3",
 ];

@@ -18,7 +18,7 @@ _DOTTED = re.compile(r"[A-Za-z_][\w.:]{0,200}")
 _OWN_MEMBERS = {"globals", "eval", "exec"}
 _ANY_MEMBER = {"__import__", ".__import__", ".__subclasses__"}
 # With these, it reaches attributes that it does not spell out.
-_ANY_ATTRIBUTE = {"dir", "vars", ".__dict__", ".getmembers", ".attrgetter", ".methodcaller", "attrgetter", "getmembers"}
+_ANY_ATTRIBUTE = {"dir", "vars", ".getmembers", ".attrgetter", ".methodcaller", "attrgetter", "getmembers"}
 
 
 def digest(value: object) -> str:

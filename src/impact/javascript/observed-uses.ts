@@ -48,6 +48,8 @@ export class ObservedUses {
     // What was read without being loaded as a module went into some other module, through a plugin or a compiler.
     const included = [...main.served].filter((path) => !loaded.has(path) && !sources.isOnRecord(path));
     const shared = [...pathUnits(main), ...included.map(unit.read)];
+    for (const path of new Set([...main.module, ...main.entered.keys()]))
+      shared.push(...this.unitsOfModule(path, main, tools, sources));
     // Vite sees every module. Elsewhere, Node may load a config's or a loader's imports unseen.
     if (![...this.seen].some(([file, { served }]) => file && served.has(file))) shared.push(UNUSED_SOURCES);
     const owners = new Map<string, Uses>([[SESSION, shared]]);

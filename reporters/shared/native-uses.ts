@@ -1,20 +1,19 @@
-// What a test file depends on. It has a process of its own.
+// What a process depends on, where Node itself loads the modules.
 import { isAbsolute } from "node:path";
 import { openChannel } from "../../protocol/channel.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { RecordEvent, Use } from "../../protocol/uses.ts";
-import { EnteredFunctions } from "../shared/entered.ts";
-import { loadedFiles } from "../shared/scripts.ts";
-import { callers, isInstalled, isRunnersOwn, traceFiles } from "../shared/trace.ts";
+import { EnteredFunctions } from "./entered.ts";
+import { loadedFiles } from "./scripts.ts";
+import { callers, isInstalled, isRunnersOwn, isToolsSearch, traceFiles } from "./trace.ts";
 
 const LOADER = /^node:internal[\\/]modules|node_modules[\\/](tsx|ts-node|typescript|pirates|@swc-node|@babel)[\\/]/;
 const TYPE_CHECKER = /node_modules[\\/]ts-node[\\/]/;
 
-/** Gives the function to call as the process exits. */
-export function traceUses(file: string, { events, scratch }: Settings): () => void {
+/** For the test `file` that it runs, or else for all. Gives the function to call as the process exits. */
+export function traceNativeUses(file: string | undefined, { events, scratch }: Settings): () => void {
   const send = openChannel<RecordEvent>(events);
   const entered = new EnteredFunctions(scratch, true);
-  // Node sets that variable for its own coverage too.
   const counts = entered.start();
   const seen = new Set<string>();
   let isOver = false;
@@ -22,9 +21,9 @@ export function traceUses(file: string, { events, scratch }: Settings): () => vo
     if (!seen.has(`${how} ${path}`)) send({ type: "used", file, path, how });
     seen.add(`${how} ${path}`);
   };
-  note(file, "read");
+  if (file) note(file, "read");
   traceFiles((path, how) => {
-    if (isOver || seen.has(`${how} ${path}`) || isRunnersOwn(path, how)) return;
+    if (isOver || seen.has(`${how} ${path}`) || isRunnersOwn(path, how) || (!file && isToolsSearch(how))) return;
     const isLoading = LOADER.test(callers().find((each) => !/^node:(internal\/)?fs/.test(each.file))?.file ?? "");
     if (!isLoading) note(path, how);
     else if (how === "read" && isAbsolute(path)) note(path, "module");
