@@ -207,7 +207,7 @@ export class Graph {
     const isNamed = !isDunder(last) && (isValue ? kind !== "b" : !names || kind !== undefined);
     const mentions = isNamed ? (isValue ? attribute(last) : [`&.${last}`]) : [];
     if (isAfterImport) return isValue ? attribute(last) : [];
-    if (!isValue) return [...mentions, unit.name(file, owner)];
+    if (!isValue) return names && !kind && last !== "__doc__" ? [] : [...mentions, unit.name(file, owner)];
     // A library may read a class's data. A class's own hash tells of an attribute that comes or goes.
     if (!names || kind === "v" || kind === "?") return [...mentions, unit.value(file, owner)];
     return kind ? mentions : [...mentions, ANY_ATTRIBUTE, unit.function(file, `${owner}.__getattr__#1`)];

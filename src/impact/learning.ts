@@ -15,8 +15,8 @@ export interface Lesson {
   outcomes: ReadonlyMap<string, TestOutcome>;
   /** The tests that did not run, and whose last outcome stands. */
   held: ReadonlySet<string>;
-  /** False where a test file may have been cut short. */
-  trustsPasses: boolean;
+  /** False if the runner stopped early. */
+  isComplete: boolean;
   edits: ReadonlyMap<string, Edit>;
 }
 
@@ -43,7 +43,8 @@ export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
   }
   const owners = ownersAfter(isNarrowed ? known.owners : new Map(), observation, outlines);
   const isKept = (test: string): boolean => tests.has(test) && !outcomes.has(test);
-  const state = stateAfter(known.state, observation.writes, isKept, !isNarrowed);
+  const extent = !lesson.isComplete ? "cut short" : isNarrowed ? "narrowed" : "whole";
+  const state = stateAfter(known.state, { writes: observation.writes, isKept, extent });
   const checksTypes = observation.checksTypes || (isNarrowed && known.checksTypes);
   const after = { grain, checksTypes, names, tests, outlines, owners, state };
   if (!isNarrowed) forgetUnloaded(after);
@@ -55,7 +56,9 @@ function testAfter(id: string, before: KnownTest | undefined, lesson: Lesson): K
   if (!outcome)
     return { uses: [], count: 0, skipped: 0, ...before, state: before?.state === "failed" ? "failed" : "stale" };
   const { count, skipped, hasFailed } = outcome;
-  if (uses && !hasFailed && lesson.trustsPasses) return { uses, count, skipped, state: "holds" };
+  // A test file may have been cut short.
+  if (uses && !hasFailed && (lesson.isComplete || lesson.observation.grain !== "file"))
+    return { uses, count, skipped, state: "holds" };
   return {
     uses: union(uses, before?.uses),
     count,

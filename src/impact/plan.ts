@@ -59,6 +59,10 @@ export class Plan {
   unaffectedFiles(files: string[]): string[] {
     const present = new Set(files);
     this.depart([...this.byFile].flatMap(([file, tests]) => (present.has(file) ? [] : tests)));
+    // A test that turns out to need a writer would cost a second run.
+    const edited = files.filter((file) => this.affected.has(unit.read(file)));
+    const neighbours = new Set(edited.map((file) => this.byFile.get(file)));
+    for (const tests of neighbours) this.add(this.sharing.writersFor(tests ?? [...this.known.tests.keys()]));
     const isUnaffected = (file: string): boolean =>
       !this.affected.has(unit.collect(file)) && Boolean(this.byFile.get(file)?.every((test) => this.holds(test)));
     return files.filter(isUnaffected);

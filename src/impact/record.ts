@@ -1,6 +1,6 @@
 // The record on disk: a seal, a head that answers a call with no edit, and a body that is parsed only if needed.
 
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Outline } from "../../protocol/uses.ts";
 import { digest, prune } from "../system/cache.ts";
 import { readText } from "../system/files.ts";
@@ -62,7 +62,8 @@ export function writeRecord(path: string, head: Head, knowledge: Knowledge): voi
     JSON.stringify(packed(knowledge)),
   ];
   writeOrForget(path, [`${sealOf(first, second)}\n${first}\n`, second]);
-  prune(dirname(path));
+  // The last two are where the first release kept its records, and one also has the notes for standbys.
+  for (const name of ["records", "pytest", "javascript"]) prune(join(dirname(path), "..", name));
 }
 
 class Numbering<Item> extends Map<Item, number> {

@@ -40,6 +40,7 @@ interface Learned {
   knowledge: Knowledge;
   snapshot: Snapshot;
   altered: string[];
+  written: string[];
   outcomes: Map<string, TestOutcome>;
   held: Set<string>;
 }
@@ -154,10 +155,10 @@ export class Recording {
     if (!exchange?.leftOut.size || !this.isExplained(run) || !isComplete(run)) return undefined;
     const learned = await this.learn(run);
     if (!learned) return { everything: "a test turned Assay's tracing off" };
-    const { knowledge: after, held, altered } = learned;
+    const { knowledge: after, held, altered, written } = learned;
     const { edits, undeclaredSkips, leftOut } = exchange;
     const { everything, tests, doubtful } = wideningOf({
-      ...{ before: this.known, after, outcomes: learned.outcomes, held, edits, altered, undeclaredSkips },
+      ...{ before: this.known, after, outcomes: learned.outcomes, held, edits, altered, written, undeclaredSkips },
       isAffected: (test) =>
         this.request.byFile ? baseline.changes.length > 0 : Boolean(this.plan?.affected.has(test)),
       shown: (test) => this.shown(test),
@@ -220,20 +221,20 @@ export class Recording {
     // Where all run or none does, it does not matter which of them used what.
     if (this.needsAll)
       for (const test of tests.keys()) observation.owners.set(test, observation.owners.get(test) ?? []);
-    const trustsPasses = isComplete(run) || !this.request.byFile;
     const knowledge = knowledgeAfter(known, {
       observation,
       tests,
       outcomes,
       held,
-      trustsPasses,
+      isComplete: isComplete(run),
       edits: exchange.edits,
     });
     // A plugin may skip a test because another failed, and nothing shows when that one is mended.
     for (const id of run.failures.length > 0 ? exchange.undeclaredSkips : [])
       Object.assign(knowledge.tests.get(id) ?? {}, { state: "stale", skipped: 0 });
     const files = { before: baseline.now.snapshot, after, began: baseline.began, written: observation.written };
-    return { knowledge, outcomes, held, ...settle(files, knowledge, baseline.surroundings) };
+    const written = observation.writes.map(([, name]) => name);
+    return { knowledge, outcomes, held, written, ...settle(files, knowledge, baseline.surroundings) };
   }
 
   private write({ knowledge, snapshot }: Learned, isGreen: boolean): void {

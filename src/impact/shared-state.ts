@@ -41,6 +41,14 @@ export class StateSharing {
     }
   }
 
+  /** The writers of what many of these tests read. A new test among them is likely to need those too. */
+  writersFor(tests: string[]): string[] {
+    const group = new Set(tests);
+    const isCommon = (name: string): boolean =>
+      this.readersOf(name).filter((test) => group.has(test)).length * 4 > group.size;
+    return [...this.known.state].flatMap(([name, state]) => (isCommon(name) ? writersOf(state) : []));
+  }
+
   /** The readers of what these tests write, for when they are gone or have moved. */
   readersAfter(tests: ReadonlySet<string>): string[] {
     const written = [...this.known.state].filter(([, state]) => writersOf(state).some((test) => tests.has(test)));
@@ -55,16 +63,16 @@ export class StateSharing {
   }
 }
 
-/**
- * `writes` are this run's. `isKept` says of an earlier writer that it did not run, and so wrote nothing this time.
- * A run that `isWhole` left no reader out.
- */
-export function stateAfter(
-  earlier: Knowledge["state"],
-  writes: [writers: string[], name: string, value: string][],
-  isKept: (test: string) => boolean,
-  isWhole: boolean,
-): Knowledge["state"] {
+export interface WritingRun {
+  writes: [writers: string[], name: string, value: string][];
+  /** Whether an earlier writer did not run, and so wrote nothing this time. */
+  isKept(test: string): boolean;
+  /** A `narrowed` run is repeated if it has left out a writer. A `whole` one has left out no reader. */
+  extent: "whole" | "narrowed" | "cut short";
+}
+
+export function stateAfter(earlier: Knowledge["state"], { writes, isKept, extent }: WritingRun): Knowledge["state"] {
+  const isWhole = extent === "whole";
   const written = groupBy(writes, ([, name]) => name);
   const state: Knowledge["state"] = new Map();
   for (const name of new Set([...earlier.keys(), ...written.keys()])) {
@@ -72,7 +80,7 @@ export function stateAfter(
     const before = known?.writes ?? [];
     const kept = before.filter(({ writers }) => writers.some(isKept));
     const now = (written.get(name) ?? []).map(([writers, , value]) => ({ writers, value }));
-    if (known && now.length === 0 && kept.length === before.length) {
+    if (known && kept.length > 0 && (extent === "narrowed" || (now.length === 0 && kept.length === before.length))) {
       state.set(name, known);
       continue;
     }

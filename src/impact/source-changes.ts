@@ -55,7 +55,9 @@ export function unitsOfEdit(file: string, edit: Edit, known: Knowledge, graph: G
   const descriptions = new Set(after.statements.map(({ hash, description }) => `${hash} ${description}`));
   for (const { hash, description, binds, kind } of before.statements) {
     if (descriptions.has(`${hash} ${description}`) || removed.some((each) => each.hash === hash)) continue;
-    units.push(...(kind === "effect" ? [unit.module(file)] : binds.map((name) => unit.name(file, name))));
+    // What describes an attribute also describes its class.
+    const described = binds.flatMap((name) => [name, name.replace(/(?<=.)\.[^.]*$/, "")]);
+    units.push(...(kind === "effect" ? [unit.module(file)] : described.map((name) => unit.name(file, name))));
   }
 
   const isReordered = orderOf(before, after) !== orderOf(after, before);

@@ -3,7 +3,7 @@
 import { Graph } from "./graph.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Lesson } from "./learning.ts";
-import { StateSharing } from "./shared-state.ts";
+import { StateSharing, writersOf } from "./shared-state.ts";
 import { fileOf, SESSION, unit } from "./units.ts";
 
 export interface Review extends Pick<Lesson, "outcomes" | "held" | "edits"> {
@@ -13,6 +13,8 @@ export interface Review extends Pick<Lesson, "outcomes" | "held" | "edits"> {
   isAffected(test: string): boolean;
   /** The units of the files that the run changed. */
   altered: string[];
+  /** The names that its tests altered. */
+  written: string[];
   undeclaredSkips: ReadonlySet<string>;
   shown(test: string): string;
 }
@@ -34,6 +36,8 @@ export function wideningOf(review: Review): Widening {
     const readers = graph.spread(altered.map((each) => [each, fileOf(each)]));
     if (readers.has(SESSION)) reasons.push(`${review.shown(`file\0${readers.get(SESSION)}`)} changed during the run`);
     for (const test of held) if (readers.has(test)) needed.add(test);
+    for (const state of review.written.flatMap((name) => after.state.get(name) ?? []))
+      for (const test of writersOf(state)) needed.add(test);
     new StateSharing(after, graph).complete(needed);
   }
 

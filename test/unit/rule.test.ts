@@ -169,5 +169,7 @@ test.for<[string, [string, string][], boolean]>([
 ])("a writer that runs again and leaves %s", ([, writes, isUnsteady]) => {
   const name = `${SHOP}\0SEEN`;
   const now = writes.map(([writer, value]): [string[], string, string] => [[id(writer)], name, value]);
-  expect(stateAfter(knowledge().state, now, () => false, false).get(name)).toMatchObject({ isUnsteady });
+  expect(
+    stateAfter(knowledge().state, { writes: now, isKept: () => false, extent: "narrowed" }).get(name),
+  ).toMatchObject({ isUnsteady });
 });

@@ -8,7 +8,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from assay_trace.places import Places
-from assay_trace.values import Fingerprint, Walk, bases_of, description_of, description_of_class, key_of, namespace_of
+from assay_trace.values import (
+    Fingerprint,
+    Walk,
+    bases_of,
+    description_of,
+    description_of_class,
+    key_of,
+    name_of,
+    namespace_of,
+)
 
 # What Python and pytest keep there for themselves, and what only describes.
 _BOOKKEEPING = re.compile(
@@ -16,6 +25,7 @@ _BOOKKEEPING = re.compile(
     r"|slotnames|annotations|annotations_cache|annotate|annotate_func|conditional_annotations)__$|_abc_impl$"
 )
 _WRAPPERS = {classmethod: ("__func__",), staticmethod: ("__func__",), property: ("fget", "fset", "fdel")}
+_DECORATED = ("functools.cached_property", "functools._lru_cache_wrapper", "functools.singledispatchmethod")
 _USUAL_LOADERS = ("SourceFileLoader", "AssertionRewritingHook", "NoneType")
 _KNOWN_TO_LIBRARIES = ("_asdict", "_fields", "_replace")
 _DESCRIBING = {"__doc__", "getdoc", "__annotations__", "get_type_hints", "get_annotations"}
@@ -102,7 +112,8 @@ class Names:
             self._add_class(walk, value)
         else:
             walk.add(value)
-        return "v", walk.result()
+        is_wrapped = functions or name_of(type(value)) in _DECORATED
+        return "f" if is_wrapped else "v", walk.result()
 
     def _add_class(self, walk: Walk, kind: type) -> None:
         """Its attributes have names of their own."""
@@ -120,6 +131,8 @@ class Names:
 
         names = [(name, value) for name, value in own if type(name) is str and not _BOOKKEEPING.match(name)]
         walk.tokens.append([name for name, value in names if not is_helper(name, value)])
+        annotations = namespace_of(kind).get("__annotations__")
+        walk.tokens.append(type(annotations) is dict and [name for name in annotations if type(name) is str])
         known = [kind, *(each for each in ancestors if key_of(each) in self.origins)]
         if not is_plain or any(map(_reads_descriptions, known)):
             functions = [each for _, value in own for each in _functions_in(value) if type(each) is types.FunctionType]

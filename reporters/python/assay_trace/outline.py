@@ -108,8 +108,8 @@ class _Code:
         elif kind in _FUNCTIONS:
             self.add_header(node)
             self.add_description(node)
-        elif kind is ast.AnnAssign and type(node.target) is ast.Name and node.value and self._is_local:
-            self.tokens[-1] = "Assign"  # a local variable's annotation is never evaluated
+        elif kind is ast.AnnAssign and self._is_local:
+            self.tokens[-1] = "Assign"  # inside a function, an annotation is never evaluated
             self.add([node.target])
             self.add(node.value)
         elif kind is ast.Assign:
@@ -130,7 +130,12 @@ class _Code:
         if is_lookup and not any(type(each) is ast.Constant for each in node.args[1:2]):
             self.mentions.add("<attributes>")
         is_check = type(node.func) is ast.Name and node.func.id in ("isinstance", "issubclass", "super")
-        self.add(node.args, not is_check)
+        is_cast = "cast" in (getattr(node.func, "id", ""), getattr(node.func, "attr", "")) and len(node.args) == 2
+        if is_cast and getattr(getattr(node.func, "value", None), "id", "t") in ("t", "typing"):
+            self.add_annotation(node.args[0])
+            self.add(node.args[1])
+        else:
+            self.add(node.args, not is_check)
         self.add(node.keywords)
 
     def _add_other(self, node: Any, as_value: bool) -> None:
@@ -175,9 +180,9 @@ class _Code:
         self.add_annotation([annotations, node.returns, getattr(node, "type_params", None)])
 
     def add_annotation(self, node: Any) -> None:
-        self._is_annotation = True
+        outer, self._is_annotation = self._is_annotation, True
         self.add(node)
-        self._is_annotation = False
+        self._is_annotation = outer
 
     def all_mentions(self) -> list[str]:
         found = set(self.mentions)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from assay_shared.unpatched import environment_type, os
 
 from assay_trace.outline import digest
-from assay_trace.places import Places, file_of
+from assay_trace.places import Places, file_of, is_standard
 
 # As good as id(), which would call the audit hook each time.
 key_of = object.__hash__
@@ -187,7 +187,11 @@ class Walk:
         if code.co_name == "<lambda>":
             self.tokens += [code.co_code, code.co_names, [each for each in code.co_consts if type(each) in _ATOMS]]
         attributes = {name: each for name, each in function.__dict__.items() if name != "pytestmark"}
-        self.add_all([function.__defaults__, function.__kwdefaults__, function.__closure__, attributes or None], depth)
+        # `super()` needs its own class, which it mentions anyway.
+        closure = [cell for name, cell in zip(code.co_freevars, function.__closure__ or ()) if name != "__class__"]
+        self.add_all(
+            [function.__defaults__, function.__kwdefaults__, tuple(closure) or None, attributes or None], depth
+        )
         self._mutable.append(function.__dict__)
 
     def _add_object(self, value: Any, kind: type, depth: int) -> None:
@@ -229,6 +233,10 @@ class Walk:
 
     def _add_cached_function(self, function: Any, depth: int) -> None:
         """By its entries and not by their order, which every hit changes."""
+        code = getattr(vars(function).get("__wrapped__"), "__code__", None)
+        if code and is_standard(code.co_filename):  # such as `urlsplit`, which gives the same with or without its cache
+            self.tokens.append(code.co_name)
+            return
         parts = get_referents(function)
         cache = next(each for each in parts if type(each) is dict and each is not function.__dict__)
         results = {key_of(key): result for key, result in zip(parts, parts[1:])}
