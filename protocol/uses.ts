@@ -29,7 +29,8 @@ export const COVERAGE_FLOOR = "the coverage floor needs every test";
 /**
  * A mention is `name` for a name of the same file, and `.name` for an attribute, an import or a string. `&` before it
  * means that it is taken as a value, and not only called or looked into. `<members>` is every name of the file, `*`
- * every name of the project, and `<attributes>` any attribute. `./name` is a file that an import of that name may find.
+ * every name of the project, and `<attributes>` any attribute. `@.name` is every name of a
+ * module that is imported as `name`, and `./name` is a file that an import of that name may find.
  */
 export interface Code {
   /** Of its syntax, without positions and comments. */
@@ -62,6 +63,8 @@ export interface Statement extends Code {
   kind?: "effect" | "alias" | "decorated" | "conditional";
   /** The specifier of the JavaScript module that it loads. */
   loads?: string;
+  /** It exports all that this module does. */
+  passesOn?: boolean;
 }
 
 export interface Outline {
@@ -74,7 +77,7 @@ export interface Outline {
 /**
  * By file, each global and class attribute after import: its kind and hash, then the project's functions, classes
  * (`FILE\0NAME`) and modules (`FILE`) that it holds. The kinds are `v`alue, `f`unction, `b`are function that nothing
- * in the project keeps, and `?` for a value that could not all be seen. The file "" has `process`, `hooks` and `plugins`.
+ * in the project keeps, `?` for a value that could not all be seen, and `~` for one that was partly passed over. The file "" has `process`, `hooks` and `plugins`.
  */
 export type Names = Record<string, Record<string, string[]>>;
 
@@ -111,7 +114,9 @@ export type TraceEvent =
       written: string[];
       /** In order: the tests that may have altered a name, that name, and its new hash. `?` begins an opaque one. */
       writes: [string[], string, string][];
-      /** Shared fixtures whose value could not all be seen. */
+      /** By name, what the values that were written hold, as in `Names`. */
+      holds: Record<string, string[]>;
+      /** Names and shared fixtures that tests may alter unseen. */
       hidden: string[];
       /** Tests that a plugin skipped. */
       undeclaredSkips?: string[];

@@ -14,7 +14,7 @@ import { runPytest } from "../python/native.mjs";
  * @property {string} name
  * @property {string} root
  * @property {import("./seeded-edits.mjs").SeededEdit[]} edits
- * @property {(args?: string[]) => Promise<{ exitCode: number | null }>} runNative
+ * @property {(args?: string[]) => Promise<{ exitCode: number | null, output: string }>} runNative
  * @property {(side: string) => string[]} reportFlags Make the runner write each outcome to a file of that side's.
  * @property {(side: string) => Map<string, string>} takeOutcomes Empty if the runner did not get so far.
  */
@@ -76,7 +76,7 @@ export async function pythonSubject(project, scratch, more = []) {
     ...{ name: `${project.name} ${project.version}`, root, edits: await pythonEdits(root, project.source ?? "src") },
     runNative: (args = []) => runPytest(root, ["-q", ...args]),
     reportFlags: (side) => [
-      ...["--tb=no", "--timeout=5", "-p", "no:cacheprovider"],
+      ...["--tb=no", "--timeout=3", "--session-timeout=40", "-p", "no:cacheprovider"],
       ...[`--junitxml=${root}-${side}.xml`, `--basetemp=${root}-${side}`],
     ],
     takeOutcomes: (side) => junitOutcomes(take(`${root}-${side}.xml`)),

@@ -20,11 +20,17 @@ function compare(bench, subject, count) {
   return withServer(assay(root), async (server) => {
     /** @param {Record<string, unknown>} args */
     async function both(args) {
-      const [reply, { exitCode }] = await Promise.all([
+      const [reply, { exitCode, output }] = await Promise.all([
         server.call("execute_tests", { ...args, args: subject.reportFlags("assay") }),
         subject.runNative(subject.reportFlags("cold")),
       ]);
-      return { reply, exitCode, ours: subject.takeOutcomes("assay"), cold: subject.takeOutcomes("cold") };
+      return {
+        reply,
+        exitCode,
+        isCutOff: /session-timeout/.test(output + reply.text),
+        ours: subject.takeOutcomes("assay"),
+        cold: subject.takeOutcomes("cold"),
+      };
     }
     await both({});
     const { ours, cold } = await both({});
@@ -41,7 +47,9 @@ function compare(bench, subject, count) {
     for (const edit of pickEdits(subject.edits, BREAKING, count)) {
       const run = await withSeededEdit(root, edit, () => both({ changed_only: true }));
       const label = `${name}, ${describeEdit(edit)}`;
-      const missed = failing(run.cold).filter((id) => !/^(failed|stray)$/.test(run.ours.get(id) ?? ""));
+      // An edit that makes tests loop ends both runs early, each at another test.
+      const compared = failing(run.cold).filter((id) => !run.isCutOff || run.ours.has(id));
+      const missed = compared.filter((id) => !/^(failed|stray)$/.test(run.ours.get(id) ?? ""));
       const wrong = failing(run.ours).filter((id) => run.cold.get(id) === "passed");
       bench.note(`${label}: ran ${run.ours.size}, missed ${missed.length}, wrongly failed ${wrong.length}`, run.reply);
       bench.check(missed.length === 0, `${label}: missed ${missed.length}, such as ${missed[0]}`);

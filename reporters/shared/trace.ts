@@ -34,7 +34,7 @@ function isLinkedIn(folder: string): boolean {
 }
 
 const RUNNER_ITSELF =
-  /node_modules[\\/](jest-(worker|haste-map|changed-files)|fb-watchman|vitest|vite|tinypool|esbuild|tsx|rollup|rolldown)[\\/]/;
+  /node_modules[\\/](jest-(worker|haste-map|changed-files)|fb-watchman|vitest|vite|tinypool|esbuild|rollup|rolldown)[\\/]/;
 const STARTER = /^node:|node_modules[\\/](tinyexec|execa|cross-spawn)[\\/]/;
 const FILE_FINDER = /node_modules[\\/](jest-haste-map|vitest|vite|fdir|tinyglobby|@nodelib|fast-glob)[\\/]/;
 

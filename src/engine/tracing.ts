@@ -1,11 +1,11 @@
 import type { RunEvent } from "../../protocol/events.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { Baseline } from "../impact/baseline.ts";
+import { FailedElsewhere } from "../impact/failed-elsewhere.ts";
 import { JavaScriptExchange } from "../impact/javascript/exchange.ts";
 import { ObservedUses } from "../impact/javascript/observed-uses.ts";
 import { PythonExchange } from "../impact/python/exchange.ts";
 import { Recording } from "../impact/recording.ts";
-import { isWithin } from "../model/ids.ts";
 import type { TestRun } from "../model/results.ts";
 import { staleBuilds } from "../project/stale-builds.ts";
 import type { Job } from "../runners/job.ts";
@@ -13,13 +13,14 @@ import { isFiltered } from "../runners/options.ts";
 import type { Launch, Tracing } from "../runners/runner.ts";
 import { digest } from "../system/cache.ts";
 import { realPath } from "../system/files.ts";
-import { FailedTests } from "./last-failed.ts";
 import type { AnyRunner, Execution } from "./suite.ts";
 
 /** Follows what a run uses: to keep the record for `changed_only`, and to notice a stale build. */
 export class RunTracing {
   private readonly uses: ObservedUses;
+  private readonly failedElsewhere?: FailedElsewhere;
   private recording?: Recording;
+  private isOfWhole = false;
   /** Why a run with `changed_only` has no record. */
   private unrecorded?: string;
 
@@ -29,6 +30,7 @@ export class RunTracing {
     private readonly launch: Launch,
   ) {
     this.uses = new ObservedUses(job.scratch, realPath(job.folder.top));
+    if (job.record && runner.tracing) this.failedElsewhere = new FailedElsewhere(job.folder, runner.name);
   }
 
   /** `everything` is a reason to leave no test out. */
@@ -68,6 +70,7 @@ export class RunTracing {
       args,
     ];
     const isPart = filtered || targets.length > 0;
+    this.isOfWhole = !isPart;
     const key = digest(
       JSON.stringify(isPart ? [whole, targets, keywords, markers, testNamePattern, filter, shard] : whole),
     );
@@ -82,15 +85,10 @@ export class RunTracing {
     if (!baseline.now) this.unrecorded = baseline.reason;
     if (!baseline.now) return undefined;
 
-    const suites = (selects && new FailedTests(folder.project).read()) || [];
-    const failed = suites.flatMap((each) =>
-      each.framework === runner.name && each.folder === folder.path ? each.ids : [],
-    );
-    const overlaps = (id: string): boolean => failed.some((each) => isWithin(each, id) || isWithin(id, each));
     return Recording.start(baseline, {
       ...{ byFile, selects, everything, needsAll: tracing.needsAllFiles, real: (path) => uses.real(path) },
       events: this.launch.events,
-      hasFailed: failed.length > 0 ? overlaps : undefined,
+      hasFailed: this.failedElsewhere?.test,
       exchange: () =>
         byFile
           ? new JavaScriptExchange(baseline, uses)
@@ -140,5 +138,6 @@ export class RunTracing {
 
   async save(run: TestRun): Promise<void> {
     await this.recording?.save(run);
+    this.failedElsewhere?.update(run, this.isOfWhole);
   }
 }

@@ -91,7 +91,7 @@ function concernsAll(change: Change, grain: Knowledge["grain"], used: ReadonlySe
 /** A file that comes or goes can change what an import finds. */
 function importsOf({ path, isFolder }: Change, { grain }: Knowledge, used: ReadonlySet<string>): string[] {
   const stem = stemOf(path);
-  if (grain !== "file") return isFolder || isSource(path, grain) ? [...attribute(stem), `imports\0.${stem}`] : [];
+  if (grain !== "file") return isFolder || isSource(path, grain) ? [...attribute(stem), unit.imports(`.${stem}`)] : [];
   if (isFolder) return [];
   const place = (file: string): string => file.replace(/([\\/]index)?\.[^.\\/]*$/, "");
   const rivals = [...used].filter((each) => /^(module|read)\0/.test(each) && place(fileOf(each)) === place(path));

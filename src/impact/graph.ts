@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import type { Code, Outline, Statement } from "../../protocol/uses.ts";
 import { upwards } from "../system/files.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { ANY_NAME, partsOf, SESSION, type Uses, unit } from "./units.ts";
+import { ANY_NAME, partsOf, SESSION, type Uses, unit, unitOfState } from "./units.ts";
 
 /** Each unit that is affected, with the words for the change that led to it. */
 export type Causes = Map<string, string>;
@@ -26,7 +26,7 @@ const isDunder = (name: string): boolean => /^__\w+__$/.test(name);
 
 function unitOfMention(file: string, mention: string): string {
   if (mention === "<members>") return unit.members(file);
-  if (mention === ANY_NAME || mention === ANY_ATTRIBUTE || /^&?\./.test(mention)) return mention;
+  if (mention === ANY_NAME || mention === ANY_ATTRIBUTE || /^[&@]?\./.test(mention)) return mention;
   return mention.startsWith("&") ? unit.name(file, mention.slice(1)) : unit.value(file, mention);
 }
 
@@ -51,6 +51,13 @@ export class Graph {
   constructor(private readonly known: Knowledge) {
     for (const [file, names] of Object.entries(known.names)) this.addNames(file, names);
     for (const [file, outline] of known.outlines) this.addOutline(file, outline);
+    // A value that one test left behind is of a class that a later test need not mention.
+    for (const [name, { holds = [] }] of known.state)
+      for (const [file = "", held] of holds.map(partsOf))
+        this.link(
+          held === undefined || known.grain === "module" ? unit.module(file) : unit.value(file, held),
+          unitOfState(name),
+        );
     const owners = new Map<Uses, string[]>();
     for (const [owner, uses] of known.owners) add(owners, uses, owner);
     for (const [test, { uses }] of known.tests) add(owners, uses, test);
@@ -81,14 +88,22 @@ export class Graph {
     const kindOf = (name: string): string | undefined => names?.[name]?.[0]?.[0];
     // Whatever keeps that function is outside the project.
     const isKeptElsewhere = kind === "decorated" && binds.some((name) => kindOf(name) === "b");
-    if (kind === "effect" || isKeptElsewhere) return [SESSION];
+    const isOnImport =
+      isEdited ||
+      !names ||
+      this.known.grain === "module" ||
+      this.known.effects.includes(unit.statement(file, statement.hash));
+    if (kind === "effect") return [isOnImport ? SESSION : unit.module(file)];
+    if (isKeptElsewhere) return [SESSION];
     const isUnseen = isEdited || !names || kind === "conditional";
-    const touched = [...binds, ...mentions.map((mention) => mention.replace("&", ""))];
+    const altered = mentions.map((mention) => mention.replace("&", "")).filter((name) => kindOf(name) === "?");
+    const touched = [...binds, ...altered];
     return [
-      ...binds.map((name) => (isUnseen || kindOf(name) === "?" ? unit.value : unit.name)(file, name)),
+      ...binds.map((name) => (isUnseen || /[?~]/.test(kindOf(name) ?? "") ? unit.value : unit.name)(file, name)),
       ...touched.flatMap((name) => this.opaque.get(this.known.names[file]?.[name]?.[0] ?? "") ?? []),
+      unit.module(file),
       // Only the first test to import it was seen to.
-      ...(names ? [] : [unit.module(file), ...attribute(stemOf(file))]),
+      ...(names ? [] : attribute(stemOf(file))),
     ];
   }
 
@@ -99,7 +114,7 @@ export class Graph {
   private addNames(file: string, names: Record<string, string[]>): void {
     const isByModule = this.known.grain === "module";
     for (const [name, [hash = "", ...holds]] of Object.entries(names)) {
-      if (hash.startsWith("?")) add(this.opaque, hash, unit.value(file, name));
+      if (/^[?~]/.test(hash)) add(this.opaque, hash, unit.value(file, name));
       for (const [source = "", held] of holds.map(partsOf)) {
         if (isByModule && file) this.link(unit.module(source), unit.module(file));
         if (held === undefined) {
@@ -126,7 +141,11 @@ export class Graph {
       this.addMentions(file, node, each.mentions);
       // A function that ran on import may have chosen between inner ones that look alike.
       while ((open.at(-1)?.end ?? Infinity) < each.span[1]) open.pop();
-      if (grain === "function") for (const outer of open.slice(-1)) this.link(outer.node, node);
+      for (const outer of grain === "function" ? open.slice(-1) : []) {
+        this.link(outer.node, node);
+        // It also sees what the outer one imports.
+        this.mentioned.get(node)?.push(...(this.mentioned.get(outer.node) ?? []));
+      }
       open.push({ node, end: each.span[1] });
     }
     for (const statement of statements) {
@@ -156,9 +175,11 @@ export class Graph {
         if (mention !== ANY_NAME) this.link(unitOfMention(file, mention), unit.value(file, name));
         this.link(unitOfMention(file, mention === ANY_NAME ? mention : `&${mention}`), unit.name(file, name));
       }
-      // In Python, it may stand for a module.
-      if (this.known.grain !== "file")
-        for (const each of mentions) this.link(`members of\0${each}`, unit.name(file, name));
+      for (const mention of mentions.map((each) => each.replace("&", ""))) {
+        if (this.known.grain === "file") this.link(unit.imports(mention), unit.module(file));
+        // In Python, it may stand for a module.
+        else this.link(`@${mention}`, unit.name(file, name));
+      }
     }
   }
 
@@ -167,12 +188,12 @@ export class Graph {
     const self = unit.module(file);
     const mentions = new Set(code.flatMap((each) => each.mentions.map((mention) => mention.replace("&", ""))));
     for (const mention of mentions) {
-      if (mention.startsWith(".")) this.link(`imports\0${mention}`, self);
+      if (mention.startsWith(".")) this.link(unit.imports(mention), self);
       // An environment variable is among the strings.
       if (/^\.[A-Z]/.test(mention)) this.link(`variable\0${mention}`, self);
     }
     if (mentions.has(ANY_NAME) || mentions.has(".import_module")) this.link(ANY_NAME, self);
-    this.link(self, `imports\0.${stemOf(file)}`);
+    this.link(self, unit.imports(`.${stemOf(file)}`));
     for (const folder of upwards(dirname(file))) this.link(unit.module(join(folder, "__init__.py")), self);
     const defined = statements.flatMap(({ kind, binds }) => (kind === "alias" ? [] : binds));
     this.products.set(
@@ -185,7 +206,7 @@ export class Graph {
     const direct = this.dependents.get(affected) ?? [];
     const [kind, file = "", name = ""] = partsOf(affected);
     if (kind === "members")
-      return [...direct, ANY_NAME, `members of\0.${stemOf(file)}`, unit.collect(file), ...this.wholeModule(file)];
+      return [...direct, ANY_NAME, `@.${stemOf(file)}`, unit.collect(file), ...this.wholeModule(file)];
     if (kind !== "value" && kind !== "name") return direct;
     const next = kind === "value" ? [...direct, unit.name(file, name)] : [...direct];
     if (!file || isCondition(name)) return next;
@@ -203,13 +224,12 @@ export class Graph {
     // No test has met a class that was not there.
     if (names && !Object.hasOwn(names, owner)) return [];
     const kind = names?.[name]?.[0]?.[0];
-    // Whoever called a method has entered it, and Python looks special names up on the class itself.
-    const isNamed = !isDunder(last) && (isValue ? kind !== "b" : !names || kind !== undefined);
-    const mentions = isNamed ? (isValue ? attribute(last) : [`&.${last}`]) : [];
+    // Python looks special names up on the class itself.
+    const mentions = !isDunder(last) ? (isValue ? attribute(last) : [`&.${last}`]) : [];
     if (isAfterImport) return isValue ? attribute(last) : [];
     if (!isValue) return names && !kind && last !== "__doc__" ? [] : [...mentions, unit.name(file, owner)];
     // A library may read a class's data. A class's own hash tells of an attribute that comes or goes.
-    if (!names || kind === "v" || kind === "?") return [...mentions, unit.value(file, owner)];
+    if (!names || /[v?~]/.test(kind ?? "") || (kind && isDunder(last))) return [...mentions, unit.value(file, owner)];
     return kind ? mentions : [...mentions, ANY_ATTRIBUTE, unit.function(file, `${owner}.__getattr__#1`)];
   }
 

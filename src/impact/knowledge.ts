@@ -21,6 +21,10 @@ export interface SharedState {
   writes: { writers: string[]; value: string }[];
   /** Its values could not be compared, or did not repeat. So its readers run whenever its writers do. */
   isUnsteady: boolean;
+  /** Any of its readers may alter it unseen. */
+  isHidden?: boolean;
+  /** The project's classes and functions in its values, as in `Names`. */
+  holds?: Uses;
 }
 
 /** What earlier runs have shown of a suite. */
@@ -34,6 +38,8 @@ export interface Knowledge {
   outlines: Map<string, Outline>;
   /** Of the modules that were loaded before the first test. */
   names: Names;
+  /** The statements with an effect that had run by then. */
+  effects: string[];
   /** The session, shared fixtures, each file's collection, and each top-level statement that ran. */
   owners: Map<string, Uses>;
   /** In the order of collection. */
@@ -43,7 +49,7 @@ export interface Knowledge {
 }
 
 export const noKnowledge = (grain: Knowledge["grain"]): Knowledge => ({
-  ...{ grain, checksTypes: false, names: {} },
+  ...{ grain, checksTypes: false, names: {}, effects: [] },
   ...{ outlines: new Map(), owners: new Map(), tests: new Map(), state: new Map() },
 });
 

@@ -22,7 +22,7 @@ export interface Lesson {
 
 export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
   const { observation, outcomes, held } = lesson;
-  const { grain, names } = observation;
+  const { grain, names, effects } = observation;
   const isNarrowed = held.size > 0;
   const withImports = importsAdded(lesson.edits);
   const tests = new Map<string, KnownTest>();
@@ -44,9 +44,9 @@ export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
   const owners = ownersAfter(isNarrowed ? known.owners : new Map(), observation, outlines);
   const isKept = (test: string): boolean => tests.has(test) && !outcomes.has(test);
   const extent = !lesson.isComplete ? "cut short" : isNarrowed ? "narrowed" : "whole";
-  const state = stateAfter(known.state, { writes: observation.writes, isKept, extent });
+  const state = stateAfter(known.state, { ...observation, isKept, extent });
   const checksTypes = observation.checksTypes || (isNarrowed && known.checksTypes);
-  const after = { grain, checksTypes, names, tests, outlines, owners, state };
+  const after = { grain, checksTypes, names, effects, tests, outlines, owners, state };
   if (!isNarrowed) forgetUnloaded(after);
   return after;
 }

@@ -13,7 +13,8 @@ export class Plan {
   everything?: string;
   /** The units and tests that a change reaches. */
   affected = new Set<string>();
-  private needsLoading = false;
+  /** The edited modules that some test file has to load. */
+  untried: string[] = [];
   private due = new Set<string>();
   private readonly graph: Graph;
   private readonly sharing: StateSharing;
@@ -32,10 +33,10 @@ export class Plan {
 
   /** May be called again once more is known. */
   consider(differences: Differences): void {
-    const { everything, affected, needsLoading } = impactOf(differences, this.known, this.graph, this.at);
+    const { everything, affected, untried = [] } = impactOf(differences, this.known, this.graph, this.at);
     this.everything ??= everything;
     this.affected = affected;
-    this.needsLoading = Boolean(needsLoading);
+    this.untried = untried;
     const tests = [...this.known.tests];
     this.due = new Set();
     this.add(tests.flatMap(([id, { state }]) => (state !== "holds" || affected.has(id) || this.failing(id) ? id : [])));
@@ -48,7 +49,7 @@ export class Plan {
 
   /** Whether a change reaches code that runs before the tests, which may then fail or find other tests. */
   reachesImports(): boolean {
-    return this.needsLoading || [...this.known.owners.keys()].some((owner) => this.affected.has(owner));
+    return this.untried.length > 0 || [...this.known.owners.keys()].some((owner) => this.affected.has(owner));
   }
 
   testsOf(file: string): string[] {

@@ -29,13 +29,13 @@ export interface SuiteRecord {
 }
 
 /** Each unit is spelled once, and each list of units too, so the size follows what tests reach. */
-interface Body extends Pick<Knowledge, "grain" | "checksTypes" | "names"> {
+interface Body extends Pick<Knowledge, "grain" | "checksTypes" | "names" | "effects"> {
   outlines: [string, Outline][];
   units: string[];
   lists: number[][];
   owners: [string, number][];
   tests: [string, number, Omit<KnownTest, "uses">][];
-  state: [string, boolean, [number[], string][]][];
+  state: [string, Omit<SharedState, "writes">, [number[], string][]][];
 }
 
 const sealOf = (head: string, body: string): string => `${VERSION} ${digest(head)} ${digest(body)}`;
@@ -86,9 +86,9 @@ function packed({ outlines, owners, tests, state, ...rest }: Knowledge): Body {
     outlines: [...outlines],
     owners: [...owners].map(([owner, uses]) => [owner, listOf(uses)]),
     tests: [...tests].map(([id, { uses, ...test }]) => [id, listOf(uses), test]),
-    state: [...state].map(([name, { isUnsteady, writes }]) => [
+    state: [...state].map(([name, { writes, ...facts }]) => [
       name,
-      isUnsteady,
+      facts,
       writes.map(({ writers, value }) => [numbersOf(writers), value]),
     ]),
     units: [...units.keys()],
@@ -99,9 +99,9 @@ function packed({ outlines, owners, tests, state, ...rest }: Knowledge): Body {
 function unpacked({ outlines, units, lists, owners, tests, state, ...rest }: Body): Knowledge {
   const unitsAt = (numbers: number[]): string[] => numbers.map((number) => units[number] ?? "");
   const uses = lists.map(unitsAt);
-  const stateOf = ([name, isUnsteady, writes]: Body["state"][number]): [string, SharedState] => [
+  const stateOf = ([name, facts, writes]: Body["state"][number]): [string, SharedState] => [
     name,
-    { isUnsteady, writes: writes.map(([writers, value]) => ({ writers: unitsAt(writers), value })) },
+    { ...facts, writes: writes.map(([writers, value]) => ({ writers: unitsAt(writers), value })) },
   ];
   return {
     ...rest,

@@ -156,9 +156,18 @@ export class Recording {
     const learned = await this.learn(run);
     if (!learned) return { everything: "a test turned Assay's tracing off" };
     const { knowledge: after, held, altered, written } = learned;
-    const { edits, undeclaredSkips, leftOut } = exchange;
+    const { undeclaredSkips, leftOut } = exchange;
     const { everything, tests, doubtful } = wideningOf({
-      ...{ before: this.known, after, outcomes: learned.outcomes, held, edits, altered, written, undeclaredSkips },
+      ...{
+        before: this.known,
+        after,
+        outcomes: learned.outcomes,
+        held,
+        untried: this.plan?.untried ?? [],
+        altered,
+        written,
+        undeclaredSkips,
+      },
       isAffected: (test) =>
         this.request.byFile ? baseline.changes.length > 0 : Boolean(this.plan?.affected.has(test)),
       shown: (test) => this.shown(test),

@@ -21,8 +21,8 @@ export interface Impact {
   everything?: string;
   /** Tests, and the other units. */
   affected: Set<string>;
-  /** A module has changed in a way that could keep it from loading. */
-  needsLoading?: boolean;
+  /** The modules that have changed in a way that could keep them from loading. */
+  untried?: string[];
 }
 
 type Seed = readonly [unit: string, cause: string];
@@ -67,7 +67,7 @@ export function impactOf(differences: Differences, known: Knowledge, graph: Grap
     ([file, { outline }]) => known.checksTypes || !isSame(known.outlines.get(file), outline),
   );
   for (const [file] of doubtful) addTrial(file, known, impact.affected);
-  return { ...impact, needsLoading: doubtful.length > 0 };
+  return { ...impact, untried: doubtful.map(([file]) => file) };
 }
 
 function importCause(file: string, changes: Change[], at: Surroundings): string {

@@ -2,18 +2,31 @@
 
 import { groupBy } from "../model/group-by.ts";
 import type { Graph } from "./graph.ts";
-import type { Knowledge, SharedState } from "./knowledge.ts";
-import { PROCESS, SESSION } from "./units.ts";
+import { allUses, type Knowledge, type SharedState } from "./knowledge.ts";
+import type { Observation } from "./observation.ts";
+import { fileOf, SESSION, union, unit, unitOfState } from "./units.ts";
 
 export const writersOf = ({ writes }: SharedState): string[] => [...new Set(writes.flatMap(({ writers }) => writers))];
 
 export class StateSharing {
+  private readonly state: Knowledge["state"];
   private readonly readers = new Map<string, string[]>();
 
   constructor(
     private readonly known: Knowledge,
     private readonly graph: Graph,
-  ) {}
+  ) {
+    this.state = new Map(known.state);
+    // A file that one test writes and another reads may be gone again by the end of the run.
+    const used = allUses(known);
+    for (const wrote of [...used].filter((each) => each.startsWith("wrote\0") && used.has(unit.read(fileOf(each))))) {
+      const name = `\0${unit.read(fileOf(wrote))}`;
+      const writes = [{ writers: this.readersOf(`\0${wrote}`), value: "?" }];
+      // What the session uses is a library's cache.
+      if (![name.slice(1), wrote].some((each) => known.owners.get(SESSION)?.includes(each)))
+        this.state.set(name, { writes, isUnsteady: true });
+    }
+  }
 
   /** The tests that could see a name's value. */
   readersOf(name: string): string[] {
@@ -27,7 +40,7 @@ export class StateSharing {
    * may stay out, as long as those writers are seen to leave the same values again.
    */
   complete(tests: Set<string>): void {
-    const pending = new Map(this.known.state);
+    const pending = new Map(this.state);
     const runs = (test: string): boolean => test === SESSION || tests.has(test);
     for (let size = -1; size !== tests.size; ) {
       size = tests.size;
@@ -46,32 +59,36 @@ export class StateSharing {
     const group = new Set(tests);
     const isCommon = (name: string): boolean =>
       this.readersOf(name).filter((test) => group.has(test)).length * 4 > group.size;
-    return [...this.known.state].flatMap(([name, state]) => (isCommon(name) ? writersOf(state) : []));
+    return [...this.state].flatMap(([name, state]) => (isCommon(name) ? writersOf(state) : []));
   }
 
   /** The readers of what these tests write, for when they are gone or have moved. */
   readersAfter(tests: ReadonlySet<string>): string[] {
-    const written = [...this.known.state].filter(([, state]) => writersOf(state).some((test) => tests.has(test)));
+    const written = [...this.state].filter(([name, state]) =>
+      (state.isHidden ? this.readersOf(name) : writersOf(state)).some((test) => tests.has(test)),
+    );
     return written.flatMap(([name]) => this.readersOf(name));
   }
 
   private findReaders(name: string): string[] {
-    const seed = name === PROCESS ? SESSION : name.startsWith("\0") ? name.slice(1) : `value\0${name}`;
+    const seed = unitOfState(name);
     const reached = this.graph.spread([[seed, ""]], true);
     const { tests } = this.known;
     return reached.has(SESSION) ? [...tests.keys()] : [...reached.keys()].filter((each) => tests.has(each));
   }
 }
 
-export interface WritingRun {
-  writes: [writers: string[], name: string, value: string][];
+export interface WritingRun extends Pick<Observation, "writes" | "holds" | "hidden"> {
   /** Whether an earlier writer did not run, and so wrote nothing this time. */
   isKept(test: string): boolean;
   /** A `narrowed` run is repeated if it has left out a writer. A `whole` one has left out no reader. */
   extent: "whole" | "narrowed" | "cut short";
 }
 
-export function stateAfter(earlier: Knowledge["state"], { writes, isKept, extent }: WritingRun): Knowledge["state"] {
+export function stateAfter(
+  earlier: Knowledge["state"],
+  { writes, holds, hidden, isKept, extent }: WritingRun,
+): Knowledge["state"] {
   const isWhole = extent === "whole";
   const written = groupBy(writes, ([, name]) => name);
   const state: Knowledge["state"] = new Map();
@@ -92,7 +109,11 @@ export function stateAfter(earlier: Knowledge["state"], { writes, isKept, extent
     // A write that has ceased is kept for one run, so that its readers run.
     const ceased = known && !known.isUnsteady && !isWhole && now.length === 0 ? before : [];
     const all = [...new Set([...kept, ...ceased, ...now])];
-    if (all.length > 0) state.set(name, { writes: all, isUnsteady });
+    if (all.length > 0)
+      state.set(name, { writes: all, isUnsteady, holds: union(holds.get(name), kept.length > 0 ? known?.holds : []) });
   }
+  const stillHidden = isWhole ? [] : [...earlier].flatMap(([name, { isHidden }]) => (isHidden ? name : []));
+  for (const name of [...hidden, ...stillHidden])
+    state.set(name, { writes: [], ...state.get(name), isUnsteady: true, isHidden: true });
   return state;
 }

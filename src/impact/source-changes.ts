@@ -4,7 +4,7 @@ import type { Names, Outline, Statement } from "../../protocol/uses.ts";
 import { groupBy } from "../model/group-by.ts";
 import { attribute, type Graph, stemOf } from "./graph.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { ANY_NAME, SESSION, unit } from "./units.ts";
+import { SESSION, unit } from "./units.ts";
 
 /** A source file that has changed, as it is now. */
 export interface Edit {
@@ -46,10 +46,15 @@ export function unitsOfEdit(file: string, edit: Edit, known: Knowledge, graph: G
     const node = unit.statement(file, statement.hash);
     const isAdded = added.includes(statement);
     units.push(node);
-    if (statement.loads) units.push(...unitsOfImport(file, edit.inert?.get(statement.loads)));
+    if (statement.loads) units.push(...unitsOfImport(file, statement, edit.inert?.get(statement.loads)));
     else if (!isCompared || (isAdded ? imported?.statements : known.owners)?.has(node))
       units.push(...graph.productsOf(file, statement, true, isAdded ? imported?.names[file] : known.names[file]));
+    // A test may load the module again, and take another branch.
+    else units.push(unit.module(file));
   }
+  // Node refuses to load a module that imports a name which is not there.
+  const exported = new Set(exportsOf(after));
+  units.push(...exportsOf(before).flatMap((name) => (exported.has(name) ? [] : unit.imports(name))));
   if (added.length > 0) units.push(unit.function(file, "__getattr__#1"));
 
   const descriptions = new Set(after.statements.map(({ hash, description }) => `${hash} ${description}`));
@@ -76,12 +81,14 @@ function orderOf({ statements }: Outline, other: Outline): string {
   return [...new Set(statements.map(({ hash }) => hash).filter((hash) => shared.has(hash)))].join();
 }
 
-/** An `export *` passes on the names of what it loads. */
-function unitsOfImport(file: string, modules: Map<string, Outline> | undefined): string[] {
+const exportsOf = ({ statements }: Outline): string[] =>
+  statements.flatMap(({ binds }) => binds.filter((name) => name.startsWith(".")));
+
+/** `modules` are those that it loads, if they only define things. */
+function unitsOfImport(file: string, { passesOn }: Statement, modules: Map<string, Outline> | undefined): string[] {
   if (!modules) return [unit.module(file)];
-  const names = [...modules.values()].flatMap(({ statements }) => statements.flatMap(({ binds }) => binds));
-  const exported = names.filter((name) => name.startsWith("."));
-  return exported.length > 0 ? [ANY_NAME, ...exported.map((name) => `&${name}`)] : [];
+  const names = passesOn ? [...modules.values()].flatMap(exportsOf) : [];
+  return names.flatMap((name) => [unit.value(file, name), unit.imports(name)]);
 }
 
 /** By file, the names whose value differs, and the statements with effects that have begun or ceased to run. */
@@ -102,9 +109,8 @@ export function* unitsOfImporting(known: Knowledge, imported: Imported): Generat
     const outline = known.outlines.get(file) ?? imported.outlines.get(file) ?? NOTHING;
     for (const { hash, kind } of outline.statements) {
       const node = unit.statement(file, hash);
-      const [ran, runs] = [known.owners.has(node), imported.statements.has(node)];
-      if (kind === "effect" && (known.grain === "module" ? hasMoved : ran !== runs || (ran && hasMoved)))
-        yield [file, SESSION];
+      const [ran, runs] = [known.effects.includes(node), imported.statements.has(node)];
+      if (kind === "effect" && (known.grain === "module" ? hasMoved : ran !== runs)) yield [file, SESSION];
     }
   }
 }

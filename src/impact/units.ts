@@ -14,7 +14,7 @@ export const UNUSED_SOURCES = "unused sources";
 /** Every name of the project, for code that looks names up in modules that it does not spell out. */
 export const ANY_NAME = "*";
 /** The variables, working folder and search path, as a name that tests can alter. */
-export const PROCESS = "\0process";
+const PROCESS = "\0process";
 
 export const unit = {
   read: (path: string): string => `read\0${path}`,
@@ -30,6 +30,10 @@ export const unit = {
   name: (file: string, name: string): string => `name\0${file}\0${name}`,
   /** Every name of a module. */
   members: (file: string): string => `members\0${file}`,
+  /** The modules that import something as `.name`. */
+  imports: (name: string): string => `imports\0${name}`,
+  /** A path that was written. */
+  wrote: (path: string): string => `wrote\0${path}`,
   /** Which tests a file has. */
   collect: (file: string): string => `collect\0${file}`,
   /** In JavaScript a whole file is one test, with no name. */
@@ -42,3 +46,7 @@ export const fileOf = (given: string): string => partsOf(given)[1] ?? "";
 
 export const union = (one: Uses = [], other: Uses = []): Uses =>
   one === other || other.length === 0 ? one : [...new Set([...one, ...other])];
+
+/** A name that tests share is `FILE\0NAME`. Any other kind of state has no file, and then its unit. */
+export const unitOfState = (name: string): string =>
+  name === PROCESS ? SESSION : name.startsWith("\0") ? name.slice(1) : `value\0${name}`;

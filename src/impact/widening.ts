@@ -6,7 +6,7 @@ import type { Lesson } from "./learning.ts";
 import { StateSharing, writersOf } from "./shared-state.ts";
 import { fileOf, SESSION, unit } from "./units.ts";
 
-export interface Review extends Pick<Lesson, "outcomes" | "held" | "edits"> {
+export interface Review extends Pick<Lesson, "outcomes" | "held"> {
   before: Knowledge;
   after: Knowledge;
   /** Whether a change can explain that a test now ends differently. */
@@ -15,6 +15,8 @@ export interface Review extends Pick<Lesson, "outcomes" | "held" | "edits"> {
   altered: string[];
   /** The names that its tests altered. */
   written: string[];
+  /** The edited modules that some test file had to load. */
+  untried: string[];
   undeclaredSkips: ReadonlySet<string>;
   shown(test: string): string;
 }
@@ -31,7 +33,7 @@ export function wideningOf(review: Review): Widening {
   const { before, after, outcomes, held, altered } = review;
   const needed = new Set(outcomes.keys());
   const reasons: string[] = [];
-  if (after.state.size > 0 || altered.length > 0) {
+  if (after.grain !== "file" || altered.length > 0) {
     const graph = new Graph(after);
     const readers = graph.spread(altered.map((each) => [each, fileOf(each)]));
     if (readers.has(SESSION)) reasons.push(`${review.shown(`file\0${readers.get(SESSION)}`)} changed during the run`);
@@ -41,12 +43,16 @@ export function wideningOf(review: Review): Widening {
     new StateSharing(after, graph).complete(needed);
   }
 
+  for (const loaders of review.untried.map((file) => loadersOf([file], after)))
+    if (!loaders.some((test) => outcomes.has(test))) for (const test of loaders.slice(0, 1)) needed.add(test);
+
   const doubtful: string[] = [];
   for (const [test, { hasFailed, failedToLoad, skipped }] of outcomes) {
     const known = before.tests.get(test);
     if (known?.state === "failed" && !hasFailed && !review.isAffected(test))
       reasons.push(`${review.shown(test)} failed before, and passes without the others though nothing has changed`);
-    if (failedToLoad && !known?.isBroken) for (const each of loadersOfEdits(review)) needed.add(each);
+    // An edit that keeps one test file from loading may do so to the others.
+    if (failedToLoad && !known?.isBroken) for (const each of loadersOf(review.untried, before)) needed.add(each);
     const isSameTest = known?.count && known.shape === after.tests.get(test)?.shape;
     if (after.grain === "file" || !skipped || known?.skipped || !(isSameTest || review.undeclaredSkips.has(test)))
       continue;
@@ -58,8 +64,7 @@ export function wideningOf(review: Review): Widening {
   return { everything: reasons[0], tests: [...needed].filter((test) => held.has(test)), doubtful };
 }
 
-/** An edit that keeps one test file from loading may do so to the others. */
-function loadersOfEdits({ before, edits }: Review): string[] {
-  const modules = [...edits.keys()].map(unit.module);
-  return [...before.tests].flatMap(([test, { uses }]) => (modules.some((each) => uses.includes(each)) ? test : []));
+function loadersOf(files: string[], { tests }: Knowledge): string[] {
+  const modules = files.map(unit.module);
+  return [...tests].flatMap(([test, { uses }]) => (modules.some((each) => uses.includes(each)) ? test : []));
 }

@@ -119,3 +119,10 @@ test("a test that reads what another test writes runs when that changes", async 
   });
   expect((await changed({ "test_a.py": writes("2") })).data).toMatchObject({ failed: 1, passed: 1, unaffected: 1 });
 });
+
+test("a file that did not load for a while is left out again afterwards", async () => {
+  const { changed } = await recorded({ ...TESTS, "shop.py": "", "test_c.py": "import shop\ndef test_c(): pass\n" });
+  expect((await changed({ "shop.py": "def" })).data.status).toBe("error");
+  await changed({ "shop.py": "" });
+  expect((await changed()).data).toMatchObject({ status: "passed", total: 0, unaffected: 3 });
+});

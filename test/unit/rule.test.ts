@@ -35,6 +35,7 @@ const id = (name: string): string => unit.test("/p/test_shop.py", name);
 function knowledge(): Knowledge {
   return {
     ...{ ...noKnowledge("function"), names: NAMES, outlines: new Map([[SHOP, OUTLINE]]) },
+    effects: [unit.statement(SHOP, "setup")],
     owners: new Map([
       [SESSION, [unit.read("/p/hooks.cfg"), unit.read("/env/site-packages/lib.py")]],
       ["fixture\0door", [unit.read("/p/door.txt")]],
@@ -170,6 +171,12 @@ test.for<[string, [string, string][], boolean]>([
   const name = `${SHOP}\0SEEN`;
   const now = writes.map(([writer, value]): [string[], string, string] => [[id(writer)], name, value]);
   expect(
-    stateAfter(knowledge().state, { writes: now, isKept: () => false, extent: "narrowed" }).get(name),
+    stateAfter(knowledge().state, {
+      writes: now,
+      holds: new Map(),
+      hidden: [],
+      isKept: () => false,
+      extent: "narrowed",
+    }).get(name),
   ).toMatchObject({ isUnsteady });
 });

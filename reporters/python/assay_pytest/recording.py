@@ -180,7 +180,14 @@ class Recording:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> None:
-        self._note_shared_fixtures(getattr(item, "_request", None))
+        request = getattr(item, "_request", None)
+        self._note_shared_fixtures(request)
+        declared = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+        for name, definition in getattr(request, "_fixture_defs", {}).items():
+            if name not in declared:  # so it is not part of the test's shape
+                self._tracer.note("collect", _real_path(item.path))
+                source = self._watch.places.source(self._code_file(definition.func))
+                self._tracer.note("members" if self._tracer.follows_calls else "module", source or "")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> None:

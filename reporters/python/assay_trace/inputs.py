@@ -133,6 +133,7 @@ class Inputs:
         is_writing = flags & (os.O_WRONLY | os.O_RDWR)
         if is_writing and (path := self._path(given)):
             self.written.add(path)
+            self._tracer.note("wrote", path)
             if flags & (os.O_TRUNC | os.O_EXCL):
                 self._makers[path] = self._tracer.current
         if not flags & os.O_WRONLY:
@@ -190,7 +191,9 @@ class Inputs:
     def _importing(self, frame: types.FrameType) -> None:
         """Whoever imports a module by a name that is worked out may read any of its names in the same way."""
         name, importer = frame.f_locals["name"], self._importer(frame)
-        if type(name) is not str or not self.is_active or importer.startswith(OWN_CODE) or _RUNNER.search(importer):
+        if type(name) is not str or not self.is_active or importer.startswith(OWN_CODE):
+            return
+        if _RUNNER.search(importer) and not importer.endswith("mock.py"):
             return
         if frame.f_back and frame.f_back.f_code.co_name not in ("import_module", "__import__"):
             return

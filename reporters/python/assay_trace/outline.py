@@ -35,7 +35,7 @@ def outline_of(path: str, compiles: bool) -> dict[str, Any] | None:
             tree = ast.parse(file.read())
             if compiles:
                 compile(tree, "", "exec", dont_inherit=True)
-        return _Outliner(tree, sorted({str(each.message) for each in raised})).result()
+        return _Outliner(path, tree, sorted({str(each.message) for each in raised})).result()
     except (OSError, SyntaxError, ValueError, RecursionError):
         return None
     finally:
@@ -87,7 +87,7 @@ class _Code:
         self.tokens.append(kind.__name__)
         if kind is ast.Name:
             self.tokens.append(node.id)
-            self.mentions.add("&" + node.id if as_value else node.id)
+            self.mentions.add("&" + node.id if as_value or node.id == "__doc__" else node.id)
             if type(node.ctx) is not ast.Load:
                 self.stores.append(node.id)
         elif kind is ast.Constant:
@@ -142,6 +142,8 @@ class _Code:
         kind, was_local = type(node), self._is_local
         if kind is ast.ImportFrom or kind is ast.Import:
             self.mentions.update("." + part for part in (getattr(node, "module", None) or "").split(".") if part)
+            if kind is ast.ImportFrom and not node.module:
+                self.mentions.update("." + package for package in self._outliner.folders[-node.level :][:1])
         elif kind is ast.alias:
             self.mentions.update("." + part for part in node.name.split("."))
             self.stores.append(node.asname or node.name.partition(".")[0])
@@ -186,7 +188,8 @@ class _Code:
 
     def all_mentions(self) -> list[str]:
         found = set(self.mentions)
-        found.update("&." + name for alias, name in self._imported.items() if "&" + alias in found)
+        passed_on = [name for alias, name in self._imported.items() if "&" + alias in found]
+        found.update(mark + name for name in passed_on for mark in ("&.", "@."))
         plain = {each.lstrip("&") for each in found}
         if plain & _OWN_MEMBERS:
             found.add("<members>")
@@ -208,7 +211,8 @@ def _shape_of(node: Any) -> list[Any]:
 
 
 class _Outliner:
-    def __init__(self, tree: ast.Module, warned: list[str]) -> None:
+    def __init__(self, path: str, tree: ast.Module, warned: list[str]) -> None:
+        self.folders = re.split(r"[\\/]", path)[:-1]
         self._functions: list[dict[str, Any]] = []
         self._statements: list[dict[str, Any]] = []
         self._counts: dict[str, int] = {}

@@ -83,7 +83,10 @@ class State:
         self._groups: dict[str, _Watched] = {}
         self._keys: dict[str, list[str]] = {}
         self.test_files: set[str] = set()
-        self.opaque_fixtures: set[str] = set()
+        # Names that tests may alter unseen.
+        self.hidden: set[str] = set()
+        # By name, all that its values have held.
+        self.holds: dict[str, set[str]] = {}
 
     def settle_process(self) -> None:
         """What importing did to the process is no test's doing."""
@@ -108,7 +111,7 @@ class State:
         if found.mutable:
             self._restless.add(f"\0{owner}")
         if found.is_opaque:
-            self.opaque_fixtures.add(f"\0{owner}")
+            self.hidden.add(f"\0{owner}")
 
     def remove_fixture(self, owner: str) -> str | None:
         """Gives its value's hash, if that differs since the last look."""
@@ -127,6 +130,10 @@ class State:
         key = f"{scope.file}\0{scope.prefix}{name}"
         kind, found = self._names.fingerprint(scope, name, value)
         self._hashes[key] = "?" + found.hash if found.is_opaque else found.hash
+        if found.holds:
+            self.holds.setdefault(key, set()).update(found.holds)
+        if found.is_restless:
+            self.hidden.add(key)
         if found.mutable or key in self._values:
             if key not in self._values and scope.file:
                 self._keys[scope.file].append(key)

@@ -31,6 +31,7 @@ _LOCKS = (type(threading.Lock()), type(threading.RLock()))
 _BY_TYPE = {key_of(each) for each in (io.IOBase.__base__, threading.Thread, environment_type, *_LOCKS)}
 _RUNNER = (
     "_pytest.config",
+    "_pytest.logging",
     "_pytest.main",
     "_pytest.nodes",
     "_pytest.python",
@@ -48,6 +49,10 @@ class Fingerprint(NamedTuple):
     hash: str
     # Part of the value could not be seen.
     is_opaque: bool
+    # Part of it was passed over, because it changes for reasons that concern no test.
+    is_partial: bool
+    # It has an iterator or a generator of random numbers, which moves on unseen.
+    is_restless: bool
     # The project's functions, classes and modules in it, as `FILE\0NAME` or `FILE`.
     holds: set[str]
     # Its parts that can be altered in place.
@@ -136,7 +141,7 @@ class Walk:
         self._origins = origins
         self._seen: dict[int, int] = {}
         self._alive: list[Any] = []
-        self._is_opaque = False
+        self._is_opaque = self._is_partial = self._is_restless = False
         self._holds: set[str] = set()
         self._mutable: list[Any] = []
         self.tokens: list[Any] = []
@@ -146,7 +151,7 @@ class Walk:
             hashed = digest(self.tokens)
         except ValueError:  # an integer too long to print
             hashed, self._is_opaque = "", True
-        return Fingerprint(hashed, self._is_opaque, self._holds, self._mutable)
+        return Fingerprint(hashed, self._is_opaque, self._is_partial, self._is_restless, self._holds, self._mutable)
 
     def add(self, value: Any, depth: int = 0) -> None:
         kind = type(value)
@@ -197,7 +202,10 @@ class Walk:
     def _add_object(self, value: Any, kind: type, depth: int) -> None:
         name = _kind_of(kind).name
         if kind is types.FunctionType:
-            if self._places.source(value.__code__.co_filename):
+            if file := self._places.source(value.__code__.co_filename):
+                # Its decorator has put another function under its name, or an outer function has made it.
+                name = getattr(value.__code__, "co_qualname", value.__qualname__)
+                self._holds.add(f"{file}\0{name.partition('.<locals>')[0]}")
                 self.tokens.append(description_of(value))
             elif not value.__closure__ and not value.__dict__:
                 self.tokens += [value.__module__, value.__qualname__]
@@ -211,15 +219,20 @@ class Walk:
         elif issubclass(kind, weakref.ReferenceType):
             target = weakref.ReferenceType.__call__(value)
             self.tokens.append(self._origins.get(key_of(target)))
+            if key_of(target) in self._origins and type(target) is types.FunctionType:  # a signal's receiver
+                self._holds.add(self._origins[key_of(target)])
         elif kind is _CACHED_FUNCTION:
             self._add_cached_function(value, depth)
         elif _kind_of(kind).is_ignored:
-            pass
+            self._is_partial |= kind not in _LOCKS
         elif name.startswith("pathlib."):  # it fills in its own attributes as it is used
             self.tokens.append(os.fspath(value))
         elif name in ("logging.Logger", "logging.RootLogger"):  # its manager leads to every other logger
             self.tokens += [value.name, value.name != "root" and value.level, value.propagate, value.disabled]
             self._mutable.append(vars(value))
+            self._is_partial = True
+            if value.name != "root":  # the runner adds handlers there
+                self.add_all([value.handlers, value.filters], depth)
         else:
             self._add_instance(value, kind, depth)
 
@@ -294,12 +307,19 @@ class Walk:
     def _add_native(self, value: Any, base: Any, depth: int) -> None:
         """For an object whose class is written in C."""
         module = name_of(base).rpartition(".")[0]
+        if name_of(base) == "_contextvars.ContextVar":  # its value is part of the process
+            self.add_all(get_referents(value), depth)
+            return
         if base is threading.local or module in _STATELESS:
             return
-        if name_of(base) == "re.Pattern":
+        if (hasattr(base, "__next__") and module != "_io") or "random" in module:
+            self._is_opaque = self._is_restless = True
+        elif name_of(base) == "re.Pattern":
             self.tokens += [value.pattern, value.flags]
         elif base in (types.BuiltinFunctionType, types.CodeType, types.FrameType, types.TracebackType):
             self.tokens.append(getattr(value, "__qualname__", None))
+            if not issubclass(type(bound := getattr(value, "__self__", None)), types.ModuleType):
+                self.add(bound, depth)
         elif module in _TRANSPARENT and base not in (bytearray, memoryview, types.GeneratorType):
             self.tokens.append(getattr(value, "__name__", None) if module == "typing" else None)
             self.add_all([each for each in get_referents(value) if each is not type(value)], depth)
@@ -307,6 +327,7 @@ class Walk:
             self.tokens.append(base.__repr__(value))
         elif callable(value) and type(value) is base:
             self.tokens.append(getattr(value, "__name__", None))
+            self._is_partial = True
         else:
             self._is_opaque = True
 

@@ -150,7 +150,8 @@ class Watch:
                 if path and not is_standard(path) and not path.startswith(OWN_CODE) and not self.places.source(path):
                     self.tracer.session[f"read\0{os.path.abspath(path)}"] = 1
             self.tracer.session.update({f"list\0{path}": 1 for path in sys.path if is_installed(str(path))})
-            state = {"writes": self._writes, "hidden": list(self.state.opaque_fixtures)}
+            holds = {name: list(self.state.holds.get(name, ())) for _, name, _ in self._writes}
+            state = {"writes": self._writes, "hidden": list(self.state.hidden), "holds": holds}
             event = {"type": "reached", "isWhole": is_whole, "written": list(self.inputs.written), **state, **facts}
             self._send({**event, **self._findings()})
         self.inputs.is_active = False
@@ -183,6 +184,8 @@ class Watch:
 
 def _described(file: str, names: dict[str, tuple[str, Fingerprint]], held: set[str]) -> dict[str, list[str]]:
     def kind_of(name: str, kind: str, value: Fingerprint) -> str:
-        return "?" if value.is_opaque else "f" if kind == "b" and f"{file}\0{name}" in held else kind
+        if value.is_opaque or (value.is_partial and kind == "v"):
+            return "?" if value.is_opaque else "~"
+        return "f" if kind == "b" and f"{file}\0{name}" in held else kind
 
     return {name: [kind_of(name, kind, value) + value.hash, *value.holds] for name, (kind, value) in names.items()}

@@ -66,7 +66,18 @@ export class ObservedUses {
     }
     const written = new Set([...this.seen.values()].flatMap((each) => [...each.written]));
     const { checksTypes } = this;
-    return { grain: "file", checksTypes, outlines: sources.outlines, names: {}, owners, writes: [], written };
+    return {
+      grain: "file",
+      checksTypes,
+      outlines: sources.outlines,
+      names: {},
+      owners,
+      effects: [],
+      writes: [],
+      holds: new Map(),
+      hidden: [],
+      written,
+    };
   }
 
   /** A temporary file that is gone by now was made by the run itself. */

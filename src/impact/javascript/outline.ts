@@ -152,7 +152,8 @@ class Outliner {
     const from: string = node.source.value;
     const specifiers = (node.specifiers ?? []).filter((each: Node) => !isOnlyAType(each));
     const attributes = (node.attributes ?? []).map(({ key, value }: Node) => [nameOf(key), value.value]);
-    if (node.type !== "ImportDeclaration" || node.specifiers.length === 0) this.addLoad(from, node.type, attributes);
+    if (node.type !== "ImportDeclaration" || node.specifiers.length === 0)
+      this.addLoad(from, node.type, attributes).passesOn = node.type === "ExportAllDeclaration" || undefined;
     else {
       const known = this.imports.get(from) ?? { statement: this.addLoad(from, attributes), names: [] };
       this.imports.set(from, {

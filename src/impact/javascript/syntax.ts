@@ -95,7 +95,7 @@ export class Syntax {
       this.mentions.add(`${mark}.${name}`);
       if (name === "glob" && node.object.type === "MetaProperty") this.mentions.add("./*").add("*");
       if (/^(require|import)(Actual|Mock)$/.test(name) || (name === "exports" && asValue)) this.mentions.add("*");
-      this.add(node.object, false);
+      this.add(node.object, name === "length");
     } else if (isFunction(node)) this.addHeader(node);
     else this.addOther(node);
   }

@@ -25,6 +25,7 @@ export class PythonTrace {
   private readonly reached: EventOf<"reached">[] = [];
   private readonly outlines = new Map<string, Outline | null>();
   private readonly lines = new Map<string, { functions: FunctionOutline[][]; statements: Statement[][] }>();
+  private readonly effects = new Set<string>();
   private readonly reaches: Reach[] = [];
 
   /** `earlier` has the outlines of the files that are unchanged. */
@@ -57,14 +58,21 @@ export class PythonTrace {
     const owners = new Map<string, Uses>(imported.testFiles.map((file) => [unit.collect(file), []]));
     for (const reach of this.reaches) this.addReach(reach, owners);
     const writes = reached.flatMap((event) => event.writes);
-    // Any of its users may have altered such a fixture.
-    for (const name of new Set(reached.flatMap(({ hidden }) => hidden))) {
-      const users = [...owners].filter(([owner, uses]) => owner.startsWith("test\0") && uses.includes(name.slice(1)));
-      writes.push([users.map(([test]) => test), name, "?"]);
-    }
+    const holds = new Map<string, Uses>();
+    for (const [name, held] of reached.flatMap((event) => Object.entries(event.holds)))
+      holds.set(name, union(holds.get(name), held));
+    const effects = [...this.afterImport().statements].filter((node) => this.effects.has(node));
     return {
       ...{ grain: imported.byModule ? "module" : "function", checksTypes: false, names: imported.names },
-      ...{ outlines: this.outlines, owners, writes, written: new Set(reached.flatMap(({ written }) => written)) },
+      ...{
+        outlines: this.outlines,
+        owners,
+        effects,
+        writes,
+        holds,
+        hidden: reached.flatMap(({ hidden }) => hidden),
+        written: new Set(reached.flatMap(({ written }) => written)),
+      },
     };
   }
 
@@ -85,6 +93,7 @@ export class PythonTrace {
         const line = pairs[index] ?? 0;
         const around = this.statementsAt(file, line);
         for (const statement of around) {
+          if (statement.kind === "effect") this.effects.add(unit.statement(file, statement.hash));
           const isOwnLine = spanOf(statement)[0] === line || lengthOf(statement) === lengthOf(around[0] ?? statement);
           add(unit.statement(file, statement.hash), isOwnLine ? uses[pairs[index + 1] ?? 0] : []);
         }

@@ -1,0 +1,214 @@
+// Edits whose effect reaches a test by a way that is easy to lose sight of. Each must fail the test.
+
+import { expect, test } from "vitest";
+import { connect, type Files, Project } from "../support/index.ts";
+
+type Case = [about: string, files: Files, file: string, from: string, to: string];
+
+async function expectFailure(project: Project, [, , file, from, to]: Case) {
+  const server = await connect(project);
+  expect((await server.call("execute_tests")).data.status).toBe("passed");
+  expect(project.read(file)).toContain(from);
+  project.write({ [file]: project.read(file).replace(from, to) });
+  const reply = await server.call("execute_tests", { changed_only: true });
+  expect(reply.data.status, reply.text).toBe("failed");
+}
+
+/** A module, and a test file with one test that asserts something of it. */
+const asserting = (module: string, claim: string, before = ""): Files => ({
+  "m.py": `${module}\n`,
+  "test_a.py": `import m, pytest\nfrom m import *\nfrom unittest import mock\n${before}\ndef test_a(request):\n    assert ${claim}\n`,
+});
+
+test.for<Case>([
+  [
+    "a name that a decorator patches",
+    {
+      "m.py": "import time\n",
+      "test_a.py": "from unittest import mock\n@mock.patch('m.time')\ndef test_a(time): pass\n",
+    },
+    "m.py",
+    "time",
+    "os",
+  ],
+  [
+    "a package's name, imported in a function",
+    {
+      "pkg/__init__.py": "N = 1\n",
+      "pkg/cli.py": "def n():\n    from . import N\n    return N\n",
+      "test_a.py": "from pkg.cli import n\ndef test_a(): assert n() == 1\n",
+    },
+    "pkg/__init__.py",
+    "1",
+    "2",
+  ],
+  [
+    "a module that a fixture hands over",
+    {
+      "m.py": "N = 1\n",
+      "test_0.py": "import m\n",
+      "test_a.py":
+        "import pytest\n@pytest.fixture\ndef given():\n    import m\n    return m\ndef test_a(given): assert given.N == 1\n",
+    },
+    "m.py",
+    "1",
+    "2",
+  ],
+  [
+    "a module that an outer function imports",
+    {
+      ...asserting(
+        "def make():\n    import c\n    return lambda: inner(c)\ndef inner(c): return c.N",
+        "make()() == 1",
+        "import c as _",
+      ),
+      "c.py": "N = 1\n",
+    },
+    "c.py",
+    "1",
+    "2",
+  ],
+  [
+    "a bound method of a table",
+    asserting("TABLE = {'a': 1}\nlookup = TABLE.get", "lookup('a') == 1"),
+    "m.py",
+    ": 1",
+    ": 2",
+  ],
+  [
+    "a context variable's default",
+    asserting("import contextvars\nN = 1\nv = contextvars.ContextVar('v', default=N)", "v.get() == 1"),
+    "m.py",
+    "= 1",
+    "= 2",
+  ],
+  [
+    "the base of a cached instance",
+    asserting(
+      "import functools\nclass A: n = 1\nclass B: n = 2\nclass S(A): pass\n@functools.cache\ndef get(): return S()",
+      "get().n == 1",
+      "def test_0(): get()",
+    ),
+    "m.py",
+    "S(A)",
+    "S(B)",
+  ],
+  [
+    "a wrapped function in a registry",
+    {
+      "reg.py": "import functools\nR = {}\ndef command(f):\n    R[f.__name__] = functools.wraps(f)(lambda: f())\n",
+      "conftest.py": "import plug\n",
+      "plug.py": "import reg\n@reg.command\ndef hello(): return 1\n",
+      "test_a.py": "import reg\ndef test_a(): assert reg.R['hello']() == 1\n",
+    },
+    "plug.py",
+    "1",
+    "2",
+  ],
+  [
+    "a call that the signature refused",
+    asserting("class A:\n    def f(self, x): pass", "pytest.raises(TypeError, lambda: A().f())"),
+    "m.py",
+    "x)",
+    "x=1)",
+  ],
+  [
+    "a fixture asked for by name",
+    {
+      ...asserting("N = 1", "request.getfixturevalue('n') == 1"),
+      "conftest.py": "import pytest\n@pytest.fixture\ndef n(): return 1\n",
+    },
+    "test_a.py",
+    "def test_a",
+    "@pytest.fixture\ndef n(): return 2\ndef test_a",
+  ],
+  [
+    "a module's docstring",
+    asserting("'One.'\ndef about(): return __doc__.strip()", "about() == 'One.'"),
+    "m.py",
+    "One",
+    "Two",
+  ],
+  [
+    "a counter that an earlier test draws from",
+    asserting("import itertools\nids = itertools.count()", "next(ids) == 1", "def test_0(): next(ids)"),
+    "test_a.py",
+    ": next(ids)",
+    ": next(ids), next(ids)",
+  ],
+  [
+    "a file that is gone after the run",
+    asserting(
+      "def save():\n    with open('out.txt', 'w') as file: file.write('1')",
+      "open('out.txt').read() == '1' and not __import__('os').remove('out.txt')",
+      "def test_0(): save()",
+    ),
+    "m.py",
+    "'1'",
+    "'2'",
+  ],
+  [
+    "a branch that runs only on a reload",
+    asserting(
+      "import sys\nN = 1\nif 'again' in globals():\n    pass\nagain = 1",
+      "sys.modules['importlib'].reload(m).N == 1",
+    ),
+    "m.py",
+    "pass",
+    "N = 2",
+  ],
+  [
+    "a private method that is looked up by a name that is worked out",
+    asserting("class A:\n    def run(self, name): return getattr(self, '_' + name, int)()", "A().run('x') == 0"),
+    "m.py",
+    "class A:",
+    "class A:\n    def _x(self): return 1",
+  ],
+])("in Python, %s", (row) =>
+  expectFailure(new Project({ "pytest.ini": "[pytest]\npythonpath = .\n", ...row[1] }), row),
+);
+
+const HEAD = 'import test from "node:test";\nimport assert from "node:assert";\n';
+const PARTS = {
+  "a.js": "export function a() { return 1; }\n",
+  "b.js": "export function b() { return 2; }\n",
+  "c.js": "export function b() { return 3; }\n",
+  "a.test.js": `${HEAD}import { a } from "./index.js";\ntest("a", () => assert.equal(a(), 1));\n`,
+  "b.test.js": `${HEAD}import { b } from "./index.js";\ntest("b", () => assert.equal(b(), 2));\ntest("c", () => {});\n`,
+};
+
+test.for<Case>([
+  [
+    "a barrel's export from another module",
+    { ...PARTS, "index.js": 'export * from "./a.js";\nexport * from "./b.js";\n' },
+    "index.js",
+    "./b.js",
+    "./c.js",
+  ],
+  [
+    "an export that only an idle import needs",
+    {
+      ...PARTS,
+      "index.js": 'export * from "./a.js";\nexport * from "./b.js";\n',
+      "b.js": `${PARTS["b.js"]}export const idle = 1;\n`,
+      "b.test.js": `import { idle } from "./b.js";\n${PARTS["b.test.js"]}`,
+    },
+    "b.js",
+    "idle",
+    "other",
+  ],
+])("in JavaScript, %s", (row) => {
+  const manifest = '{ "type": "module", "scripts": { "test": "node --test" } }';
+  return expectFailure(new Project({ "package.json": manifest, ...row[1] }, ["node"]), row);
+});
+
+test("in JavaScript, a new file that a glob library finds", async () => {
+  const lists = `${HEAD}import { globSync } from "tinyglobby";\ntest("a", () => assert.equal(globSync("cases/*").length, 1));\n`;
+  const project = new Project({ "package.json": '{ "type": "module" }', "cases/a.txt": "", "a.test.js": lists }, [
+    "node",
+  ]);
+  const server = await connect(project);
+  expect((await server.call("execute_tests")).data.status).toBe("passed");
+  project.write({ "cases/b.txt": "" });
+  expect((await server.call("execute_tests", { changed_only: true })).data.status).toBe("failed");
+});
