@@ -84,8 +84,8 @@ function concernsAll(change: Change, grain: Knowledge["grain"], used: ReadonlySe
   if (at.isIgnored(path)) return false;
   if (SETTINGS.test(name) || MORE_SETTINGS.test(name)) return true;
   if (kind === "was added") return path.includes(`${sep}__mocks__${sep}`);
-  // Compiled code reads files unseen.
-  return !isSource(path, grain) && !used.has(unit.read(path));
+  // Compiled code reads files unseen, though not a runner's snapshots.
+  return !isSource(path, grain) && !name.endsWith(".snap") && !used.has(unit.read(path));
 }
 
 /** A file that comes or goes can change what an import finds. */

@@ -118,7 +118,7 @@ export class Graph {
       for (const [source = "", held] of holds.map(partsOf)) {
         if (isByModule && file) this.link(unit.module(source), unit.module(file));
         if (held === undefined) {
-          this.link(unit.members(source), unit.name(file, name));
+          this.link(unit.members(source), unit.holder(file, name));
           if (file) add(this.holders, source, `${file}\0${name}`);
         } else {
           this.link(unit.value(source, held), unit.value(file, name));
@@ -178,7 +178,7 @@ export class Graph {
       for (const mention of mentions.map((each) => each.replace("&", ""))) {
         if (this.known.grain === "file") this.link(unit.imports(mention), unit.module(file));
         // In Python, it may stand for a module.
-        else this.link(`@${mention}`, unit.name(file, name));
+        else this.link(`@${mention}`, unit.holder(file, name));
       }
     }
   }
@@ -207,12 +207,14 @@ export class Graph {
     const [kind, file = "", name = ""] = partsOf(affected);
     if (kind === "members")
       return [...direct, ANY_NAME, `@.${stemOf(file)}`, unit.collect(file), ...this.wholeModule(file)];
+    if (kind === "holder")
+      return [...(this.dependents.get(unit.name(file, name)) ?? []), ...this.readersOfHolder(file, name)];
     if (kind !== "value" && kind !== "name") return direct;
     const next = kind === "value" ? [...direct, unit.name(file, name)] : [...direct];
     if (!file || isCondition(name)) return next;
     const marked = (last: string): string => `${kind === "name" ? "&" : ""}.${last}`;
     if (this.known.grain === "file") return name.startsWith(".") ? [...next, marked(name.slice(1)), ANY_NAME] : next;
-    next.push(unit.members(file));
+    if (!isAfterImport || !name.includes(".") || this.known.grain === "module") next.push(unit.members(file));
     if (!name.includes(".")) return next.concat(this.readersThroughModule(marked(name), file));
     return next.concat(this.usersOfAttribute(file, name, kind === "value", isAfterImport));
   }
@@ -231,6 +233,15 @@ export class Graph {
     // A library may read a class's data. A class's own hash tells of an attribute that comes or goes.
     if (!names || /[v?~]/.test(kind ?? "") || (kind && isDunder(last))) return [...mentions, unit.value(file, owner)];
     return kind ? mentions : [...mentions, ANY_ATTRIBUTE, unit.function(file, `${owner}.__getattr__#1`)];
+  }
+
+  private readersOfHolder(file: string, name: string): string[] {
+    // It may be a list of modules, which is only looked into.
+    const isAlias = this.known.outlines
+      .get(file)
+      ?.statements.every(({ kind, binds }) => kind === "alias" || !binds.includes(name));
+    if (isAlias === false) return [unit.value(file, name)];
+    return file && this.known.names[file] ? this.readersThroughModule(`&.${name}`, file) : [];
   }
 
   private wholeModule(file: string): string[] {

@@ -5,7 +5,6 @@ import type { Settings } from "../../protocol/settings.ts";
 import { COVERAGE_FLOOR } from "../../protocol/uses.ts";
 import { joinId } from "../model/ids.ts";
 import type { TestRun } from "../model/results.ts";
-import { plural } from "../model/text.ts";
 import { settle } from "./after-run.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Exchange } from "./exchange.ts";
@@ -136,7 +135,7 @@ export class Recording {
       (this.everything ?? this.plan?.everything ?? this.needsAll);
     const notes = [
       reason && `Ran everything: ${reason}.`,
-      skipped > 0 && `The unaffected include ${plural(skipped, "skipped test")}.`,
+      skipped > 0 && skipped === count && "The unaffected tests are all skipped ones.",
     ];
     return [
       { type: "unaffected", count },

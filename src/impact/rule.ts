@@ -71,7 +71,7 @@ export function impactOf(differences: Differences, known: Knowledge, graph: Grap
 }
 
 function importCause(file: string, changes: Change[], at: Surroundings): string {
-  if (file) return `importing ${at.shown(file)} has another result`;
+  if (file) return `what ${at.shown(file)} does on import has changed`;
   const source = changes.find(({ path }) => /conftest\.py$/.test(path)) ?? changes.find(({ isFolder }) => !isFolder);
   return source ? `${at.shown(source.path)} ${source.kind}` : "importing the tests leaves the process in another state";
 }

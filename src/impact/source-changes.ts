@@ -19,6 +19,8 @@ export interface Imported {
   names: Names;
   /** The top-level statements that ran. */
   statements: ReadonlySet<string>;
+  /** The record is of the whole suite, and this run loads only a part. */
+  isPart?: boolean;
   /** Of the modules that were loaded for the first time. */
   outlines: ReadonlyMap<string, Outline | null>;
 }
@@ -102,9 +104,10 @@ export function* unitsOfImporting(known: Knowledge, imported: Imported): Generat
       if (spelled(own(before, name)) !== spelled(own(after, name))) yield [file, unit.value(file, name)];
   }
   for (const [file, before] of Object.entries(known.names))
-    if (!imported.names[file]) for (const name of Object.keys(before)) yield [file, unit.value(file, name)];
+    if (!imported.names[file] && !imported.isPart)
+      for (const name of Object.keys(before)) yield [file, unit.value(file, name)];
 
-  for (const file of Object.keys({ ...known.names, ...imported.names })) {
+  for (const file of Object.keys({ ...(imported.isPart ? {} : known.names), ...imported.names })) {
     const hasMoved = !known.names[file] || !imported.names[file];
     const outline = known.outlines.get(file) ?? imported.outlines.get(file) ?? NOTHING;
     for (const { hash, kind } of outline.statements) {

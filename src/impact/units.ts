@@ -28,6 +28,8 @@ export const unit = {
   value: (file: string, name: string): string => `value\0${file}\0${name}`,
   /** Its value, and also what only describes it, such as its docstring. */
   name: (file: string, name: string): string => `name\0${file}\0${name}`,
+  /** A name that stands for a module, one of whose names has changed. */
+  holder: (file: string, name: string): string => `holder\0${file}\0${name}`,
   /** Every name of a module. */
   members: (file: string): string => `members\0${file}`,
   /** The modules that import something as `.name`. */

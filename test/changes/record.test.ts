@@ -66,7 +66,6 @@ test("a skip holds as a skip until what decided it changes", async () => {
   const { changed } = await recorded({ ...TESTS, "flags.py": "ON = False\n", "test_c.py": skips });
   const idle = await changed();
   expect(idle.data).toMatchObject({ status: "passed", passed: 0, unaffected: 3 });
-  expectMentions(idle, "The unaffected include 1 skipped test.");
   expect((await changed({ "flags.py": "ON = True\n" })).data).toMatchObject({ failed: 1, unaffected: 2 });
 });
 

@@ -1,11 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { emptyEnvironment, lendPytest, sitePackagesOf } from "../support/environments.ts";
 import { connect, type Files, Project, source } from "../support/index.ts";
 import { isRunning } from "../support/processes.ts";
-import { isAtLeast } from "../support/toolchains.ts";
 
 /** Each import of a library leaves the importing process's id in `../imported`, outside the project. */
 const NOTES_IMPORT = "import os\nwith open('../imported', 'w') as noted: noted.write(str(os.getpid()))\n";
@@ -105,12 +104,12 @@ test("a library's warning counts once an edit makes warnings errors", async () =
   expect(await run()).toMatchObject({ status: "error", errors: 1 });
 });
 
-test.runIf(isAtLeast(inject("versions").python, "3.10"))("two runners in one folder each have a standby", async () => {
+test("two runners in one folder each have a standby", async () => {
   const notesStart = `require("fs").writeFileSync("../node-age", String(process.uptime()));`;
   const project = new Project(
     {
       "pytest.ini": "[pytest]\n",
-      "test_a.py": "import sys\ndef test_a(): open('../python-start', 'w').write(' '.join(sys.orig_argv))\n",
+      "test_a.py": "import sys\ndef test_a(): open('../python-start', 'w').write(' '.join(sys.modules))\n",
       "package.json": '{ "scripts": { "test": "mocha" } }',
       "test/a.test.js": `it("works", () => { ${notesStart} });`,
     },
@@ -120,6 +119,6 @@ test.runIf(isAtLeast(inject("versions").python, "3.10"))("two runners in one fol
   await server.call("execute_tests");
   await sleep(2000);
   expect((await server.call("execute_tests")).data).toMatchObject({ passed: 2 });
-  expect(project.read("../python-start")).toContain("assay_standby");
+  expect(project.read("../python-start")).toContain("assay_early.preload");
   expect(Number(project.read("../node-age"))).toBeGreaterThan(2);
 });

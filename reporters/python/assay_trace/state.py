@@ -16,6 +16,8 @@ from assay_trace.values import Fingerprint, get_referents
 # Any code may read it, by way of a library.
 PROCESS = "\0process"
 _MISSING = object()
+# A name whose values have taken this many objects to go through is watched no longer, and counts as hidden.
+_MOST_EFFORT = 10_000
 
 
 class _Watched:
@@ -80,6 +82,7 @@ class State:
         self._scopes: dict[str, list[tuple[Scope, dict[str, Any]]]] = {}
         # A name that was altered once is checked alone, so that the check of all the others stays quick.
         self._restless: set[str] = set()
+        self._efforts: dict[str, int] = {}
         self._groups: dict[str, _Watched] = {}
         self._keys: dict[str, list[str]] = {}
         self.test_files: set[str] = set()
@@ -154,7 +157,12 @@ class State:
             self._take(scope, name, None if value is _MISSING else value)
             if value is _MISSING:
                 self._hashes[key] = ""
-            self._restless.update([key] if key in self._values else [])
+            if key in self._values:
+                self._restless.add(key)
+                self._efforts[key] = self._efforts.get(key, 0) + len(self._values[key].objects) + 20
+                if self._efforts[key] > _MOST_EFFORT:
+                    self.hidden.add(key)
+                    self._values[key] = _Watched([])
             if self._hashes[key] != before or self._hashes[key].startswith("?"):
                 found[key] = self._hashes[key]
         if self._process.may_have_changed() and self._hashes[PROCESS] != (now := self._process.fingerprint()):

@@ -21,9 +21,10 @@ from assay_trace.state import PROCESS, Process, State
 from assay_trace.tracer import SESSION, Tracer
 from assay_trace.values import Fingerprint
 
-# Looking for altered state may take this long, and this share of the run. Past that, several tests share one look.
+# Looks that find no altered state may take this long, and this share of the run. Past that, a few tests share one.
 _STATE_SECONDS = 0.25
 _STATE_SHARE = 0.04
+_MOST_SHARING = 20
 
 
 class Watch:
@@ -107,10 +108,13 @@ class Watch:
             self._threads = {thread: self._threads.get(thread, owner) for thread in self.tracer.note_other_threads()}
             self.tracer.leave(owner)
             self._unchecked.append(owner)
-            now = perf_counter()
-            if self._spent < _STATE_SECONDS + _STATE_SHARE * (now - self._started):
+            now, written = perf_counter(), len(self._writes)
+            if (
+                self._spent < _STATE_SECONDS + _STATE_SHARE * (now - self._started)
+                or len(self._unchecked) >= _MOST_SHARING
+            ):
                 self.look_at_state()
-                self._spent += perf_counter() - now
+                self._spent += perf_counter() - now if len(self._writes) == written else 0
 
     def end_fixture(self, owner: str) -> None:
         """Its teardown may alter its value, which no test will see."""

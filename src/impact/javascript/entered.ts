@@ -60,8 +60,8 @@ export class CompiledModule {
   }
 
   /**
-   * The keys of the functions that may have been entered. One is idle only if an idle range begins and ends in it, and
-   * no entered range does either. The ranges are pairs of offsets.
+   * The keys of the functions that may have been entered. One is idle only if an idle range ends in it, and no entered range
+   * begins or ends there. The ranges are pairs of offsets.
    */
   enteredIn(ranges: { entered: number[]; idle: number[] }): string[] {
     const endsOf = (offsets: number[], index: number) => [
@@ -71,7 +71,8 @@ export class CompiledModule {
     const [idle, entered] = [new Set<FunctionOutline | undefined>(), new Set<FunctionOutline | undefined>()];
     for (let index = 0; index < ranges.idle.length; index += 2) {
       const [first, last] = endsOf(ranges.idle, index);
-      if (first && first === last) idle.add(first);
+      // TypeScript maps the start of an exported function to its `export`.
+      if (last && (first === last || first === this.outer.get(last))) idle.add(last);
     }
     for (let index = 0; index < ranges.entered.length; index += 2)
       for (let each of endsOf(ranges.entered, index))

@@ -47,7 +47,8 @@ export class ObservedUses {
     const loaded = new Set([...this.seen].flatMap(([file, seen]) => (file ? [file, ...modulesOf(seen)] : [])));
     // What was read without being loaded as a module went into some other module, through a plugin or a compiler.
     const included = [...main.served].filter((path) => !loaded.has(path) && !sources.isOnRecord(path));
-    const shared = [...pathUnits(main), ...included.map(unit.read)];
+    // A source map only shapes stack traces.
+    const shared = [...pathUnits(main), ...included.map(unit.read)].filter((each) => !each.endsWith(".map"));
     for (const path of new Set([...main.module, ...main.entered.keys()]))
       shared.push(...this.unitsOfModule(path, main, tools, sources));
     // Vite sees every module. Elsewhere, Node may load a config's or a loader's imports unseen.

@@ -76,7 +76,7 @@ export class PythonExchange implements Exchange {
   private consider(plan: Plan): string[] {
     const { changes, variables, record } = this.baseline;
     const event = this.trace.imported;
-    const imported = event && this.trace.afterImport();
+    const imported = event && { ...this.trace.afterImport(), isPart: !this.baseline.isOwn };
     for (const file of imported ? this.outlines.edited.keys() : [])
       this.edits.set(file, { outline: imported?.outlines.get(file) ?? null });
     if (event && event.byModule !== (record?.knowledge().grain === "module"))
