@@ -88,12 +88,12 @@ export async function changesDifferential(bench) {
   // Fewer where a full run takes longer.
   const rows = [
     await compare(bench, await python(flask), 130),
-    await compare(bench, await python(itsdangerous), 120),
-    await compare(bench, await python(tomlkit), 90),
-    await compare(bench, await python(jinja), 78),
-    await compare(bench, await python(click), 26),
-    await compare(bench, typeScriptSubject(zod, bench.scratch), 33),
-    await compare(bench, typeScriptSubject(cardValidator, bench.scratch), 27),
+    await compare(bench, await python(itsdangerous), 220),
+    await compare(bench, await python(tomlkit), 39),
+    await compare(bench, await python(jinja), 52),
+    await compare(bench, await python(click), 13),
+    await compare(bench, typeScriptSubject(zod, bench.scratch), 26),
+    await compare(bench, typeScriptSubject(cardValidator, bench.scratch), 26),
   ];
   return [table(rows)];
 }

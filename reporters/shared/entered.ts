@@ -11,9 +11,13 @@ import { isInstalled, watch } from "./trace.ts";
 // Bound now, because tests patch these.
 const { isAbsolute, join, resolve } = nodePath;
 
+/** Starting throws all optimised code away, and until it stops V8 keeps what it has learnt of every function. */
+const FILES_PER_START = 20;
+
 const isOwn = (path: string): boolean => isAbsolute(path) && !isInstalled(path);
 
 export class EnteredFunctions {
+  private files = 0;
   private session?: inspector.Session;
   /** By path and length, the code that a runner compiled itself. The debugger has it too, but is slow to start. */
   private readonly compiled = new Map<string, string>();
@@ -37,9 +41,9 @@ export class EnteredFunctions {
     );
   }
 
-  /** Says whether it could. Starting anew for each file is what makes V8 report a function again. */
+  /** Says whether it could. */
   start(): boolean {
-    this.stop();
+    if (this.session) return true;
     // V8 has one set of counters, which the project's own coverage needs.
     if (!process.env.NODE_V8_COVERAGE) this.session = connect();
     this.session?.post("Profiler.enable");
@@ -56,7 +60,8 @@ export class EnteredFunctions {
       const path = pathOfScript(script.url);
       if (isOwn(path)) send(this.eventFor(file, resolve(path), script));
     }
-    this.stop();
+    this.compiled.clear();
+    if (++this.files % FILES_PER_START === 0) this.stop();
   }
 
   private eventFor(
@@ -65,7 +70,7 @@ export class EnteredFunctions {
     { scriptId, functions }: inspector.Profiler.ScriptCoverage,
   ): RecordEvent {
     const [whole, ...ranges] = functions.flatMap((each) => each.ranges.slice(0, 1));
-    // It was loaded before the counting began.
+    // It was loaded before the counting began, or for an earlier file: V8 reports each function once.
     if (!whole?.count || whole.startOffset > 0) return { type: "used", file, path, how: "read" };
     const offsets = (isEntered: boolean): number[] =>
       ranges.flatMap(({ count, startOffset, endOffset }) => (count > 0 === isEntered ? [startOffset, endOffset] : []));
@@ -90,7 +95,6 @@ export class EnteredFunctions {
     this.session?.post("Profiler.stopPreciseCoverage");
     this.session?.disconnect();
     this.session = undefined;
-    this.compiled.clear();
   }
 }
 

@@ -21,6 +21,7 @@ export class FailedElsewhere {
 
   /** A run of the whole suite puts its failures in its own record. */
   update({ tests, failures, suites }: TestRun, isOfWhole: boolean): void {
+    if (isOfWhole && this.ids.length === 0) return;
     const passed = tests.flatMap(({ id, outcome }) => (outcome === "passed" ? id : []));
     const exact = new Set(passed);
     const isSettled = (id: string): boolean =>

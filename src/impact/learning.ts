@@ -1,10 +1,11 @@
 // What is known after a run, from what was known before it.
 
 import type { Outline } from "../../protocol/uses.ts";
+import { Graph } from "./graph.ts";
 import { allUses, type Knowledge, type KnownTest } from "./knowledge.ts";
 import type { Observation } from "./observation.ts";
 import type { TestOutcome } from "./outcomes.ts";
-import { stateAfter } from "./shared-state.ts";
+import { StateSharing, stateAfter } from "./shared-state.ts";
 import type { Edit } from "./source-changes.ts";
 import { fileOf, type Uses, union, unit } from "./units.ts";
 
@@ -44,9 +45,11 @@ export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
   const owners = ownersAfter(isNarrowed ? known.owners : new Map(), observation, outlines);
   const isKept = (test: string): boolean => tests.has(test) && !outcomes.has(test);
   const extent = !lesson.isComplete ? "cut short" : isNarrowed ? "narrowed" : "whole";
-  const state = stateAfter(known.state, { ...observation, isKept, extent });
   const checksTypes = observation.checksTypes || (isNarrowed && known.checksTypes);
-  const after = { grain, checksTypes, names, effects, tests, outlines, owners, state };
+  const after: Knowledge = { grain, checksTypes, names, effects, tests, outlines, owners, state: new Map() };
+  const isExact = observation.writes.every(([writers]) => writers.length === 1);
+  const writes = isExact ? observation.writes : new StateSharing(after, new Graph(after)).narrowed(observation.writes);
+  after.state = stateAfter(known.state, { ...observation, writes, isKept, extent });
   if (!isNarrowed) forgetUnloaded(after);
   return after;
 }

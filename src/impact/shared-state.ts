@@ -54,6 +54,15 @@ export class StateSharing {
     }
   }
 
+  /** Of tests that shared one look at the state, only those that could see a name can have altered it. */
+  narrowed(writes: Observation["writes"]): Observation["writes"] {
+    return writes.map(([writers, name, value]) => {
+      const readers = new Set(writers.length > 1 ? this.readersOf(name) : []);
+      const likely = writers.filter((test) => readers.has(test));
+      return [likely.length > 0 ? likely : writers, name, value];
+    });
+  }
+
   /** The writers of what many of these tests read. A new test among them is likely to need those too. */
   writersFor(tests: string[]): string[] {
     const group = new Set(tests);

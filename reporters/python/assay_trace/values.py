@@ -197,7 +197,8 @@ class Walk:
         self.add_all(
             [function.__defaults__, function.__kwdefaults__, tuple(closure) or None, attributes or None], depth
         )
-        self._mutable.append(function.__dict__)
+        if function.__dict__ or code.co_name in code.co_names:  # it may keep something on itself
+            self._mutable.append(function.__dict__)
 
     def _add_object(self, value: Any, kind: type, depth: int) -> None:
         name = _kind_of(kind).name

@@ -22,9 +22,9 @@ from assay_trace.tracer import SESSION, Tracer
 from assay_trace.values import Fingerprint
 
 # Looks that find no altered state may take this long, and this share of the run. Past that, a few tests share one.
-_STATE_SECONDS = 0.25
-_STATE_SHARE = 0.04
-_MOST_SHARING = 20
+_STATE_SECONDS = 0.1
+_STATE_SHARE = 0.02
+_MOST_SHARING = 40
 
 
 class Watch:
@@ -134,7 +134,9 @@ class Watch:
         for file, names in self._watch_new_modules().items():
             for name, (kind, value) in names.items():
                 is_data = kind == "v" and not value.holds
-                if not name.endswith("__") and (is_data or len(value.mutable) > (kind != "v")):
+                if not name.endswith("__") and (
+                    is_data or any(type(each) is not dict or each for each in value.mutable)
+                ):
                     altered[f"{file}\0{name}"] = "?" if value.is_opaque else value.hash
         self._writes += [(writers, name, value) for name, value in altered.items()]
 
