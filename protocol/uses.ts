@@ -29,7 +29,8 @@ export const COVERAGE_FLOOR = "the coverage floor needs every test";
 /**
  * A mention is `name` for a name of the same file, and `.name` for an attribute, an import or a string. `&` before it
  * means that it is taken as a value, and not only called or looked into. `<members>` is every name of the file, `*`
- * every name of the project, and `<attributes>` any attribute. `@.name` is every name of a
+ * every name of the project, `<modules>` those of a module that one of its variables names, and `<attributes>` any
+ * attribute. `>.name` is what loading a module of that name does. `@.name` is every name of a
  * module that is imported as `name`, and `./name` is a file that an import of that name may find.
  */
 export interface Code {

@@ -21,10 +21,14 @@ export const attribute = (name: string): string[] => [`.${name}`, `&.${name}`];
 /** Code that looks up attributes by names that it works out. */
 const ANY_ATTRIBUTE = "<attributes>";
 
-const isCondition = (name: string): boolean => /^&?<(?!members>|attributes>)/.test(name);
+/** The tracer sees which. */
+const SOME_MODULE = "<modules>";
+
+const isCondition = (name: string): boolean => /^&?<(?!members>|modules>|attributes>)/.test(name);
 const isDunder = (name: string): boolean => /^__\w+__$/.test(name);
 
 function unitOfMention(file: string, mention: string): string {
+  if (mention.startsWith(">")) return unit.imports(mention.slice(1));
   if (mention === "<members>") return unit.members(file);
   if (mention === ANY_NAME || mention === ANY_ATTRIBUTE || /^[&@]?\./.test(mention)) return mention;
   return mention.startsWith("&") ? unit.name(file, mention.slice(1)) : unit.value(file, mention);
@@ -51,13 +55,7 @@ export class Graph {
   constructor(private readonly known: Knowledge) {
     for (const [file, names] of Object.entries(known.names)) this.addNames(file, names);
     for (const [file, outline] of known.outlines) this.addOutline(file, outline);
-    // A value that one test left behind is of a class that a later test need not mention.
-    for (const [name, { holds = [] }] of known.state)
-      for (const [file = "", held] of holds.map(partsOf))
-        this.link(
-          held === undefined || known.grain === "module" ? unit.module(file) : unit.value(file, held),
-          unitOfState(name),
-        );
+    for (const [name, { holds = [] }] of known.state) this.addState(name, holds);
     const owners = new Map<Uses, string[]>();
     for (const [owner, uses] of known.owners) add(owners, uses, owner);
     for (const [test, { uses }] of known.tests) add(owners, uses, test);
@@ -103,7 +101,7 @@ export class Graph {
       ...touched.flatMap((name) => this.opaque.get(this.known.names[file]?.[name]?.[0] ?? "") ?? []),
       unit.module(file),
       // Only the first test to import it was seen to.
-      ...(names ? [] : attribute(stemOf(file))),
+      ...(names ? [] : [unit.imports(`.${stemOf(file)}`)]),
     ];
   }
 
@@ -130,6 +128,16 @@ export class Graph {
     for (const name of ["process", "hooks"]) this.link(unit.value("", name), SESSION);
     for (const owner of this.known.owners.keys())
       if (owner.startsWith("collect\0")) this.link(unit.name("", "plugins"), owner);
+  }
+
+  /** A value that one test left behind may be of a class that a later test does not mention. */
+  private addState(name: string, holds: Uses): void {
+    for (const [file = "", held] of holds.map(partsOf)) {
+      // Importing a module sets it on its package.
+      if (held === undefined && name.endsWith(`\0${stemOf(file)}`)) continue;
+      const isWhole = held === undefined || this.known.grain === "module";
+      this.link(isWhole ? unit.module(file) : unit.value(file, held), unitOfState(name));
+    }
   }
 
   private addOutline(file: string, { functions, statements }: Outline): void {
@@ -174,8 +182,6 @@ export class Graph {
       for (const mention of mentions.map((each) => each.replace("&", ""))) {
         if (mention !== ANY_NAME) this.link(unitOfMention(file, mention), unit.value(file, name));
         this.link(unitOfMention(file, mention === ANY_NAME ? mention : `&${mention}`), unit.name(file, name));
-      }
-      for (const mention of mentions.map((each) => each.replace("&", ""))) {
         if (this.known.grain === "file") this.link(unit.imports(mention), unit.module(file));
         // In Python, it may stand for a module.
         else this.link(`@${mention}`, unit.holder(file, name));
@@ -192,7 +198,7 @@ export class Graph {
       // An environment variable is among the strings.
       if (/^\.[A-Z]/.test(mention)) this.link(`variable\0${mention}`, self);
     }
-    if (mentions.has(ANY_NAME) || mentions.has(".import_module")) this.link(ANY_NAME, self);
+    if ([ANY_NAME, SOME_MODULE, ".import_module"].some((each) => mentions.has(each))) this.link(ANY_NAME, self);
     this.link(self, unit.imports(`.${stemOf(file)}`));
     for (const folder of upwards(dirname(file))) this.link(unit.module(join(folder, "__init__.py")), self);
     const defined = statements.flatMap(({ kind, binds }) => (kind === "alias" ? [] : binds));
@@ -258,7 +264,6 @@ export class Graph {
 
   /** Nothing if the module is kept in some value, from which any code could get it. */
   private waysTo(file: string): Set<string> | undefined {
-    if (!this.known.names[file]) return undefined;
     const ways = new Set(attribute(stemOf(file)));
     for (const [holder = "", name = ""] of (this.holders.get(file) ?? []).map(partsOf)) {
       const statements = this.known.outlines.get(holder)?.statements ?? [];

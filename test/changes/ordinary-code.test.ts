@@ -22,6 +22,31 @@ const asserting = (module: string, claim: string, before = ""): Files => ({
 
 test.for<Case>([
   [
+    "a module that is looked up by name",
+    {
+      ...asserting(
+        "import sys\ndef rate(name): return getattr(sys.modules[name], 'R' + 'ATE')",
+        "rate('no' + 'rth') == 1",
+      ),
+      "conftest.py": "import north\n",
+      "north.py": "RATE = 1\n",
+    },
+    "north.py",
+    "1",
+    "2",
+  ],
+  [
+    "a module whose name is in no variable",
+    {
+      ...asserting("def rate(n): return vars(__import__('no' + n))['R' + 'ATE']", "rate('rth') == 1"),
+      "conftest.py": "import north\n",
+      "north.py": "RATE = 1\n",
+    },
+    "north.py",
+    "1",
+    "2",
+  ],
+  [
     "a name that a decorator patches",
     {
       "m.py": "import time\n",

@@ -13,10 +13,11 @@ from assay_shared.unpatched import open
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _TRIES = (ast.Try, getattr(ast, "TryStar", ast.Try))
+_LOOPS = (ast.For, ast.AsyncFor, ast.While, ast.comprehension)
 _DOTTED = re.compile(r"[A-Za-z_][\w.:]{0,200}")
 # With these, code reaches names that it does not spell out: those of its own module, or of any.
 _OWN_MEMBERS = {"globals", "eval", "exec"}
-_ANY_MEMBER = {"__import__", ".__import__", ".__subclasses__"}
+_ANY_MEMBER = {".__subclasses__"}
 # With these, it reaches attributes that it does not spell out.
 _ANY_ATTRIBUTE = {"dir", "vars", ".getmembers", ".attrgetter", ".methodcaller", "attrgetter", "getmembers"}
 
@@ -77,7 +78,9 @@ class _Code:
         self.stores: list[str] = []
         self._imported: dict[str, str] = {}
         self._declared: set[str] = set()
-        self._is_annotation = False
+        self._looked_up: set[str] = set()
+        self._lasting: set[str] = set()
+        self._has_loop = self._is_annotation = False
         self._is_local = False
 
     def add(self, node: Any, as_value: bool = True) -> None:
@@ -126,12 +129,16 @@ class _Code:
 
     def _add_call(self, node: ast.Call) -> None:
         self.add(node.func, False)
+        owner, method = getattr(node.func, "value", None), getattr(node.func, "attr", "")
+        is_import = "__import__" in (getattr(node.func, "id", ""), method)
+        if node.args and (is_import or (method == "get" and getattr(owner, "attr", "") == "modules")):
+            self._look_up(node.args[0])
         is_lookup = type(node.func) is ast.Name and node.func.id in ("getattr", "hasattr")
         if is_lookup and not any(type(each) is ast.Constant for each in node.args[1:2]):
             self.mentions.add("<attributes>")
         is_check = type(node.func) is ast.Name and node.func.id in ("isinstance", "issubclass", "super")
-        is_cast = "cast" in (getattr(node.func, "id", ""), getattr(node.func, "attr", "")) and len(node.args) == 2
-        if is_cast and getattr(getattr(node.func, "value", None), "id", "t") in ("t", "typing"):
+        is_cast = "cast" in (getattr(node.func, "id", ""), method) and len(node.args) == 2
+        if is_cast and getattr(owner, "id", "t") in ("t", "typing"):
             self.add_annotation(node.args[0])
             self.add(node.args[1])
         else:
@@ -141,16 +148,17 @@ class _Code:
     def _add_other(self, node: Any, as_value: bool) -> None:
         kind, was_local = type(node), self._is_local
         if kind is ast.ImportFrom or kind is ast.Import:
-            self.mentions.update("." + part for part in (getattr(node, "module", None) or "").split(".") if part)
+            self._add_imports(getattr(node, "module", None) or "")
             if kind is ast.ImportFrom and not node.module:
                 self.mentions.update("." + package for package in self._outliner.folders[-node.level :][:1])
         elif kind is ast.alias:
-            self.mentions.update("." + part for part in node.name.split("."))
+            self._add_imports(node.name)
             self.stores.append(node.asname or node.name.partition(".")[0])
             self._imported[self.stores[-1]] = node.name.rpartition(".")[2]
         elif kind is ast.Subscript and getattr(node.value, "attr", "") == "modules":
-            if type(node.slice) is not ast.Constant:
-                self.mentions.add("<members>" if getattr(node.slice, "id", "") == "__name__" else "*")
+            self._look_up(node.slice)
+        elif kind in _LOOPS:
+            self._has_loop = True
         elif kind is ast.ClassDef:
             self.stores.append(node.name)
             self._is_local = False
@@ -164,8 +172,24 @@ class _Code:
             del self.stores[stored:]
         self._is_local = was_local
 
+    def _look_up(self, module: Any) -> None:
+        """For the expression that names a module to `sys.modules` or `__import__`."""
+        if getattr(module, "id", "") == "__name__":
+            self.mentions.add("<members>")
+        elif type(module) is ast.Constant:
+            self.mentions.add("@." + str(module.value).rpartition(".")[2])
+        else:
+            self._looked_up.add(getattr(module, "id", ""))
+
+    def _add_imports(self, dotted: str) -> None:
+        self.mentions.update(mark + part for part in dotted.split(".") if part for mark in (".", ">."))
+
     def forget_locals(self, parameters: list[ast.arg]) -> None:
         local = {*self.stores, *(each.arg for each in parameters)} - self._declared - self._imported.keys()
+        given = {each.arg for each in parameters}
+        # The tracer sees a function's variables as it returns.
+        once = {name for name in local - given if self.stores.count(name) == 1 and not self._has_loop}
+        self._lasting = given.difference(self.stores) | once
         self.mentions -= local | {"&" + name for name in local}
 
     def add_header(self, node: Any) -> None:
@@ -195,6 +219,8 @@ class _Code:
             found.add("<members>")
         if plain & _ANY_ATTRIBUTE:
             found.add("<attributes>")
+        if self._looked_up:
+            found.add("<modules>" if self._looked_up <= self._lasting else "*")
         if plain & _ANY_MEMBER:
             found.add("*")
         if self._outliner.imports_all:  # any global may come from another module

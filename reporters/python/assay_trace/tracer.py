@@ -12,7 +12,8 @@ import threading
 import types
 from typing import Any
 
-from assay_trace.places import Places
+from assay_trace.lookups import may_look_up, modules_among
+from assay_trace.places import Places, file_of
 from assay_trace.values import key_of
 
 SESSION = "session"
@@ -39,6 +40,7 @@ class Tracer:
         self._places = places
         self._outer: list[tuple[object, Notes, Notes]] = []
         self._paused: list[types.CodeType] = []
+        self._looking_up: set[int] = set()
         self._top_level: dict[int, str] = {}
         self._tools = [tool for tool in (3, 4) if monitoring and monitoring.get_tool(tool) is None]
         if len(self._tools) == 2:
@@ -125,6 +127,9 @@ class Tracer:
             self.code[key] = code
             monitoring.set_local_events(self._tools[1], code, self._entries)
             self._entered(code, offset)
+            if may_look_up(code):
+                self._looking_up.add(key)
+                monitoring.set_local_events(self._tools[0], code, monitoring.events.PY_RETURN)
         return monitoring.DISABLE
 
     def _reached_line(self, code: types.CodeType, line: int) -> None:
@@ -138,6 +143,11 @@ class Tracer:
             self._paused.append(code)
             monitoring.set_local_events(self._tools[1], code, 0)
 
-    def _returned(self, code: types.CodeType, _offset: int, _value: object) -> None:
-        if key_of(code) in self._top_level:
+    def _returned(self, code: types.CodeType, _offset: int, value: object) -> None:
+        key = key_of(code)
+        if key in self._top_level:
             self.leave(code)
+        elif key in self._looking_up:
+            modules = modules_among([*sys._getframe(1).f_locals.values(), value])
+            for file in filter(None, (self._places.source(file_of(each)) for each in modules)):
+                self.note("members", file)

@@ -291,7 +291,7 @@ class Walk:
             # Nothing but the test that made such a key can look it up.
             target = key() if type(key) is weakref.ReferenceType else type
             if issubclass(type(target), type) or key_of(target) in self._origins:
-                self.add(key, depth)
+                self.add(_without_address(key), depth)
                 self.add(each, depth)
 
     def _add_unordered(self, values: list[Any], depth: int) -> None:
@@ -300,7 +300,7 @@ class Walk:
         for each in values:
             outer, seen = self.tokens, self._seen
             self.tokens, self._seen = [], {}
-            self.add(each, depth)
+            self.add(_without_address(each), depth)
             hashes.append(repr(self.tokens))
             self.tokens, self._seen = outer, seen
         self.tokens.append(sorted(hashes))
@@ -338,3 +338,8 @@ def _attempt(get: Any, value: Any) -> Any:
         return get(value)
     except AttributeError:
         return ...
+
+
+def _without_address(key: Any) -> Any:
+    """A registry may go by `id()`, which differs in every process."""
+    return "address" if type(key) is int and key % 8 == 0 and 2**44 < key < 2**48 else key
