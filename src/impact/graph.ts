@@ -183,6 +183,9 @@ export class Graph {
         if (mention !== ANY_NAME) this.link(unitOfMention(file, mention), unit.value(file, name));
         this.link(unitOfMention(file, mention === ANY_NAME ? mention : `&${mention}`), unit.name(file, name));
         if (this.known.grain === "file") this.link(unit.imports(mention), unit.module(file));
+        else if (mention.startsWith(">"))
+          for (const each of [unit.module(file), unit.imports(`.${stemOf(file)}`)])
+            this.link(unitOfMention(file, mention), each);
         // In Python, it may stand for a module.
         else this.link(`@${mention}`, unit.holder(file, name));
       }
@@ -211,7 +214,7 @@ export class Graph {
   private dependentsOf(affected: string, isAfterImport: boolean): string[] {
     const direct = this.dependents.get(affected) ?? [];
     const [kind, file = "", name = ""] = partsOf(affected);
-    if (kind === "members")
+    if (kind === "members" && this.known.grain !== "file")
       return [...direct, ANY_NAME, `@.${stemOf(file)}`, unit.collect(file), ...this.wholeModule(file)];
     if (kind === "holder")
       return [...(this.dependents.get(unit.name(file, name)) ?? []), ...this.readersOfHolder(file, name)];
@@ -219,7 +222,8 @@ export class Graph {
     const next = kind === "value" ? [...direct, unit.name(file, name)] : [...direct];
     if (!file || isCondition(name)) return next;
     const marked = (last: string): string => `${kind === "name" ? "&" : ""}.${last}`;
-    if (this.known.grain === "file") return name.startsWith(".") ? [...next, marked(name.slice(1)), ANY_NAME] : next;
+    if (this.known.grain === "file")
+      return name.startsWith(".") ? [...next, marked(name.slice(1)), ANY_NAME, unit.members(file)] : next;
     if (!isAfterImport || !name.includes(".") || this.known.grain === "module") next.push(unit.members(file));
     if (!name.includes(".")) return next.concat(this.readersThroughModule(marked(name), file));
     return next.concat(this.usersOfAttribute(file, name, kind === "value", isAfterImport));

@@ -44,12 +44,14 @@ export interface Knowledge {
   owners: Map<string, Uses>;
   /** In the order of collection. */
   tests: Map<string, KnownTest>;
+  /** By test file, the first and last turn of its tests. Absent where that is not known, or not the same each time. */
+  turns: Record<string, [number, number]>;
   /** By `FILE\0NAME`. A fixture's value, and the process, have no file. */
   state: Map<string, SharedState>;
 }
 
 export const noKnowledge = (grain: Knowledge["grain"]): Knowledge => ({
-  ...{ grain, checksTypes: false, names: {}, effects: [] },
+  ...{ grain, checksTypes: false, names: {}, effects: [], turns: {} },
   ...{ outlines: new Map(), owners: new Map(), tests: new Map(), state: new Map() },
 });
 

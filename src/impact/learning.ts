@@ -19,6 +19,8 @@ export interface Lesson {
   /** False if the runner stopped early. */
   isComplete: boolean;
   edits: ReadonlyMap<string, Edit>;
+  /** False if they are shuffled. */
+  isInOrder: boolean;
 }
 
 export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
@@ -46,12 +48,28 @@ export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
   const isKept = (test: string): boolean => tests.has(test) && !outcomes.has(test);
   const extent = !lesson.isComplete ? "cut short" : isNarrowed ? "narrowed" : "whole";
   const checksTypes = observation.checksTypes || (isNarrowed && known.checksTypes);
-  const after: Knowledge = { grain, checksTypes, names, effects, tests, outlines, owners, state: new Map() };
+  const turns = turnsAfter(known, lesson, extent === "whole");
+  const after: Knowledge = { grain, checksTypes, names, effects, turns, tests, outlines, owners, state: new Map() };
   const isExact = observation.writes.every(([writers]) => writers.length === 1);
   const writes = isExact ? observation.writes : new StateSharing(after, new Graph(after)).narrowed(observation.writes);
   after.state = stateAfter(known.state, { ...observation, writes, isKept, extent });
   if (!isNarrowed) forgetUnloaded(after);
   return after;
+}
+
+function turnsAfter(
+  known: Knowledge,
+  { observation, outcomes, tests, isInOrder }: Lesson,
+  isWhole: boolean,
+): Knowledge["turns"] {
+  if (!isInOrder || !observation.isOneProcess) return {};
+  const turns = isWhole ? {} : { ...known.turns };
+  if (isWhole)
+    for (const [turn, file] of [...outcomes.keys()].map(fileOf).entries())
+      turns[file] = [turns[file]?.[0] ?? turn, turn];
+  // A mark may give such a test any turn.
+  else for (const [test, shape] of tests) if (known.tests.get(test)?.shape !== shape) delete turns[fileOf(test)];
+  return turns;
 }
 
 function testAfter(id: string, before: KnownTest | undefined, lesson: Lesson): KnownTest {

@@ -15,6 +15,8 @@ export interface Observation extends Pick<Knowledge, "grain" | "checksTypes" | "
   holds: ReadonlyMap<string, Uses>;
   /** The names that tests may alter unseen. */
   hidden: string[];
+  /** Whether all its tests ran in one. */
+  isOneProcess?: boolean;
   /** The paths that the run itself wrote. */
   written: ReadonlySet<string>;
 }

@@ -19,8 +19,9 @@ export class Outcomes {
   readonly begun = new Set<string>();
   /** A failure that rerunning its test alone need not bring back. */
   hasStrayFailure = false;
-  /** An outcome that is no test's, such as a file that skipped itself or did not load. */
-  readonly ofFiles = { skipped: 0, failed: 0 };
+  /** Python files that skipped themselves, and those that failed outside any test. */
+  skippedFiles = 0;
+  readonly brokenFiles = new Set<string>();
 
   constructor(
     private readonly byFile: boolean,
@@ -38,7 +39,8 @@ export class Outcomes {
     // A shared fixture's teardown falls on whichever test is last.
     this.hasStrayFailure ||= hasFailed && (STRAY.test(phase) || (!this.byFile && /teardown|cleanup/i.test(phase)));
     if (!this.byFile && (phase === "load" || event.outsideTests)) {
-      this.ofFiles[hasFailed ? "failed" : "skipped"]++;
+      if (hasFailed) this.brokenFiles.add(this.real(event.file));
+      else this.skippedFiles++;
       return;
     }
     const test = this.of(this.idOf(event));

@@ -82,7 +82,9 @@ export class Plan {
       this.depart([...before.filter((test) => !shapes.has(test)), ...moved]);
       for (const test of moved) this.due.add(test);
     }
-    this.add([...shapes].flatMap(([test, shape]) => (this.known.tests.get(test)?.shape === shape ? [] : test)));
+    const others = [...shapes].flatMap(([test, shape]) => (this.known.tests.get(test)?.shape === shape ? [] : test));
+    this.depart(others);
+    this.add(others);
   }
 
   private depart(tests: string[]): void {

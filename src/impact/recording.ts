@@ -235,11 +235,15 @@ export class Recording {
       outcomes,
       held,
       isComplete: isComplete(run),
+      isInOrder: !run.suites[0]?.seed,
       edits: exchange.edits,
     });
     // A plugin may skip a test because another failed, and nothing shows when that one is mended.
     for (const id of run.failures.length > 0 ? exchange.undeclaredSkips : [])
       Object.assign(knowledge.tests.get(id) ?? {}, { state: "stale", skipped: 0 });
+    // Only collecting such a file again brings its error back.
+    for (const [id, test] of knowledge.tests)
+      if (test.state === "holds" && this.outcomes.brokenFiles.has(fileOf(id))) test.state = "stale";
     const files = { before: baseline.now.snapshot, after, began: baseline.began, written: observation.written };
     const written = observation.writes.map(([, name]) => name);
     return { knowledge, outcomes, held, written, ...settle(files, knowledge, baseline.surroundings) };
@@ -249,7 +253,7 @@ export class Recording {
     const { now, path } = this.baseline;
     const tests = [...knowledge.tests];
     const isWhole = isGreen && tests.length > 0 && tests.every(([, { state }]) => state === "holds");
-    const [total, files] = [totalOf(knowledge, knowledge.tests.keys()), this.outcomes.ofFiles.skipped];
+    const [total, files] = [totalOf(knowledge, knowledge.tests.keys()), this.outcomes.skippedFiles];
     const whole: Head["whole"] = isWhole ? { count: total.count + files, skipped: total.skipped + files } : undefined;
     if (now) writeRecord(path, { ...now, snapshot, whole }, knowledge);
   }

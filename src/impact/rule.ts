@@ -2,7 +2,7 @@
 
 import type { Outline } from "../../protocol/uses.ts";
 import { type Surroundings, unitsOfChange, unitsOfVariable } from "./file-changes.ts";
-import type { Causes, Graph } from "./graph.ts";
+import { type Causes, type Graph, stemOf } from "./graph.ts";
 import { allUses, type Knowledge } from "./knowledge.ts";
 import type { Change } from "./snapshot.ts";
 import { type Edit, type Imported, unitsOfEdit, unitsOfImporting } from "./source-changes.ts";
@@ -66,8 +66,14 @@ export function impactOf(differences: Differences, known: Knowledge, graph: Grap
   const doubtful = [...edits].filter(
     ([file, { outline }]) => known.checksTypes || !isSame(known.outlines.get(file), outline),
   );
-  for (const [file] of doubtful) addTrial(file, known, impact.affected);
-  return { ...impact, untried: doubtful.map(([file]) => file) };
+  // A new export may clash with another in a file that passes both on.
+  const stems = new Set(known.checksTypes ? doubtful.map(([file]) => stemOf(file)) : []);
+  const barrels = [...known.outlines].filter(([, { statements }]) =>
+    statements.some(({ passesOn, loads = "" }) => passesOn && stems.has(stemOf(loads))),
+  );
+  const untried = [...barrels, ...doubtful].map(([file]) => file);
+  for (const file of untried) addTrial(file, known, impact.affected);
+  return { ...impact, untried };
 }
 
 function importCause(file: string, changes: Change[], at: Surroundings): string {

@@ -46,9 +46,9 @@ export class StateSharing {
       size = tests.size;
       for (const [name, state] of pending) {
         const writers = writersOf(state);
-        if (!writers.some(runs) && (tests.size === 0 || !this.readersOf(name).some(runs))) continue;
+        if (!writers.some(runs) && (tests.size === 0 || !this.laterReaders(name).some(runs))) continue;
         pending.delete(name);
-        for (const test of [...writers, ...(state.isUnsteady ? this.readersOf(name) : [])])
+        for (const test of [...writers, ...(state.isUnsteady ? this.laterReaders(name) : [])])
           if (this.known.tests.has(test)) tests.add(test);
       }
     }
@@ -67,7 +67,7 @@ export class StateSharing {
   writersFor(tests: string[]): string[] {
     const group = new Set(tests);
     const isCommon = (name: string): boolean =>
-      this.readersOf(name).filter((test) => group.has(test)).length * 4 > group.size;
+      this.laterReaders(name).filter((test) => group.has(test)).length * 4 > group.size;
     return [...this.state].flatMap(([name, state]) => (isCommon(name) ? writersOf(state) : []));
   }
 
@@ -77,6 +77,15 @@ export class StateSharing {
       (state.isHidden ? this.readersOf(name) : writersOf(state)).some((test) => tests.has(test)),
     );
     return written.flatMap(([name]) => this.readersOf(name));
+  }
+
+  /** Without those whose file is over before any writer's has begun. */
+  private laterReaders(name: string): string[] {
+    const { turns, state } = this.known;
+    const known = state.get(name);
+    if (!known || known.isHidden) return this.readersOf(name);
+    const first = writersOf(known).reduce((least, test) => Math.min(least, turns[fileOf(test)]?.[0] ?? 0), Infinity);
+    return this.readersOf(name).filter((test) => (turns[fileOf(test)]?.[1] ?? Infinity) >= first);
   }
 
   private findReaders(name: string): string[] {

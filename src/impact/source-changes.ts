@@ -19,7 +19,7 @@ export interface Imported {
   names: Names;
   /** The top-level statements that ran. */
   statements: ReadonlySet<string>;
-  /** The record is of the whole suite, and this run loads only a part. */
+  /** The record is of the whole suite, and this run loads only some of its test files. */
   isPart?: boolean;
   /** Of the modules that were loaded for the first time. */
   outlines: ReadonlyMap<string, Outline | null>;
@@ -54,14 +54,21 @@ export function unitsOfEdit(file: string, edit: Edit, known: Knowledge, graph: G
     // A test may load the module again, and take another branch.
     else units.push(unit.module(file));
   }
-  // Node refuses to load a module that imports a name which is not there.
-  const exported = new Set(exportsOf(after));
-  units.push(...exportsOf(before).flatMap((name) => (exported.has(name) ? [] : unit.imports(name))));
+  // A module that imports a name which is gone does not load.
+  const offered = (outline: Outline): string[] =>
+    known.grain === "file"
+      ? exportsOf(outline)
+      : outline.statements.flatMap(({ binds }) => binds.map((name) => `.${name}`));
+  const exported = new Set(offered(after));
+  units.push(...offered(before).flatMap((name) => (exported.has(name) ? [] : unit.imports(name))));
   if (added.length > 0) units.push(unit.function(file, "__getattr__#1"));
 
   const descriptions = new Set(after.statements.map(({ hash, description }) => `${hash} ${description}`));
-  for (const { hash, description, binds, kind } of before.statements) {
+  for (const statement of before.statements) {
+    const { hash, description, binds, kind } = statement;
     if (descriptions.has(`${hash} ${description}`) || removed.some((each) => each.hash === hash)) continue;
+    // Python evaluates annotations, and nothing shows what came of that in a module that only tests import.
+    if (known.grain !== "file" && !known.names[file]) units.push(...graph.productsOf(file, statement, true));
     // What describes an attribute also describes its class.
     const described = binds.flatMap((name) => [name, name.replace(/(?<=.)\.[^.]*$/, "")]);
     units.push(...(kind === "effect" ? [unit.module(file)] : described.map((name) => unit.name(file, name))));
@@ -104,7 +111,7 @@ export function* unitsOfImporting(known: Knowledge, imported: Imported): Generat
       if (spelled(own(before, name)) !== spelled(own(after, name))) yield [file, unit.value(file, name)];
   }
   for (const [file, before] of Object.entries(known.names))
-    if (!imported.names[file] && !imported.isPart)
+    if (!imported.names[file] && !(imported.isPart && known.owners.has(unit.collect(file))))
       for (const name of Object.keys(before)) yield [file, unit.value(file, name)];
 
   for (const file of Object.keys({ ...(imported.isPart ? {} : known.names), ...imported.names })) {

@@ -20,7 +20,45 @@ const asserting = (module: string, claim: string, before = ""): Files => ({
   "test_a.py": `import m, pytest\nfrom m import *\nfrom unittest import mock\n${before}\ndef test_a(request):\n    assert ${claim}\n`,
 });
 
+const LAZY = "def test_a():\n    from b import used\n    assert used()\n";
+
 test.for<Case>([
+  [
+    "an annotation in a module that a test imports",
+    { "b.py": "def used(): return 1\ndef other(p): pass\n", "test_a.py": LAZY },
+    "b.py",
+    "(p)",
+    "(p: Path)",
+  ],
+  [
+    "a name that such a module imports",
+    {
+      "a.py": "def old(): pass\n",
+      "b.py": "from a import old\ndef used(): return 1\n",
+      "test_a.py": `import a\n${LAZY}`,
+    },
+    "a.py",
+    "old",
+    "new",
+  ],
+  [
+    "state in a base class from another test file",
+    {
+      "test_a.py": "class Base:\n    seen = []\n",
+      "test_c.py":
+        "from test_a import Base\nclass TestC(Base):\n    def test_1(self): self.seen.append(1)\n    def test_2(self): assert self.seen == [1]\n",
+    },
+    "test_c.py",
+    "append(1)",
+    "append(2)",
+  ],
+  [
+    "the length of a deque",
+    asserting("from collections import deque\nN = 2\nlast = deque(maxlen=N)", "last.maxlen == 2"),
+    "m.py",
+    "= 2",
+    "= 3",
+  ],
   [
     "a module that is looked up by name",
     {
@@ -221,6 +259,18 @@ test.for<Case>([
     "b.js",
     "idle",
     "other",
+  ],
+  [
+    "a constant that loads in only some files",
+    {
+      ...PARTS,
+      "index.js": 'export * from "./a.js";\nexport * from "./b.js";\n',
+      "page.js": "globalThis.page = {};",
+      "a.test.js": `import "./page.js";\n${PARTS["a.test.js"]}`,
+    },
+    "a.js",
+    "export",
+    "const TITLE = page.title;\nexport",
   ],
 ])("in JavaScript, %s", (row) => {
   const manifest = '{ "type": "module", "scripts": { "test": "node --test" } }';

@@ -125,3 +125,19 @@ test("a file that did not load for a while is left out again afterwards", async 
   await changed({ "shop.py": "" });
   expect((await changed()).data).toMatchObject({ status: "passed", total: 0, unaffected: 3 });
 });
+
+test("a class that cannot be collected stays an error", async () => {
+  const { changed } = await recorded(TESTS, { args: ["--continue-on-collection-errors"] });
+  const broken = "import pytest\nclass TestB:\n    @pytest.mark.parametrize('x', [1])\n    def test_b(self): pass\n";
+  await changed({ "test_a.py": TESTS["test_a.py"] + broken });
+  expect((await changed()).data).toMatchObject({ status: "failed", errors: 1 });
+});
+
+test("a run of one folder sees an edit to a module that only another folder imports early", async () => {
+  const { server, project } = await recorded({
+    ...{ "config.py": "N = 1\n", "m.py": "from config import N\ndef n(): return N\n", "conftest.py": "" },
+    ...{ "test_b.py": "import m\n", "part/test_a.py": "def test_a():\n    from m import n\n    assert n() == 1\n" },
+  });
+  project.write({ "config.py": "N = 2\n" });
+  expect((await server.call("execute_tests", { path: "part", changed_only: true })).data.failed).toBe(1);
+});

@@ -147,7 +147,7 @@ class State:
     def altered(self, test_files: set[str]) -> dict[str, str]:
         """The names whose value differs since the last call, each with its new hash. Of the test files, only these."""
         changed: dict[str, tuple[Scope, str]] = {}
-        for group in {"", *(test_files & self._scopes.keys())}:
+        for group in {"", *(test_files & self._scopes.keys() & self.test_files)}:
             if group not in self._groups or self._groups[group].has_changed():
                 self._find_changes(group, changed)
         changed.update({key: self._places[key] for key in self._restless if self._values[key].has_changed()})

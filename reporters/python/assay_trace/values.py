@@ -128,7 +128,8 @@ def _kind_of(kind: type) -> _Kind:
         getters = (namespace_of(each).get("__dict__") for each in bases)
         getter = next((each for each in getters if type(each) is types.GetSetDescriptorType), None)
         is_text = kind is io.StringIO or kind is io.BytesIO
-        is_ignored = name.startswith(_RUNNER) or (not is_text and not _BY_TYPE.isdisjoint(map(key_of, bases)))
+        is_runners = name.startswith(tuple(each + "." for each in _RUNNER))
+        is_ignored = is_runners or (not is_text and not _BY_TYPE.isdisjoint(map(key_of, bases)))
         _kinds[key_of(kind)] = _Kind(name, next(filter(_is_native, bases)), is_ignored, slots, getter, kind)
     return _kinds[key_of(kind)]
 
@@ -263,6 +264,8 @@ class Walk:
         name, base, _, slots, attributes, _ = _kind_of(kind)
         if key_of(kind) in self._origins or "<locals>" in name:
             self.add(kind, depth)
+        if base is collections.defaultdict or base is collections.deque:
+            self.add(base.__getattribute__(value, "maxlen" if base is collections.deque else "default_factory"), depth)
         if issubclass(base, dict):
             self._add_dictionary(value, depth)
         elif base in (list, tuple, collections.deque):
@@ -284,7 +287,8 @@ class Walk:
             self._mutable.append(value)
 
     def _add_dictionary(self, value: Any, depth: int) -> None:
-        items = list(dict.items(value))
+        is_ordered = issubclass(type(value), collections.OrderedDict)
+        items = list((collections.OrderedDict if is_ordered else dict).items(value))
         if any(type(key) is str and key == "__builtins__" for key, _ in items[:12]):
             return  # a module's globals
         for key, each in items:

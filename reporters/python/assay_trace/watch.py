@@ -19,7 +19,7 @@ from assay_trace.outline import outline_of
 from assay_trace.places import Places, file_of, is_installed, is_standard
 from assay_trace.state import PROCESS, Process, State
 from assay_trace.tracer import SESSION, Tracer
-from assay_trace.values import Fingerprint
+from assay_trace.values import Fingerprint, key_of
 
 # Looks that find no altered state may take this long, and this share of the run. Past that, a few tests share one.
 _STATE_SECONDS = 0.1
@@ -41,6 +41,7 @@ class Watch:
         self._scratch, self._send = scratch, send
         self._to_outline, self._outlined = set(settings["changed"]), set(settings["outlined"])
         self._questions = 0
+        self._test_files: list[str] = []
         self._sent_lines: set[object] = set()
         self._module_count = 0
         self._writes: list[tuple[list[str], str, str]] = []
@@ -78,16 +79,17 @@ class Watch:
     def imported(self, test_files: Iterable[str], plugins: dict[str, list[str]] | None = None) -> set[str]:
         """For when every test file is imported. Gives those whose tests need not be collected."""
         with self._unobserved():
-            self.state.test_files.update(test_files)
+            self._test_files = list(test_files)
             self.state.settle_process()
             found = self._watch_new_modules()
+            self.state.test_files = set(self._test_files) - _lending(found, set(self._test_files))
             held = {
                 each for names in found.values() for _, value in names.values() if value.mutable for each in value.holds
             }
             names = {file: _described(file, each, held) for file, each in found.items()}
             names[""] = {PROCESS[1:]: ["v" + self._process.fingerprint(with_path=False)], **(plugins or {})}
             event = {"type": "imported", "names": names, "byModule": not self.tracer.follows_calls}
-            return set(self._ask({**event, **self._findings(), "testFiles": list(self.state.test_files)}))
+            return set(self._ask({**event, **self._findings(), "testFiles": self._test_files}))
 
     def collected(self, files: Iterable[str], tests: list[tuple[str, str, str]]) -> set[str]:
         """Each test is its file, its name and a hash of how it is set up. Gives the tests to leave out."""
@@ -186,6 +188,18 @@ class Watch:
             if key in used
         }
         return {"outlines": outlines, "reach": {"code": places, "sets": list(sets), "owners": owners, "lines": lines}}
+
+
+def _lending(found: dict[str, dict[str, tuple[str, Fingerprint]]], test_files: set[str]) -> set[str]:
+    """The test files whose classes or values another module has too, and whose names its tests may thus alter."""
+    lending: set[str] = set()
+    files_of: dict[int, set[str]] = {}
+    for file, names in found.items():
+        for _, value in names.values():
+            lending.update({each.partition("\0")[0] for each in value.holds} - {file})
+            for each in value.mutable[:1]:
+                files_of.setdefault(key_of(each), set()).add(file)
+    return lending.union(*(files for files in files_of.values() if len(files) > 1 and files <= test_files))
 
 
 def _described(file: str, names: dict[str, tuple[str, Fingerprint]], held: set[str]) -> dict[str, list[str]]:

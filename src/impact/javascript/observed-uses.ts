@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as protocol from "../../../protocol/uses.ts";
 import { isFile, isInside, readText, realPath, statOf } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
+import { stemOf } from "../graph.ts";
 import type { Observation } from "../observation.ts";
 import { ANY_FILE, SESSION, UNUSED_SOURCES, type Uses, unit } from "../units.ts";
 import type * as parsing from "./sources.ts";
@@ -51,6 +52,7 @@ export class ObservedUses {
     const shared = [...pathUnits(main), ...included.map(unit.read)].filter((each) => !each.endsWith(".map"));
     for (const path of new Set([...main.module, ...main.entered.keys()]))
       shared.push(...this.unitsOfModule(path, main, tools, sources));
+    shared.push(...loadedByOthers([...main.entered.keys()], sources));
     // Vite sees every module. Elsewhere, Node may load a config's or a loader's imports unseen.
     if (![...this.seen].some(([file, { served }]) => file && served.has(file))) shared.push(UNUSED_SOURCES);
     const owners = new Map<string, Uses>([[SESSION, shared]]);
@@ -59,6 +61,7 @@ export class ObservedUses {
       if (!file || !(seen.read.has(file) || modulesOf(seen).includes(file))) continue;
       const uses = [unit.read(file), ...pathUnits(seen)];
       for (const path of modulesOf(seen)) uses.push(...this.unitsOfModule(path, seen, tools, sources));
+      uses.push(...loadedByOthers(modulesOf(seen), sources));
       // Vite never read it, so Node loaded it, and its imports went unseen.
       const isNative = (path: string): boolean => !main.served.has(path) && !main.read.has(path) && isFile(path);
       if (seen.served.has(file) && [...seen.served].some(isNative)) uses.push(ANY_FILE);
@@ -133,6 +136,13 @@ const isSnapshot = (path: string): boolean => path.endsWith(".snap");
 const modulesOf = ({ module, served, entered }: Seen): string[] => [
   ...new Set([...module, ...served, ...entered.keys()]),
 ];
+
+/** A module that none of the others imports was loaded by a library, which may read any of its exports. */
+function loadedByOthers(modules: string[], sources: parsing.Sources): string[] {
+  const statements = modules.flatMap((path) => sources.outlines.get(path)?.statements ?? []);
+  const imported = new Set(statements.flatMap(({ loads }) => (loads ? stemOf(loads) : [])));
+  return modules.filter((path) => !imported.has(stemOf(path))).map(unit.members);
+}
 
 const pathUnits = ({ read, list, stat }: Seen): string[] => [
   ...[...read].map((path) => (path === protocol.ANY_FILE ? ANY_FILE : unit.read(path))),

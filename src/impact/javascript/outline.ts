@@ -42,7 +42,8 @@ function commonExport(node: Node): string | undefined {
 class Outliner {
   private readonly functions = new Functions();
   private readonly statements: Statement[] = [];
-  private readonly imported = new Set<string>();
+  /** The names that it has declared so far, without those that it imports. */
+  private readonly own = new Set<string>();
   /** By specifier, the names that it is imported as. */
   private readonly imports = new Map<string, { statement: Statement; names: string[] }>();
   private readonly body: Node[];
@@ -56,8 +57,8 @@ class Outliner {
 
   result(): Outline {
     const code = this.body.filter((node) => !isOnlyAType(node));
-    for (const { type, specifiers } of code)
-      if (type === "ImportDeclaration") for (const { local } of specifiers) this.imported.add(local.name);
+    for (const node of code.map((each) => each.declaration ?? each))
+      if (node.type === "FunctionDeclaration" && node.id) this.own.add(node.id.name);
     for (const node of code) this.add(node);
 
     const types = this.body.flatMap((node) => this.typesOf(node));
@@ -128,7 +129,8 @@ class Outliner {
   }
 
   private addValue(binds: string[], node: Node, hasEffect = false, ...tokens: unknown[]): void {
-    const kind = hasEffect || !isPure(node, this.imported) ? "effect" : undefined;
+    const kind = hasEffect || !isPure(node, this.own) ? "effect" : undefined;
+    for (const name of binds) this.own.add(name);
     const syntax = new Syntax(this.functions, binds.join(), false);
     syntax.tokens.push(binds, kind, ...tokens);
     syntax.add(node);
@@ -180,7 +182,6 @@ class Outliner {
     if (!from || init.callee?.name !== "require" || !(id.type === "Identifier" || id.properties?.every(isPlain)))
       return false;
     if (!this.statements.some(({ loads }) => loads === from)) this.addLoad(from);
-    for (const name of namesIn(id)) this.imported.add(name);
     if (id.type === "Identifier") this.addAlias(id.name, "*", from);
     else for (const { key, value } of id.properties) this.addAlias(value.name, `.${nameOf(key)}`, from);
     return true;
@@ -191,7 +192,8 @@ class Outliner {
     const isTable =
       value.type === "ObjectExpression" && value.properties.every((each: Node) => each.key && !each.computed);
     if (name) this.addExport(name, value);
-    else if (!isTable) this.addValue([], assignment, true);
+    // Through `this`, a method reaches all the others.
+    else if (!isTable || /\bthis\b/.test(this.text.slice(value.start, value.end))) this.addValue([], assignment, true);
     else {
       this.addValue([], null, true, "module.exports");
       for (const each of value.properties) this.addExport(nameOf(each.key), each.value ?? each);

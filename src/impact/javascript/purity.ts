@@ -2,20 +2,23 @@ import { isFunction, isOnlyAType, type Node, uncast } from "./syntax.ts";
 
 const COLLECTION = /^(Map|Set|WeakMap|WeakSet|RegExp)$/;
 
+const OF_THE_LANGUAGE =
+  /^(undefined|NaN|Infinity|Object|Array|String|Number|Boolean|BigInt|Symbol|Math|JSON|Date|Promise|Map|Set|\w*Error)$/;
+
 /**
- * Whether evaluating an expression does nothing but give a value. Reading an `imported` name does not count as that:
- * it may throw where a test mocks its module.
+ * Whether evaluating an expression does nothing but give a value. It may read only the file's `own` names: an import may
+ * be mocked, and a global missing, in just some of the test files.
  */
-export function isPure(given: Node, imported: ReadonlySet<string>): boolean {
+export function isPure(given: Node, own: ReadonlySet<string>): boolean {
   const node = uncast(given);
-  const all = (...nodes: Node[]): boolean => nodes.every((each) => isPure(each, imported));
+  const all = (...nodes: Node[]): boolean => nodes.every((each) => isPure(each, own));
   if (!node || isOnlyAType(node)) return true;
   if (node.decorators?.length) return false;
   if (isFunction(node))
     return all(node.computed && node.key) && !node.params.some(({ decorators }: Node) => decorators);
   switch (node.type) {
     case "Identifier":
-      return !imported.has(node.name);
+      return own.has(node.name) || OF_THE_LANGUAGE.test(node.name);
     case "TemplateLiteral":
       return all(...node.expressions);
     case "ArrayExpression":

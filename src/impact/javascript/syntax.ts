@@ -113,6 +113,7 @@ export class Syntax {
   private addOther(node: Node): void {
     const specifier = specifierOf(node);
     if (specifier !== undefined) this.mentions.add("*").add(`./${specifier ? stemOf(specifier) : "*"}`);
+    if (node.type === "TSExternalModuleReference") this.mentions.add("*");
     if (node.type === "Decorator") this.functions.hasDecorators = true;
     if (node.type === "JSXOpeningElement" || node.type === "JSXOpeningFragment") this.mentions.add("React");
     // It may name a variable of the environment, or an export.

@@ -68,6 +68,7 @@ export class PythonTrace {
         outlines: this.outlines,
         owners,
         effects,
+        isOneProcess: reached.length === 1,
         writes,
         holds,
         hidden: reached.flatMap(({ hidden }) => hidden),
