@@ -87,9 +87,9 @@ export async function changesDifferential(bench) {
   const python = (project) => pythonSubject(project, bench.scratch, ["pytest-timeout==2.4.0"]);
   // Fewer where a full run takes longer.
   const rows = [
-    await compare(bench, await python(flask), 130),
-    await compare(bench, await python(itsdangerous), 220),
-    await compare(bench, await python(tomlkit), 39),
+    await compare(bench, await python(flask), 78),
+    await compare(bench, await python(itsdangerous), 260),
+    await compare(bench, await python(tomlkit), 52),
     await compare(bench, await python(jinja), 52),
     await compare(bench, await python(click), 13),
     await compare(bench, typeScriptSubject(zod, bench.scratch), 26),

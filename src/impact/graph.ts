@@ -86,18 +86,17 @@ export class Graph {
     const kindOf = (name: string): string | undefined => names?.[name]?.[0]?.[0];
     // Whatever keeps that function is outside the project.
     const isKeptElsewhere = kind === "decorated" && binds.some((name) => kindOf(name) === "b");
-    const isOnImport =
-      isEdited ||
-      !names ||
-      this.known.grain === "module" ||
-      this.known.effects.includes(unit.statement(file, statement.hash));
-    if (kind === "effect") return [isOnImport ? SESSION : unit.module(file)];
-    if (isKeptElsewhere) return [SESSION];
+    const isEarly = this.known.grain === "module" || this.known.effects.includes(unit.statement(file, statement.hash));
+    if (isKeptElsewhere || (kind === "effect" && (isEdited || isEarly))) return [SESSION];
     const isUnseen = isEdited || !names || kind === "conditional";
     const altered = mentions.map((mention) => mention.replace("&", "")).filter((name) => kindOf(name) === "?");
+    // One that a test ran has acted on what it mentions.
+    const subjects =
+      kind === "effect" ? mentions.map((each) => each.replace("&", "")).filter((each) => /^\w+$/.test(each)) : [];
     const touched = [...binds, ...altered];
     return [
       ...binds.map((name) => (isUnseen || /[?~]/.test(kindOf(name) ?? "") ? unit.value : unit.name)(file, name)),
+      ...subjects.map((name) => unit.value(file, name)),
       ...touched.flatMap((name) => this.opaque.get(this.known.names[file]?.[name]?.[0] ?? "") ?? []),
       unit.module(file),
       // Only the first test to import it was seen to.
