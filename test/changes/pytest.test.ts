@@ -213,3 +213,11 @@ test.runIf(byFunction)("the system's cat depends on the files that it is given; 
   expect(failed(reply)).toEqual(["test_own", "test_postage"]);
   expect(failed(await after("note.md", "one", "two"))).toContain("test_system");
 });
+
+test.runIf(byFunction)("a method's docstring and a new private method leave the users of its class out", async () => {
+  const { after } = await recorded(SHOP);
+  const described = await after("shop.py", "(self):\n", "(self):\n        'In cents.'\n");
+  expect(described.data).toMatchObject({ total: 0, unaffected: 4 });
+  const helped = await after("shop.py", "Till:\n", "Till:\n    def _round(self): pass\n");
+  expect(helped.data).toMatchObject({ total: 0, unaffected: 4 });
+});

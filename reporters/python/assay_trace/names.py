@@ -121,13 +121,14 @@ class Names:
         for each in ancestors:
             walk.add(each)
         own = list(namespace_of(kind).items())
-        foreign = [namespace_of(each) for each in ancestors if key_of(each) not in self.origins]
-        is_plain = all(each.get("__module__", "builtins") in _PLAIN_BASES for each in foreign)
+        foreign = [each for each in ancestors if key_of(each) not in self.origins]
+        is_plain = all(name_of(each).rpartition(".")[0] in _PLAIN_BASES for each in foreign)
+        inherited = {name for each in foreign for name in namespace_of(each)}
 
         def is_helper(name: str, value: Any) -> bool:
             """No library looks for a private method that it does not know of."""
             is_private = name.startswith("_") and not name.endswith("_") and name not in _KNOWN_TO_LIBRARIES
-            return is_plain and is_private and bool(_functions_in(value)) and not any(name in each for each in foreign)
+            return is_plain and is_private and bool(_functions_in(value)) and name not in inherited
 
         names = [(name, value) for name, value in own if type(name) is str and not _BOOKKEEPING.match(name)]
         walk.tokens.append([name for name, value in names if not is_helper(name, value)])
