@@ -50,7 +50,7 @@ export function wideningOf(review: Review): Widening {
   for (const [test, { hasFailed, failedToLoad, skipped }] of outcomes) {
     const known = before.tests.get(test);
     if (known?.state === "failed" && !hasFailed && !review.isAffected(test))
-      reasons.push(`${review.shown(test)} failed before, and passes without the others though nothing has changed`);
+      reasons.push(`${review.shown(test)} passes without the others, though no change explains why it failed before`);
     // An edit that keeps one test file from loading may do so to the others.
     if (failedToLoad && !known?.isBroken) for (const each of loadersOf(review.untried, before)) needed.add(each);
     const isSameTest = known?.count && known.shape === after.tests.get(test)?.shape;
