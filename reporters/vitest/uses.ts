@@ -2,7 +2,7 @@
 import { isAbsolute, resolve } from "node:path";
 import { ANY_FILE, type RecordEvent, type Use } from "../../protocol/uses.ts";
 import { EnteredFunctions } from "../shared/entered.ts";
-import { caller, isInstalled, isRunnersOwn, isToolsSearch, traceFiles, watch } from "../shared/trace.ts";
+import { caller, callers, isInstalled, isRunnersOwn, isToolsSearch, traceFiles, watch } from "../shared/trace.ts";
 
 type Send = (event: RecordEvent) => void;
 type Modules = Map<string, unknown>;
@@ -28,7 +28,9 @@ const BUILT_IN_ENVIRONMENT = /^(node|jsdom|happy-dom|edge-runtime)$/;
 /** Whether a file is being read as the module that it is. A plugin or a stylesheet may put it into any other. */
 function isReadAsItself(): boolean {
   const { file, name } = caller();
-  return name === "loadAndTransform" || VITEST.test(file);
+  // Vite reads it once more for a source map that lacks its text.
+  const isForMap = (): boolean => callers().some((each) => each.name === "injectSourcesContent");
+  return name === "loadAndTransform" || VITEST.test(file) || isForMap();
 }
 
 /** All that is read before a worker asks for the first setup file is for the config, global setup or an environment. */
