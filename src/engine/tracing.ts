@@ -56,7 +56,7 @@ export class RunTracing {
     const selects = Boolean(options.changed_only);
     const filtered = Boolean(isFiltered(options) || shard || targets.some(({ names }) => names));
     // A few tests that are asked for by name are wanted quickly, and seldom again in just that way.
-    if (filtered && !selects) return undefined;
+    if (filtered && !selects && !shard) return undefined;
     const { byFile } = tracing;
     const whole = [
       runner.name,

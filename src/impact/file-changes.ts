@@ -1,6 +1,6 @@
 // The units that a changed path or variable stands for.
 
-import { basename, dirname, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { attribute, stemOf } from "./graph.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Change } from "./snapshot.ts";
@@ -83,6 +83,10 @@ function concernsAll(change: Change, grain: Knowledge["grain"], used: ReadonlySe
   if (/^\.env|\.(so|pyd|node)$/.test(name) || path.includes(`${sep}node_modules${sep}`)) return true;
   if (at.isIgnored(path)) return false;
   if (SETTINGS.test(name) || MORE_SETTINGS.test(name)) return true;
+  // A plugin may fail a whole run for the snapshots that a test file has left behind.
+  const snapshots = join(dirname(path), "__snapshots__");
+  if (kind === "was removed" && grain !== "file" && isSource(path, grain))
+    return [...used].some((each) => fileOf(each).startsWith(snapshots));
   if (kind === "was added") return path.includes(`${sep}__mocks__${sep}`);
   // Compiled code reads files unseen, though not a runner's snapshots.
   return !isSource(path, grain) && !name.endsWith(".snap") && !used.has(unit.read(path));

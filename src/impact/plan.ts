@@ -80,7 +80,8 @@ export class Plan {
       ];
       const moved = stayed.filter((test, index) => test !== found[index]);
       this.depart([...before.filter((test) => !shapes.has(test)), ...moved]);
-      for (const test of moved) this.due.add(test);
+      // A plugin counts the snapshots that no test uses only in a file that runs whole.
+      for (const test of stayed.length < before.length ? stayed : moved) this.due.add(test);
     }
     const others = [...shapes].flatMap(([test, shape]) => (this.known.tests.get(test)?.shape === shape ? [] : test));
     this.depart(others);

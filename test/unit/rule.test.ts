@@ -142,7 +142,7 @@ test("a test that failed runs, and so do the readers of a value that does not re
 test.for<[string, (tests: [string, string][]) => [string, string][], string]>([
   ["are the same", (tests) => tests, ""],
   ["have one with other parameters", (tests) => tests.with(0, [id("tax"), "other"]), "tax"],
-  ["lack a writer", (tests) => tests.filter(([each]) => each !== id("fills")), "fills recalls"],
+  ["lack a writer", (tests) => tests.filter(([each]) => each !== id("fills")), Object.keys(USES).join(" ")],
   [
     "are in another order",
     ([first, second, ...rest]) => [second, first, ...rest].flatMap((each) => (each ? [each] : [])),

@@ -102,12 +102,13 @@ test("pytest's split is the same in another folder, in another order and under x
   expect(new Set(here.results.flatMap(idsOf)).size).toBe(14);
 });
 
-test("a shard leaves the rest to changed_only, and its failures to last_failed", async () => {
+test("a shard has a record of its own, and leaves its failures to last_failed", async () => {
   const project = new Project(PYTHON);
   await runCli(project, "test", "--shard", "1/2");
   const again = await json(project, "test", "--shard", "1/2", "--changed");
-  expect(again).toMatchObject({ passed: 0, unaffected: 6 });
-  expect(await json(project, "test", "--changed")).toMatchObject({ passed: 6, failed: 1, unaffected: 6 });
+  expect(again).toMatchObject({ passed: 0, unaffected: 7 - again.failed });
+  // A pass among half of the tests says nothing of a run with the others.
+  expect(await json(project, "test", "--changed")).toMatchObject({ passed: 12, failed: 1 });
   await runCli(project, "test", "--shard", again.failed ? "2/2" : "1/2");
   expect(await json(project, "test", "--last-failed")).toMatchObject({ failed: 1, total: 1 });
   expect((await json(project, "test", "--last-failed", "--shard", "1/2")).message).toContain("last_failed");
