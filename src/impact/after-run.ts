@@ -22,7 +22,11 @@ const SYSTEM = /^\/(proc|sys|dev)(\/|$)/;
 export function settle(files: RunFiles, known: Knowledge, at: Surroundings): { snapshot: Snapshot; altered: string[] } {
   const { before, after, written } = files;
   const used = allUses(known);
-  const byTests = allUses({ ...known, owners: new Map([...known.owners].filter(([owner]) => owner !== SESSION)) });
+  let outsideSession: Set<string> | undefined;
+  const usedByTests = (): Set<string> => {
+    outsideSession ??= allUses({ ...known, owners: new Map([...known.owners].filter(([owner]) => owner !== SESSION)) });
+    return outsideSession;
+  };
   const snapshot = new Map(after);
   const altered: string[] = [];
   const changes = new Map(changesBetween(before, after).map(({ path, kind }) => [path, kind]));
@@ -39,7 +43,8 @@ export function settle(files: RunFiles, known: Knowledge, at: Surroundings): { s
     const isOwn = upwards(path).some((each) => written.has(each));
     const isScratch = at.isIgnored(path) || Boolean(state?.extra);
     // A library that keeps a cache reads it for the session.
-    const isUsed = known.outlines.has(path) || units.some((each) => (isOwn && isScratch ? byTests : used).has(each));
+    const isUsed =
+      known.outlines.has(path) || units.some((each) => (isOwn && isScratch ? usedByTests() : used).has(each));
     if (isUsed ? isOwn && !kind : isOwn || isScratch || !kind) continue;
     if (kind && isUsed) altered.push(...units);
     // What was put back may have been seen as it was in between.

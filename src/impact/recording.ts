@@ -170,6 +170,7 @@ export class Recording {
       isAffected: (test) =>
         this.request.byFile ? baseline.changes.length > 0 : Boolean(this.plan?.affected.has(test)),
       shown: (test) => this.shown(test),
+      shownFile: baseline.surroundings.shown,
     });
     if (!everything && tests.length === 0 && held.size === leftOut.size) return undefined;
     for (const [id, test] of after.tests) {

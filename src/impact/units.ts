@@ -34,8 +34,6 @@ export const unit = {
   members: (file: string): string => `members\0${file}`,
   /** The modules that import something as `.name`. */
   imports: (name: string): string => `imports\0${name}`,
-  /** A path that was written. */
-  wrote: (path: string): string => `wrote\0${path}`,
   /** Which tests a file has. */
   collect: (file: string): string => `collect\0${file}`,
   /** In JavaScript a whole file is one test, with no name. */

@@ -19,6 +19,7 @@ export interface Review extends Pick<Lesson, "outcomes" | "held"> {
   untried: string[];
   undeclaredSkips: ReadonlySet<string>;
   shown(test: string): string;
+  shownFile(path: string): string;
 }
 
 export interface Widening {
@@ -36,7 +37,8 @@ export function wideningOf(review: Review): Widening {
   if (after.grain !== "file" || altered.length > 0) {
     const graph = new Graph(after);
     const readers = graph.spread(altered.map((each) => [each, fileOf(each)]));
-    if (readers.has(SESSION)) reasons.push(`${review.shown(`file\0${readers.get(SESSION)}`)} changed during the run`);
+    const shared = readers.get(SESSION);
+    if (shared !== undefined) reasons.push(`${review.shownFile(shared)} changed during the run`);
     for (const test of held) if (readers.has(test)) needed.add(test);
     for (const state of review.written.flatMap((name) => after.state.get(name) ?? []))
       for (const test of writersOf(state)) needed.add(test);

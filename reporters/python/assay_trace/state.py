@@ -16,7 +16,7 @@ from assay_trace.values import Fingerprint, get_referents
 # Any code may read it, by way of a library.
 PROCESS = "\0process"
 _MISSING = object()
-# A name whose values have taken this many objects to go through is watched no longer, and counts as hidden.
+# Watching one name may cost this many visits to objects. Past that, it counts as hidden.
 _MOST_EFFORT = 10_000
 
 
