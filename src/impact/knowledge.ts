@@ -19,7 +19,7 @@ export interface KnownTest {
 export interface SharedState {
   /** In order: the tests of which one altered it, and the hash that it then had. */
   writes: { writers: string[]; value: string }[];
-  /** Its values could not be compared, or did not repeat. So its readers run whenever its writers do. */
+  /** Its values could not be compared, or did not repeat. So its readers run whenever a change reaches a writer. */
   isUnsteady: boolean;
   /** Any of its readers may alter it unseen. */
   isHidden?: boolean;

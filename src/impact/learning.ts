@@ -5,8 +5,9 @@ import { Graph } from "./graph.ts";
 import { allUses, type Knowledge, type KnownTest } from "./knowledge.ts";
 import type { Observation } from "./observation.ts";
 import type { TestOutcome } from "./outcomes.ts";
-import { StateSharing, stateAfter } from "./shared-state.ts";
+import { StateSharing } from "./shared-state.ts";
 import type { Edit } from "./source-changes.ts";
+import { stateAfter } from "./state-changes.ts";
 import { fileOf, type Uses, union, unit } from "./units.ts";
 
 export interface Lesson {
@@ -16,6 +17,8 @@ export interface Lesson {
   outcomes: ReadonlyMap<string, TestOutcome>;
   /** The tests that did not run, and whose last outcome stands. */
   held: ReadonlySet<string>;
+  /** The tests that may behave otherwise than on record. Gains those that the run shows to be such. */
+  suspects: Set<string>;
   /** False if the runner stopped early. */
   isComplete: boolean;
   edits: ReadonlyMap<string, Edit>;
@@ -24,7 +27,7 @@ export interface Lesson {
 }
 
 export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
-  const { observation, outcomes, held } = lesson;
+  const { observation, outcomes, held, suspects } = lesson;
   const { grain, names, effects } = observation;
   const isNarrowed = held.size > 0;
   const withImports = importsAdded(lesson.edits);
@@ -50,9 +53,14 @@ export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
   const checksTypes = observation.checksTypes || (isNarrowed && known.checksTypes);
   const turns = turnsAfter(known, lesson, extent === "whole");
   const after: Knowledge = { grain, checksTypes, names, effects, turns, tests, outlines, owners, state: new Map() };
+  let sharing: StateSharing | undefined;
+  const shared = (): StateSharing => (sharing ??= new StateSharing(after, new Graph(after)));
   const isExact = observation.writes.every(([writers]) => writers.length === 1);
-  const writes = isExact ? observation.writes : new StateSharing(after, new Graph(after)).narrowed(observation.writes);
-  after.state = stateAfter(known.state, { ...observation, writes, isKept, extent });
+  const writes = isExact ? observation.writes : shared().narrowed(observation.writes);
+  const readersSince = (name: string, writers: string[]): string[] => shared().readersSince(name, writers);
+  for (const [test, { hasFailed }] of outcomes) if (hasFailed) suspects.add(test);
+  after.state = stateAfter(known.state, { ...observation, writes, isKept, extent, readersSince }, suspects);
+  for (const [id, test] of tests) if (held.has(id) && suspects.has(id)) test.state = "stale";
   if (!isNarrowed) forgetUnloaded(after);
   return after;
 }

@@ -15,6 +15,9 @@ export class Plan {
   affected = new Set<string>();
   /** The edited modules that some test file has to load. */
   untried: string[] = [];
+  /** The tests that may behave otherwise than on record. */
+  suspects = new Set<string>();
+  /** Those, and the tests that only run for their sake. */
   private due = new Set<string>();
   private readonly graph: Graph;
   private readonly sharing: StateSharing;
@@ -38,7 +41,7 @@ export class Plan {
     this.affected = affected;
     this.untried = untried;
     const tests = [...this.known.tests];
-    this.due = new Set();
+    [this.suspects, this.due] = [new Set(), new Set()];
     this.add(tests.flatMap(([id, { state }]) => (state !== "holds" || affected.has(id) || this.failing(id) ? id : [])));
   }
 
@@ -63,7 +66,7 @@ export class Plan {
     // A test that turns out to need a writer would cost a second run.
     const edited = files.filter((file) => this.affected.has(unit.read(file)));
     const neighbours = new Set(edited.map((file) => this.byFile.get(file)));
-    for (const tests of neighbours) this.add(this.sharing.writersFor(tests ?? [...this.known.tests.keys()]));
+    for (const tests of neighbours) this.add([], this.sharing.writersFor(tests ?? [...this.known.tests.keys()]));
     const isUnaffected = (file: string): boolean =>
       !this.affected.has(unit.collect(file)) && Boolean(this.byFile.get(file)?.every((test) => this.holds(test)));
     return files.filter(isUnaffected);
@@ -81,7 +84,7 @@ export class Plan {
       const moved = stayed.filter((test, index) => test !== found[index]);
       this.depart([...before.filter((test) => !shapes.has(test)), ...moved]);
       // A plugin counts the snapshots that no test uses only in a file that runs whole.
-      for (const test of stayed.length < before.length ? stayed : moved) this.due.add(test);
+      for (const test of stayed.length < before.length ? stayed : moved) this.suspects.add(test);
     }
     const others = [...shapes].flatMap(([test, shape]) => (this.known.tests.get(test)?.shape === shape ? [] : test));
     this.depart(others);
@@ -92,8 +95,8 @@ export class Plan {
     if (tests.length > 0) this.add(this.sharing.readersAfter(new Set(tests)));
   }
 
-  private add(tests: string[]): void {
-    for (const test of tests) this.due.add(test);
-    if (!this.everything) this.sharing.complete(this.due);
+  private add(suspects: string[], companions: string[] = []): void {
+    for (const test of suspects) this.suspects.add(test);
+    if (!this.everything) this.due = this.sharing.complete(this.suspects, [...this.due, ...companions]);
   }
 }

@@ -39,7 +39,7 @@ interface Learned {
   knowledge: Knowledge;
   snapshot: Snapshot;
   altered: string[];
-  written: string[];
+  suspects: Set<string>;
   outcomes: Map<string, TestOutcome>;
   held: Set<string>;
 }
@@ -154,9 +154,9 @@ export class Recording {
     if (!exchange?.leftOut.size || !this.isExplained(run) || !isComplete(run)) return undefined;
     const learned = await this.learn(run);
     if (!learned) return { everything: "a test turned Assay's tracing off" };
-    const { knowledge: after, held, altered, written } = learned;
+    const { knowledge: after, held, altered, suspects } = learned;
     const { undeclaredSkips, leftOut } = exchange;
-    const { everything, tests, doubtful } = wideningOf({
+    const { everything, isNeeded, tests, doubtful } = wideningOf({
       ...{
         before: this.known,
         after,
@@ -164,7 +164,7 @@ export class Recording {
         held,
         untried: this.plan?.untried ?? [],
         altered,
-        written,
+        suspects,
         undeclaredSkips,
       },
       isAffected: (test) =>
@@ -172,13 +172,12 @@ export class Recording {
       shown: (test) => this.shown(test),
       shownFile: baseline.surroundings.shown,
     });
-    if (!everything && tests.length === 0 && held.size === leftOut.size) return undefined;
+    if (!everything && !isNeeded && held.size === leftOut.size) return undefined;
     for (const [id, test] of after.tests) {
       if (doubtful.includes(id))
         Object.assign(test, { skipped: 0, shape: this.known.tests.get(id)?.shape ?? test.shape });
-      if (test.state === "holds" && (everything || !held.has(id))) test.state = "stale";
+      if (test.state === "holds" && (everything || tests.has(id))) test.state = "stale";
     }
-    for (const id of tests) Object.assign(after.tests.get(id) ?? {}, { state: "stale" });
     this.write(learned, false);
     return { everything };
   }
@@ -230,11 +229,13 @@ export class Recording {
     // Where all run or none does, it does not matter which of them used what.
     if (this.needsAll)
       for (const test of tests.keys()) observation.owners.set(test, observation.owners.get(test) ?? []);
+    const suspects = new Set([...(plan?.suspects ?? []), ...[...outcomes.keys()].filter((id) => !known.tests.has(id))]);
     const knowledge = knowledgeAfter(known, {
       observation,
       tests,
       outcomes,
       held,
+      suspects,
       isComplete: isComplete(run),
       isInOrder: !run.suites[0]?.seed,
       edits: exchange.edits,
@@ -242,12 +243,14 @@ export class Recording {
     // A plugin may skip a test because another failed, and nothing shows when that one is mended.
     for (const id of run.failures.length > 0 ? exchange.undeclaredSkips : [])
       Object.assign(knowledge.tests.get(id) ?? {}, { state: "stale", skipped: 0 });
-    // Only collecting such a file again brings its error back.
+    // A run that stops early is not repeated with the tests that it turns out to need.
+    const isUnreviewed = this.hasLeftOut && !isComplete(run);
+    // Only collecting a broken file again brings its error back.
     for (const [id, test] of knowledge.tests)
-      if (test.state === "holds" && this.outcomes.brokenFiles.has(fileOf(id))) test.state = "stale";
+      if (test.state === "holds" && (this.outcomes.brokenFiles.has(fileOf(id)) || (isUnreviewed && suspects.has(id))))
+        test.state = "stale";
     const files = { before: baseline.now.snapshot, after, began: baseline.began, written: observation.written };
-    const written = observation.writes.map(([, name]) => name);
-    return { knowledge, outcomes, held, written, ...settle(files, knowledge, baseline.surroundings) };
+    return { knowledge, outcomes, held, suspects, ...settle(files, knowledge, baseline.surroundings) };
   }
 
   private write({ knowledge, snapshot }: Learned, isGreen: boolean): void {

@@ -1,12 +1,13 @@
 // Tests that pass state to one another run together.
 
-import { groupBy } from "../model/group-by.ts";
 import type { Graph } from "./graph.ts";
 import { allUses, type Knowledge, type SharedState } from "./knowledge.ts";
 import type { Observation } from "./observation.ts";
-import { fileOf, SESSION, union, unit, unitOfState } from "./units.ts";
+import { fileOf, SESSION, unit, unitOfState } from "./units.ts";
 
-export const writersOf = ({ writes }: SharedState): string[] => [...new Set(writes.flatMap(({ writers }) => writers))];
+export const writersOf = ({ writes }: Pick<SharedState, "writes">): string[] => [
+  ...new Set(writes.flatMap(({ writers }) => writers)),
+];
 
 export class StateSharing {
   private readonly state: Knowledge["state"];
@@ -36,22 +37,29 @@ export class StateSharing {
   }
 
   /**
-   * Adds to `tests` the writers of what they read, so that each sees what it would see in a full run. Other readers
-   * may stay out, as long as those writers are seen to leave the same values again.
+   * `suspects` may behave otherwise than on record. Adds to them the readers of what they write, where its values
+   * cannot be compared. Gives them with the writers of what they read, so that each sees what it would in a full run.
    */
-  complete(tests: Set<string>): void {
-    const pending = new Map(this.state);
+  complete(suspects: Set<string>, companions: Iterable<string> = []): Set<string> {
+    const isSuspect = (test: string): boolean => test === SESSION || suspects.has(test);
+    this.grow(suspects, (name, state) =>
+      state.isUnsteady && this.mayWrite(name, state).some(isSuspect) ? this.laterReaders(name) : undefined,
+    );
+    const tests = new Set([...suspects, ...companions]);
     const runs = (test: string): boolean => test === SESSION || tests.has(test);
-    for (let size = -1; size !== tests.size; ) {
-      size = tests.size;
-      for (const [name, state] of pending) {
-        const writers = writersOf(state);
-        if (!writers.some(runs) && (tests.size === 0 || !this.laterReaders(name).some(runs))) continue;
-        pending.delete(name);
-        for (const test of [...writers, ...(state.isUnsteady ? this.laterReaders(name) : [])])
-          if (this.known.tests.has(test)) tests.add(test);
-      }
-    }
+    this.grow(tests, (name, state) =>
+      writersOf(state).some(runs) || (tests.size > 0 && this.laterReaders(name).some(runs))
+        ? this.mayWrite(name, state)
+        : undefined,
+    );
+    return tests;
+  }
+
+  /** The readers of a name, without those whose file is over before any of these writers' has begun. */
+  readersSince(name: string, writers: string[]): string[] {
+    const { turns } = this.known;
+    const first = writers.reduce((least, test) => Math.min(least, turns[fileOf(test)]?.[0] ?? 0), Infinity);
+    return this.readersOf(name).filter((test) => (turns[fileOf(test)]?.[1] ?? Infinity) >= first);
   }
 
   /** Of tests that shared one look at the state, only those that could see a name can have altered it. */
@@ -74,18 +82,31 @@ export class StateSharing {
   /** The readers of what these tests write, for when they are gone or have moved. */
   readersAfter(tests: ReadonlySet<string>): string[] {
     const written = [...this.state].filter(([name, state]) =>
-      (state.isHidden ? this.readersOf(name) : writersOf(state)).some((test) => tests.has(test)),
+      this.mayWrite(name, state).some((test) => tests.has(test)),
     );
     return written.flatMap(([name]) => this.readersOf(name));
   }
 
-  /** Without those whose file is over before any writer's has begun. */
+  /** Adds what each name `brings`, which it does once, until none brings more. */
+  private grow(tests: Set<string>, brings: (name: string, state: SharedState) => string[] | undefined): void {
+    const pending = new Map(this.state);
+    for (let size = -1; size !== tests.size; ) {
+      size = tests.size;
+      for (const [name, state] of pending) {
+        const more = brings(name, state);
+        if (more) pending.delete(name);
+        for (const test of more ?? []) if (this.known.tests.has(test)) tests.add(test);
+      }
+    }
+  }
+
+  private mayWrite(name: string, state: SharedState): string[] {
+    return [...writersOf(state), ...(state.isHidden ? this.readersOf(name) : [])];
+  }
+
   private laterReaders(name: string): string[] {
-    const { turns, state } = this.known;
-    const known = state.get(name);
-    if (!known || known.isHidden) return this.readersOf(name);
-    const first = writersOf(known).reduce((least, test) => Math.min(least, turns[fileOf(test)]?.[0] ?? 0), Infinity);
-    return this.readersOf(name).filter((test) => (turns[fileOf(test)]?.[1] ?? Infinity) >= first);
+    const known = this.known.state.get(name);
+    return !known || known.isHidden ? this.readersOf(name) : this.readersSince(name, writersOf(known));
   }
 
   private findReaders(name: string): string[] {
@@ -94,44 +115,4 @@ export class StateSharing {
     const { tests } = this.known;
     return reached.has(SESSION) ? [...tests.keys()] : [...reached.keys()].filter((each) => tests.has(each));
   }
-}
-
-export interface WritingRun extends Pick<Observation, "writes" | "holds" | "hidden"> {
-  /** Whether an earlier writer did not run, and so wrote nothing this time. */
-  isKept(test: string): boolean;
-  /** A `narrowed` run is repeated if it has left out a writer. A `whole` one has left out no reader. */
-  extent: "whole" | "narrowed" | "cut short";
-}
-
-export function stateAfter(
-  earlier: Knowledge["state"],
-  { writes, holds, hidden, isKept, extent }: WritingRun,
-): Knowledge["state"] {
-  const isWhole = extent === "whole";
-  const written = groupBy(writes, ([, name]) => name);
-  const state: Knowledge["state"] = new Map();
-  for (const name of new Set([...earlier.keys(), ...written.keys()])) {
-    const known = earlier.get(name);
-    const before = known?.writes ?? [];
-    const kept = before.filter(({ writers }) => writers.some(isKept));
-    const now = (written.get(name) ?? []).map(([writers, , value]) => ({ writers, value }));
-    if (known && kept.length > 0 && (extent === "narrowed" || (now.length === 0 && kept.length === before.length))) {
-      state.set(name, known);
-      continue;
-    }
-    const repeats = (write: SharedState["writes"][number], index: number): boolean =>
-      before[index]?.value === write.value && write.writers.some((test) => before[index]?.writers.includes(test));
-    const isSame = now.length === before.length && now.every(repeats);
-    const isUnsteady =
-      now.some(({ value }) => value.startsWith("?")) || (!isSame && (!isWhole || Boolean(known?.isUnsteady)));
-    // A write that has ceased is kept for one run, so that its readers run.
-    const ceased = known && !known.isUnsteady && !isWhole && now.length === 0 ? before : [];
-    const all = [...new Set([...kept, ...ceased, ...now])];
-    if (all.length > 0)
-      state.set(name, { writes: all, isUnsteady, holds: union(holds.get(name), kept.length > 0 ? known?.holds : []) });
-  }
-  const stillHidden = isWhole ? [] : [...earlier].flatMap(([name, { isHidden }]) => (isHidden ? name : []));
-  for (const name of [...hidden, ...stillHidden])
-    state.set(name, { writes: [], ...state.get(name), isUnsteady: true, isHidden: true });
-  return state;
 }

@@ -3,18 +3,16 @@
 import { Graph } from "./graph.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Lesson } from "./learning.ts";
-import { StateSharing, writersOf } from "./shared-state.ts";
+import { StateSharing } from "./shared-state.ts";
 import { fileOf, SESSION, unit } from "./units.ts";
 
-export interface Review extends Pick<Lesson, "outcomes" | "held"> {
+export interface Review extends Pick<Lesson, "outcomes" | "held" | "suspects"> {
   before: Knowledge;
   after: Knowledge;
   /** Whether a change can explain that a test now ends differently. */
   isAffected(test: string): boolean;
   /** The units of the files that the run changed. */
   altered: string[];
-  /** The names that its tests altered. */
-  written: string[];
   /** The edited modules that some test file had to load. */
   untried: string[];
   undeclaredSkips: ReadonlySet<string>;
@@ -25,14 +23,18 @@ export interface Review extends Pick<Lesson, "outcomes" | "held"> {
 export interface Widening {
   /** Why every test has to run. */
   everything?: string;
-  tests: string[];
+  /** Whether a test that was left out is needed. */
+  isNeeded: boolean;
+  /** The tests to run then. They bring the writers of what they read. */
+  tests: ReadonlySet<string>;
   /** Skips that are not yet known to be skips in a full run. */
   doubtful: string[];
 }
 
 export function wideningOf(review: Review): Widening {
   const { before, after, outcomes, held, altered } = review;
-  const needed = new Set(outcomes.keys());
+  const needed = new Set(review.suspects);
+  let withWriters = needed;
   const reasons: string[] = [];
   if (after.grain !== "file" || altered.length > 0) {
     const graph = new Graph(after);
@@ -40,9 +42,7 @@ export function wideningOf(review: Review): Widening {
     const shared = readers.get(SESSION);
     if (shared !== undefined) reasons.push(`${review.shownFile(shared)} changed during the run`);
     for (const test of held) if (readers.has(test)) needed.add(test);
-    for (const state of review.written.flatMap((name) => after.state.get(name) ?? []))
-      for (const test of writersOf(state)) needed.add(test);
-    new StateSharing(after, graph).complete(needed);
+    withWriters = new StateSharing(after, graph).complete(needed);
   }
 
   for (const loaders of review.untried.map((file) => loadersOf([file], after)))
@@ -59,11 +59,13 @@ export function wideningOf(review: Review): Widening {
     if (after.grain === "file" || !skipped || known?.skipped || !(isSameTest || review.undeclaredSkips.has(test)))
       continue;
     doubtful.push(test);
+    needed.add(test);
     const neighbours = [...held].filter((each) => fileOf(each) === fileOf(test));
     for (const each of neighbours) needed.add(each);
     if (neighbours.length === 0) reasons.push(`${review.shown(test)} may have skipped for want of another test`);
   }
-  return { everything: reasons[0], tests: [...needed].filter((test) => held.has(test)), doubtful };
+  const isNeeded = [...needed, ...withWriters].some((test) => held.has(test));
+  return { everything: reasons[0], isNeeded, tests: needed, doubtful };
 }
 
 function loadersOf(files: string[], { tests }: Knowledge): string[] {

@@ -3,8 +3,8 @@ import type { Names, Outline, Statement } from "../../protocol/uses.ts";
 import { type Knowledge, noKnowledge } from "../../src/impact/knowledge.ts";
 import { Plan } from "../../src/impact/plan.ts";
 import type { Differences } from "../../src/impact/rule.ts";
-import { stateAfter } from "../../src/impact/shared-state.ts";
 import type { Change } from "../../src/impact/snapshot.ts";
+import { stateAfter, type WritingRun } from "../../src/impact/state-changes.ts";
 import { ANY_FILE, SESSION, unit } from "../../src/impact/units.ts";
 
 const SHOP = "/p/shop.py";
@@ -139,6 +139,13 @@ test("a test that failed runs, and so do the readers of a value that does not re
   expect(due(planFor({}, known))).toBe("fills recalls");
 });
 
+test("a writer that only runs for a reader's sake brings no other reader", () => {
+  const known = knowledge();
+  Object.assign(known.state.get(`${SHOP}\0SEEN`) ?? {}, { isUnsteady: true });
+  known.tests.set(id("help"), { uses: enters("memo"), state: "holds", count: 1, skipped: 0 });
+  expect(due(planFor({ changes: [{ path: "/p/key.txt", kind: "changed" }] }, known))).toBe("fills recalls spawns");
+});
+
 test.for<[string, (tests: [string, string][]) => [string, string][], string]>([
   ["are the same", (tests) => tests, ""],
   ["have one with other parameters", (tests) => tests.with(0, [id("tax"), "other"]), "tax"],
@@ -154,29 +161,43 @@ test.for<[string, (tests: [string, string][]) => [string, string][], string]>([
   expect(due(plan)).toBe(expected);
 });
 
-test.for<[string, [string, string][], boolean]>([
-  ["the same value", [["fills", "1"]], false],
-  ["another value", [["fills", "2"]], true],
-  ["a value that cannot be seen", [["fills", "?1"]], true],
-  [
-    "a second write",
-    [
-      ["fills", "1"],
-      ["tax", "2"],
-    ],
-    true,
-  ],
-  ["no write", [], true],
-])("a writer that runs again and leaves %s", ([, writes, isUnsteady]) => {
-  const name = `${SHOP}\0SEEN`;
-  const now = writes.map(([writer, value]): [string[], string, string] => [[id(writer)], name, value]);
-  expect(
-    stateAfter(knowledge().state, {
-      writes: now,
-      holds: new Map(),
-      hidden: [],
-      isKept: () => false,
-      extent: "narrowed",
-    }).get(name),
-  ).toMatchObject({ isUnsteady });
+describe("after a narrowed run", () => {
+  const [SEEN, NEXT] = [`${SHOP}\0SEEN`, `${SHOP}\0NEXT`];
+  const READERS = { [SEEN]: [id("recalls")], [NEXT]: [id("help")] };
+  /** Each write is `TEST=VALUE`, to SEEN, or with a plus sign to NEXT. */
+  function review(writes: string, suspect: string, run: Partial<WritingRun> = {}) {
+    const suspects = new Set([id(suspect)]);
+    const now = writes.split(" ").flatMap((write): WritingRun["writes"] => {
+      const [writer = "", value = ""] = write.split(/[=+]/);
+      return write ? [[[id(writer)], write.includes("+") ? NEXT : SEEN, value]] : [];
+    });
+    const usual = { holds: new Map(), hidden: [], isKept: () => false, extent: "narrowed" as const };
+    const readersSince = (name: string) => READERS[name] ?? [];
+    const state = stateAfter(knowledge().state, { ...usual, writes: now, readersSince, ...run }, suspects);
+    return { state: state.get(SEEN), added: [...suspects].slice(1).map((each) => each.split("\0")[2]) };
+  }
+
+  test.for<[string, string, string, string[]]>([
+    ["a suspect leaves the same value", "fills=1", "fills", []],
+    ["a suspect leaves another", "fills=2", "fills", ["recalls"]],
+    ["a suspect leaves one that cannot be seen", "fills=?1", "fills", ["recalls"]],
+    ["a suspect writes for the first time", "fills=1 tax=2", "tax", ["recalls"]],
+    ["a suspect writes no more", "", "fills", ["recalls"]],
+    ["a reader passes the difference on", "recalls+5 fills=2", "fills", ["recalls", "help"]],
+    ["the value differs, and no suspect wrote it", "fills=2", "tax", []],
+    ["another test wrote it, which is no suspect", "fills=1 colour=2", "tax", []],
+  ])("%s", ([, writes, suspect, added]) => {
+    expect(review(writes, suspect).added).toEqual(added);
+  });
+
+  test("a value that differs by itself keeps its writers on record, and is not compared again", () => {
+    expect(review("colour=2", "tax").state).toMatchObject({ writes: [{ writers: [id("fills")] }], isUnsteady: true });
+    expect(review("fills=1", "tax").state).toMatchObject({ isUnsteady: false });
+  });
+
+  test("a new writer first brings the others, unless the run was cut short", () => {
+    const isKept = (each: string) => each === id("fills");
+    expect(review("tax=1", "tax", { isKept }).added).toEqual(["fills"]);
+    expect(review("tax=1", "tax", { isKept, extent: "cut short" }).added).toEqual(["recalls"]);
+  });
 });

@@ -14,7 +14,7 @@ from assay_shared.settings import OWN_CODE
 from assay_shared.unpatched import os
 
 from assay_trace import plain_programs
-from assay_trace.places import Places, file_of, is_installed, is_standard
+from assay_trace.places import RUNNER, Places, file_of, is_installed, is_standard
 from assay_trace.tracer import Notes, Tracer
 
 ANY = "any"
@@ -23,9 +23,12 @@ _STARTS_CHILD = {
     "_winapi.CreateProcess",
 }
 _LISTS = {"os.listdir", "os.scandir"}
-_WRITES = {"os.mkdir": 0, "os.remove": 0, "os.rmdir": 0, "os.rename": 1, "os.symlink": 1, "os.link": 1}
+# Each with the place of the path among its arguments.
+_WRITES = {
+    **dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir", "os.utime", "os.chmod"), 0),
+    **dict.fromkeys(("os.rename", "os.symlink", "os.link"), 1),
+}
 _EVENTS = {"open", "exec", "sqlite3.connect", *_STARTS_CHILD, *_LISTS, *_WRITES}
-_RUNNER = re.compile(r"[\\/](_pytest|pluggy|xdist|execnet|coverage|unittest)[\\/]|[\\/]django[\\/]test[\\/]runner")
 # They look for modules, or read source for a report.
 _UNCONCERNED = re.compile(
     r"importlib\._boot|importlib[\\/_]metadata|zipimport|[\\/](_py_warnings|warnings|traceback|pdb|bdb)\.py$"
@@ -151,7 +154,7 @@ class Inputs:
         while frame and not self._places.source(reader := frame.f_code.co_filename):
             if reader.startswith(OWN_CODE) or (_UNCONCERNED.search(reader) and frame.f_code.co_name != "get_data"):
                 return
-            if _RUNNER.search(reader):
+            if RUNNER.search(reader):
                 if is_source or how != "read":
                     return
                 break
@@ -175,7 +178,7 @@ class Inputs:
             self._tracer.running[f"module\0{file}"] = 1
         importer = self._importer(frame)
         is_imported = frame.f_back and frame.f_back.f_back and frame.f_back.f_back.f_code.co_name == "_load_unlocked"
-        if is_installed(importer) and not _RUNNER.search(importer) and not self._is_only_a_parent(frame):
+        if is_installed(importer) and not RUNNER.search(importer) and not self._is_only_a_parent(frame):
             self._tracer.session[f"members\0{file}"] = self._tracer.session[f"module\0{file}"] = 1
         elif not is_imported and self._places.source(importer):
             self._tracer.note("members", file)
@@ -193,7 +196,7 @@ class Inputs:
         name, importer = frame.f_locals["name"], self._importer(frame)
         if type(name) is not str or not self.is_active or importer.startswith(OWN_CODE):
             return
-        if _RUNNER.search(importer) and not importer.endswith("mock.py"):
+        if RUNNER.search(importer) and not importer.endswith("mock.py"):
             return
         if frame.f_back and frame.f_back.f_code.co_name not in ("import_module", "__import__"):
             return

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
 from assay_shared.unpatched import os
 
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+RUNNER = re.compile(r"[\\/](_pytest|pluggy|xdist|execnet|coverage|unittest)[\\/]|[\\/]django[\\/]test[\\/]runner")
 
 
 def is_installed(path: str) -> bool:

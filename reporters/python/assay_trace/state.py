@@ -17,7 +17,7 @@ from assay_trace.values import Fingerprint, get_referents
 PROCESS = "\0process"
 _MISSING = object()
 # Watching one name may cost this many visits to objects. Past that, it counts as hidden.
-_MOST_EFFORT = 10_000
+_MOST_EFFORT = 1_000_000
 
 
 class _Watched:
@@ -143,6 +143,10 @@ class State:
             self._places[key] = (scope, name)
             self._values[key] = _Watched(found.mutable)
         return kind, found
+
+    def may_have_changed(self) -> bool:
+        """A quick look, at only the names that tests have altered before."""
+        return any(self._values[key].has_changed() for key in self._restless)
 
     def altered(self, test_files: set[str]) -> dict[str, str]:
         """The names whose value differs since the last call, each with its new hash. Of the test files, only these."""

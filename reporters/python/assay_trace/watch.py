@@ -114,6 +114,8 @@ class Watch:
             if (
                 self._spent < _STATE_SECONDS + _STATE_SHARE * (now - self._started)
                 or len(self._unchecked) >= _MOST_SHARING
+                or self._module_count != len(sys.modules)
+                or self.state.may_have_changed()
             ):
                 self.look_at_state()
                 self._spent += perf_counter() - now if len(self._writes) == written else 0
