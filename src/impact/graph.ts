@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import type { Code, Outline, Statement } from "../../protocol/uses.ts";
 import { upwards } from "../system/files.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { ANY_NAME, partsOf, SESSION, type Uses, unit, unitOfState } from "./units.ts";
+import { ANY_NAME, partsOf, SESSION, SOME_DESCRIPTION, type Uses, unit, unitOfState } from "./units.ts";
 
 /** Each unit that is affected, with the words for the change that led to it. */
 export type Causes = Map<string, string>;
@@ -23,6 +23,8 @@ const ANY_ATTRIBUTE = "<attributes>";
 
 /** The tracer sees which. */
 const SOME_MODULE = "<modules>";
+
+const DESCRIBING = ["__doc__", "__annotations__"];
 
 const isCondition = (name: string): boolean => /^&?<(?!members>|modules>|attributes>)/.test(name);
 const isDunder = (name: string): boolean => /^__\w+__$/.test(name);
@@ -76,6 +78,14 @@ export class Graph {
         for (const each of group) if (!causes.has(each)) causes.set(each, cause);
     }
     return causes;
+  }
+
+  /** The tests, fixtures and statements that read descriptions without its being known whose. */
+  blindReaders(): string[] {
+    const seen = (this.dependents.get(SOME_DESCRIPTION) ?? []).flatMap((list) => this.dependents.get(list) ?? []);
+    // The tracer sees only what functions read.
+    const mentioning = DESCRIBING.flatMap(attribute).flatMap((mention) => this.dependents.get(mention) ?? []);
+    return [...seen, ...mentioning.filter((node) => node.startsWith("statement\0"))];
   }
 
   /** What changes with a statement, beyond what comparing names will show. `isEdited`: its own text differs. */
@@ -194,7 +204,7 @@ export class Graph {
   /** Without calls to follow, a module depends on its packages, and on every module whose name it spells. */
   private addModule(file: string, code: Code[], statements: Statement[]): void {
     const self = unit.module(file);
-    const mentions = new Set(code.flatMap((each) => each.mentions.map((mention) => mention.replace("&", ""))));
+    const mentions = new Set(code.flatMap((each) => each.mentions.map((mention) => mention.replace(/^[&>]/, ""))));
     for (const mention of mentions) {
       if (mention.startsWith(".")) this.link(unit.imports(mention), self);
       // An environment variable is among the strings.
@@ -218,7 +228,7 @@ export class Graph {
     if (kind === "holder")
       return [...(this.dependents.get(unit.name(file, name)) ?? []), ...this.readersOfHolder(file, name)];
     if (kind !== "value" && kind !== "name") return direct;
-    const next = kind === "value" ? [...direct, unit.name(file, name)] : [...direct];
+    const next = kind === "value" ? [...direct, unit.name(file, name)] : [...direct, unit.description(name)];
     if (!file || isCondition(name)) return next;
     const marked = (last: string): string => `${kind === "name" ? "&" : ""}.${last}`;
     if (this.known.grain === "file")

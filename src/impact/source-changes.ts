@@ -2,6 +2,7 @@
 
 import type { Names, Outline, Statement } from "../../protocol/uses.ts";
 import { groupBy } from "../model/group-by.ts";
+import { unitsOfDescriptions } from "./description-changes.ts";
 import { attribute, type Graph, stemOf } from "./graph.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { SESSION, unit } from "./units.ts";
@@ -64,15 +65,11 @@ export function unitsOfEdit(file: string, edit: Edit, known: Knowledge, graph: G
   if (added.length > 0) units.push(unit.function(file, "__getattr__#1"));
 
   const descriptions = new Set(after.statements.map(({ hash, description }) => `${hash} ${description}`));
-  for (const statement of before.statements) {
-    const { hash, description, binds, kind } = statement;
-    if (descriptions.has(`${hash} ${description}`) || removed.some((each) => each.hash === hash)) continue;
-    // Python evaluates annotations, and nothing shows what came of that in a module that only tests import.
-    if (known.grain !== "file" && !known.names[file]) units.push(...graph.productsOf(file, statement, true));
-    // What describes an attribute also describes its class.
-    const described = binds.flatMap((name) => [name, name.replace(/(?<=.)\.[^.]*$/, "")]);
-    units.push(...(kind === "effect" ? [unit.module(file)] : described.map((name) => unit.name(file, name))));
-  }
+  const redescribed = before.statements.filter(
+    ({ hash, description }) =>
+      !descriptions.has(`${hash} ${description}`) && !removed.some((each) => each.hash === hash),
+  );
+  if (redescribed.length > 0) units.push(...unitsOfDescriptions(file, redescribed, known, graph));
 
   const isReordered = orderOf(before, after) !== orderOf(after, before);
   const isEdited = units.length > 0 || hashes.size !== before.functions.length;

@@ -5,6 +5,8 @@ export type Uses = readonly string[];
 
 /** The runner and its plugins, outside any test. Every test depends on it. */
 export const SESSION = "session";
+/** Owns the descriptions that an installed library has read, and may remember. No test depends on it. */
+export const LIBRARIES = "libraries";
 /** Every file of the project, for code that started a process. */
 export const ANY_FILE = "any";
 /** Every file but prose and those of the other language, for a run whose tests cannot be told apart. */
@@ -28,6 +30,8 @@ export const unit = {
   value: (file: string, name: string): string => `value\0${file}\0${name}`,
   /** Its value, and also what only describes it, such as its docstring. */
   name: (file: string, name: string): string => `name\0${file}\0${name}`,
+  /** The docstring and annotations of a function or class, by its qualified name, or of a module, by its file. */
+  description: (name: string): string => `description\0\0${name}`,
   /** A name that stands for a module, one of whose names has changed. */
   holder: (file: string, name: string): string => `holder\0${file}\0${name}`,
   /** Every name of a module. */
@@ -39,6 +43,9 @@ export const unit = {
   /** In JavaScript a whole file is one test, with no name. */
   test: (file: string, name = ""): string => `test\0${file}\0${name}`,
 };
+
+/** For code that read a description, where the tracer could not tell whose. */
+export const SOME_DESCRIPTION = unit.description("");
 
 /** Its kind, its file and the rest. */
 export const partsOf = (given: string): string[] => given.split("\0");

@@ -117,6 +117,9 @@ class Outliner:
                 for alias in node.names:
                     one = Syntax(self, path)
                     one.add(type(node)(**{**{name: getattr(node, name) for name in node._fields}, "names": [alias]}))
+                    # The module that it comes from is found by import, and is nobody's attribute.
+                    source = set((getattr(node, "module", None) or "").split(".")) - {alias.name}
+                    one.mentions -= {"." + part for part in source}
                     self._add(node, one, path, condition, "alias")
             elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 code.tokens.append(node.value.value)

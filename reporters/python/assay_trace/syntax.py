@@ -85,7 +85,11 @@ class Syntax:
         self.add(body)
 
     def _add_call(self, node: ast.Call) -> None:
-        self.add(node.func, False)
+        has_namespace = any(type(each) is not ast.Constant for each in node.args[1:2])
+        if has_namespace and getattr(node.func, "id", "") in ("eval", "exec"):  # so it does not get this module's
+            self.tokens.append(getattr(node.func, "id", ""))
+        else:
+            self.add(node.func, False)
         owner, method = getattr(node.func, "value", None), getattr(node.func, "attr", "")
         is_import = "__import__" in (getattr(node.func, "id", ""), method)
         if node.args and (is_import or (method == "get" and getattr(owner, "attr", "") == "modules")):
@@ -112,7 +116,7 @@ class Syntax:
             self._add_imports(node.name)
             self.stores.append(node.asname or node.name.partition(".")[0])
             self._imported[self.stores[-1]] = node.name.rpartition(".")[2]
-        elif kind is ast.Subscript and getattr(node.value, "attr", "") == "modules":
+        elif kind is ast.Subscript and getattr(node.value, "attr", "") == "modules" and type(node.ctx) is ast.Load:
             self._look_up(node.slice)
         elif kind in _LOOPS:
             self._has_loop = True

@@ -6,17 +6,23 @@ An owner is a test, a shared fixture, a file's collection, a line of top-level c
 
 from __future__ import annotations
 
+import functools
 import importlib
 import sys
 import threading
 import types
 from typing import Any
 
+from assay_shared.settings import OWN_CODE
+
+from assay_trace.descriptions import Subject, described, subjects_by_line
 from assay_trace.lookups import may_look_up, modules_among
-from assay_trace.places import Places, file_of
+from assay_trace.places import RUNNER, Places, file_of, is_installed, is_standard
 from assay_trace.values import key_of
 
 SESSION = "session"
+# Owns the descriptions that a library has read, and may remember.
+LIBRARIES = "libraries"
 # A function is noted once. Past this many calls for one owner, it runs at full speed until the owner changes.
 _CALLS_WATCHED = 20
 _IS_FUNCTION = 1  # CO_OPTIMIZED
@@ -24,6 +30,14 @@ _IMPORT_BY_NAME = vars(importlib)["_bootstrap"]._gcd_import.__code__
 
 monitoring: Any = getattr(sys, "monitoring", None)
 Notes = dict[Any, int]
+
+
+@functools.cache
+def _is_runners(path: str) -> bool | None:
+    """Nothing for the standard library, which works for its caller."""
+    if path.startswith(OWN_CODE) or (RUNNER.search(path) and not path.endswith("mock.py")):
+        return True
+    return None if is_standard(path) else False
 
 
 class Tracer:
@@ -41,6 +55,7 @@ class Tracer:
         self._outer: list[tuple[object, Notes, Notes]] = []
         self._paused: list[types.CodeType] = []
         self._looking_up: set[int] = set()
+        self._describing: dict[int, tuple[types.CodeType, dict[int, set[Subject]]]] = {}
         self._top_level: dict[int, str] = {}
         self._tools = [tool for tool in (3, 4) if monitoring and monitoring.get_tool(tool) is None]
         if len(self._tools) == 2:
@@ -114,9 +129,13 @@ class Tracer:
             self.on_import(sys._getframe(1))
             return None
         file = self._places.source(code.co_filename)
-        if not file:
-            return monitoring.DISABLE
         key = key_of(code)
+        if not file:
+            # A library's own top-level code has nothing of the project's to read.
+            may_read = code.co_flags & _IS_FUNCTION or not (code.co_filename.endswith(".py") or is_standard(code.co_filename))
+            if may_read and _is_runners(code.co_filename) is not True:
+                self._watch_reads(code, 0)
+            return monitoring.DISABLE
         if not code.co_flags & _IS_FUNCTION and "<locals>" not in code.co_qualname:  # ty: ignore[unresolved-attribute]
             self._top_level[key] = file
             self._outer.append((code, self.current, self.running))
@@ -129,11 +148,45 @@ class Tracer:
             self._entered(code, offset)
             if may_look_up(code):
                 self._looking_up.add(key)
-                monitoring.set_local_events(self._tools[0], code, monitoring.events.PY_RETURN)
+            self._watch_reads(code, monitoring.events.PY_RETURN if key in self._looking_up else 0)
         return monitoring.DISABLE
 
-    def _reached_line(self, code: types.CodeType, line: int) -> None:
-        self._switch(self.notes.setdefault((self._top_level[key_of(code)], line), {}))
+    def _watch_reads(self, code: types.CodeType, events: int) -> None:
+        if subjects := subjects_by_line(code):
+            self._describing[key_of(code)] = code, subjects
+            events |= monitoring.events.LINE
+        if events:
+            monitoring.set_local_events(self._tools[0], code, events)
+
+    def _reached_line(self, code: types.CodeType, line: int) -> object:
+        key = key_of(code)
+        if key in self._top_level:
+            self._switch(self.notes.setdefault((self._top_level[key], line), {}))
+            return None
+        subjects = self._describing[key][1].get(line)
+        if not subjects:
+            return monitoring.DISABLE
+        self._note_descriptions(sys._getframe(1), subjects)
+        return None
+
+    def _note_descriptions(self, frame: types.FrameType, subjects: set[Subject]) -> None:
+        caller = frame
+        while caller.f_back and _is_runners(caller.f_code.co_filename) is None:
+            caller = caller.f_back
+        # What the runner makes of a test's signature is part of its shape.
+        if _is_runners(caller.f_code.co_filename) or self._is_loading_library(frame):
+            return
+        for name in described(frame, subjects, self._places):
+            self.note("description", "", name)
+            if name and is_installed(caller.f_code.co_filename):
+                self.notes.setdefault(LIBRARIES, {})[f"description\0\0{name}"] = 1
+
+    def _is_loading_library(self, frame: types.FrameType | None) -> bool:
+        while frame and not self._places.source(frame.f_code.co_filename):
+            if frame.f_code.co_name == "_call_with_frames_removed":
+                return True
+            frame = frame.f_back
+        return False
 
     def _entered(self, code: types.CodeType, _offset: int) -> None:
         key = key_of(code)

@@ -163,10 +163,6 @@ class Walk:
         if key in self._origins:
             self._holds.add(self._origins[key])
             self.tokens.append(self._origins[key])
-            if depth > 0 and kind is types.FunctionType:  # whatever holds it may read that
-                self.tokens.append(description_of(value))
-            elif depth > 0 and issubclass(kind, type):
-                self.tokens.append(description_of_class(value))
         elif key in self._seen:
             self.tokens.append(("again", self._seen[key]))
         elif depth > _MOST_DEPTH or len(self._seen) > _MOST_OBJECTS:
@@ -208,7 +204,9 @@ class Walk:
                 # Its decorator has put another function under its name, or an outer function has made it.
                 name = getattr(value.__code__, "co_qualname", value.__qualname__)
                 self._holds.add(f"{file}\0{name.partition('.<locals>')[0]}")
-                self.tokens.append(description_of(value))
+                # The tracer sees reads of any other's description.
+                if "<locals>" in name and "__wrapped__" not in value.__dict__:
+                    self.tokens.append(description_of(value))
             elif not value.__closure__ and not value.__dict__:
                 self.tokens += [value.__module__, value.__qualname__]
                 return
