@@ -57,15 +57,22 @@ function historiesOf(earlier: Knowledge["state"], { writes, isKept }: WritingRun
     const before = known?.writes ?? [];
     const kept = before.filter(({ writers }) => writers.some(isKept));
     const now = (written.get(name) ?? []).map(([writers, , value]) => ({ writers, value }));
-    const repeats = ({ writers, value }: Writes[number], index: number): boolean =>
-      before[index]?.value === value && writers.some((test) => before[index]?.writers.includes(test));
-    const isSame =
-      kept.length > 0
-        ? now.length === 0 && kept.length === before.length
-        : now.length === before.length && now.every(repeats);
+    const isSame = kept.length > 0 ? now.length === 0 && kept.length === before.length : repeats(before, now);
     histories.set(name, { known, kept, now, isSame });
   }
   return histories;
+}
+
+/** Where tests shared one look, only the last value was seen, and this run may have seen the ones before it. */
+function repeats(before: Writes, now: Writes): boolean {
+  let next = 0;
+  for (const { writers, value } of before) {
+    const isTheirs = (write?: Writes[number]): boolean =>
+      Boolean(write?.writers.some((test) => writers.includes(test)));
+    while (writers.length > 1 && now[next]?.value !== value && isTheirs(now[next])) next++;
+    if (now[next]?.value !== value || !isTheirs(now[next++])) return false;
+  }
+  return next === now.length;
 }
 
 /** The names whose values differ, and which a suspect writes or used to write. */

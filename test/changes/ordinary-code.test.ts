@@ -85,6 +85,20 @@ test.for<Case>([
     "2",
   ],
   [
+    "a module whose name is overwritten once it is looked up",
+    {
+      ...asserting(
+        "import sys\ndef rate(name):\n    name = vars(sys.modules[name])['R' + 'ATE']\n    return name",
+        "rate('no' + 'rth') == 1",
+      ),
+      "conftest.py": "import north\n",
+      "north.py": "RATE = 1\n",
+    },
+    "north.py",
+    "1",
+    "2",
+  ],
+  [
     "a name that a decorator patches",
     {
       "m.py": "import time\n",

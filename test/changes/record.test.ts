@@ -33,6 +33,17 @@ test("a large ignored folder is not gone through, though a file that a test read
   expect((await changed({ "data/7.txt": "2" })).data).toMatchObject({ failed: 1, unaffected: 2 });
 });
 
+test("a test that touches a file which others read does not make them run again", async () => {
+  const project = new Project({
+    "pytest.ini": "[pytest]\n",
+    "page.html": "a",
+    "test_a.py": "import os\ndef test_reads(): open('page.html').close()\ndef test_touches(): os.utime('page.html')\n",
+  });
+  const server = await connect(project);
+  await server.call("execute_tests");
+  expect((await server.call("execute_tests", { changed_only: true })).data).toMatchObject({ total: 0, unaffected: 2 });
+});
+
 test("rerun_all names files that rerun everything", async () => {
   const settings = '[tool.assay]\nrerun_all = ["docs/*.md", "./schema/"]\n';
   const { changed } = await recorded({ ...TESTS, "pyproject.toml": settings, "docs/a.md": "", "README.md": "" });

@@ -165,7 +165,7 @@ describe("after a narrowed run", () => {
   const [SEEN, NEXT] = [`${SHOP}\0SEEN`, `${SHOP}\0NEXT`];
   const READERS = { [SEEN]: [id("recalls")], [NEXT]: [id("help")] };
   /** Each write is `TEST=VALUE`, to SEEN, or with a plus sign to NEXT. */
-  function review(writes: string, suspect: string, run: Partial<WritingRun> = {}) {
+  function review(writes: string, suspect: string, run: Partial<WritingRun> = {}, earlier = knowledge().state) {
     const suspects = new Set([id(suspect)]);
     const now = writes.split(" ").flatMap((write): WritingRun["writes"] => {
       const [writer = "", value = ""] = write.split(/[=+]/);
@@ -173,7 +173,7 @@ describe("after a narrowed run", () => {
     });
     const usual = { holds: new Map(), hidden: [], isKept: () => false, extent: "narrowed" as const };
     const readersSince = (name: string) => READERS[name] ?? [];
-    const state = stateAfter(knowledge().state, { ...usual, writes: now, readersSince, ...run }, suspects);
+    const state = stateAfter(earlier, { ...usual, writes: now, readersSince, ...run }, suspects);
     return { state: state.get(SEEN), added: [...suspects].slice(1).map((each) => each.split("\0")[2]) };
   }
 
@@ -193,6 +193,15 @@ describe("after a narrowed run", () => {
   test("a value that differs by itself keeps its writers on record, and is not compared again", () => {
     expect(review("colour=2", "tax").state).toMatchObject({ writes: [{ writers: [id("fills")] }], isUnsteady: true });
     expect(review("fills=1", "tax").state).toMatchObject({ isUnsteady: false });
+  });
+
+  test.for<[string, string[]]>([
+    ["tax=0 fills=1", []],
+    ["tax=0 fills=2", ["recalls"]],
+    ["help=0 fills=1", ["recalls"]],
+  ])("where two writers shared one look, %s", ([writes, added]) => {
+    const shared = { writes: [{ writers: [id("tax"), id("fills")], value: "1" }], isUnsteady: false };
+    expect(review(writes, "fills", {}, new Map([[SEEN, shared]])).added).toEqual(added);
   });
 
   test("a new writer first brings the others, unless the run was cut short", () => {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dis
 import inspect
 import re
@@ -35,6 +36,9 @@ def _is_named_in(constant: object) -> bool:
 def subjects_by_line(code: types.CodeType) -> dict[int, set[Subject]]:
     found: dict[int, set[Subject]] = {}
     if _NAMES.isdisjoint(code.co_names) and not _is_named_in(code.co_consts):
+        return found
+    # It copies a docstring for each `with`, to where nobody reads it.
+    if code.co_filename == contextlib.__file__:
         return found
     steps: list[Any] = [each for each in dis.get_instructions(code) if each.opname not in ("PUSH_NULL", "EXTENDED_ARG")]
     for index, step in enumerate(steps):

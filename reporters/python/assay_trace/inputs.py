@@ -75,7 +75,13 @@ class Inputs:
         self._makers: dict[str, Notes] = {}
         self._imported_by_name: list[tuple[Notes, str]] = []
         tracer.on_import = self._importing
-        sys.addaudithook(self._audit)
+
+        # Python calls it for every id(), and calls a plain function far sooner than a method.
+        def audit(event: str, args: tuple[Any, ...]) -> None:
+            if event in _EVENTS and self.is_active:
+                self._audit(event, args, sys._getframe(1))
+
+        sys.addaudithook(audit)
         self._watch_lookups()
 
     def _watch_lookups(self) -> None:
@@ -102,14 +108,12 @@ class Inputs:
         if any(name.startswith("multiprocessing.popen_") for name in list(sys.modules)):
             self._tracer.session[ANY] = 1
 
-    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if event not in _EVENTS or not self.is_active:
-            return
+    def _audit(self, event: str, args: tuple[Any, ...], frame: types.FrameType) -> None:
         if event == "open":
-            if not sys._getframe(1).f_code.co_name.startswith("_rmtree"):  # its names start from another folder
+            if not frame.f_code.co_name.startswith("_rmtree"):  # its names start from another folder
                 self._opened(args[0], args[2])
         elif event == "exec":
-            self._executing(args[0], sys._getframe(1))
+            self._executing(args[0], frame)
         elif event in _LISTS:
             self._used("list", "." if args[0] is None else args[0])
         elif event == "sqlite3.connect":
@@ -118,7 +122,7 @@ class Inputs:
             if args[-1] in (-1, None):  # the descriptor of the folder that a name starts from
                 self.written.update(filter(None, [self._path(args[_WRITES[event]])]))
         else:
-            self._start_child(plain_programs.files_named(event, args))
+            self._start_child(plain_programs.files_named(event, args), frame)
 
     def _path(self, given: Any) -> str | None:
         """Nothing for what is no input: installed code, temporary files and bytecode."""
@@ -207,13 +211,12 @@ class Inputs:
             notes[f"imports\0{name}"] = 1
             self._imported_by_name.append((notes, name))
 
-    def _start_child(self, named: list[str] | None) -> None:
+    def _start_child(self, named: list[str] | None, frame: types.FrameType | None) -> None:
         """A child may use any project file, unless a library starts it for itself, as it loads or between tests."""
         if named is not None:
             for path in named:
                 self._used("read", path)
             return
-        frame: types.FrameType | None = sys._getframe(2)
         while frame and not self._places.source(frame.f_code.co_filename):
             if frame.f_code.co_filename.startswith("<frozen importlib"):
                 return

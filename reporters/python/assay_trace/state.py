@@ -17,7 +17,7 @@ from assay_trace.values import Fingerprint, get_referents
 PROCESS = "\0process"
 _MISSING = object()
 # Watching one name may cost this many visits to objects. Past that, it counts as hidden.
-_MOST_EFFORT = 1_000_000
+_MOST_EFFORT = 100_000
 
 
 class _Watched:
@@ -82,6 +82,7 @@ class State:
         self._scopes: dict[str, list[tuple[Scope, dict[str, Any]]]] = {}
         # A name that was altered once is checked alone, so that the check of all the others stays quick.
         self._restless: set[str] = set()
+        self._written: set[str] = set()
         self._efforts: dict[str, int] = {}
         self._groups: dict[str, _Watched] = {}
         self._keys: dict[str, list[str]] = {}
@@ -146,7 +147,7 @@ class State:
 
     def may_have_changed(self) -> bool:
         """A quick look, at only the names that tests have altered before."""
-        return any(self._values[key].has_changed() for key in self._restless)
+        return any(self._values[key].has_changed() for key in self._restless & self._written)
 
     def altered(self, test_files: set[str]) -> dict[str, str]:
         """The names whose value differs since the last call, each with its new hash. Of the test files, only these."""
@@ -171,6 +172,7 @@ class State:
                 found[key] = self._hashes[key]
         if self._process.may_have_changed() and self._hashes[PROCESS] != (now := self._process.fingerprint()):
             found[PROCESS] = self._hashes[PROCESS] = now
+        self._written.update(found)
         return found
 
     def _find_changes(self, group: str, changed: dict[str, tuple[Scope, str]]) -> None:

@@ -35,7 +35,9 @@ class Syntax:
         self.stores: list[str] = []
         self._imported: dict[str, str] = {}
         self._declared: set[str] = set()
-        self._looked_up: set[str] = set()
+        # Each variable that names a module, with how many stores came before the statement that first looks it up.
+        self._looked_up: dict[str, int] = {}
+        self._earlier_stores = 0
         self._lasting: set[str] = set()
         self._has_loop = self._is_annotation = False
         self._is_local = False
@@ -45,6 +47,8 @@ class Syntax:
         kind = type(node)
         as_value = as_value and not self._is_annotation
         self.tokens.append(kind.__name__)
+        if isinstance(node, ast.stmt):
+            self._earlier_stores = len(self.stores)
         if kind is ast.Name:
             self.tokens.append(node.id)
             self.mentions.add("&" + node.id if as_value or node.id == "__doc__" else node.id)
@@ -140,17 +144,19 @@ class Syntax:
         elif type(module) is ast.Constant:
             self.mentions.add("@." + str(module.value).rpartition(".")[2])
         else:
-            self._looked_up.add(getattr(module, "id", ""))
+            self._looked_up.setdefault(getattr(module, "id", ""), self._earlier_stores)
 
     def _add_imports(self, dotted: str) -> None:
         self.mentions.update(mark + part for part in dotted.split(".") if part for mark in (".", ">."))
 
     def forget_locals(self, parameters: list[ast.arg]) -> None:
         local = {*self.stores, *(each.arg for each in parameters)} - self._declared - self._imported.keys()
-        given = {each.arg for each in parameters}
         # The tracer sees a function's variables as it returns.
-        once = {name for name in local - given if self.stores.count(name) == 1 and not self._has_loop}
-        self._lasting = given.difference(self.stores) | once
+        self._lasting = {
+            name
+            for name, earlier in self._looked_up.items()
+            if name in local and name not in self.stores[0 if self._has_loop else earlier :]
+        }
         self.mentions -= local | {"&" + name for name in local}
 
     def add_header(self, node: Any) -> None:
@@ -181,7 +187,7 @@ class Syntax:
         if plain & _ANY_ATTRIBUTE:
             found.add("<attributes>")
         if self._looked_up:
-            found.add("<modules>" if self._looked_up <= self._lasting else "*")
+            found.add("<modules>" if self._looked_up.keys() <= self._lasting else "*")
         if plain & _ANY_MEMBER:
             found.add("*")
         if self._outliner.imports_all:  # any global may come from another module

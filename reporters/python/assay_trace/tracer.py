@@ -132,8 +132,9 @@ class Tracer:
         key = key_of(code)
         if not file:
             # A library's own top-level code has nothing of the project's to read.
-            may_read = code.co_flags & _IS_FUNCTION or not (code.co_filename.endswith(".py") or is_standard(code.co_filename))
-            if may_read and _is_runners(code.co_filename) is not True:
+            path = code.co_filename
+            is_top_level = not code.co_flags & _IS_FUNCTION and (path.endswith(".py") or is_standard(path))
+            if not is_top_level and not _is_runners(path):
                 self._watch_reads(code, 0)
             return monitoring.DISABLE
         if not code.co_flags & _IS_FUNCTION and "<locals>" not in code.co_qualname:  # ty: ignore[unresolved-attribute]
