@@ -5,7 +5,7 @@ import picomatch from "picomatch";
 import type { Outline } from "../../protocol/uses.ts";
 import type { Folder } from "../project/folder.ts";
 import { settingsFor } from "../project/settings.ts";
-import { realPath, statOf } from "../system/files.ts";
+import { realPath, statOf, upwards } from "../system/files.ts";
 import type { Surroundings } from "./file-changes.ts";
 import { type Head, readRecord, type SuiteRecord } from "./record.ts";
 import { type Change, changesBetween, MOST_FILES, type Snapshot, takeSnapshot } from "./snapshot.ts";
@@ -35,6 +35,7 @@ export class Baseline {
   readonly changes: Change[] = [];
   readonly variables: string[] = [];
   readonly surroundings: Surroundings;
+  private readonly rerunAll: Glob[];
 
   constructor(private readonly place: RecordPlace) {
     const { folder, key, wholeKey, interpreter } = place;
@@ -42,7 +43,8 @@ export class Baseline {
     const writtenAt = (name: string): number => statOf(pathOf(name))?.mtimeMs ?? 0;
     this.path = pathOf(key);
     this.top = realPath(folder.top);
-    this.surroundings = surroundingsOf(folder);
+    this.rerunAll = rerunAllOf(folder);
+    this.surroundings = surroundingsOf(folder, this.rerunAll);
     this.isOwn = !wholeKey || writtenAt(key) >= writtenAt(wholeKey);
     const stored = readRecord(this.isOwn ? this.path : pathOf(wholeKey ?? key));
     const snapshot = this.snapshot(typeof stored === "string" ? undefined : stored.head.snapshot);
@@ -59,7 +61,11 @@ export class Baseline {
   }
 
   snapshot(earlier?: Snapshot): Snapshot | undefined {
-    return takeSnapshot(this.top, earlier, (path) => this.place.folder.gitIgnore.isBulky(path));
+    const isNamed = (path: string): boolean =>
+      this.rerunAll.some(
+        ({ base, below }) => upwards(below).includes(path) || (below !== base && upwards(path).includes(below)),
+      );
+    return takeSnapshot(this.top, earlier, (path) => this.place.folder.gitIgnore.isBulky(path) && !isNamed(path));
   }
 
   /** The outlines on record, apart for the files that have changed since and for those that have not. */
@@ -73,17 +79,28 @@ export class Baseline {
   }
 }
 
-function surroundingsOf(folder: Folder): Surroundings {
-  const matchers = settingsFor(folder).flatMap(({ folder: base, rerun_all: globs = [] }) =>
+interface Glob {
+  /** The folder of the settings, and the deepest path that holds every match. */
+  base: string;
+  below: string;
+  matches(path: string): boolean;
+}
+
+function rerunAllOf(folder: Folder): Glob[] {
+  return settingsFor(folder).flatMap(({ folder: from, rerun_all: globs = [] }) =>
     globs.map((glob) => {
-      const plain = glob.replace(/^\.\/|\/$/g, "");
+      const [base, plain] = [realPath(from), glob.replace(/^\.\/|\/$/g, "")];
       const matches = picomatch([plain, `${plain}/**`], { dot: true });
-      return (path: string) => matches(relative(realPath(base), path).replaceAll(sep, "/"));
+      const below = join(base, picomatch.scan(plain).base);
+      return { base, below, matches: (path: string) => matches(relative(base, path).replaceAll(sep, "/")) };
     }),
   );
+}
+
+function surroundingsOf(folder: Folder, rerunAll: Glob[]): Surroundings {
   return {
     isIgnored: (path) => folder.gitIgnore.ignores(path),
-    rerunsAll: (path) => matchers.some((matches) => matches(path)),
+    rerunsAll: (path) => rerunAll.some(({ matches }) => matches(path)),
     shown: (path) => folder.project.relative(path),
   };
 }

@@ -25,10 +25,11 @@ test("the record holds for another terminal, but not for another setting in the 
   expect((await runCli(project, "test", "--changed")).stdout).toContain("the variable SHOP_RATE changed");
 });
 
+const BULK = Object.fromEntries(Array.from({ length: 1200 }, (_, n) => [`data/${n}.txt`, "1"]));
+
 test("a large ignored folder is not gone through, though a file that a test reads there counts", async () => {
-  const bulk = Object.fromEntries(Array.from({ length: 1200 }, (_, n) => [`data/${n}.txt`, "1"]));
   const reads = "def test_reads(): assert open('data/7.txt').read() == '1'\n";
-  const { changed } = await recorded({ ...TESTS, ...bulk, ".gitignore": "data/\n", "test_reads.py": reads });
+  const { changed } = await recorded({ ...TESTS, ...BULK, ".gitignore": "data/\n", "test_reads.py": reads });
   expect((await changed({ "data/8.txt": "2" })).data).toMatchObject({ total: 0, unaffected: 3 });
   expect((await changed({ "data/7.txt": "2" })).data).toMatchObject({ failed: 1, unaffected: 2 });
 });
@@ -50,6 +51,13 @@ test("rerun_all names files that rerun everything", async () => {
   expect((await changed({ "README.md": "1" })).data).toMatchObject({ total: 0 });
   expectMentions(await changed({ "docs/a.md": "1" }), "Ran everything: docs/a.md changed.");
   expectMentions(await changed({ "schema/new/a.sql": "" }), "Ran everything: schema");
+});
+
+test("rerun_all reaches into a large ignored folder", async () => {
+  const settings = '[tool.assay]\nrerun_all = ["data/8.*"]\n';
+  const { changed } = await recorded({ ...TESTS, ...BULK, ".gitignore": "data/\n", "pyproject.toml": settings });
+  expect((await changed({ "data/9.txt": "2" })).data).toMatchObject({ total: 0 });
+  expectMentions(await changed({ "data/8.txt": "2" }), "Ran everything: data/8.txt changed.");
 });
 
 test("records that have long been unused are removed", async () => {

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { emptyEnvironment, lendPytest, sitePackagesOf } from "../support/environments.ts";
+import { emptyEnvironment, lendPytest, sitePackagesOf, wholePrefix } from "../support/environments.ts";
 import { connect, type Files, Project, source } from "../support/index.ts";
 import { isRunning } from "../support/processes.ts";
 
@@ -10,11 +10,11 @@ import { isRunning } from "../support/processes.ts";
 const NOTES_IMPORT = "import os\nwith open('../imported', 'w') as noted: noted.write(str(os.getpid()))\n";
 const NOTES_RUN = "def test_ran():\n    import os\n    open('../ran', 'w').write(str(os.getpid()))\n";
 
-async function warmedUp(libraries: Files, files: Files, args: string[] = []) {
+async function warmedUp(libraries: Files, files: Files, args: string[] = [], environment = emptyEnvironment) {
   const project = new Project({ "pytest.ini": "[pytest]\npythonpath = .\n", "test_z.py": NOTES_RUN, ...files }, []);
   // A library that a plugin imports first, and that cannot be preloaded, would keep these from being so.
   project.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = "1";
-  const site = sitePackagesOf(lendPytest(emptyEnvironment(project, ".venv")));
+  const site = sitePackagesOf(lendPytest(environment(project, ".venv")));
   for (const [name, text] of Object.entries(libraries)) writeFileSync(join(site, name), text + NOTES_IMPORT);
   const server = await connect(project, { args });
   const run = async () => (await server.call("execute_tests")).data;
@@ -41,6 +41,14 @@ test("a standby serves one run with the library already imported, and ends with 
   expect([isRunning(first), isRunning(second)]).toEqual([false, true]);
   await server.client.close();
   await expect.poll(() => isRunning(second)).toBe(false);
+});
+
+test("a standby preloads where the standard library lies in the project, as with conda", async () => {
+  const usesStandard = { "test_a.py": `import fractions\n${USES_GADGET["test_a.py"]}` };
+  const { project, run, standby } = await warmedUp(GADGET, usesStandard, [], wholePrefix);
+  const waiting = await standby();
+  expect(await run()).toMatchObject({ status: "passed", passed: 2 });
+  expect(Number(project.read("../ran"))).toBe(waiting);
 });
 
 test.for([

@@ -1,5 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { inject } from "vitest";
 import { programIn } from "../../scripts/toolchains.mjs";
 import type { Project } from "./project.ts";
@@ -16,6 +16,19 @@ export const RECORDS_PREFIX =
 export function emptyEnvironment(project: Project, folder: string): string {
   project.run(toolchainPython(), "-m", "venv", "--without-pip", folder);
   return project.path(folder);
+}
+
+/** Makes an environment that holds its own standard library, as conda's do, and gives its folder. */
+export function wholePrefix(project: Project, folder: string): string {
+  const prefix = project.path(folder);
+  const standard = pythonOutput(toolchainPython(), "import sysconfig; print(sysconfig.get_path('stdlib'))");
+  const own = join(prefix, "lib", basename(standard));
+  for (const each of [join(prefix, "bin"), join(prefix, "conda-meta"), join(own, "site-packages")])
+    mkdirSync(each, { recursive: true });
+  copyFileSync(realpathSync(toolchainPython()), join(prefix, "bin", "python"));
+  for (const name of readdirSync(standard))
+    if (name !== "site-packages") symlinkSync(join(standard, name), join(own, name));
+  return prefix;
 }
 
 /** Lets an environment import the toolchain's pytest, which is much quicker than installing it. */
