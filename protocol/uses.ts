@@ -28,10 +28,16 @@ export const COVERAGE_FLOOR = "the coverage floor needs every test";
 
 /**
  * A mention is `name` for a name of the same file, and `.name` for an attribute, an import or a string. `&` before it
- * means that it is taken as a value, and not only called or looked into. `<members>` is every name of the file, `*`
- * every name of the project, `<modules>` those of a module that one of its variables names, and `<attributes>` any
- * attribute. `>.name` is what loading a module of that name does. `@.name` is every name of a
- * module that is imported as `name`, and `./name` is a file that an import of that name may find.
+ * means that it is taken as a value, and not only called or looked into. The others are:
+ *
+ * - `<members>`: every name of the file;
+ * - `*`: every name of the project, and `*./name` those of the JavaScript module with that specifier;
+ * - `@.name`: every name of a module that is imported as `name`;
+ * - `<modules>`: every name of a module that one of its variables names;
+ * - `<attributes>`: any attribute;
+ * - `<loaded>`: which modules are loaded;
+ * - `>.name`: what loading a module of that name does;
+ * - `./name`: a file that an import of that name may find.
  */
 export interface Code {
   /** Of its syntax, without positions and comments. */
@@ -64,6 +70,8 @@ export interface Statement extends Code {
   kind?: "effect" | "alias" | "decorated" | "conditional";
   /** The specifier of the JavaScript module that it loads. */
   loads?: string;
+  /** The submodules that `import a.b` sets on their packages, where any other module finds them. */
+  attaches?: string[];
   /** It exports all that this module does. */
   passesOn?: boolean;
 }
@@ -81,6 +89,9 @@ export interface Outline {
  * in the project keeps, `?` for a value that could not all be seen, and `~` for one that was partly passed over. The file "" has `process`, `hooks` and `plugins`.
  */
 export type Names = Record<string, Record<string, string[]>>;
+
+/** By `FILE\0NAME`, the names in test files whose values have some of the same objects. */
+export type Aliases = Record<string, string[]>;
 
 /** What each owner reached. An owner is the session, a test, a shared fixture or a file's collection. */
 export interface Reach {
@@ -105,7 +116,14 @@ export const answerFile = (question: number): string => `answer-${question}`;
 /** What Python reporters say. With xdist, every worker says it. */
 export type TraceEvent =
   /** Every test file is imported. The answer lists those whose tests need not be collected. */
-  | ({ type: "imported"; question: number; names: Names; byModule: boolean; testFiles: string[] } & Findings)
+  | ({
+      type: "imported";
+      question: number;
+      names: Names;
+      aliases: Aliases;
+      byModule: boolean;
+      testFiles: string[];
+    } & Findings)
   /** Each test's file, name, and a hash of its marks, parameters and fixtures. The answer lists those to leave out. */
   | { type: "collected"; question: number; files: string[]; tests: [string, string, string][] }
   | ({

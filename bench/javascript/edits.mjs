@@ -74,6 +74,8 @@ function* editsOf(file, source) {
   const append = (kind, text) => insert(kind, program, `\n${text}\n`, source.length);
   for (const name of ["parseInt", "String", "isNaN"].filter((each) => source.includes(`${each}(`)))
     yield append("new function", `function ${name}(..._: unknown[]): any { return 7; }`);
+  // TypeScript allows no other export beside `export =`.
+  if (program.body.some(({ type }) => type === "TSExportAssignment")) return;
   yield append("added helper", "export function seededHelper(value: number): number { return value + 1; }");
   yield append("added constant", "export const SEEDED_LIMIT = 7;");
   yield append("added import", 'import { EOL } from "os";\nexport const seededEnd = (): string => EOL;');

@@ -15,7 +15,7 @@ import { type Observed, Results } from "./results.ts";
 import type { AnyRunner, Execution, Suite, SuiteRun } from "./suite.ts";
 import { RunTracing } from "./tracing.ts";
 
-const MOST_NARROW_ROUNDS = 2;
+const MOST_NARROW_ROUNDS = 3;
 /** A reporter that has asked which tests to leave out does nothing until it is answered. */
 const QUESTION_TICK_MS = 2;
 

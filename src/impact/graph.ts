@@ -4,7 +4,18 @@ import { basename, dirname, join } from "node:path";
 import type { Code, Outline, Statement } from "../../protocol/uses.ts";
 import { upwards } from "../system/files.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { ANY_NAME, partsOf, SESSION, SOME_DESCRIPTION, type Uses, unit, unitOfState } from "./units.ts";
+import { Specifiers } from "./specifiers.ts";
+import {
+  ANY_NAME,
+  LIBRARIES,
+  LOADED,
+  partsOf,
+  SESSION,
+  SOME_DESCRIPTION,
+  type Uses,
+  unit,
+  unitOfState,
+} from "./units.ts";
 
 /** Each unit that is affected, with the words for the change that led to it. */
 export type Causes = Map<string, string>;
@@ -26,13 +37,13 @@ const SOME_MODULE = "<modules>";
 
 const DESCRIBING = ["__doc__", "__annotations__"];
 
-const isCondition = (name: string): boolean => /^&?<(?!members>|modules>|attributes>)/.test(name);
+const isCondition = (name: string): boolean => /^&?<(?!members>|modules>|attributes>|loaded>)/.test(name);
 const isDunder = (name: string): boolean => /^__\w+__$/.test(name);
 
 function unitOfMention(file: string, mention: string): string {
   if (mention.startsWith(">")) return unit.imports(mention.slice(1));
   if (mention === "<members>") return unit.members(file);
-  if (mention === ANY_NAME || mention === ANY_ATTRIBUTE || /^[&@]?\./.test(mention)) return mention;
+  if ([ANY_NAME, ANY_ATTRIBUTE, LOADED].includes(mention) || /^[&@]?\./.test(mention)) return mention;
   return mention.startsWith("&") ? unit.name(file, mention.slice(1)) : unit.value(file, mention);
 }
 
@@ -53,8 +64,10 @@ export class Graph {
   private readonly ways = new Map<string, Set<string> | undefined>();
   /** The names whose value could not all be seen, by hash, which an object's aliases share. */
   private readonly opaque = new Map<string, string[]>();
+  private readonly specifiers: Specifiers;
 
   constructor(private readonly known: Knowledge) {
+    this.specifiers = new Specifiers(known.grain === "file" ? [...known.outlines.keys()] : []);
     for (const [file, names] of Object.entries(known.names)) this.addNames(file, names);
     for (const [file, outline] of known.outlines) this.addOutline(file, outline);
     for (const [name, { holds = [] }] of known.state) this.addState(name, holds);
@@ -167,6 +180,8 @@ export class Graph {
     }
     for (const statement of statements) {
       const node = unit.statement(file, statement.hash);
+      if (statement.passesOn)
+        for (const each of this.exportsOf(file, statement.loads ?? "")) this.link(each, unit.members(file));
       if (statement.kind === "alias") {
         if (!names[file]) this.addAlias(file, statement);
         continue;
@@ -189,8 +204,12 @@ export class Graph {
     if (binds.length === 0) for (const mention of mentions) this.link(mention, unit.module(file));
     for (const name of binds) {
       for (const mention of mentions.map((each) => each.replace("&", ""))) {
-        if (mention !== ANY_NAME) this.link(unitOfMention(file, mention), unit.value(file, name));
-        this.link(unitOfMention(file, mention === ANY_NAME ? mention : `&${mention}`), unit.name(file, name));
+        if (mention.startsWith(ANY_NAME)) {
+          for (const each of this.exportsOf(file, mention.slice(1))) this.link(each, unit.name(file, name));
+          continue;
+        }
+        this.link(unitOfMention(file, mention), unit.value(file, name));
+        this.link(unitOfMention(file, `&${mention}`), unit.name(file, name));
         if (this.known.grain === "file") this.link(unit.imports(mention), unit.module(file));
         else if (mention.startsWith(">"))
           for (const each of [unit.module(file), unit.imports(`.${stemOf(file)}`)])
@@ -199,6 +218,11 @@ export class Graph {
         else this.link(`@${mention}`, unit.holder(file, name));
       }
     }
+  }
+
+  /** All the names of the module that a specifier stands for. */
+  private exportsOf(importer: string, specifier: string): string[] {
+    return this.specifiers.filesFor(importer, specifier)?.map(unit.members) ?? [ANY_NAME];
   }
 
   /** Without calls to follow, a module depends on its packages, and on every module whose name it spells. */
@@ -233,22 +257,34 @@ export class Graph {
     const marked = (last: string): string => `${kind === "name" ? "&" : ""}.${last}`;
     if (this.known.grain === "file")
       return name.startsWith(".") ? [...next, marked(name.slice(1)), ANY_NAME, unit.members(file)] : next;
+    if (isAfterImport && kind === "value") next.push(...this.sharers(file, name));
     if (!isAfterImport || !name.includes(".") || this.known.grain === "module") next.push(unit.members(file));
+    if (name === "__doc__") next.push(unit.description(file));
     if (!name.includes(".")) return next.concat(this.readersThroughModule(marked(name), file));
-    return next.concat(this.usersOfAttribute(file, name, kind === "value", isAfterImport));
+    return next.concat(this.usersOfAttribute(file, name, isAfterImport ? `altered ${kind}` : kind));
   }
 
-  private usersOfAttribute(file: string, name: string, isValue: boolean, isAfterImport: boolean): string[] {
+  /** The other ways to the objects in a name's value, which a test may have altered in place. */
+  private sharers(file: string, name: string): string[] {
+    const aliases = this.known.aliases?.[`${file}\0${name}`] ?? [];
+    return [unit.part(file, name), ...aliases.map(unitOfState)];
+  }
+
+  private usersOfAttribute(file: string, name: string, change: `${"" | "altered "}${"value" | "name"}`): string[] {
     const dot = name.lastIndexOf(".");
     const [owner, last] = [name.slice(0, dot), name.slice(dot + 1)];
     const names = this.known.names[file];
     // No test has met a class that was not there.
-    if (names && !Object.hasOwn(names, owner)) return [];
+    if (change === "altered name" || (names && !Object.hasOwn(names, owner))) return [];
+    if (change === "altered value") return [...attribute(last), unit.value(file, owner)];
     const kind = names?.[name]?.[0]?.[0];
     // Python looks special names up on the class itself.
-    const mentions = !isDunder(last) ? (isValue ? attribute(last) : [`&.${last}`]) : [];
-    if (isAfterImport) return isValue ? attribute(last) : [];
-    if (!isValue) return names && !kind && last !== "__doc__" ? [] : [...mentions, unit.name(file, owner)];
+    const mentions = isDunder(last) ? [] : change === "value" ? attribute(last) : [`&.${last}`];
+    if (change === "name") {
+      const isOnlyAnnotated = names && !kind && last !== "__doc__";
+      const isRemembered = this.known.owners.get(LIBRARIES)?.includes(unit.description(owner));
+      return isOnlyAnnotated && !isRemembered ? [unit.description(owner)] : [...mentions, unit.name(file, owner)];
+    }
     // A library may read a class's data. A class's own hash tells of an attribute that comes or goes.
     if (!names || /[v?~]/.test(kind ?? "") || (kind && isDunder(last))) return [...mentions, unit.value(file, owner)];
     return kind ? mentions : [...mentions, ANY_ATTRIBUTE, unit.function(file, `${owner}.__getattr__#1`)];

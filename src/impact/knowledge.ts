@@ -1,4 +1,4 @@
-import type { Names, Outline } from "../../protocol/uses.ts";
+import type { Aliases, Names, Outline } from "../../protocol/uses.ts";
 import type { Uses } from "./units.ts";
 
 /** A test, or in JavaScript a test file. */
@@ -38,6 +38,7 @@ export interface Knowledge {
   outlines: Map<string, Outline>;
   /** Of the modules that were loaded before the first test. */
   names: Names;
+  aliases?: Aliases;
   /** The statements with an effect that had run by then. */
   effects: string[];
   /** The session, shared fixtures, each file's collection, and each top-level statement that ran. */

@@ -28,7 +28,7 @@ export interface Lesson {
 
 export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
   const { observation, outcomes, held, suspects } = lesson;
-  const { grain, names, effects } = observation;
+  const { grain, names, aliases, effects } = observation;
   const isNarrowed = held.size > 0;
   const withImports = importsAdded(lesson.edits);
   const tests = new Map<string, KnownTest>();
@@ -52,7 +52,18 @@ export function knowledgeAfter(known: Knowledge, lesson: Lesson): Knowledge {
   const extent = !lesson.isComplete ? "cut short" : isNarrowed ? "narrowed" : "whole";
   const checksTypes = observation.checksTypes || (isNarrowed && known.checksTypes);
   const turns = turnsAfter(known, lesson, extent === "whole");
-  const after: Knowledge = { grain, checksTypes, names, effects, turns, tests, outlines, owners, state: new Map() };
+  const after: Knowledge = {
+    grain,
+    checksTypes,
+    names,
+    aliases,
+    effects,
+    turns,
+    tests,
+    outlines,
+    owners,
+    state: new Map(),
+  };
   let sharing: StateSharing | undefined;
   const shared = (): StateSharing => (sharing ??= new StateSharing(after, new Graph(after)));
   const isExact = observation.writes.every(([writers]) => writers.length === 1);

@@ -3,7 +3,7 @@ import type { Knowledge } from "./knowledge.ts";
 import type { Uses } from "./units.ts";
 
 /** What one run showed, in the same terms for every language. */
-export interface Observation extends Pick<Knowledge, "grain" | "checksTypes" | "effects"> {
+export interface Observation extends Pick<Knowledge, "grain" | "checksTypes" | "effects" | "aliases"> {
   /** Of the files that were loaded or edited. Null for one that is gone or broken. */
   outlines: Map<string, Outline | null>;
   names: Names;

@@ -29,7 +29,7 @@ export interface SuiteRecord {
 }
 
 /** Each unit is spelled once, and each list of units too, so the size follows what tests reach. */
-interface Body extends Pick<Knowledge, "grain" | "checksTypes" | "names" | "effects" | "turns"> {
+interface Body extends Pick<Knowledge, "grain" | "checksTypes" | "names" | "aliases" | "effects" | "turns"> {
   outlines: [string, Outline][];
   units: string[];
   lists: number[][];

@@ -154,19 +154,12 @@ export class Recording {
     if (!exchange?.leftOut.size || !this.isExplained(run) || !isComplete(run)) return undefined;
     const learned = await this.learn(run);
     if (!learned) return { everything: "a test turned Assay's tracing off" };
-    const { knowledge: after, held, altered, suspects } = learned;
+    const { knowledge: after, outcomes, held, altered, suspects } = learned;
     const { undeclaredSkips, leftOut } = exchange;
     const { everything, isNeeded, tests, doubtful } = wideningOf({
-      ...{
-        before: this.known,
-        after,
-        outcomes: learned.outcomes,
-        held,
-        untried: this.plan?.untried ?? [],
-        altered,
-        suspects,
-        undeclaredSkips,
-      },
+      ...{ after, outcomes, held, altered, suspects, undeclaredSkips },
+      before: this.known,
+      untried: this.plan?.untried ?? [],
       isAffected: (test) =>
         this.request.byFile ? baseline.changes.length > 0 : Boolean(this.plan?.affected.has(test)),
       shown: (test) => this.shown(test),

@@ -5,7 +5,7 @@ import { groupBy } from "../model/group-by.ts";
 import { unitsOfDescriptions } from "./description-changes.ts";
 import { attribute, type Graph, stemOf } from "./graph.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { SESSION, unit } from "./units.ts";
+import { LOADED, SESSION, unit } from "./units.ts";
 
 /** A source file that has changed, as it is now. */
 export interface Edit {
@@ -49,6 +49,8 @@ export function unitsOfEdit(file: string, edit: Edit, known: Knowledge, graph: G
     const node = unit.statement(file, statement.hash);
     const isAdded = added.includes(statement);
     units.push(node);
+    if (statement.kind === "alias")
+      units.push(LOADED, ...(isAdded ? [] : (statement.attaches ?? []).flatMap(attribute)));
     if (statement.loads) units.push(...unitsOfImport(file, statement, edit.inert?.get(statement.loads)));
     else if (!isCompared || (isAdded ? imported?.statements : known.owners)?.has(node))
       units.push(...graph.productsOf(file, statement, true, isAdded ? imported?.names[file] : known.names[file]));

@@ -15,6 +15,8 @@ export const OWN_FILES = "own files";
 export const UNUSED_SOURCES = "unused sources";
 /** Every name of the project, for code that looks names up in modules that it does not spell out. */
 export const ANY_NAME = "*";
+/** Which modules are loaded. */
+export const LOADED = "<loaded>";
 /** The variables, working folder and search path, as a name that tests can alter. */
 const PROCESS = "\0process";
 
@@ -32,6 +34,8 @@ export const unit = {
   name: (file: string, name: string): string => `name\0${file}\0${name}`,
   /** The docstring and annotations of a function or class, by its qualified name, or of a module, by its file. */
   description: (name: string): string => `description\0\0${name}`,
+  /** An object within a name's value, which a test is given as a parameter. */
+  part: (file: string, name: string): string => `part\0${file}\0${name}`,
   /** A name that stands for a module, one of whose names has changed. */
   holder: (file: string, name: string): string => `holder\0${file}\0${name}`,
   /** Every name of a module. */

@@ -91,3 +91,25 @@ test("the readers of a description rerun, and those that only use the class do n
     if (byFunction && /Method|Class/.test(text)) expect(reply.data.unaffected, text).toBeGreaterThan(0);
   }
 });
+
+test("watching a read neither keeps a variable alive nor empties locals()", async () => {
+  const project = new Project({
+    "pytest.ini": "[pytest]\n",
+    "test_a.py": `import weakref
+class Job: "A job."
+def test_lets_go():
+    job = Job()
+    held = weakref.ref(job)
+    assert job.__doc__
+    del job
+    assert held() is None
+def test_keeps_locals():
+    job = Job()
+    variables = locals()
+    text = job.__doc__
+    assert text and variables["job"] is job
+`,
+  });
+  const reply = await (await connect(project)).call("execute_tests");
+  expect(reply.data, reply.text).toMatchObject({ passed: 2 });
+});

@@ -95,6 +95,26 @@ describe.each([
   });
 });
 
+test("a Vitest run that leaves every file out does not tie unloaded modules to the suite", async () => {
+  const project = new Project(
+    {
+      "package.json": '{ "type": "module", "scripts": { "test": "vitest run --globals" } }',
+      "a.test.js": 'it("a", () => {});\n',
+      "idle.js": "export const a = 1;\n",
+    },
+    ["node"],
+  );
+  const server = await connect(project);
+  await server.call("execute_tests");
+  for (const edit of [{ "new.js": "" }, { "idle.js": "export const a = 2;\n" }] as Files[]) {
+    project.write(edit);
+    expect((await server.call("execute_tests", { changed_only: true })).data).toMatchObject({
+      total: 0,
+      unaffected: 1,
+    });
+  }
+});
+
 test("Mocha runs everything or nothing, and a damaged record everything", async () => {
   const { project, changed } = await start("mocha", {
     "test/a.test.js": passes(`${FS}.writeFileSync("out.log", String(Math.random()))`),

@@ -20,6 +20,7 @@ const asserting = (module: string, claim: string, before = ""): Files => ({
   "test_a.py": `import m, pytest\nfrom m import *\nfrom unittest import mock\n${before}\ndef test_a(request):\n    assert ${claim}\n`,
 });
 
+const SQUARE = "import functools\nclass Square:\n    @functools.cached_property\n    def area(self): return 1\n";
 const LAZY = "def test_a():\n    from b import used\n    assert used()\n";
 
 test.for<Case>([
@@ -240,6 +241,110 @@ test.for<Case>([
     "m.py",
     "class A:",
     "class A:\n    def _x(self): return 1",
+  ],
+  [
+    "a singleton that test files import by name",
+    {
+      "m.py": `${SQUARE}one = Square()\n`,
+      "test_a.py": "from m import one\ndef test_a(): assert one.area\n",
+      "test_b.py": "from m import one\nboth = [one]\ndef test_b(): assert both[0].area == 1\n",
+    },
+    "m.py",
+    "return 1",
+    "return 2",
+  ],
+  [
+    "a reader of such a name, which needs its writer",
+    {
+      "m.py": "seen = []\n",
+      "test_a.py": "from m import seen\ndef test_a(): seen.append(1)\n",
+      "test_b.py": "from m import seen\ndef test_b(): assert seen is not None\n",
+    },
+    "test_b.py",
+    "is not None",
+    "== []",
+  ],
+  [
+    "a parameter that two tests share",
+    {
+      "m.py": SQUARE,
+      "test_a.py":
+        "import m, pytest\nALL = [m.Square()]\n@pytest.mark.parametrize('s', ALL)\ndef test_a(s): assert s.area\n@pytest.mark.parametrize('s', ALL)\ndef test_b(s): assert s.area == 1\n",
+    },
+    "m.py",
+    "return 1",
+    "return 2",
+  ],
+  [
+    "a memo on a member of an enum",
+    asserting(
+      "import enum, functools\nclass C(enum.Enum):\n    RED = 'r'\n    @functools.cached_property\n    def n(self): return 1",
+      "C('r').n == 1",
+      "def test_0(): C('r').n",
+    ),
+    "m.py",
+    "return 1",
+    "return 2",
+  ],
+  ...["Mode", "'list[Mode]'"].map(
+    (annotation): Case => [
+      `an alias in the annotation ${annotation} of a field with no default`,
+      asserting(
+        `${annotation === "Mode" ? "from __future__ import annotations\n" : ""}import typing\nMode = int\nclass A:\n    mode: ${annotation}`,
+        "'int' in str(typing.get_type_hints(A))",
+      ),
+      "m.py",
+      "= int",
+      "= str",
+    ],
+  ),
+  [
+    "a function that exec made",
+    asserting("N = 1\nmade = {}\nexec(f'def f(): return {N}', made)\nf = made['f']", "f() == 1"),
+    "m.py",
+    "= 1",
+    "= 2",
+  ],
+  [
+    "a global of such a function",
+    asserting("N = 1\nmade = {'n': N}\nexec('def f(): return n', made)\nf = made['f']", "f() == 1"),
+    "m.py",
+    "= 1",
+    "= 2",
+  ],
+  [
+    "a constant in a doctest that a test runs",
+    {
+      ...asserting("N = 1", "not doctest.testfile('use.md').failed", "import doctest"),
+      "use.md": ">>> import m\n>>> m.N\n1\n",
+    },
+    "m.py",
+    "1",
+    "2",
+  ],
+  [
+    "a library's submodule that another module imported",
+    {
+      ...asserting("import wsgiref\ndef f(): return wsgiref.util", "f()", "import a"),
+      "a.py": "import wsgiref.util\n",
+    },
+    "a.py",
+    ".util",
+    "",
+  ],
+  [
+    "a library that must not be loaded",
+    asserting("import os", "'wave' not in sys.modules", "import sys"),
+    "m.py",
+    "os",
+    "os, wave",
+  ],
+  [
+    "a module's first docstring",
+    asserting("N = 1", "inspect.getdoc(m) is None", "import inspect"),
+    "m.py",
+    "N",
+    "'One.'\nN",
   ],
 ])("in Python, %s", (row) =>
   expectFailure(new Project({ "pytest.ini": "[pytest]\npythonpath = .\n", ...row[1] }), row),

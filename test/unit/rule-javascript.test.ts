@@ -19,6 +19,8 @@ const SOURCES: Record<string, string> = {
   "/p/refund.test.ts": 'import { refund } from "./index"; it("a", () => refund(1)); it("b", () => {});',
   "/p/till.test.ts": 'import * as shop from "./index"; it("a", () => new shop.Till().ring()); it("b", () => {});',
   "/p/api.test.ts": 'import { all } from "./index"; it("a", () => Object.keys(all)); it("b", () => {});',
+  "/p/list.test.ts": 'import * as shop from "."; it("a", () => Object.keys(shop)); it("b", () => {});',
+  "/p/maths.test.ts": 'import * as maths from "./round.js"; it("a", () => Object.keys(maths)); it("b", () => {});',
   "/p/round.test.ts": 'import { round } from "./round"; it("a", () => round(1)); it("b", () => {});',
 };
 const BARREL = ["/p/index.ts", "/p/tax.ts", "/p/round.ts"];
@@ -28,6 +30,8 @@ const REACHED: Record<string, [string[], RegExp]> = {
   refund: [BARREL, /^refund/],
   till: [BARREL, /^Till/],
   api: [BARREL, /^$/],
+  list: [BARREL, /^$/],
+  maths: [BARREL, /^$/],
   round: [["/p/round.ts"], /^round/],
 };
 
@@ -59,7 +63,7 @@ function selected(from: string, to: string, checksTypes = false): string {
   return plan.everything ? "everything" : due.join(" ");
 }
 
-const LOADERS = "tax refund till api";
+const LOADERS = "tax refund till api list maths";
 
 // Where an edit reaches no test, `tax` runs as the smallest file that loads the module.
 test.for([
@@ -70,14 +74,14 @@ test.for([
   ["a body", "-net", "net", "refund"],
   ["a method's body", '"1"', '"2"', "till"],
   ["a constant", "= 20", "= 21", "tax"],
-  ["a field", "open = false", "open = true", "till api"],
-  ["a new method", "open = false;", "open = false; then() {}", "till api"],
-  ["a new parameter", "(net: number) =>", "(net: number, why) =>", "refund api"],
-  ["making a function async", "= (net: number) =>", "= async (net: number) =>", "refund api"],
+  ["a field", "open = false", "open = true", "till api list"],
+  ["a new method", "open = false;", "open = false; then() {}", "till api list"],
+  ["a new parameter", "(net: number) =>", "(net: number, why) =>", "refund api list"],
+  ["making a function async", "= (net: number) =>", "= async (net: number) =>", "refund api list"],
   ["a new helper", "const RATE", "function helper() {} const RATE", "tax"],
   ["a helper that hides a global", "const RATE", "function parseInt() {} const RATE", "till"],
-  ["a new export", "const RATE", "export const TIP = new Set([1]); const RATE", "api"],
-  ["an export that is gone", "export const refund", "const refund", "refund api"],
+  ["a new export", "const RATE", "export const TIP = new Set([1]); const RATE", "api list"],
+  ["an export that is gone", "export const refund", "const refund", "refund api list"],
   ["an import of Node's", "const RATE", 'import { EOL } from "node:os"; const RATE', "tax"],
   ["another name from the same module", "{ round }", "{ round, floor }", "tax"],
   ["an import of a package", "const RATE", 'import "polyfill"; const RATE', LOADERS],

@@ -125,6 +125,7 @@ class Recording:
         walk.tokens.append([self._fixture(each) for each in used])
         found = walk.result()
         self._uses[item] = uses = [f"name\0{each}" if "\0" in each else f"members\0{each}" for each in found.holds]
+        uses += [f"part\0{name}" for name in self._watch.aliases.names_of(found)]
         if found.is_opaque or found.is_partial:
             uses.append(f"collect\0{file}")
         if not isinstance(item, pytest.Function):  # a doctest, or a plugin's own kind of test

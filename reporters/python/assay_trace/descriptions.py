@@ -24,6 +24,8 @@ _NAMES = frozenset({"__doc__", "__annotations__", "__annotate__", "__type_params
 _AMONG_TEXT = re.compile("|".join(_NAMES))
 _VARIABLE = re.compile("LOAD_(FAST|DEREF|GLOBAL|NAME)")
 _GETTERS = ("getattr", "hasattr", "__getattribute__")
+# The frame's, a variable's and an argument's.
+_OUR_REFERENCES = 3
 _UNKNOWN = object()
 
 
@@ -76,15 +78,27 @@ def _subject_before(steps: list[Any], index: int) -> tuple[int, Subject]:
     return (start, subject) if is_got or step.opname == "LOAD_ATTR" else (index, ())
 
 
-def described(frame: types.FrameType, subjects: set[Subject], places: Places) -> Iterator[str]:
+def described(frame: types.FrameType, subjects: set[Subject], places: Places) -> list[str]:
     """The project's functions and classes among them by qualified name, and its modules by file."""
-    variables = frame.f_locals
+    variables = {**frame.f_globals, **_locals_of(frame)}
+    found: list[str] = []
     for subject in subjects:
-        scope = variables if subject and subject[0] in variables else frame.f_globals
-        value = scope.get(subject[0], _UNKNOWN) if subject else _UNKNOWN
+        value = variables.get(subject[0], _UNKNOWN) if subject else _UNKNOWN
         for name in subject[1:]:
             value = _UNKNOWN if value is _UNKNOWN else _attribute(value, name)
-        yield from (name for name in _sources(value, places, 6) if "<" not in name)
+        found += (name for name in _sources(value, places, 6) if "<" not in name)
+    return found
+
+
+def _locals_of(frame: types.FrameType) -> dict[str, Any]:
+    """Python 3.12 leaves a copy on the frame, which would keep alive what the function lets go of."""
+    kept, code = frame.f_locals, frame.f_code
+    variables = dict(kept)
+    # Any further reference to it is the function's own, from `locals()`.
+    if type(kept) is dict and code.co_flags & inspect.CO_OPTIMIZED and sys.getrefcount(kept) <= _OUR_REFERENCES:
+        for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
+            kept.pop(name, None)
+    return variables
 
 
 def _attribute(owner: object, name: str) -> object:

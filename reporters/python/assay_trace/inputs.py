@@ -16,6 +16,7 @@ from assay_shared.unpatched import os
 from assay_trace import plain_programs
 from assay_trace.places import RUNNER, Places, file_of, is_installed, is_standard
 from assay_trace.tracer import Notes, Tracer
+from assay_trace.values import codes_in, is_generated
 
 ANY = "any"
 _STARTS_CHILD = {
@@ -29,6 +30,7 @@ _WRITES = {
     **dict.fromkeys(("os.rename", "os.symlink", "os.link"), 1),
 }
 _EVENTS = {"open", "exec", "sqlite3.connect", *_STARTS_CHILD, *_LISTS, *_WRITES}
+_WRITES_METHODS = re.compile(r"[\\/](dataclasses|collections[\\/]__init__)\.py$")
 # They look for modules, or read source for a report.
 _UNCONCERNED = re.compile(
     r"importlib\._boot|importlib[\\/_]metadata|zipimport|[\\/](_py_warnings|warnings|traceback|pdb|bdb)\.py$"
@@ -175,8 +177,11 @@ class Inputs:
         return frame.f_code.co_filename if frame else ""
 
     def _executing(self, code: Any, frame: types.FrameType) -> None:
-        file = self._places.source(code.co_filename) if type(code) is types.CodeType else None
+        if type(code) is not types.CodeType:
+            return
+        file = self._places.source(code.co_filename)
         if not file:
+            self._executing_text(code, frame)
             return
         if self._tracer.running is not self._tracer.session:
             self._tracer.running[f"module\0{file}"] = 1
@@ -186,6 +191,17 @@ class Inputs:
             self._tracer.session[f"members\0{file}"] = self._tracer.session[f"module\0{file}"] = 1
         elif not is_imported and self._places.source(importer):
             self._tracer.note("members", file)
+
+    def _executing_text(self, code: types.CodeType, frame: types.FrameType) -> None:
+        """A doctest or an `eval` may read any name that it spells. At top level, comparing names shows the result."""
+        tracer = self._tracer
+        is_in_test = tracer.current is tracer.running and tracer.running is not tracer.session
+        is_own_text = is_generated(code) and not _WRITES_METHODS.search(frame.f_code.co_filename)
+        if is_in_test and is_own_text and not self._places.is_loading_library(frame):
+            for each in codes_in(code):
+                marks = ("&.", "@.") if ("*",) in each.co_consts else ("&.",)
+                parts = {part for name in each.co_names for part in name.split(".")}
+                tracer.current.update({mark + part: 1 for mark in marks for part in parts})
 
     def _is_only_a_parent(self, frame: types.FrameType | None) -> bool:
         """Whether a package is being imported on the way to a module inside it."""

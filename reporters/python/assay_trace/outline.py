@@ -121,6 +121,8 @@ class Outliner:
                     source = set((getattr(node, "module", None) or "").split(".")) - {alias.name}
                     one.mentions -= {"." + part for part in source}
                     self._add(node, one, path, condition, "alias")
+                    if attached := alias.name.split(".")[1:]:
+                        self._statements[-1]["attaches"] = attached
             elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 code.tokens.append(node.value.value)
                 code.stores.append("__doc__")

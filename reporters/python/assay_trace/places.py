@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import types
 
 from assay_shared.unpatched import os
 
@@ -41,6 +42,14 @@ class Places:
             real = "" if is_elsewhere else os.path.realpath(path)
             self._sources[path] = found = real if real.startswith(self.top) and os.path.isfile(real) else None
             return found
+
+    def is_loading_library(self, frame: types.FrameType | None) -> bool:
+        """Whether this frame is part of a library's import, which has nothing of the project's to use."""
+        while frame and not self.source(frame.f_code.co_filename):
+            if frame.f_code.co_name == "_call_with_frames_removed":
+                return True
+            frame = frame.f_back
+        return False
 
     def modules(self) -> dict[str, object]:
         """The project's modules that are loaded, by file."""

@@ -56,9 +56,10 @@ class Syntax:
                 self.stores.append(node.id)
         elif kind is ast.Constant:
             self.tokens.append(node.value)
-            if type(node.value) is str and _DOTTED.fullmatch(node.value):
-                marks = ("", ".") if self._is_annotation else ("&.",)
-                self.mentions.update(mark + part for mark in marks for part in re.split("[.:]", node.value))
+            if type(node.value) is str and self._is_annotation:
+                self.mentions.update(mark + part for mark in ("", ".") for part in re.findall(r"\w+", node.value))
+            elif type(node.value) is str and _DOTTED.fullmatch(node.value):
+                self.mentions.update("&." + part for part in re.split("[.:]", node.value))
         elif kind is ast.Attribute:
             self.tokens.append(node.attr)
             self.mentions.add("&." + node.attr if as_value else "." + node.attr)
@@ -122,6 +123,8 @@ class Syntax:
             self._imported[self.stores[-1]] = node.name.rpartition(".")[2]
         elif kind is ast.Subscript and getattr(node.value, "attr", "") == "modules" and type(node.ctx) is ast.Load:
             self._look_up(node.slice)
+        elif kind is ast.Compare and getattr(node.comparators[-1], "attr", "") == "modules":
+            self.mentions.update(["<loaded>"] if type(node.left) is ast.Constant else [])
         elif kind in _LOOPS:
             self._has_loop = True
         elif kind is ast.ClassDef:

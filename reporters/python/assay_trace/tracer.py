@@ -175,19 +175,12 @@ class Tracer:
         while caller.f_back and _is_runners(caller.f_code.co_filename) is None:
             caller = caller.f_back
         # What the runner makes of a test's signature is part of its shape.
-        if _is_runners(caller.f_code.co_filename) or self._is_loading_library(frame):
+        if _is_runners(caller.f_code.co_filename) or self._places.is_loading_library(frame):
             return
         for name in described(frame, subjects, self._places):
             self.note("description", "", name)
             if name and is_installed(caller.f_code.co_filename):
                 self.notes.setdefault(LIBRARIES, {})[f"description\0\0{name}"] = 1
-
-    def _is_loading_library(self, frame: types.FrameType | None) -> bool:
-        while frame and not self._places.source(frame.f_code.co_filename):
-            if frame.f_code.co_name == "_call_with_frames_removed":
-                return True
-            frame = frame.f_back
-        return False
 
     def _entered(self, code: types.CodeType, _offset: int) -> None:
         key = key_of(code)

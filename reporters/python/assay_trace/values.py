@@ -76,6 +76,15 @@ def bases_of(kind: type) -> tuple[type, ...]:
     return type.__dict__["__mro__"].__get__(kind)
 
 
+def is_generated(code: types.CodeType) -> bool:
+    """As by `exec`, or from a template."""
+    return not code.co_filename.endswith(".py") and not is_standard(code.co_filename)
+
+
+def codes_in(code: types.CodeType) -> list[types.CodeType]:
+    return [code, *(inner for each in code.co_consts if type(each) is types.CodeType for inner in codes_in(each))]
+
+
 def _spelled(annotations: dict[str, Any]) -> list[tuple[str, str]]:
     def spell(note: Any, depth: int) -> str:
         if type(note) is str or issubclass(type(note), type):
@@ -207,6 +216,8 @@ class Walk:
                 # The tracer sees reads of any other's description.
                 if "<locals>" in name and "__wrapped__" not in value.__dict__:
                     self.tokens.append(description_of(value))
+            elif is_generated(value.__code__):
+                self._add_generated(value, depth)
             elif not value.__closure__ and not value.__dict__:
                 self.tokens += [value.__module__, value.__qualname__]
                 return
@@ -235,6 +246,13 @@ class Walk:
                 self.add_all([value.handlers, value.filters], depth)
         else:
             self._add_instance(value, kind, depth)
+
+    def _add_generated(self, function: Any, depth: int) -> None:
+        """No outline has its code, or says which globals it reads."""
+        for code in codes_in(function.__code__):
+            self.tokens += [code.co_code, code.co_names]
+            self.add_all([each for each in code.co_consts if type(each) is not types.CodeType], depth)
+            self.add_all([function.__globals__.get(name) for name in code.co_names], depth)
 
     def _add_class(self, kind: type, depth: int) -> None:
         name = name_of(kind)

@@ -13,13 +13,14 @@ from typing import Any
 from assay_shared.settings import OWN_CODE, RecordSettings
 from assay_shared.unpatched import open, os
 
+from assay_trace.aliases import Aliases, Found, lending
 from assay_trace.inputs import Inputs
 from assay_trace.names import Names
 from assay_trace.outline import outline_of
 from assay_trace.places import Places, file_of, is_installed, is_standard
 from assay_trace.state import PROCESS, Process, State
 from assay_trace.tracer import SESSION, Tracer
-from assay_trace.values import Fingerprint, key_of
+from assay_trace.values import Fingerprint
 
 # Looks that find no altered state may take this long, and this share of the run. Past that, a few tests share one.
 _STATE_SECONDS = 0.1
@@ -38,6 +39,7 @@ class Watch:
         self.names = Names(self.places)
         self._process = Process()
         self.state = State(self.names, self._process)
+        self.aliases = Aliases({}, set())
         self._scratch, self._send = scratch, send
         self._to_outline, self._outlined = set(settings["changed"]), set(settings["outlined"])
         self._questions = 0
@@ -82,14 +84,16 @@ class Watch:
             self._test_files = list(test_files)
             self.state.settle_process()
             found = self._watch_new_modules()
-            self.state.test_files = set(self._test_files) - _lending(found, set(self._test_files))
+            self.state.test_files = set(self._test_files) - lending(found, set(self._test_files))
+            self.aliases = Aliases(found, self.state.test_files)
             held = {
                 each for names in found.values() for _, value in names.values() if value.mutable for each in value.holds
             }
             names = {file: _described(file, each, held) for file, each in found.items()}
             names[""] = {PROCESS[1:]: ["v" + self._process.fingerprint(with_path=False)], **(plugins or {})}
-            event = {"type": "imported", "names": names, "byModule": not self.tracer.follows_calls}
-            return set(self._ask({**event, **self._findings(), "testFiles": self._test_files}))
+            event: dict[str, Any] = {"type": "imported", "names": names, "byModule": not self.tracer.follows_calls}
+            event.update(aliases=self.aliases.in_tests, testFiles=self._test_files)
+            return set(self._ask({**event, **self._findings()}))
 
     def collected(self, files: Iterable[str], tests: list[tuple[str, str, str]]) -> set[str]:
         """Each test is its file, its name and a hash of how it is set up. Gives the tests to leave out."""
@@ -144,7 +148,7 @@ class Watch:
                     altered[f"{file}\0{name}"] = "?" if value.is_opaque else value.hash
         self._writes += [(writers, name, value) for name, value in altered.items()]
 
-    def _watch_new_modules(self) -> dict[str, dict[str, tuple[str, Fingerprint]]]:
+    def _watch_new_modules(self) -> Found:
         if self._module_count == len(sys.modules):
             return {}
         self._module_count = len(sys.modules)
@@ -190,18 +194,6 @@ class Watch:
             if key in used
         }
         return {"outlines": outlines, "reach": {"code": places, "sets": list(sets), "owners": owners, "lines": lines}}
-
-
-def _lending(found: dict[str, dict[str, tuple[str, Fingerprint]]], test_files: set[str]) -> set[str]:
-    """The test files whose classes or values another module has too, and whose names its tests may thus alter."""
-    lending: set[str] = set()
-    files_of: dict[int, set[str]] = {}
-    for file, names in found.items():
-        for _, value in names.values():
-            lending.update({each.partition("\0")[0] for each in value.holds} - {file})
-            for each in value.mutable[:1]:
-                files_of.setdefault(key_of(each), set()).add(file)
-    return lending.union(*(files for files in files_of.values() if len(files) > 1 and files <= test_files))
 
 
 def _described(file: str, names: dict[str, tuple[str, Fingerprint]], held: set[str]) -> dict[str, list[str]]:

@@ -54,7 +54,8 @@ export class ObservedUses {
       shared.push(...this.unitsOfModule(path, main, tools, sources));
     shared.push(...loadedByOthers([...main.entered.keys()], sources));
     // Vite sees every module. Elsewhere, Node may load a config's or a loader's imports unseen.
-    if (![...this.seen].some(([file, { served }]) => file && served.has(file))) shared.push(UNUSED_SOURCES);
+    const isServed = [...this.seen].some(([file, { served }]) => file && served.has(file));
+    if (!isServed && loaded.size > 0) shared.push(UNUSED_SOURCES);
     const owners = new Map<string, Uses>([[SESSION, shared]]);
     for (const [file, seen] of this.seen) {
       // It was not watched, as in a browser.

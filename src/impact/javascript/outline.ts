@@ -167,11 +167,11 @@ class Outliner {
       const original = /Default/.test(type) ? "default" : nameOf(imported ?? local);
       this.addAlias(
         exported ? `.${nameOf(exported)}` : local.name,
-        /Namespace/.test(type) ? "*" : `.${original}`,
+        /Namespace/.test(type) ? `*${from}` : `.${original}`,
         from,
       );
       // From CommonJS, the default export is all of them.
-      if (/Default/.test(type) && !exported) this.addAlias(local.name, "*", from);
+      if (/Default/.test(type) && !exported) this.addAlias(local.name, `*${from}`);
     }
   }
 
@@ -182,7 +182,7 @@ class Outliner {
     if (!from || init.callee?.name !== "require" || !(id.type === "Identifier" || id.properties?.every(isPlain)))
       return false;
     if (!this.statements.some(({ loads }) => loads === from)) this.addLoad(from);
-    if (id.type === "Identifier") this.addAlias(id.name, "*", from);
+    if (id.type === "Identifier") this.addAlias(id.name, `*${from}`);
     else for (const { key, value } of id.properties) this.addAlias(value.name, `.${nameOf(key)}`, from);
     return true;
   }

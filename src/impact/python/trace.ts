@@ -66,6 +66,7 @@ export class PythonTrace {
       ...{ grain: imported.byModule ? "module" : "function", checksTypes: false, names: imported.names },
       ...{
         outlines: this.outlines,
+        aliases: imported.aliases,
         owners,
         effects,
         isOneProcess: reached.length === 1,
