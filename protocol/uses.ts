@@ -31,7 +31,7 @@ export const COVERAGE_FLOOR = "the coverage floor needs every test";
  * means that it is taken as a value, and not only called or looked into. The others are:
  *
  * - `<members>`: every name of the file;
- * - `*`: every name of the project, and `*./name` those of the JavaScript module with that specifier;
+ * - `*`: every name of the project, or for an alias, of the module that it is `from`;
  * - `@.name`: every name of a module that is imported as `name`;
  * - `<modules>`: every name of a module that one of its variables names;
  * - `<attributes>`: any attribute;
@@ -70,6 +70,8 @@ export interface Statement extends Code {
   kind?: "effect" | "alias" | "decorated" | "conditional";
   /** The specifier of the JavaScript module that it loads. */
   loads?: string;
+  /** The specifier of the JavaScript module in which an alias finds its name. */
+  from?: string;
   /** The submodules that `import a.b` sets on their packages, where any other module finds them. */
   attaches?: string[];
   /** It exports all that this module does. */
@@ -81,6 +83,8 @@ export interface Outline {
   statements: Statement[];
   /** For each declaration, a hash of all that a type checker sees of it from another file. */
   types?: string[];
+  /** It has an `export default`, so a default import does not stand for all its exports, as it does from CommonJS. */
+  hasDefault?: boolean;
 }
 
 /**

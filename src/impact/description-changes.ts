@@ -14,7 +14,7 @@ export function unitsOfDescriptions(file: string, statements: Statement[], known
   if (known.grain === "function" && known.names[file]) return [...effects, ...readersOf(file, names, known, graph)];
   // Python evaluates annotations, and nothing shows what came of that in a module that only tests import.
   const unseen = known.grain === "file" || known.names[file] ? [] : statements;
-  const products = unseen.flatMap((statement) => graph.productsOf(file, statement, true));
+  const products = unseen.flatMap((statement) => graph.links.productsOf(file, statement, true));
   return [...effects, ...products, ...names.flatMap((name) => passedOn(file, name))];
 }
 

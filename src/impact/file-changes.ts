@@ -1,8 +1,8 @@
 // The units that a changed path or variable stands for.
 
 import { basename, dirname, join, sep } from "node:path";
-import { attribute, stemOf } from "./graph.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { attribute, stemOf } from "./mentions.ts";
 import type { Change } from "./snapshot.ts";
 import { ANY_FILE, fileOf, OWN_FILES, SESSION, UNUSED_SOURCES, unit } from "./units.ts";
 import { isOfTheCaller } from "./variables.ts";

@@ -8,6 +8,10 @@ import { type Differences, impactOf } from "./rule.ts";
 import { StateSharing } from "./shared-state.ts";
 import { fileOf, unit } from "./units.ts";
 
+const FEW_TESTS = 50;
+
+const functionOf = (test: string): string => test.replace(/\[[^\0]*$/, "");
+
 export class Plan {
   /** Why no test may be left out. */
   everything?: string;
@@ -55,6 +59,13 @@ export class Plan {
     return this.untried.length > 0 || [...this.known.owners.keys()].some((owner) => this.affected.has(owner));
   }
 
+  /** The shared name that brought the most tests, where such names brought over a quarter of a large suite. */
+  costliestState(): string | undefined {
+    const brought = [...this.sharing.brought].sort(([, one], [, other]) => other - one);
+    const count = brought.reduce((sum, [, each]) => sum + each, 0);
+    return count > Math.max(FEW_TESTS, this.known.tests.size / 4) ? brought[0]?.[0] : undefined;
+  }
+
   testsOf(file: string): string[] {
     return this.byFile.get(file) ?? [];
   }
@@ -81,8 +92,10 @@ export class Plan {
         before.filter((test) => shapes.has(test)),
         after.filter((test) => this.known.tests.has(test)),
       ];
-      const moved = stayed.filter((test, index) => test !== found[index]);
-      this.depart([...before.filter((test) => !shapes.has(test)), ...moved]);
+      const shifted = stayed.filter((test, index) => test !== found[index]);
+      this.depart([...before.filter((test) => !shapes.has(test)), ...shifted]);
+      // Cases that come from a set have another order in every run.
+      const moved = stayed.filter((test, index) => functionOf(test) !== functionOf(found[index] ?? ""));
       // A plugin counts the snapshots that no test uses only in a file that runs whole.
       for (const test of stayed.length < before.length ? stayed : moved) this.suspects.add(test);
     }

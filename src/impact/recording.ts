@@ -15,7 +15,7 @@ import { Outcomes, type TestOutcome } from "./outcomes.ts";
 import { Plan } from "./plan.ts";
 import { type Head, writeRecord } from "./record.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { ANY_FILE, fileOf, OWN_FILES, partsOf, SESSION, union } from "./units.ts";
+import { ANY_FILE, describeState, fileOf, OWN_FILES, partsOf, SESSION, union } from "./units.ts";
 import { wideningOf } from "./widening.ts";
 
 export interface RecordRequest {
@@ -132,9 +132,13 @@ export class Recording {
       this.outcomes.begun.size > 0 &&
       !this.hasLeftOut &&
       this.request.selects &&
-      (this.everything ?? this.plan?.everything ?? this.needsAll);
+      (this.everything ?? [this.plan?.everything, this.needsAll].filter(Boolean).join(", and "));
+    const state = !reason && this.settings && this.plan?.costliestState();
+    const { shown } = this.baseline.surroundings;
     const notes = [
       reason && `Ran everything: ${reason}.`,
+      state &&
+        `Many tests ran only because they share state with affected ones, such as ${describeState(state, shown)}.`,
       skipped > 0 && skipped === count && "The unaffected tests are all skipped ones.",
     ];
     return [

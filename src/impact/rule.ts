@@ -2,8 +2,9 @@
 
 import type { Outline } from "../../protocol/uses.ts";
 import { type Surroundings, unitsOfChange, unitsOfVariable } from "./file-changes.ts";
-import { type Causes, type Graph, stemOf } from "./graph.ts";
+import type { Causes, Graph } from "./graph.ts";
 import { allUses, type Knowledge } from "./knowledge.ts";
+import { stemOf } from "./mentions.ts";
 import type { Change } from "./snapshot.ts";
 import { type Edit, type Imported, unitsOfEdit, unitsOfImporting } from "./source-changes.ts";
 import { partsOf, SESSION, unit } from "./units.ts";

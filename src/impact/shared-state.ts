@@ -10,6 +10,8 @@ export const writersOf = ({ writes }: Pick<SharedState, "writes">): string[] => 
 ];
 
 export class StateSharing {
+  /** By name, how many tests it has added to a selection. */
+  readonly brought = new Map<string, number>();
   private readonly state: Knowledge["state"];
   private readonly readers = new Map<string, string[]>();
 
@@ -95,7 +97,9 @@ export class StateSharing {
       for (const [name, state] of pending) {
         const more = brings(name, state);
         if (more) pending.delete(name);
+        const before = tests.size;
         for (const test of more ?? []) if (this.known.tests.has(test)) tests.add(test);
+        if (tests.size > before) this.brought.set(name, Math.max(this.brought.get(name) ?? 0, tests.size - before));
       }
     }
   }

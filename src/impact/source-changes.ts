@@ -3,8 +3,9 @@
 import type { Names, Outline, Statement } from "../../protocol/uses.ts";
 import { groupBy } from "../model/group-by.ts";
 import { unitsOfDescriptions } from "./description-changes.ts";
-import { attribute, type Graph, stemOf } from "./graph.ts";
+import type { Graph } from "./graph.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { attribute, stemOf } from "./mentions.ts";
 import { LOADED, SESSION, unit } from "./units.ts";
 
 /** A source file that has changed, as it is now. */
@@ -53,7 +54,7 @@ export function unitsOfEdit(file: string, edit: Edit, known: Knowledge, graph: G
       units.push(LOADED, ...(isAdded ? [] : (statement.attaches ?? []).flatMap(attribute)));
     if (statement.loads) units.push(...unitsOfImport(file, statement, edit.inert?.get(statement.loads)));
     else if (!isCompared || (isAdded ? imported?.statements : known.owners)?.has(node))
-      units.push(...graph.productsOf(file, statement, true, isAdded ? imported?.names[file] : known.names[file]));
+      units.push(...graph.links.productsOf(file, statement, true, isAdded ? imported?.names[file] : known.names[file]));
     // A test may load the module again, and take another branch.
     else units.push(unit.module(file));
   }

@@ -61,3 +61,10 @@ export const union = (one: Uses = [], other: Uses = []): Uses =>
 /** A name that tests share is `FILE\0NAME`. Any other kind of state has no file, and then its unit. */
 export const unitOfState = (name: string): string =>
   name === PROCESS ? SESSION : name.startsWith("\0") ? name.slice(1) : `value\0${name}`;
+
+export function describeState(name: string, shown: (path: string) => string): string {
+  const [file, own = "", rest = ""] = partsOf(name);
+  if (file) return `${own} in ${shown(file)}`;
+  if (name === PROCESS) return "the environment or the working folder";
+  return own === "read" ? shown(rest) : `the fixture ${rest.split(" ")[0]}`;
+}

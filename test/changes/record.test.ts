@@ -45,6 +45,24 @@ test("a test that touches a file which others read does not make them run again"
   expect((await server.call("execute_tests", { changed_only: true })).data).toMatchObject({ total: 0, unaffected: 2 });
 });
 
+test("classes that a fixture sets up alike stay apart, and costly state is named", async () => {
+  const classes = Array.from(
+    { length: 60 },
+    (_, n) => `@pytest.mark.usefixtures("till")\nclass Test${n}:\n    def test_a(self): assert self.till\n`,
+  );
+  const { changed } = await recorded({
+    "pytest.ini": "[pytest]\n",
+    "conftest.py": "import pytest\n@pytest.fixture(scope='class')\ndef till(request): request.cls.till = [1]\n",
+    "test_classes.py": `import pytest\n${classes.join("")}`,
+    "test_count.py":
+      "import pytest\nSEEN = []\n@pytest.mark.parametrize('n', range(60))\ndef test_adds(n): SEEN.append(n)\ndef test_last(): assert open('a.txt').read() and SEEN\n",
+    "test_till.py": "import pytest\ndef test_till(): assert open('b.txt').read() and not hasattr(pytest, 'till')\n",
+    ...{ "a.txt": "1", "b.txt": "1" },
+  });
+  expect((await changed({ "b.txt": "2" })).data).toMatchObject({ total: 1 });
+  expectMentions(await changed({ "a.txt": "2" }), "such as SEEN in test_count.py.");
+});
+
 test("rerun_all names files that rerun everything", async () => {
   const settings = '[tool.assay]\nrerun_all = ["docs/*.md", "./schema/"]\n';
   const { changed } = await recorded({ ...TESTS, "pyproject.toml": settings, "docs/a.md": "", "README.md": "" });

@@ -12,15 +12,17 @@ const SOURCES: Record<string, string> = {
     export function tax(net: number): number { return round(net * RATE); }
     export const refund = (net: number) => -net;
     export class Till { open = false; ring(): number { return parseInt("1"); } }
+    export default refund;
     globalThis.ready = true;`,
   "/p/round.ts": "export function round(n: number): number { return Math.round(n); }",
-  "/p/index.ts": 'export * from "./tax"; export * as all from "./tax";',
+  "/p/index.ts": 'export * from "./tax"; export * as all from "./tax"; import * as t from "./tax"; export default t;',
   "/p/tax.test.ts": 'import { tax } from "./index"; it("a", () => tax(1));',
   "/p/refund.test.ts": 'import { refund } from "./index"; it("a", () => refund(1)); it("b", () => {});',
   "/p/till.test.ts": 'import * as shop from "./index"; it("a", () => new shop.Till().ring()); it("b", () => {});',
   "/p/api.test.ts": 'import { all } from "./index"; it("a", () => Object.keys(all)); it("b", () => {});',
   "/p/list.test.ts": 'import * as shop from "."; it("a", () => Object.keys(shop)); it("b", () => {});',
-  "/p/maths.test.ts": 'import * as maths from "./round.js"; it("a", () => Object.keys(maths)); it("b", () => {});',
+  "/p/maths.test.ts":
+    'import * as maths from "./round.js"; import back from "./tax"; it("a", () => [maths, back]); it("b", () => {});',
   "/p/round.test.ts": 'import { round } from "./round"; it("a", () => round(1)); it("b", () => {});',
 };
 const BARREL = ["/p/index.ts", "/p/tax.ts", "/p/round.ts"];
@@ -76,8 +78,8 @@ test.for([
   ["a constant", "= 20", "= 21", "tax"],
   ["a field", "open = false", "open = true", "till api list"],
   ["a new method", "open = false;", "open = false; then() {}", "till api list"],
-  ["a new parameter", "(net: number) =>", "(net: number, why) =>", "refund api list"],
-  ["making a function async", "= (net: number) =>", "= async (net: number) =>", "refund api list"],
+  ["a new parameter", "(net: number) =>", "(net: number, why) =>", "refund api list maths"],
+  ["making a function async", "= (net: number) =>", "= async (net: number) =>", "refund api list maths"],
   ["a new helper", "const RATE", "function helper() {} const RATE", "tax"],
   ["a helper that hides a global", "const RATE", "function parseInt() {} const RATE", "till"],
   ["a new export", "const RATE", "export const TIP = new Set([1]); const RATE", "api list"],

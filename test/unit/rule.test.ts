@@ -161,6 +161,16 @@ test.for<[string, (tests: [string, string][]) => [string, string][], string]>([
   expect(due(plan)).toBe(expected);
 });
 
+test("the cases of one test may come in any order", () => {
+  const known = knowledge();
+  const cases = ["zone[a]", "zone[b]"].map(id);
+  for (const each of cases) known.tests.set(each, { uses: [], state: "holds", count: 1, skipped: 0, shape: "s" });
+  const plan = planFor({}, known);
+  const order = [...Object.keys(USES).map(id), ...cases.toReversed()];
+  plan.collected(["/p/test_shop.py"], new Map(order.map((each) => [each, "s"])));
+  expect(order.filter((each) => !plan.holds(each))).toEqual([]);
+});
+
 describe("after a narrowed run", () => {
   const [SEEN, NEXT] = [`${SHOP}\0SEEN`, `${SHOP}\0NEXT`];
   const READERS = { [SEEN]: [id("recalls")], [NEXT]: [id("help")] };

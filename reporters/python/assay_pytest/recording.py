@@ -164,6 +164,7 @@ class Recording:
             yield
             return
         owner = self._shared[fixturedef] = self._fixture(fixturedef)
+        self._watch.is_look_due = True
         self._tracer.note(owner)
         self._tracer.enter(owner, fixturedef)
         # Finalizers run last to first, so these two stand around the fixture's own teardown.

@@ -48,6 +48,8 @@ class Watch:
         self._module_count = 0
         self._writes: list[tuple[list[str], str, str]] = []
         self._unchecked: list[str] = []
+        # Set where the running test is likely to have altered something.
+        self.is_look_due = False
         self._test = SESSION
         self._threads: dict[int, str] = {}
         self._started, self._spent = perf_counter(), 0.0
@@ -118,6 +120,7 @@ class Watch:
             if (
                 self._spent < _STATE_SECONDS + _STATE_SHARE * (now - self._started)
                 or len(self._unchecked) >= _MOST_SHARING
+                or self.is_look_due
                 or self._module_count != len(sys.modules)
                 or self.state.may_have_changed()
             ):
@@ -131,7 +134,7 @@ class Watch:
                 self._writes.append(([*self._unchecked, self._test], f"\0{owner}", value))
 
     def look_at_state(self) -> None:
-        tests, self._unchecked = self._unchecked, []
+        tests, self._unchecked, self.is_look_due = self._unchecked, [], False
         if tests:
             with self._unobserved():
                 self._look_at_state(tests, {each.split("\0")[1] for each in tests})

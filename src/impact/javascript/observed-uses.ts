@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as protocol from "../../../protocol/uses.ts";
 import { isFile, isInside, readText, realPath, statOf } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { stemOf } from "../graph.ts";
+import { stemOf } from "../mentions.ts";
 import type { Observation } from "../observation.ts";
 import { ANY_FILE, SESSION, UNUSED_SOURCES, type Uses, unit } from "../units.ts";
 import type * as parsing from "./sources.ts";

@@ -3,7 +3,7 @@
 import { type ParserPlugin, parse } from "@babel/parser";
 import type { Outline, Statement } from "../../../protocol/uses.ts";
 import { attempt } from "../../system/files.ts";
-import { stemOf } from "../graph.ts";
+import { stemOf } from "../mentions.ts";
 import { isPure } from "./purity.ts";
 import { Functions, hashOf, isOnlyAType, type Node, nameOf, Syntax, specifierOf, uncast } from "./syntax.ts";
 
@@ -74,7 +74,8 @@ class Outliner {
     const mentioned = new Set(all.flatMap(({ mentions }) => mentions.map((each) => each.replace("&", ""))));
     for (const { statement, names } of this.imports.values())
       statement.hash = hashOf([statement.hash, names.length === 0 || names.some((name) => mentioned.has(name))]);
-    return { functions: this.functions.found, statements: this.statements, types };
+    const hasDefault = code.some(({ type }) => type === "ExportDefaultDeclaration");
+    return { functions: this.functions.found, statements: this.statements, types, hasDefault: hasDefault || undefined };
   }
 
   /** Its text without the bodies that have a declared type. A name that is imported or exported counts alone. */
@@ -104,7 +105,10 @@ class Outliner {
       if (isOnlyAType(node.declaration)) return;
       const [name] =
         /Declaration$/.test(node.declaration.type) && node.declaration.id ? this.addDeclaration(node.declaration) : [];
-      if (name) this.addAlias(".default", name);
+      const imported = [...this.imports.values()]
+        .flatMap(({ names }) => names)
+        .find((each) => each === node.declaration.name);
+      if (name ?? imported) this.addAlias(".default", name ?? node.declaration.name);
       else this.addValue([".default"], node.declaration);
     } else if (node.expression?.operator === "=" && commonExport(node.expression.left) !== undefined)
       this.addCommonExport(node.expression);
@@ -137,8 +141,14 @@ class Outliner {
     this.statements.push({ ...syntax.result(), description: hashOf(syntax.lengths), binds, kind });
   }
 
-  private addAlias(name: string, mention: string, from = ""): void {
-    this.statements.push({ hash: hashOf([name, mention, from]), kind: "alias", binds: [name], mentions: [mention] });
+  private addAlias(name: string, mention: string, from?: string): void {
+    this.statements.push({
+      hash: hashOf([name, mention, from]),
+      kind: "alias",
+      binds: [name],
+      mentions: [mention],
+      from,
+    });
   }
 
   private addLoad(specifier: string, ...tokens: unknown[]): Statement {
@@ -167,11 +177,11 @@ class Outliner {
       const original = /Default/.test(type) ? "default" : nameOf(imported ?? local);
       this.addAlias(
         exported ? `.${nameOf(exported)}` : local.name,
-        /Namespace/.test(type) ? `*${from}` : `.${original}`,
+        /Namespace/.test(type) ? "*" : `.${original}`,
         from,
       );
       // From CommonJS, the default export is all of them.
-      if (/Default/.test(type) && !exported) this.addAlias(local.name, `*${from}`);
+      if (/Default/.test(type) && !exported) this.statements.at(-1)?.mentions.push("*");
     }
   }
 
@@ -182,7 +192,7 @@ class Outliner {
     if (!from || init.callee?.name !== "require" || !(id.type === "Identifier" || id.properties?.every(isPlain)))
       return false;
     if (!this.statements.some(({ loads }) => loads === from)) this.addLoad(from);
-    if (id.type === "Identifier") this.addAlias(id.name, `*${from}`);
+    if (id.type === "Identifier") this.addAlias(id.name, "*", from);
     else for (const { key, value } of id.properties) this.addAlias(value.name, `.${nameOf(key)}`, from);
     return true;
   }

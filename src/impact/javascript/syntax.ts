@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { FunctionOutline } from "../../../protocol/uses.ts";
-import { stemOf } from "../graph.ts";
+import { stemOf } from "../mentions.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: one walk goes over every kind of node by its keys.
 export type Node = any;
@@ -126,7 +126,7 @@ export class Syntax {
         this.tokens.push(nameOf(node.key));
         this.path = `${outer}.${nameOf(node.key)}`;
         if (node.value?.type === "Identifier") this.mentions.add(`.${nameOf(node.key)}`);
-      } else this.add(node[key], key !== "callee");
+      } else this.add(node[key], key !== "callee" && !(key === "left" && node.operator === "="));
     }
     this.path = outer;
   }
