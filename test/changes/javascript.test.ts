@@ -252,5 +252,5 @@ test("Mocha only loads its files after an edit that no test reaches", async () =
   expect(broken.data.status).toBe("failed");
   const wrong = await changed({ "tax.js": "exports.tax = () => 21;\nexports.unused = () => 2;" });
   expect(wrong.data).toMatchObject({ failed: 1, passed: 1 });
-  expectMentions(wrong, "Ran everything: tax.js changed.");
+  expectMentions(wrong, "Ran everything: tax.js changed, and Mocha's files share");
 });
