@@ -9,6 +9,9 @@ export function stemOf(file: string): string {
   return stem === "__init__" || stem === "index" ? basename(dirname(file)) : stem;
 }
 
+/** Those of the files that a specifier may find. Its last part may be an ending, or part of the name. */
+export const stemsOf = (specifier: string): string[] => [...new Set([stemOf(specifier), basename(specifier)])];
+
 /** Code that mentions an attribute of this name, whether or not as a value. */
 export const attribute = (name: string): string[] => [`.${name}`, `&.${name}`];
 

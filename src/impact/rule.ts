@@ -4,7 +4,7 @@ import type { Outline } from "../../protocol/uses.ts";
 import { type Surroundings, unitsOfChange, unitsOfVariable } from "./file-changes.ts";
 import type { Causes, Graph } from "./graph.ts";
 import { allUses, type Knowledge } from "./knowledge.ts";
-import { stemOf } from "./mentions.ts";
+import { stemOf, stemsOf } from "./mentions.ts";
 import type { Change } from "./snapshot.ts";
 import { type Edit, type Imported, unitsOfEdit, unitsOfImporting } from "./source-changes.ts";
 import { partsOf, SESSION, unit } from "./units.ts";
@@ -70,7 +70,7 @@ export function impactOf(differences: Differences, known: Knowledge, graph: Grap
   // A new export may clash with another in a file that passes both on.
   const stems = new Set(known.checksTypes ? doubtful.map(([file]) => stemOf(file)) : []);
   const barrels = [...known.outlines].filter(([, { statements }]) =>
-    statements.some(({ passesOn, loads = "" }) => passesOn && stems.has(stemOf(loads))),
+    statements.some(({ passesOn, loads = "" }) => passesOn && stemsOf(loads).some((stem) => stems.has(stem))),
   );
   const untried = [...barrels, ...doubtful].map(([file]) => file);
   for (const file of untried) addTrial(file, known, impact.affected);

@@ -5,12 +5,12 @@ import { connect, type Files, Project } from "../support/index.ts";
 
 type Case = [about: string, files: Files, file: string, from: string, to: string];
 
-async function expectFailure(project: Project, [, , file, from, to]: Case) {
+async function expectFailure(project: Project, [, , file, from, to]: Case, options = {}) {
   const server = await connect(project);
-  expect((await server.call("execute_tests")).data.status).toBe("passed");
+  expect((await server.call("execute_tests", options)).data.status).toBe("passed");
   expect(project.read(file)).toContain(from);
   project.write({ [file]: project.read(file).replace(from, to) });
-  const reply = await server.call("execute_tests", { changed_only: true });
+  const reply = await server.call("execute_tests", { ...options, changed_only: true });
   expect(reply.data.status, reply.text).toBe("failed");
 }
 
@@ -346,9 +346,43 @@ test.for<Case>([
     "N",
     "'One.'\nN",
   ],
+  [
+    "an object that stacked cases share",
+    {
+      "m.py": SQUARE,
+      "test_a.py":
+        "import m, pytest\n@pytest.mark.parametrize('most', [9, 1])\n@pytest.mark.parametrize('s', [m.Square()])\ndef test_a(s, most): assert s.area <= most\n",
+    },
+    "m.py",
+    "return 1",
+    "return 2",
+  ],
+  [
+    "state that is cleared again, where looking at all of it takes long",
+    {
+      "m.py": "ITEMS = {}\ndef create(): ITEMS['a'] = 1\n",
+      "data.py": [1, 2, 3, 4].map((n) => `T${n} = [{'tags': [n]} for n in range(5000)]\n`).join(""),
+      "test_a.py": "import data, pytest\n@pytest.mark.parametrize('n', range(300))\ndef test_idle(n): pass\n",
+      "test_b.py":
+        "import m\ndef test_0(): pass\ndef test_create(): m.create()\ndef test_read(): assert m.ITEMS\ndef test_clear(): m.ITEMS.clear()\n",
+    },
+    "m.py",
+    "ITEMS['a'] = 1",
+    "pass",
+  ],
 ])("in Python, %s", (row) =>
   expectFailure(new Project({ "pytest.ini": "[pytest]\npythonpath = .\n", ...row[1] }), row),
 );
+
+test("under unittest, a class's teardown that begins to leak", () => {
+  const head = "import m, unittest\nclass Test(unittest.TestCase):\n";
+  const files = {
+    "m.py": "SEEN = []\n",
+    "test_a.py": `${head}    @classmethod\n    def tearDownClass(cls): m.SEEN.clear()\n    def test_a(self): pass\n`,
+    "test_b.py": `${head}    def test_b(self): self.assertEqual(m.SEEN, [])\n`,
+  };
+  return expectFailure(new Project(files), ["", files, "test_a.py", "clear()", "append(1)"], { framework: "unittest" });
+});
 
 const HEAD = 'import test from "node:test";\nimport assert from "node:assert";\n';
 const PARTS = {

@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 from assay_trace.outline import digest
 from assay_trace.places import file_of
+from assay_trace.values import key_of
 from assay_trace.watch import Watch
 
 from assay_pytest import narrowing
@@ -43,6 +44,7 @@ class Recording:
         self._uses: dict[pytest.Item, list[str]] = {}
         self._fixtures: dict[object, str] = {}
         self._shared: dict[object, str] = {}
+        self._given: dict[int, list[str]] = {}
         self._undeclared_skips: list[str] = []
 
     def _test(self, item: pytest.Item) -> tuple[str, str]:
@@ -126,6 +128,7 @@ class Recording:
         found = walk.result()
         self._uses[item] = uses = [f"name\0{each}" if "\0" in each else f"members\0{each}" for each in found.holds]
         uses += [f"part\0{name}" for name in self._watch.aliases.names_of(found)]
+        uses += self._earlier_sharers(item)
         if found.is_opaque or found.is_partial:
             uses.append(f"collect\0{file}")
         if not isinstance(item, pytest.Function):  # a doctest, or a plugin's own kind of test
@@ -134,6 +137,15 @@ class Recording:
             sources = (self._watch.places.source(self._code_file(each.func)) for each in used)
             uses += [f"module\0{each}" for each in {file, *sources} if each]
         return found.hash
+
+    def _earlier_sharers(self, item: Any) -> list[str]:
+        """A parameter with no name is not watched, so a test depends on the last one that was given the same object."""
+        watch, found = self._watch, []
+        for value in getattr(getattr(item, "callspec", None), "params", {}).values():
+            if key_of(type(value)) in watch.names.origins and not watch.aliases.has_name(value):
+                found += self._given.get(key_of(value), [])
+                self._given[key_of(value)] = ["\0".join(("test", *self._test(item)))]
+        return found
 
     def _code_file(self, function: Any) -> str:
         return getattr(getattr(inspect.unwrap(function), "__code__", None), "co_filename", "")

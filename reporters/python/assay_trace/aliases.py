@@ -38,3 +38,6 @@ class Aliases:
     def names_of(self, value: Fingerprint) -> set[str]:
         """The names under which a change to this value would be seen."""
         return {name for part in value.mutable if (name := self._names.get(key_of(part)))}
+
+    def has_name(self, value: object) -> bool:
+        return key_of(value) in self._names

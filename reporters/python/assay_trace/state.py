@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextvars
 import sys
+from itertools import accumulate, takewhile
 from operator import is_
 from typing import Any
 
@@ -18,6 +19,8 @@ PROCESS = "\0process"
 _MISSING = object()
 # Watching one name may cost this many visits to objects. Past that, it counts as hidden.
 _MOST_EFFORT = 100_000
+# What tests fill in starts out small, or as None. This many such objects are looked at after every test.
+_QUICK_EFFORT = 1500
 
 
 class _Watched:
@@ -26,6 +29,9 @@ class _Watched:
     def __init__(self, objects: list[Any]) -> None:
         self.objects = tuple(objects)
         self._referents = get_referents(*self.objects)
+
+    def __len__(self) -> int:
+        return len(self.objects) + len(self._referents)
 
     def has_changed(self) -> bool:
         now = get_referents(*self.objects)
@@ -85,6 +91,7 @@ class State:
         self._written: set[str] = set()
         self._efforts: dict[str, int] = {}
         self._groups: dict[str, _Watched] = {}
+        self._smallest: dict[str, _Watched] = {}
         self._keys: dict[str, list[str]] = {}
         self.test_files: set[str] = set()
         # Names that tests may alter unseen.
@@ -145,9 +152,12 @@ class State:
             self._values[key] = _Watched(found.mutable)
         return kind, found
 
-    def may_have_changed(self) -> bool:
-        """A quick look, at only the names that tests have altered before."""
-        return any(self._values[key].has_changed() for key in self._restless & self._written)
+    def may_have_changed(self, test_file: str) -> bool:
+        """A quick look, at only the smallest values and the names that tests have altered before."""
+        groups = ["", *([test_file] if test_file in self.test_files and self.has(test_file) else [])]
+        return any(group not in self._groups or self._smallest[group].has_changed() for group in groups) or any(
+            self._values[key].has_changed() for key in self._restless & self._written
+        )
 
     def altered(self, test_files: set[str]) -> dict[str, str]:
         """The names whose value differs since the last call, each with its new hash. Of the test files, only these."""
@@ -177,10 +187,13 @@ class State:
 
     def _find_changes(self, group: str, changed: dict[str, tuple[Scope, str]]) -> None:
         objects: list[Any] = []
+        likely: list[_Watched] = []
         for file in [group] if group else self._scopes.keys() - self.test_files:
             for scope, copy in self._scopes[file]:
                 now = scope.namespace
                 objects.append(now)
+                if any(value is None and name[:2] != "__" for name, value in list(now.items()) if type(name) is str):
+                    likely.append(_Watched([now]))
                 if len(now) == len(copy) and all(map(is_, list(now.values()), copy.values())):
                     continue
                 both = scope._replace(namespace={**copy, **now})
@@ -194,4 +207,8 @@ class State:
                     changed[key] = self._places[key]
                 elif key not in self._restless and key not in changed:
                     objects += self._values[key].objects
+                    likely.append(self._values[key])
         self._groups[group] = _Watched(objects)
+        likely.sort(key=len)
+        within = takewhile(lambda each: each[1] <= _QUICK_EFFORT, zip(likely, accumulate(map(len, likely))))
+        self._smallest[group] = _Watched([each for watched, _ in within for each in watched.objects])

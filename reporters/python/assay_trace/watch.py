@@ -122,7 +122,7 @@ class Watch:
                 or len(self._unchecked) >= _MOST_SHARING
                 or self.is_look_due
                 or self._module_count != len(sys.modules)
-                or self.state.may_have_changed()
+                or self.state.may_have_changed(file)
             ):
                 self.look_at_state()
                 self._spent += perf_counter() - now if len(self._writes) == written else 0
@@ -132,6 +132,11 @@ class Watch:
         with self._unobserved():
             if value := self.state.remove_fixture(owner):
                 self._writes.append(([*self._unchecked, self._test], f"\0{owner}", value))
+
+    def look_after_teardown(self) -> None:
+        """For a teardown that is no part of a test. What it leaves counts as the last test's doing."""
+        self._unchecked = self._unchecked or ([] if self._test == SESSION else [self._test])
+        self.look_at_state()
 
     def look_at_state(self) -> None:
         tests, self._unchecked, self.is_look_due = self._unchecked, [], False

@@ -111,6 +111,8 @@ class Recording:
         if args[-1] is not self._result or previous is None:
             return tear_down(suite, *args)
         self._as(_fixture(previous, scope), tear_down, suite, *args)
+        if scope == "module" or type(args[0]) is not previous:
+            self._watch.look_after_teardown()
 
     def _as(self, owner: str, call: Any, *args: Any) -> None:
         self._tracer.enter(owner, owner)

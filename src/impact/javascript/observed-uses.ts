@@ -3,9 +3,9 @@ import { join } from "node:path";
 import * as protocol from "../../../protocol/uses.ts";
 import { isFile, isInside, readText, realPath, statOf } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { stemOf } from "../mentions.ts";
 import type { Observation } from "../observation.ts";
 import { ANY_FILE, SESSION, UNUSED_SOURCES, type Uses, unit } from "../units.ts";
+import { readUnseen } from "./imports.ts";
 import type * as parsing from "./sources.ts";
 
 type Entered = Extract<protocol.RecordEvent, { type: "entered" }>;
@@ -52,7 +52,7 @@ export class ObservedUses {
     const shared = [...pathUnits(main), ...included.map(unit.read)].filter((each) => !each.endsWith(".map"));
     for (const path of new Set([...main.module, ...main.entered.keys()]))
       shared.push(...this.unitsOfModule(path, main, tools, sources));
-    shared.push(...loadedByOthers([...main.entered.keys()], sources));
+    shared.push(...membersReadUnseen([...main.entered.keys()], main, sources));
     // Vite sees every module. Elsewhere, Node may load a config's or a loader's imports unseen.
     const isServed = [...this.seen].some(([file, { served }]) => file && served.has(file));
     if (!isServed && loaded.size > 0) shared.push(UNUSED_SOURCES);
@@ -62,7 +62,7 @@ export class ObservedUses {
       if (!file || !(seen.read.has(file) || modulesOf(seen).includes(file))) continue;
       const uses = [unit.read(file), ...pathUnits(seen)];
       for (const path of modulesOf(seen)) uses.push(...this.unitsOfModule(path, seen, tools, sources));
-      uses.push(...loadedByOthers(modulesOf(seen), sources));
+      uses.push(...membersReadUnseen(modulesOf(seen), seen, sources));
       // Vite never read it, so Node loaded it, and its imports went unseen.
       const isNative = (path: string): boolean => !main.served.has(path) && !main.read.has(path) && isFile(path);
       if (seen.served.has(file) && [...seen.served].some(isNative)) uses.push(ANY_FILE);
@@ -138,11 +138,8 @@ const modulesOf = ({ module, served, entered }: Seen): string[] => [
   ...new Set([...module, ...served, ...entered.keys()]),
 ];
 
-/** A module that none of the others imports was loaded by a library, which may read any of its exports. */
-function loadedByOthers(modules: string[], sources: parsing.Sources): string[] {
-  const statements = modules.flatMap((path) => sources.outlines.get(path)?.statements ?? []);
-  const imported = new Set(statements.flatMap(({ loads }) => (loads ? stemOf(loads) : [])));
-  return modules.filter((path) => !imported.has(stemOf(path))).map(unit.members);
+function membersReadUnseen(modules: string[], { entered }: Seen, sources: parsing.Sources): string[] {
+  return readUnseen(modules, (path) => (entered.has(path) ? sources.outline(path) : undefined)).map(unit.members);
 }
 
 const pathUnits = ({ read, list, stat }: Seen): string[] => [

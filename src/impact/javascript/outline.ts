@@ -3,7 +3,7 @@
 import { type ParserPlugin, parse } from "@babel/parser";
 import type { Outline, Statement } from "../../../protocol/uses.ts";
 import { attempt } from "../../system/files.ts";
-import { stemOf } from "../mentions.ts";
+import { stemsOf } from "../mentions.ts";
 import { isPure } from "./purity.ts";
 import { Functions, hashOf, isOnlyAType, type Node, nameOf, Syntax, specifierOf, uncast } from "./syntax.ts";
 
@@ -15,7 +15,7 @@ export function outlineOf(file: string, text: string): Outline | null {
   const dialect: ParserPlugin[] = /\.[cm]?ts$/.test(file)
     ? ["typescript"]
     : [file.endsWith(".tsx") ? "typescript" : "flow", "jsx"];
-  const plugins: ParserPlugin[] = [...dialect, "decorators-legacy"];
+  const plugins: ParserPlugin[] = [...dialect, "decorators-legacy", "deprecatedImportAssert"];
   const options = {
     sourceType: "unambiguous",
     allowReturnOutsideFunction: true,
@@ -44,6 +44,8 @@ class Outliner {
   private readonly statements: Statement[] = [];
   /** The names that it has declared so far, without those that it imports. */
   private readonly own = new Set<string>();
+  /** Those of them whose value is the same wherever it loads. */
+  private readonly settled = new Set<string>();
   /** By specifier, the names that it is imported as. */
   private readonly imports = new Map<string, { statement: Statement; names: string[] }>();
   private readonly body: Node[];
@@ -58,7 +60,8 @@ class Outliner {
   result(): Outline {
     const code = this.body.filter((node) => !isOnlyAType(node));
     for (const node of code.map((each) => each.declaration ?? each))
-      if (node.type === "FunctionDeclaration" && node.id) this.own.add(node.id.name);
+      if (node.type === "FunctionDeclaration" && node.id)
+        for (const names of [this.own, this.settled]) names.add(node.id.name);
     for (const node of code) this.add(node);
 
     const types = this.body.flatMap((node) => this.typesOf(node));
@@ -133,8 +136,9 @@ class Outliner {
   }
 
   private addValue(binds: string[], node: Node, hasEffect = false, ...tokens: unknown[]): void {
-    const kind = hasEffect || !isPure(node, this.own) ? "effect" : undefined;
-    for (const name of binds) this.own.add(name);
+    const kind = hasEffect || !isPure(node, this.own, this.settled) ? "effect" : undefined;
+    const isSettled = /^Class/.test(node?.type) || (!kind && isPure(node, this.settled, this.settled));
+    for (const name of binds) for (const names of isSettled ? [this.own, this.settled] : [this.own]) names.add(name);
     const syntax = new Syntax(this.functions, binds.join(), false);
     syntax.tokens.push(binds, kind, ...tokens);
     syntax.add(node);
@@ -155,7 +159,12 @@ class Outliner {
     const hash = hashOf(["loads", specifier, ...tokens]);
     const statement = { hash, loads: specifier, binds: [], mentions: [] };
     // A file that comes or goes may now be the one that it finds.
-    const finds: Statement = { hash: hashOf([hash]), kind: "alias", binds: [], mentions: [`./${stemOf(specifier)}`] };
+    const finds: Statement = {
+      hash: hashOf([hash]),
+      kind: "alias",
+      binds: [],
+      mentions: stemsOf(specifier).map((stem) => `./${stem}`),
+    };
     this.statements.push(statement, finds);
     return statement;
   }
@@ -181,7 +190,7 @@ class Outliner {
         from,
       );
       // From CommonJS, the default export is all of them.
-      if (/Default/.test(type) && !exported) this.statements.at(-1)?.mentions.push("*");
+      if (original === "default" && !/Namespace/.test(type)) this.statements.at(-1)?.mentions.push("*");
     }
   }
 
@@ -212,6 +221,10 @@ class Outliner {
 
   private addExport(name: string, value: Node): void {
     if (value.type === "Identifier") this.addAlias(`.${name}`, value.name);
-    else this.addValue([`.${name}`], value);
+    else {
+      this.addValue([`.${name}`], value);
+      const isMethod = value.type === "FunctionExpression" && /\bthis\[/.test(this.text.slice(value.start, value.end));
+      if (isMethod) this.functions.found.at(-1)?.mentions.push("<members>");
+    }
   }
 }

@@ -7,11 +7,12 @@ const OF_THE_LANGUAGE =
 
 /**
  * Whether evaluating an expression does nothing but give a value. It may read only the file's `own` names: an import may
- * be mocked, and a global missing, in just some of the test files.
+ * be mocked, and a global missing, in just some of the test files. For that reason it may look only into the `settled` ones.
  */
-export function isPure(given: Node, own: ReadonlySet<string>): boolean {
+export function isPure(given: Node, own: ReadonlySet<string>, settled: ReadonlySet<string>): boolean {
   const node = uncast(given);
-  const all = (...nodes: Node[]): boolean => nodes.every((each) => isPure(each, own));
+  const all = (...nodes: Node[]): boolean => nodes.every((each) => isPure(each, own, settled));
+  const isSettled = (each: Node): boolean => isPure(each, settled, settled);
   if (!node || isOnlyAType(node)) return true;
   if (node.decorators?.length) return false;
   if (isFunction(node))
@@ -29,12 +30,13 @@ export function isPure(given: Node, own: ReadonlySet<string>): boolean {
       return all(node.computed && node.key, node.value);
     case "ClassDeclaration":
     case "ClassExpression":
-      return all(node.superClass, ...node.body.body);
+      return isSettled(node.superClass) && all(...node.body.body);
     case "ClassProperty":
     case "ClassPrivateProperty":
       return all(node.computed && node.key, node.static && node.value);
-    case "UnaryExpression":
     case "SpreadElement":
+      return isSettled(node.argument);
+    case "UnaryExpression":
       return node.operator !== "delete" && all(node.argument);
     case "BinaryExpression":
     case "LogicalExpression":
@@ -42,7 +44,7 @@ export function isPure(given: Node, own: ReadonlySet<string>): boolean {
     case "ConditionalExpression":
       return all(node.test, node.consequent, node.alternate);
     case "MemberExpression":
-      return all(node.object, node.computed && node.property);
+      return isSettled(node.object) && all(node.computed && node.property);
     case "NewExpression":
       return COLLECTION.test(node.callee.name) && all(...node.arguments);
     case "CallExpression":

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { FunctionOutline } from "../../../protocol/uses.ts";
-import { stemOf } from "../mentions.ts";
+import { stemsOf } from "../mentions.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: one walk goes over every kind of node by its keys.
 export type Node = any;
@@ -17,6 +17,7 @@ const ONLY_A_TYPE =
   /^(TS(InterfaceDeclaration|TypeAliasDeclaration|DeclareFunction|DeclareMethod|IndexSignature)|TypeAlias|OpaqueType|InterfaceDeclaration|Declare\w+)$/;
 const CAST = /^(TS(As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion|TypeCastExpression)$/;
 const FUNCTION = /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
+const READS_THE_WHOLE = /^(length|hasOwnProperty|propertyIsEnumerable)$/;
 
 export const hashOf = (parts: unknown[]): string =>
   createHash("sha1").update(parts.join("\0")).digest("base64").slice(0, 10);
@@ -95,7 +96,7 @@ export class Syntax {
       this.mentions.add(`${mark}.${name}`);
       if (name === "glob" && node.object.type === "MetaProperty") this.mentions.add("./*").add("*");
       if (/^(require|import)(Actual|Mock)$/.test(name) || (name === "exports" && asValue)) this.mentions.add("*");
-      this.add(node.object, name === "length");
+      this.add(node.object, READS_THE_WHOLE.test(name));
     } else if (isFunction(node)) this.addHeader(node);
     else this.addOther(node);
   }
@@ -112,7 +113,11 @@ export class Syntax {
 
   private addOther(node: Node): void {
     const specifier = specifierOf(node);
-    if (specifier !== undefined) this.mentions.add("*").add(`./${specifier ? stemOf(specifier) : "*"}`);
+    if (specifier !== undefined)
+      for (const stem of specifier ? stemsOf(specifier) : ["*"]) this.mentions.add("*").add(`./${stem}`);
+    // Vitest gives such a factory a way to import the real module.
+    if (/^(mock|doMock)$/.test(node.callee?.property?.name) && node.arguments[1]?.params?.length)
+      this.mentions.add("*");
     if (node.type === "TSExternalModuleReference") this.mentions.add("*");
     if (node.type === "Decorator") this.functions.hasDecorators = true;
     if (node.type === "JSXOpeningElement" || node.type === "JSXOpeningFragment") this.mentions.add("React");
