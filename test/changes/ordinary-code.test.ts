@@ -384,6 +384,21 @@ test("under unittest, a class's teardown that begins to leak", () => {
   return expectFailure(new Project(files), ["", files, "test_a.py", "clear()", "append(1)"], { framework: "unittest" });
 });
 
+test("in Python, a new file in a folder that a plugin's fixture lists", async () => {
+  const project = new Project({
+    "pytest.ini": "[pytest]\npythonpath = vendor/site-packages\n",
+    "vendor/site-packages/migrate.py":
+      "import os, pytest\n@pytest.fixture(scope='session')\ndef steps(): return os.listdir('migrations')\n",
+    "conftest.py": "pytest_plugins = ['migrate']\n",
+    "migrations/first.py": "",
+    "test_a.py": "def test_a(steps): assert len(steps) == 1\n",
+  });
+  const server = await connect(project);
+  expect((await server.call("execute_tests")).data.status).toBe("passed");
+  project.write({ "migrations/second.py": "" });
+  expect((await server.call("execute_tests", { changed_only: true })).data.status).toBe("failed");
+});
+
 const HEAD = 'import test from "node:test";\nimport assert from "node:assert";\n';
 const PARTS = {
   "a.js": "export function a() { return 1; }\n",
@@ -424,6 +439,17 @@ test.for<Case>([
     "a.js",
     "export",
     "const TITLE = page.title;\nexport",
+  ],
+  [
+    "a CommonJS name that a literal hides from an import",
+    {
+      "m.cjs": "const one = 1, two = 2;\nmodule.exports = { one, two };\n",
+      "a.test.js": `${HEAD}import { one } from "./m.cjs";\ntest("a", () => assert.ok(one));\n`,
+      "b.test.js": `${HEAD}import { two } from "./m.cjs";\ntest("b", () => assert.ok(two));\ntest("c", () => {});\n`,
+    },
+    "m.cjs",
+    "{ one,",
+    "{ one, VERSION: 1,",
   ],
 ])("in JavaScript, %s", (row) => {
   const manifest = '{ "type": "module", "scripts": { "test": "node --test" } }';

@@ -1,5 +1,6 @@
 // Edits that reach a JavaScript test through mocks, CommonJS and modules that Assay cannot outline.
 
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { connect, type Files, Project } from "../support/index.ts";
 
@@ -59,6 +60,18 @@ test.for<Case>([
     ["m.local.js", "", "module.exports = 2;"],
   ],
   [
+    "a field that is no longer abstract",
+    "vitest",
+    {
+      "tsconfig.json": '{ "compilerOptions": { "target": "es2022" } }',
+      "m.js": 'export * from "./base.ts";',
+      "base.ts": "export abstract class Base { abstract n: number; }",
+      "a.test.js": 'import { Base } from "./m.js"; class One extends Base { get n() { return 1; } }',
+    },
+    "new One().n === 1",
+    ["base.ts", "abstract n", "n?"],
+  ],
+  [
     "a constant in a module of another language",
     "vitest",
     {
@@ -111,4 +124,19 @@ test.for<Case>([
   project.write({ [file]: String(files[file] ?? "").replace(from, to) });
   const reply = await server.call("execute_tests", { changed_only: true });
   expect(reply.data.status, reply.text).toBe("failed");
+});
+
+test("a module that only jest.mock still names is removed", async () => {
+  const project = new Project(
+    {
+      "package.json": '{ "scripts": { "test": "jest" } }',
+      "log.js": "",
+      "a.test.js": 'jest.mock("./log", () => ({})); it("a", () => {});',
+    },
+    ["node"],
+  );
+  const server = await connect(project);
+  expect((await server.call("execute_tests")).data.status).toBe("passed");
+  rmSync(project.path("log.js"));
+  expect((await server.call("execute_tests", { changed_only: true })).data.status).toBe("failed");
 });

@@ -153,7 +153,7 @@ class Inputs:
         notes = self._tracer.current
         if not path or self._makers.get(path) is notes:
             return
-        is_source = path.endswith(".py")
+        is_source, is_by_library = path.endswith(".py"), False
         frame: types.FrameType | None = sys._getframe(1)
         while frame and frame.f_code.co_filename.startswith(OWN_CODE):
             frame = frame.f_back
@@ -161,13 +161,16 @@ class Inputs:
             if reader.startswith(OWN_CODE) or (_UNCONCERNED.search(reader) and frame.f_code.co_name != "get_data"):
                 return
             if RUNNER.search(reader):
-                if is_source or how != "read":
+                # The runner looks for tests, but a plugin may look for its own input, as Django does for migrations.
+                is_input = is_by_library and (how == "list" or self._tracer.running is not self._tracer.session)
+                if is_source or not (how == "read" or is_input):
                     return
                 break
             if is_source and reader.endswith("inspect.py"):
                 how = "read"  # linecache has it, and only checks that it is the same
             elif not is_source and (is_installed(reader) or not _FORGETFUL.search(reader)):
                 notes = self._tracer.session  # a library may keep what it finds
+                is_by_library |= is_installed(reader)
             frame = frame.f_back
         notes[f"{how}\0{path}"] = 1
 

@@ -214,7 +214,9 @@ class Outliner {
     // Through `this`, a method reaches all the others.
     else if (!isTable || /\bthis\b/.test(this.text.slice(value.start, value.end))) this.addValue([], assignment, true);
     else {
-      this.addValue([], null, true, "module.exports");
+      // For an `import`, Node finds the names only as far as the first that has a value spelled out.
+      const last = value.properties.slice(0, -1).find((each: Node) => each.value?.type !== "Identifier");
+      this.addValue([], null, true, "module.exports", last && nameOf(last.key));
       for (const each of value.properties) this.addExport(nameOf(each.key), each.value ?? each);
     }
   }

@@ -17,13 +17,17 @@ const ONLY_A_TYPE =
   /^(TS(InterfaceDeclaration|TypeAliasDeclaration|DeclareFunction|DeclareMethod|IndexSignature)|TypeAlias|OpaqueType|InterfaceDeclaration|Declare\w+)$/;
 const CAST = /^(TS(As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion|TypeCastExpression)$/;
 const FUNCTION = /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
+const NAMES_A_MODULE = /^(mock|unmock|resolve|\w+Mock(FromModule)?|\w+Actual|unstable_mockModule)$/;
 const READS_THE_WHOLE = /^(length|hasOwnProperty|propertyIsEnumerable)$/;
 
 export const hashOf = (parts: unknown[]): string =>
   createHash("sha1").update(parts.join("\0")).digest("base64").slice(0, 10);
 
 export const isOnlyAType = (node: Node): boolean =>
-  ONLY_A_TYPE.test(node.type) || node.declare || /^type/.test(node.importKind ?? node.exportKind ?? "");
+  ONLY_A_TYPE.test(node.type) ||
+  node.declare ||
+  (node.abstract && node.key) ||
+  /^type/.test(node.importKind ?? node.exportKind ?? "");
 export const isFunction = (node: Node): boolean => FUNCTION.test(node.type);
 export const uncast = (node: Node): Node => (node && CAST.test(node.type) ? uncast(node.expression) : node);
 export const nameOf = (key: Node): string => String(key?.name ?? key?.value ?? key?.id?.name ?? "");
@@ -115,6 +119,9 @@ export class Syntax {
     const specifier = specifierOf(node);
     if (specifier !== undefined)
       for (const stem of specifier ? stemsOf(specifier) : ["*"]) this.mentions.add("*").add(`./${stem}`);
+    // It fails once that module is gone.
+    if (NAMES_A_MODULE.test(node.callee?.property?.name) && node.arguments[0]?.type === "StringLiteral")
+      for (const stem of stemsOf(node.arguments[0].value)) this.mentions.add(`./${stem}`);
     // Vitest gives such a factory a way to import the real module.
     if (/^(mock|doMock)$/.test(node.callee?.property?.name) && node.arguments[1]?.params?.length)
       this.mentions.add("*");
