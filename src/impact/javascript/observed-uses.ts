@@ -52,7 +52,7 @@ export class ObservedUses {
     const shared = [...pathUnits(main), ...included.map(unit.read)].filter((each) => !each.endsWith(".map"));
     for (const path of new Set([...main.module, ...main.entered.keys()]))
       shared.push(...this.unitsOfModule(path, main, tools, sources));
-    shared.push(...membersReadUnseen([...main.entered.keys()], main, sources));
+    shared.push(...this.membersReadUnseen([...main.entered.keys()], main, sources));
     // Vite sees every module. Elsewhere, Node may load a config's or a loader's imports unseen.
     const isServed = [...this.seen].some(([file, { served }]) => file && served.has(file));
     if (!isServed && loaded.size > 0) shared.push(UNUSED_SOURCES);
@@ -62,7 +62,7 @@ export class ObservedUses {
       if (!file || !(seen.read.has(file) || modulesOf(seen).includes(file))) continue;
       const uses = [unit.read(file), ...pathUnits(seen)];
       for (const path of modulesOf(seen)) uses.push(...this.unitsOfModule(path, seen, tools, sources));
-      uses.push(...membersReadUnseen(modulesOf(seen), seen, sources));
+      uses.push(...this.membersReadUnseen(modulesOf(seen), seen, sources));
       // Vite never read it, so Node loaded it, and its imports went unseen.
       const isNative = (path: string): boolean => !main.served.has(path) && !main.read.has(path) && isFile(path);
       if (seen.served.has(file) && [...seen.served].some(isNative)) uses.push(ANY_FILE);
@@ -92,6 +92,12 @@ export class ObservedUses {
       folders.some((folder) => path.startsWith(folder)) && !isInside(path, this.top) && !statOf(path);
     for (const paths of [...this.seen.values()].flatMap(({ read, list, stat }) => [read, list, stat]))
       for (const path of paths) if (isGone(path)) paths.delete(path);
+  }
+
+  private membersReadUnseen(modules: string[], { entered }: Seen, sources: parsing.Sources): string[] {
+    // tsx also loads what it has compiled, from its cache or as a `data:` URL.
+    const files = modules.filter((path) => entered.has(path) || (isInside(path, this.top) && isFile(path)));
+    return readUnseen(files, (path) => (entered.has(path) ? sources.outline(path) : undefined)).map(unit.members);
   }
 
   private unitsOfModule(path: string, seen: Seen, tools: typeof parsing, sources: parsing.Sources): string[] {
@@ -137,10 +143,6 @@ const isSnapshot = (path: string): boolean => path.endsWith(".snap");
 const modulesOf = ({ module, served, entered }: Seen): string[] => [
   ...new Set([...module, ...served, ...entered.keys()]),
 ];
-
-function membersReadUnseen(modules: string[], { entered }: Seen, sources: parsing.Sources): string[] {
-  return readUnseen(modules, (path) => (entered.has(path) ? sources.outline(path) : undefined)).map(unit.members);
-}
 
 const pathUnits = ({ read, list, stat }: Seen): string[] => [
   ...[...read].map((path) => (path === protocol.ANY_FILE ? ANY_FILE : unit.read(path))),
