@@ -132,7 +132,7 @@ test("a filtered run does not vouch for the rest of its file", async () => {
   const { project, server, after } = await recorded({ "tests/test_z.py": "def test_one(): pass\n" });
   project.write({ "tests/test_z.py": "def test_one(): pass\ndef test_two(): assert 0\n" });
   await server.call("execute_tests", { keywords: "one" });
-  expect((await after()).data).toMatchObject({ failed: 1, total: 1, unaffected: 2 });
+  expect((await after()).data).toMatchObject({ failed: 1, total: byFunction ? 1 : 2, unaffected: byFunction ? 2 : 1 });
 });
 
 test("--no-record refuses changed_only", async () => {

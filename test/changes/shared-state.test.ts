@@ -4,8 +4,11 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { connect, type Files, Project } from "../support/index.ts";
+import { isAtLeast } from "../support/toolchains.ts";
+
+const byFunction = isAtLeast(inject("versions").python, "3.12");
 
 /** `f` is the function's name, `k` a number, and `g` a call of an earlier function. */
 const SHAPES: ((f: string, k: number, g: string) => string)[] = [
@@ -133,6 +136,7 @@ test.for(generated.map((story, index) => ({ story, index, framework: index % 4 =
       expect(reply.data.status, context).toBe(Object.values(expected).includes("7") ? "failed" : "passed");
       unaffected += Number(reply.data.unaffected ?? 0);
     }
-    expect(unaffected).toBeGreaterThan(0);
+    // Every test imports every module.
+    if (byFunction) expect(unaffected).toBeGreaterThan(0);
   },
 );
