@@ -1,7 +1,8 @@
 import type { Folder } from "../project/folder.ts";
 import type { Project } from "../project/project.ts";
+import type { PackageScript } from "../project/scripts/statements.ts";
 import { nodeWorkspaces } from "../project/workspaces.ts";
-import type { PackageScript, ScriptStep } from "../runners/job.ts";
+import type { ScriptStep } from "../runners/job.ts";
 import { Confidence, type Detection, type Language, looksLikeTest } from "../runners/runner.ts";
 import { isInside } from "../system/files.ts";
 import type { AnyRunner } from "./suite.ts";

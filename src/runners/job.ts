@@ -2,6 +2,7 @@
 import type { Ending } from "../model/status.ts";
 import type { Folder } from "../project/folder.ts";
 import type { Interpreter } from "../project/interpreter.ts";
+import type { PackageScript } from "../project/scripts/statements.ts";
 import type { Place } from "../trees/tree.ts";
 import type { RunOptions } from "./options.ts";
 
@@ -9,16 +10,6 @@ import type { RunOptions } from "./options.ts";
 export interface Target {
   path: string;
   names?: string[];
-}
-
-/** A package's script, and what the command that calls it passes on. */
-export interface PackageScript {
-  folder: string;
-  name: string;
-  args?: string[];
-  env?: Record<string, string>;
-  /** The package whose test script the chain of calls starts from. */
-  caller?: string;
 }
 
 /** What a script that runs around several suites has done, and will do. */

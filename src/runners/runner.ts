@@ -7,10 +7,11 @@ import type { BuildOutput } from "../project/build-outputs.ts";
 import type { Folder } from "../project/folder.ts";
 import type { Interpreter } from "../project/interpreter.ts";
 import type { Project } from "../project/project.ts";
+import type { PackageScript } from "../project/scripts/statements.ts";
 import type { ProcessTree } from "../system/process-tree.ts";
 import type { Command } from "../system/supervisor.ts";
 import type { Place } from "../trees/tree.ts";
-import type { Job, PackageScript, ScriptStep } from "./job.ts";
+import type { Job, ScriptStep } from "./job.ts";
 import type { RunOptions } from "./options.ts";
 
 /**

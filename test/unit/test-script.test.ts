@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import type { Manifest } from "../../src/project/node-package.ts";
+import { purposeOf } from "../../src/project/scripts/known-commands.ts";
+import { readCall } from "../../src/project/scripts/statements.ts";
 import { keywordsPattern, tagsPattern } from "../../src/runners/filters.ts";
-import { purposeOf } from "../../src/runners/javascript/scripts/known-commands.ts";
 import { planScript } from "../../src/runners/javascript/scripts/plan.ts";
-import { readCall } from "../../src/runners/javascript/scripts/statements.ts";
 import { findInvocation, named } from "../../src/runners/javascript/scripts/test-script.ts";
 import { folderWith } from "../support/in-process.ts";
 

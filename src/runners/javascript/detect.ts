@@ -4,12 +4,13 @@ import picomatch from "picomatch";
 import { cut } from "../../model/text.ts";
 import type { Folder } from "../../project/folder.ts";
 import { dependsOn } from "../../project/node-package.ts";
+import { commandName } from "../../project/scripts/commands.ts";
+import { unsupportedRunner } from "../../project/scripts/known-commands.ts";
+import type { PackageScript } from "../../project/scripts/statements.ts";
+import { programsIn, readCall, variablesSetFor } from "../../project/scripts/statements.ts";
 import { digest } from "../../system/cache.ts";
-import { commandName } from "../commands.ts";
-import type { PackageScript, ScriptStep } from "../job.ts";
+import type { ScriptStep } from "../job.ts";
 import { Confidence, type Detection } from "../runner.ts";
-import { unsupportedRunner } from "./scripts/known-commands.ts";
-import { programsIn, readCall, variablesSetFor } from "./scripts/statements.ts";
 import { type FindRunner, findInvocation, findInvocations, type Invocation } from "./scripts/test-script.ts";
 
 /** The traces that a runner leaves in a package that uses it. */

@@ -4,7 +4,7 @@ import type { CoverageSettings } from "../../../protocol/settings.ts";
 import type { Measured } from "../../model/coverage.ts";
 import { isSourcePath } from "../../project/ignore.ts";
 import { requirePackage } from "../../project/node-package.ts";
-import { isCoverageEngine } from "../commands.ts";
+import { isCoverageEngine } from "../../project/scripts/commands.ts";
 import type { Job } from "../job.ts";
 import { flagName } from "../split-arguments.ts";
 import { findEngine, report } from "./coverage-engine.ts";

@@ -1,7 +1,7 @@
 // Programs that build a config and then start Jest, as `react-scripts test` does.
 import type { Folder } from "../../project/folder.ts";
 import { type InstalledPackage, requirePackage } from "../../project/node-package.ts";
-import { commandName } from "../commands.ts";
+import { commandName } from "../../project/scripts/commands.ts";
 import { installed } from "../javascript/launch.ts";
 import { type FindRunner, type Invocation, named } from "../javascript/scripts/test-script.ts";
 

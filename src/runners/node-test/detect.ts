@@ -1,5 +1,5 @@
 import type { Folder } from "../../project/folder.ts";
-import { commandName } from "../commands.ts";
+import { commandName } from "../../project/scripts/commands.ts";
 import { detectBy } from "../javascript/detect.ts";
 import type { FindRunner } from "../javascript/scripts/test-script.ts";
 import { areAll, importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";

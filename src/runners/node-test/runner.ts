@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
 import type { NodeTestEvent, NodeTestExtra } from "../../../protocol/node-test.ts";
 import { Refusal } from "../../model/refusal.ts";
+import { commandName } from "../../project/scripts/commands.ts";
 import { reporterPath } from "../../system/installation.ts";
-import { commandName } from "../commands.ts";
 import { namePattern } from "../filters.ts";
 import { nodeDecoder } from "../javascript/decoder.ts";
 import { JAVASCRIPT, versionsOf } from "../javascript/language.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Folder } from "../../project/folder.ts";
+import { commandName } from "../../project/scripts/commands.ts";
 import { isInside } from "../../system/files.ts";
-import { commandName } from "../commands.ts";
 import { confidenceBy, type Signs } from "../javascript/detect.ts";
 import { type FindRunner, findInvocation } from "../javascript/scripts/test-script.ts";
 import { areAll, importsOf, sampleTests, type TestSource } from "../javascript/test-files.ts";

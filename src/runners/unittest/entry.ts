@@ -1,11 +1,11 @@
 // How a project starts its tests: `python -m unittest`, Django's `test` command, or a script of its own.
 import { basename, join, resolve } from "node:path";
 import type { Folder } from "../../project/folder.ts";
+import { commandName, programOf } from "../../project/scripts/commands.ts";
+import { walkScript } from "../../project/scripts/shell.ts";
+import { tasksIn } from "../../project/scripts/task-files.ts";
 import { isFolder, readText } from "../../system/files.ts";
-import { commandName, programOf } from "../commands.ts";
 import { pytestConfigsIn } from "../python/detect.ts";
-import { walkScript } from "../shell.ts";
-import { tasksIn } from "./task-files.ts";
 
 export interface Entry {
   /** What follows `python` and its own flags: `-m` and a module, or a script, then their arguments. */

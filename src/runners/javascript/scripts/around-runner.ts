@@ -10,16 +10,16 @@ import { managerName } from "../../../project/node-package.ts";
 import { scriptConfig } from "../../../project/npm-config.ts";
 import { pnpFileOf, yarnOf } from "../../../project/plug-n-play.ts";
 import { scriptEnvironment } from "../../../project/script-environment.ts";
+import { commandName, programOf } from "../../../project/scripts/commands.ts";
+import { packageVariables } from "../../../project/scripts/statements.ts";
 import { settingsFor } from "../../../project/settings.ts";
 import { type Env, findOnPath } from "../../../system/environment.ts";
 import { realPath } from "../../../system/files.ts";
 import type { Place } from "../../../trees/tree.ts";
-import { commandName, programOf } from "../../commands.ts";
 import type { Job, OuterScript } from "../../job.ts";
 import { BuildRecord, forgetBuilds } from "./build-record.ts";
 import { planScript, type ScriptPlan } from "./plan.ts";
 import { ScriptProcess } from "./process.ts";
-import { packageVariables } from "./statements.ts";
 import { type Invocation, partsOf } from "./test-script.ts";
 
 export type ScriptJob = Place & Pick<Job, "step" | "listing" | "isNarrowed" | "interpreter" | "scratch" | "cleanUps">;

@@ -6,15 +6,29 @@ import { cut, some } from "../../../model/text.ts";
 import type { Folder } from "../../../project/folder.ts";
 import { managerName } from "../../../project/node-package.ts";
 import type { Project } from "../../../project/project.ts";
+import { commandName } from "../../../project/scripts/commands.ts";
+import { callsTestsOutside } from "../../../project/scripts/delegation.ts";
+import {
+  acts,
+  isCheckingScript,
+  purposeOf,
+  startsSuite,
+  testsCalledBy,
+} from "../../../project/scripts/known-commands.ts";
+import type { PackageScript } from "../../../project/scripts/statements.ts";
+import {
+  type Call,
+  programsIn,
+  readCall,
+  type ScriptCommand,
+  type Statement,
+  statementsIn,
+} from "../../../project/scripts/statements.ts";
 import { nodeWorkspaces } from "../../../project/workspaces.ts";
 import { isInside } from "../../../system/files.ts";
-import { commandName } from "../../commands.ts";
-import type { PackageScript, SuiteScope } from "../../job.ts";
+import type { SuiteScope } from "../../job.ts";
 import type { Runner } from "../../runner.ts";
-import { callsTestsOutside } from "./delegation.ts";
-import { acts, isCheckingScript, purposeOf, startsSuite, testsCalledBy } from "./known-commands.ts";
 import { plainPytestIn } from "./pytest.ts";
-import { type Call, programsIn, readCall, type ScriptCommand, type Statement, statementsIn } from "./statements.ts";
 import { inPlaceOfScript, passedOverScripts, testScriptOf } from "./test-script.ts";
 
 const MOST_NAMED = 4;

@@ -1,8 +1,7 @@
 // Rewrites a test script so that a shell runs all of it but its tests and checks. The text is otherwise the project's
 // own, so its conditions, guards and variables work as they do under `npm test`.
 import type { Step } from "../../../../protocol/script.ts";
-import { isCoverageEngine } from "../../commands.ts";
-import { isPlainChain, type Span } from "../../shell.ts";
+import { isCoverageEngine } from "../../../project/scripts/commands.ts";
 import {
   acts,
   isCheckingScript,
@@ -12,9 +11,16 @@ import {
   startsSuite,
   startsTests,
   tasksBesideTests,
-} from "./known-commands.ts";
+} from "../../../project/scripts/known-commands.ts";
+import { isPlainChain, type Span } from "../../../project/scripts/shell.ts";
+import {
+  type Call,
+  programsIn,
+  type Script,
+  type ScriptCommand,
+  type Statement,
+} from "../../../project/scripts/statements.ts";
 import { plainPytestIn, pytestIn } from "./pytest.ts";
-import { type Call, programsIn, type Script, type ScriptCommand, type Statement } from "./statements.ts";
 import type { ScriptPlace } from "./test-script.ts";
 
 export interface ScriptPlan {

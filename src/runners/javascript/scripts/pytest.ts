@@ -1,8 +1,8 @@
 // pytest as a command of a package's test script. Assay also finds those tests by itself, and runs them as a suite.
 
-import { commandText } from "../../commands.ts";
-import { acts, purposeOf } from "./known-commands.ts";
-import { type Call, type Statement, statementsIn, variablesSetFor } from "./statements.ts";
+import { commandText } from "../../../project/scripts/commands.ts";
+import { acts, purposeOf } from "../../../project/scripts/known-commands.ts";
+import { type Call, type Statement, statementsIn, variablesSetFor } from "../../../project/scripts/statements.ts";
 
 const PYTEST = /^((uv|poetry|pdm|pipenv) run )?(python[\d.]* -m )?pytest(?= |$)/;
 const ONLY_OUTPUT_FLAGS = /^( (-[qvsx]+|--(quiet|verbose|(tb|color)=\w+)))*$/;

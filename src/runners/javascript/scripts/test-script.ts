@@ -1,7 +1,14 @@
 import type { Folder } from "../../../project/folder.ts";
-import { commandName, isWrapper } from "../../commands.ts";
-import { startsSuite, startsTests, testsCalledBy } from "./known-commands.ts";
-import { type Call, type Given, parseCall, programsIn, readCall, type ScriptCommand } from "./statements.ts";
+import { commandName, isWrapper } from "../../../project/scripts/commands.ts";
+import { startsSuite, startsTests, testsCalledBy } from "../../../project/scripts/known-commands.ts";
+import {
+  type Call,
+  type Given,
+  parseCall,
+  programsIn,
+  readCall,
+  type ScriptCommand,
+} from "../../../project/scripts/statements.ts";
 
 /** How a package's script starts a runner. */
 export interface Invocation {

@@ -1,11 +1,10 @@
-// What the commands of a test script are for.
+// What the commands of a package script are for.
 
 import { join, resolve } from "node:path";
-import { readTsconfig, tsconfigAt } from "../../../project/tsconfig.ts";
-import { commandName, commandText, isWrapper } from "../../commands.ts";
-import type { PackageScript } from "../../job.ts";
+import { readTsconfig, tsconfigAt } from "../tsconfig.ts";
+import { commandName, commandText, isWrapper } from "./commands.ts";
 import { delegationOf, isTestScript, scriptsCalledBy } from "./delegation.ts";
-import { programsIn, readCall, type ScriptCommand, type Statement } from "./statements.ts";
+import { type PackageScript, programsIn, readCall, type ScriptCommand, type Statement } from "./statements.ts";
 
 const SUPPORTED =
   /^((vitest|jest|_?mocha|(react-scripts|craco|react-app-rewired) test)( |$)|(node|tsx) (.* )?--test( |$))/;

@@ -1,9 +1,9 @@
 // The command lines with which a project runs its tests, from the files of the usual task runners.
 
 import { parse as parseToml } from "smol-toml";
-import type { Folder } from "../../project/folder.ts";
-import { yamlKeys } from "../../project/yaml.ts";
 import { attempt } from "../../system/files.ts";
+import type { Folder } from "../folder.ts";
+import { yamlKeys } from "../yaml.ts";
 
 /** Commands that run one after another. */
 export interface Task {

@@ -2,12 +2,11 @@
 
 import { join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import type { Folder } from "../../../project/folder.ts";
-import { nodeWorkspaces } from "../../../project/workspaces.ts";
-import { isInside } from "../../../system/files.ts";
-import { commandName } from "../../commands.ts";
-import type { PackageScript } from "../../job.ts";
-import { type ScriptCommand, variablesSetFor } from "./statements.ts";
+import { isInside } from "../../system/files.ts";
+import type { Folder } from "../folder.ts";
+import { nodeWorkspaces } from "../workspaces.ts";
+import { commandName } from "./commands.ts";
+import { type PackageScript, type ScriptCommand, variablesSetFor } from "./statements.ts";
 
 export interface Delegation {
   /** The scripts that it calls, and their arguments. */
@@ -81,11 +80,11 @@ export function delegationOf({ words, manager, folder }: ScriptCommand): Delegat
   return { ...where, names: [name], args: passesOn ? [...following, ...args] : args, inWorkspaces, isByCd };
 }
 
-/** The test scripts that a command calls in packages inside its own. */
-export function scriptsCalledBy(command: ScriptCommand): PackageScript[] {
+/** The scripts that a command calls in packages inside its own; by default only test scripts. */
+export function scriptsCalledBy(command: ScriptCommand, isWanted = isTestScript): PackageScript[] {
   const { owner } = command;
   const delegation = delegationOf(command);
-  const names = delegation?.names.filter(isTestScript) ?? [];
+  const names = delegation?.names.filter(isWanted) ?? [];
   if (!delegation || names.length === 0) return [];
   const { args, inWorkspaces } = delegation;
   const start = owner.at(delegation.folder);

@@ -1,7 +1,7 @@
 // Reads the shell text of a package script or a task.
 
 import { type Assignment, type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
-import type { Env } from "../system/environment.ts";
+import type { Env } from "../../system/environment.ts";
 
 /** What the commands so far have made of a shell, as far as its text tells. */
 export interface Shell {
@@ -19,6 +19,8 @@ export interface Span {
 export interface ShellCommand extends Span {
   /** Its assignments, its name and its arguments, with variables expanded. Globs are not. */
   words: string[];
+  /** The words that the shell would expand as globs, since they have no quotes. */
+  globs: string[];
   /** Where each word is written. */
   spans: Span[];
   /** Where the assignments before its name start. */
@@ -59,7 +61,7 @@ export function walkScript(
     const members = node.type === "Pipeline" ? node.commands : [node];
     if (members.length > 0 && members.every((each) => each.type === "Command")) {
       const span = { pos: members[0]?.pos ?? 0, end: node.end };
-      const commands = members.map((each) => readCommand(each, shell, inherited));
+      const commands = members.map((each) => readCommand(each, text, shell, inherited));
       take(commands, span, shell);
     } else if (node.type !== "Word") {
       const inner = node.type === "Subshell" ? structuredClone(shell) : shell;
@@ -69,7 +71,12 @@ export function walkScript(
   visit(parse(text), outermost);
 }
 
-function readCommand({ pos, end, prefix, name, args, redirects }: Command, shell: Shell, inherited: Env): ShellCommand {
+function readCommand(
+  { pos, end, prefix, name, args, redirects }: Command,
+  text: string,
+  shell: Shell,
+  inherited: Env,
+): ShellCommand {
   let isComputed = false;
   const variable = (key: string): string => shell.env[key] ?? NPM_PATHS.get(key) ?? inherited[key] ?? "";
   const expand = (part: Word | WordPart): string => {
@@ -99,6 +106,9 @@ function readCommand({ pos, end, prefix, name, args, redirects }: Command, shell
   return {
     ...{ start: pos, pos: name?.pos ?? end, end: (args.at(-1) ?? name)?.end ?? end, isComputed },
     words: all.map(({ word }) => word),
+    globs: all.flatMap(({ word, each }) =>
+      /[*?[]/.test(word) && !/['"\\]/.test(text.slice(each.pos, each.end)) ? word : [],
+    ),
     spans: all.map(({ each }) => ({ pos: each.pos, end: each.end })),
     isRedirected: redirects.some(
       (each) => each.type === "Redirect" && />[>|]?$/.test(each.operator) && each.target?.value !== "/dev/null",

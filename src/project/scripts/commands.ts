@@ -1,7 +1,7 @@
 // Reads one command of a package script: the program that it starts, and the scripts that it calls.
 import { basename } from "node:path";
 import picomatch from "picomatch";
-import { attempt } from "../system/files.ts";
+import { attempt } from "../../system/files.ts";
 
 export interface Program {
   /** From the program's name on. */

@@ -2,11 +2,20 @@
 
 import { join } from "node:path";
 import { quote } from "shell-quote";
-import type { Folder } from "../../../project/folder.ts";
-import type { Manifest } from "../../../project/node-package.ts";
-import { callingOf, type NamedScript, type Program, programOf } from "../../commands.ts";
-import type { PackageScript } from "../../job.ts";
-import { type Shell, type ShellCommand, type Span, walkScript } from "../../shell.ts";
+import type { Folder } from "../folder.ts";
+import type { Manifest } from "../node-package.ts";
+import { callingOf, type NamedScript, type Program, programOf } from "./commands.ts";
+import { type Shell, type ShellCommand, type Span, walkScript } from "./shell.ts";
+
+/** A package's script, and what the command that calls it passes on. */
+export interface PackageScript {
+  folder: string;
+  name: string;
+  args?: string[];
+  env?: Record<string, string>;
+  /** The package whose test script the chain of calls starts from. */
+  caller?: string;
+}
 
 export interface ScriptCommand extends Program, Shell {
   source: ShellCommand;
