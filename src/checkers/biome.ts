@@ -1,9 +1,13 @@
 import { join } from "node:path";
+import { parse } from "jsonc-parser";
 import { type Finding, SYNTAX_ERROR, unformatted } from "../model/findings.ts";
+import type { Folder } from "../project/folder.ts";
+import { findPackage, isAtLeast } from "../project/node-package.ts";
 import { isFile } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
-import type { Checker, CheckJob, CheckKind, Program, Report } from "./checker.ts";
-import { fromJson, nodeProgram } from "./programs.ts";
+import type { Checker, CheckJob, Flag, Program, Report } from "./checker.ts";
+import { hasFlag, without } from "./flags.ts";
+import { fromJson } from "./programs.ts";
 
 interface Diagnostic {
   check_name: string;
@@ -12,31 +16,96 @@ interface Diagnostic {
   location: { path: string; lines?: { begin: number } };
 }
 
-function biome(kind: CheckKind, setting: string): Checker {
-  const isOff = new RegExp(`^(  |\\t|    |\\{\\s*)"${setting}"\\s*:\\s*\\{\\s*"enabled"\\s*:\\s*false`, "m");
-  return {
-    name: "biome",
-    tool: `biome_${kind}`,
-    kind,
-    files: /\.([cm]?[jt]sx?|jsonc?|css|graphql|vue|svelte|astro)$/,
+const CONFIG = /^\.?biome\.jsonc?$/;
+const PARTS = /^--(formatter|linter|assists?|organize-imports)-enabled$/;
+/** Those that `biome format` takes too. */
+const FOR_FILES = /^--(config-path|vcs-[\w-]+|files-[\w-]+|indent-\w+|line-\w+|quote-\w+|semicolons)$/;
 
-    isConfiguredIn: (folder) => folder.has(/^biome\.jsonc?$/) && !isOff.test(folder.text("biome.json", "biome.jsonc")),
-    program: (place) => nodeProgram("@biomejs/biome", "biome", place),
-    check: (program, job) => check(program, kind, job),
-  };
+/** A part that is off at the top may be on for a language or in an override. */
+function isOn(folder: Folder, part: string): boolean {
+  const name = folder.entries.find((entry) => CONFIG.test(entry.name))?.name;
+  if (!name) return false;
+  const turnsOn = (value: unknown): boolean =>
+    typeof value === "object" && (Object(value)[part]?.enabled === true || Object.values(Object(value)).some(turnsOn));
+  const config = parse(folder.text(name));
+  return config?.[part]?.enabled !== false || turnsOn(config);
 }
 
-export const biomeLint = biome("lint", "linter");
-export const biomeFormat = biome("format", "formatter");
+const shared = {
+  name: "biome",
+  npm: "@biomejs/biome",
+  files: /\.([cm]?[jt]sx?|jsonc?|css|graphql|vue|svelte|astro)$/,
+  mayRead: /\.(html|md|ya?ml|grit|gql)$/,
+  skipsUncovered: () => true,
+};
+const syntax = {
+  valued: /^--(config-path|vcs-root|reporter(-file)?|max-diagnostics|colors|since|threads|log-[\w-]+)$/,
+  dropped:
+    /^--(write|fix|unsafe|apply(-unsafe)?|suppress|reporter(-file)?|max-diagnostics|colors|verbose|watch|use-server|staged|changed|since|threads|log-[\w-]+)$/,
+};
 
-async function check({ run }: Program, command: string, job: CheckJob): Promise<Report> {
-  const excludes = job.keepExcludes ? ["--no-errors-on-unmatched"] : [];
-  const result = await run([command, "--reporter=gitlab", "--max-diagnostics=none", ...excludes, ...job.paths]);
+export const biomeLint: Checker = {
+  ...shared,
+  tool: "biome_lint",
+  kind: "lint",
+  syntax: { ...syntax, subcommands: /^(check|ci|lint)$/ },
+  isConfiguredIn: (folder) => isOn(folder, "linter") || isOn(folder, "assist"),
+  fix: (flags) => ["check", "--write", ...onlyLinting(flags)],
+  // Only `check` runs the assists, such as the order of imports.
+  check: (program, job) =>
+    check(
+      program,
+      job,
+      job.subcommand === "lint" ? ["lint", ...job.flags.flat()] : ["check", ...onlyLinting(job.flags)],
+      isOn(job.folder, "linter"),
+    ),
+};
+
+const onlyLinting = (flags: Flag[]): string[] => [
+  ...without(flags, /^--formatter-enabled$/).flat(),
+  "--formatter-enabled=false",
+];
+
+export const biomeFormat: Checker = {
+  ...shared,
+  tool: "biome_format",
+  kind: "format",
+  syntax: { ...syntax, subcommands: /^(check|ci|format)$/, other: /^--formatter-enabled=false$/ },
+  isConfiguredIn: (folder) => isOn(folder, "formatter"),
+  fix: (flags) => ["format", "--write", ...forFiles(flags)],
+  printFormatted: (file, flags) => ["format", ...forFiles(flags), `--stdin-file-path=${file}`],
+  check(program, job) {
+    const { folder, flags, subcommand = "format" } = job;
+    if (subcommand === "format") return check(program, job, ["format", ...flags.flat()], false);
+    const assists = isAtLeast(findPackage(shared.npm, folder)?.version ?? "2", "2") ? "assist" : "organize-imports";
+    const own = without(flags, /^--(only|skip|enforce-assist)$/).filter(
+      (flag) => !hasFlag([flag], PARTS) || hasFlag([flag], /formatter/),
+    );
+    return check(program, job, ["check", ...own.flat(), "--linter-enabled=false", `--${assists}-enabled=false`], false);
+  },
+};
+
+const forFiles = (flags: Flag[]): string[] => flags.filter((flag) => hasFlag([flag], FOR_FILES)).flat();
+
+/** A part that the config turns off finds no file, which is an error only where `needsFiles`. */
+async function check({ run }: Program, job: CheckJob, command: string[], needsFiles: boolean): Promise<Report> {
+  const allowsNone = job.origin === "found" || (job.origin === "stated" && !needsFiles);
+  const unmatched = allowsNone && !command.includes("--no-errors-on-unmatched") ? ["--no-errors-on-unmatched"] : [];
+  const result = await run([...command, "--reporter=gitlab", "--max-diagnostics=none", ...unmatched, ...job.paths]);
   // Its GitLab format gives paths from the top of the repository when it knows of one.
   const top = repositoryOf(job.folder.path) ?? job.folder.path;
   const located = (path: string): string => (isFile(join(job.folder.path, path)) ? path : join(top, path));
   const read = (all: Diagnostic[]): Finding[] => all.flatMap((each) => toFinding(each, located(each.location.path)));
-  return { ...result, findings: fromJson(result.stdout, read) };
+  const findings = fromJson(result.stdout, read);
+  // It reports a config that it refuses in the same form.
+  const refusal = findings?.find(
+    ({ rule, warning }) => !warning && /^(deserialize|configuration|internalError\/.*)$/.test(rule),
+  );
+  return {
+    ...result,
+    findings: refusal ? undefined : findings,
+    stderr: refusal ? `${refusal.file}: ${refusal.message}` : result.stderr,
+  };
 }
 
 function toFinding({ check_name: name, description, severity, location }: Diagnostic, file: string): Finding | [] {
@@ -44,7 +113,8 @@ function toFinding({ check_name: name, description, severity, location }: Diagno
   return {
     file,
     line: location.lines?.begin,
-    rule: name === "parse" ? SYNTAX_ERROR : name.replace(/^lint\/\w+\//, ""),
+    rule: name === "parse" ? SYNTAX_ERROR : name.replace(/^(lint|assist)\/\w+\//, ""),
+    fixable: /^(assist\/|organizeImports$)/.test(name) || undefined,
     message: description,
     warning: !/^(critical|blocker)$/.test(severity) || undefined,
     breaks: name === "parse" || name.endsWith("/noUndeclaredVariables") || undefined,

@@ -1,6 +1,8 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
+import type { Folder } from "../project/folder.ts";
+import { findPackage, isAtLeast } from "../project/node-package.ts";
 import { type Checker, SCRIPT_FILES } from "./checker.ts";
-import { fromJson, nodeProgram } from "./programs.ts";
+import { fromJson } from "./programs.ts";
 
 interface FileResult {
   filePath: string;
@@ -15,22 +17,52 @@ interface FileResult {
   }[];
 }
 
+const FLAT_CONFIG = /^eslint\.config\.[cm]?[jt]s$/;
+
+/** Under an .eslintrc, a file on the command line is parsed as JavaScript whatever it is. */
+const canSkipQuietly = (folder: Folder): boolean =>
+  folder.upwards().some((each) => each.has(FLAT_CONFIG)) &&
+  folder.project.env.ESLINT_USE_FLAT_CONFIG !== "false" &&
+  isAtLeast(findPackage("eslint", folder)?.version ?? "0", "8.51");
+
 export const eslint: Checker = {
   name: "eslint",
   tool: "eslint",
   kind: "lint",
+  npm: "eslint",
+  syntax: {
+    valued:
+      /^(-[cfo]|--(config|ext|rule|rulesdir|parser-options|ignore-(path|pattern)|resolve-plugins-relative-to|suppressions-location|format|output-file|cache-(location|file|strategy)|fix-type))$/,
+    dropped: /^(-[fo]|--(format|output-file|(no-)?(color|cache|fix)|cache-\w+|fix-(type|dry-run)|debug|stats))$/,
+    other: /^--(print-config|init|inspect-config|env-info|stdin|suppress-(all|rule)|prune-suppressions)$/,
+  },
   files: SCRIPT_FILES,
+  mayRead: /\.(json[c5]?|mdx?|ya?ml|toml|css|html|graphql|g[jt]s)$/,
+  skipsUncovered: canSkipQuietly,
   needsConfig: true,
   isConfiguredIn: (folder) =>
-    folder.has(/^(eslint\.config\.[cm]?[jt]s|\.eslintrc(\.\w+)?)$/) || Boolean(folder.manifest?.eslintConfig),
-  program: (place) => nodeProgram("eslint", "eslint", place),
-  async check({ run }, job) {
+    folder.has(FLAT_CONFIG) || folder.has(/^\.eslintrc(\.\w+)?$/) || Boolean(folder.manifest?.eslintConfig),
+  fix: (flags) => ["--fix", ...flags.flat()],
+  async check({ run }, { folder, flags, paths, origin }) {
     // Without --cache, ESLint deletes its cache file, so it is pointed away from the project's.
-    const cache = `--cache-location=${job.folder.project.cache.folder("eslint-unused")}`;
-    const result = await run(["--format=json", cache, ...(job.paths.length > 0 ? job.paths : ["."])]);
-    const isShown = ({ message }: Finding): boolean => !(job.keepExcludes && message.startsWith("File ignored"));
-    const read = (files: FileResult[]): Finding[] => files.flatMap(toFindings).filter(isShown);
-    return { ...result, findings: fromJson(result.stdout, read) };
+    const cache = `--cache-location=${folder.project.cache.folder("eslint-unused")}`;
+    const skips =
+      origin === "found"
+        ? ["--no-error-on-unmatched-pattern", ...(canSkipQuietly(folder) ? ["--no-warn-ignored"] : [])]
+        : [];
+    const result = await run([
+      ...flags.flat(),
+      "--format=json",
+      cache,
+      ...skips,
+      ...(paths.length > 0 ? paths : ["."]),
+    ]);
+    // A config may print something as it loads.
+    const report = result.stdout.slice(Math.max(0, result.stdout.search(/^\[(\{"filePath"|\]\s*$)/m)));
+    const all = fromJson(report, (files: FileResult[]) => files.flatMap(toFindings));
+    const findings = all?.filter(({ message }) => origin !== "found" || !message.startsWith("File ignored"));
+    const failsOnlyForIgnored = result.exitCode === 1 && all?.length && !findings?.length;
+    return { ...result, exitCode: failsOnlyForIgnored ? 0 : result.exitCode, findings };
   },
 };
 

@@ -1,8 +1,8 @@
 import { type Finding, SYNTAX_ERROR, UNFORMATTED, unformatted } from "../model/findings.ts";
 import type { Folder } from "../project/folder.ts";
-import type { Place } from "../trees/tree.ts";
 import { type Checker, type CheckJob, type Program, PYTHON_FILES, type Report } from "./checker.ts";
-import { fromJson, pythonProgram } from "./programs.ts";
+import { without } from "./flags.ts";
+import { fromJson } from "./programs.ts";
 
 interface Diagnostic {
   filename: string;
@@ -17,18 +17,34 @@ interface Diagnostic {
 
 const UNDEFINED_NAME = /^(F82[123]|E902|io)$/;
 
-const isConfiguredIn = (folder: Folder): boolean => folder.has(/^\.?ruff\.toml$/) || folder.hasToolTable("ruff");
-const shared = { name: "ruff", files: PYTHON_FILES, program: (place: Place) => pythonProgram("ruff", place) };
+export const hasRuffConfig = (folder: Folder): boolean => folder.has(/^\.?ruff\.toml$/) || folder.hasToolTable("ruff");
+export const hasRuffFormatConfig = (folder: Folder): boolean =>
+  /^\s*\[tool\.ruff\.format\]/m.test(folder.text("pyproject.toml")) ||
+  /^\s*\[format\]/m.test(folder.text("ruff.toml", ".ruff.toml"));
+
+const EXCLUDES = /^--(no-)?force-exclude$/;
+const shared = { name: "ruff", isPython: true, files: PYTHON_FILES, mayRead: /\.(md|qmd|pyw|toml)$/ };
+const syntax = {
+  valued: /^(-o|--(config|(extend-)?(exclude|per-file-ignores)|cache-dir|output-(file|format)|color))$/,
+  dropped:
+    /^(-[nowqsv]|--((no-)?(fix|fix-only|show-fixes|cache)|check|diff|watch|cache-dir|output-\w+|statistics|quiet|silent|verbose|color|exit-non-zero-on-\w+))$/,
+  other: /^--(add-(noqa|ignore)|show-(files|settings))$/,
+};
 
 async function run(
   ruff: Program,
   command: string[],
-  job: CheckJob,
+  { flags, origin, paths }: CheckJob,
   read: (stdout: string, stderr: string) => Finding[] | undefined,
 ): Promise<Report> {
-  const args = [...command, "--no-cache", job.keepExcludes ? "--force-exclude" : "--no-force-exclude", ...job.paths];
+  const excludes = {
+    stated: flags,
+    named: [...without(flags, EXCLUDES), "--no-force-exclude"],
+    found: [...without(flags, EXCLUDES), "--force-exclude"],
+  };
+  const args = [...command, "--no-cache", ...excludes[origin].flat(), ...paths];
   // As a variable, the format is ignored by the versions of `ruff format` that would refuse it as a flag.
-  const result = await ruff.run(args, { RUFF_OUTPUT_FORMAT: "json", RUFF_OUTPUT_FILE: undefined });
+  const result = await ruff.run(args, { env: { RUFF_OUTPUT_FORMAT: "json", RUFF_OUTPUT_FILE: undefined } });
   const foundNone = result.stderr.includes("No Python files found");
   return {
     ...result,
@@ -58,7 +74,10 @@ export const ruffCheck: Checker = {
   ...shared,
   tool: "ruff_check",
   kind: "lint",
-  isConfiguredIn,
+  syntax: { ...syntax, subcommands: /^check$/ },
+  replaces: ["flake8", "isort"],
+  isConfiguredIn: hasRuffConfig,
+  fix: (flags) => ["check", "--fix", ...without(flags, /^--unsafe-fixes$/).flat()],
   // `fix-only = true` in a config defeats --no-fix.
   check: (ruff, job) => run(ruff, ["check", "--output-format=json", "--no-fix", "--no-fix-only"], job, readJson),
 };
@@ -67,10 +86,13 @@ export const ruffFormat: Checker = {
   ...shared,
   tool: "ruff_format",
   kind: "format",
+  syntax: { ...syntax, subcommands: /^format$/ },
+  replaces: ["black"],
   // Many projects lint with ruff and format with Black.
-  isConfiguredIn: (folder) =>
-    isConfiguredIn(folder) &&
-    (!folder.hasToolTable("black") || /^\[(tool\.ruff\.)?format\]/m.test(folder.text("pyproject.toml", "ruff.toml"))),
+  isConfiguredIn: (folder) => hasRuffConfig(folder) && (!folder.hasToolTable("black") || hasRuffFormatConfig(folder)),
+  hasOwnConfig: hasRuffFormatConfig,
+  fix: (flags) => ["format", ...flags.flat()],
+  printFormatted: (file, flags) => ["format", "--no-cache", ...flags.flat(), `--stdin-filename=${file}`],
   check: (ruff, job) =>
     run(ruff, ["format", "--check"], job, (stdout, stderr) => {
       const findings = readJson(stdout) ?? readFormatText(stdout, stderr);

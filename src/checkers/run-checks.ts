@@ -1,55 +1,61 @@
 import { type Check, combineChecks } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
+import { asLines } from "../model/text.ts";
 import type { Project } from "../project/project.ts";
 import type { Limits } from "../system/capture.ts";
 import { type Env, setting } from "../system/environment.ts";
 import { isFolder } from "../system/files.ts";
 import { Tree } from "../trees/tree.ts";
-import type { Checker, CheckKind } from "./checker.ts";
-import { splitScope } from "./packages.ts";
+import type { CheckKind } from "./checker.ts";
+import { addDiffs } from "./format-diffs.ts";
+import { type PlannedCheck, planChecks, planOne } from "./plan.ts";
+import { reads } from "./reach.ts";
 import { CHECKERS } from "./registry.ts";
 import { runChecker } from "./run-checker.ts";
-import { findScope, type Scope, type ScopeRequest, type Shares } from "./scope.ts";
+import { filtered, findScope, pathsIn, type ScopeRequest } from "./scope.ts";
+import { notRun } from "./unrun.ts";
 
 export interface CheckRequest extends ScopeRequest {
   kind: CheckKind;
-  /** One checker by name. By default, those that the project configures. */
+  /** One checker by name. By default, those that the project runs. */
   name?: string;
 }
 
 export async function runChecks(request: CheckRequest, project: Project, limits: Limits): Promise<Check> {
-  const ofKind = CHECKERS.filter(({ kind }) => kind === request.kind);
-  const candidates = ofKind.filter(({ name }) => name === (request.name ?? name));
+  const { kind, name } = request;
+  const ofKind = CHECKERS.filter((checker) => checker.kind === kind);
+  const candidates = ofKind.filter((checker) => checker.name === (name ?? checker.name));
   const [fallback] = candidates;
-  if (!fallback)
-    throw new Refusal(`--with: "${request.name}" is not one of ${ofKind.map(({ name }) => name).join(", ")}.`);
-  const scope = await findScope(request, (file) => candidates.some(({ files }) => files.test(file)), project, limits);
-
-  const configured = request.name ? [] : configuredCheckers(candidates, scope, project);
-  if (configured.length === 0) {
-    const found = scope.found.filter((file) => fallback.files.test(file));
-    return runChecker(fallback, splitScope(fallback, { ...scope, found }, project, true), new Tree(project), limits);
+  if (!fallback) throw new Refusal(`--with: "${name}" is not one of ${ofKind.map(({ name }) => name).join(", ")}.`);
+  const isReadable = (file: string): boolean =>
+    Boolean(request.changedOnly) ||
+    candidates.some((checker) => checker.files.test(file) || (!name && reads(checker, file)));
+  const scope = await findScope(request, isReadable, project, limits);
+  const tree = new Tree(project);
+  async function run(planned: PlannedCheck): Promise<Check> {
+    const check = await runChecker(planned, tree, limits);
+    await addDiffs(check.findings, planned, tree, limits);
+    return check;
   }
-  const covered = configured.flatMap(([, shares]) => [...shares.values()]).flatMap(({ named }) => named);
-  const unread = scope.named.find((path) => !isFolder(path) && !covered.includes(path));
+
+  const { checks, unrun } = await planChecks({ scope, kinds: [kind], tree, limits });
+  const own = checks.find(({ shares }) => shares[0]?.command.checker === fallback);
+  // The default checker also takes the files that nothing covers, but only those that it is sure to read.
+  const isTaken = (file: string): boolean => Boolean(own?.shares.some((share) => share.scope.found.includes(file)));
+  const ofDefault = filtered(scope, (path, origin) => origin !== "found" || fallback.files.test(path) || isTaken(path));
+  if (name) return run(planOne(fallback, ofDefault, project));
+
+  const covered = checks.flatMap(({ shares }) => shares.flatMap((share) => pathsIn(share.scope)));
+  const unread = checks.length > 0 && scope.named.find((path) => !isFolder(path) && !covered.includes(path));
   if (unread)
     throw new Refusal(`paths: no configured checker covers "${project.relative(unread)}". Pick one with --with.`);
-  const checks: Check[] = [];
-  for (const [checker, shares] of configured) checks.push(await runChecker(checker, shares, new Tree(project), limits));
-  return combineChecks(checks);
-}
-
-/** The checkers that the project configures for some of the scope, each with the files in its own language. */
-export function configuredCheckers(checkers: readonly Checker[], scope: Scope, project: Project): [Checker, Shares][] {
-  return checkers.flatMap((checker) => {
-    const named = scope.named.filter((path) => isFolder(path) || checker.files.test(path));
-    const found = scope.found.filter((file) => checker.files.test(file));
-    const shares = splitScope(checker, { named, found }, project, false);
-    if (shares.size === 0) return [];
-    // The default checker would take the files that no config covers if they were alone, so it takes them here too.
-    const takesAll = checker === checkers[0] && named.length === 0;
-    return [[checker, takesAll ? splitScope(checker, { named, found }, project, true) : shares]];
-  });
+  const takesAll = checks.length === 0 || (own && scope.areas.length + scope.named.length === 0);
+  const planned = takesAll ? [planOne(fallback, ofDefault, project), ...checks.filter((each) => each !== own)] : checks;
+  const done: Check[] = [];
+  for (const each of planned) done.push(await run(each));
+  for (const { tool, findings } of done.length > 1 ? done : []) for (const finding of findings) finding.tool = tool;
+  const check = combineChecks(done);
+  return { ...check, message: asLines([check.message, scope.areas.length > 0 && notRun(unrun)]) || undefined };
 }
 
 export function commandTimeout(env: Env): number | undefined {

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { glob, globSync, isDynamicPattern } from "tinyglobby";
 import { Refusal } from "../model/refusal.ts";
-import type { Folder } from "../project/folder.ts";
 import { INSTALLED_GLOBS } from "../project/ignore.ts";
 import type { Project } from "../project/project.ts";
 import type { Limits } from "../system/capture.ts";
@@ -11,14 +10,23 @@ import { WorkTreeChanges } from "../trees/changes.ts";
 
 /** What is to be checked, as absolute paths. */
 export interface Scope {
+  /** Files and folders in which to check what the project's own commands check. */
+  areas: string[];
   /** Named outright, so checked even where the project excludes them. */
   named: string[];
   /** Files that a glob or git came up with. */
   found: string[];
 }
 
-/** By the folder in which the checker starts. */
-export type Shares = Map<Folder, Scope>;
+export const scopeOf = (parts: Partial<Scope>): Scope => ({ areas: [], named: [], found: [], ...parts });
+
+export const pathsIn = ({ areas, named, found }: Scope): string[] => [...areas, ...named, ...found];
+
+export const filtered = (scope: Scope, keeps: (path: string, kind: keyof Scope) => boolean): Scope => ({
+  areas: scope.areas.filter((path) => keeps(path, "areas")),
+  named: scope.named.filter((path) => keeps(path, "named")),
+  found: scope.found.filter((path) => keeps(path, "found")),
+});
 
 export interface ScopeRequest {
   paths?: string[];
@@ -32,12 +40,13 @@ export async function findScope(
   project: Project,
   limits: Limits,
 ): Promise<Scope> {
-  const scope: Scope = { named: [], found: [] };
+  const scope = scopeOf({});
   for (const given of request.paths ?? []) {
     if (!given.trim()) throw new Refusal("paths: an empty path names nothing.");
     // A real name such as [id].py is no pattern.
     if (existsSync(resolve(project.root, given)) || !isDynamicPattern(given)) {
-      scope.named.push(await project.resolve(given, "paths", limits));
+      const path = await project.resolve(given, "paths", limits);
+      scope[path === project.root ? "areas" : "named"].push(path);
       continue;
     }
     const ignore = INSTALLED_GLOBS;
@@ -57,8 +66,8 @@ export async function findScope(
     for (const file of files)
       scope.found.push(project.areaOf(file) ? file : await project.resolve(file, "paths", limits));
   }
-  if (!request.changedOnly) return request.paths?.length ? scope : { named: [project.root], found: [] };
+  if (!request.changedOnly) return request.paths?.length ? scope : scopeOf({ areas: [project.root] });
   // As in python-mcp, this overrides the paths.
   const changes = await WorkTreeChanges.since(undefined, project.git(project.root, limits));
-  return { named: [], found: (await changes.files()).filter(reads) };
+  return scopeOf({ found: (await changes.files()).filter(reads) });
 }

@@ -1,63 +1,137 @@
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Finding } from "../model/findings.ts";
-import { Refusal } from "../model/refusal.ts";
-import { readTsconfig, tsconfigAt } from "../project/tsconfig.ts";
+import type { Folder } from "../project/folder.ts";
+import { dependsOn, findPackage, isAtLeast } from "../project/node-package.ts";
+import { pnpFileOf } from "../project/plug-n-play.ts";
+import { tsconfigAt } from "../project/tsconfig.ts";
 import { withScratch } from "../system/scratch.ts";
-import { type Checker, type Report, SCRIPT_FILES } from "./checker.ts";
-import { nodeProgram } from "./programs.ts";
+import { type CheckCommand, type Checker, type CheckJob, type Program, type Report, SCRIPT_FILES } from "./checker.ts";
+import { hasFlag, valuesOf, without } from "./flags.ts";
+import { withBuildCopy } from "./tsc-build-copy.ts";
+import { needsBuild, projectsOf } from "./tsc-projects.ts";
 
 /** tsc has no machine format. This is the one that editors have parsed since its first version. */
 const DIAGNOSTIC = /^(.+?)\((\d+),(\d+)\): error (TS\d+): (.*(?:\r?\n +.*)*)/gm;
-const NO_FILE = /^error TS\d+.*/gm;
+const NO_FILE = /^error TS\d+.*(?:\r?\n +.*)*/gm;
 const CANNOT_RUN = /^TS(1[01]\d\d|2304|2552)$/;
+const PROJECT = /^(-p|--project)$/;
+const BUILD = /^(-b|--build)$/;
 
-export const tsc: Checker = {
-  name: "tsc",
-  tool: "tsc",
+const shared = {
   kind: "types",
+  syntax: {
+    valued:
+      /^(-p|--(project|out(Dir|File)?|declarationDir|rootDirs?|baseUrl|typeRoots|types|lib|tsBuildInfoFile|generate\w+))$/i,
+    dropped:
+      /^(-[wivf]|--(noEmit|emitDeclarationOnly|out(Dir|File)?|declarationDir|tsBuildInfoFile|incremental|watch|preserveWatchOutput|pretty|verbose|force|generate\w+|(extended)?diagnostics|list(Emitted)?Files|explainFiles|traceResolution|locale))$/i,
+    other: /^--(clean|dry|init|showConfig|listFilesOnly|noCheck)$/i,
+  },
   files: SCRIPT_FILES,
   takes: "config",
   perPackage: true,
   needsConfig: true,
   stopsAt: /^TS(1(0\d\d|1[0-3]\d|16[01]|43[45])|17\d{3})$/,
-  isConfiguredIn: (folder) => folder.has(/^tsconfig\.json$/),
-  program: (place) => nodeProgram("typescript", "tsc", place),
-  async check({ run }, job) {
-    const report: Report & { findings: Finding[] } = { exitCode: 0, stderr: "", findings: [] };
-    let uncovered = job.mustCover ?? [];
-    for (const project of projectsOf(join(job.folder.path, "tsconfig.json"), new Set())) {
-      const { exitCode, stdout, stderr } = await withScratch((scratch) =>
-        run([
-          ...["--project", project, "--noEmit", "--pretty", "false"],
-          // An incremental project writes its build information even with --noEmit.
-          ...["--incremental", "--tsBuildInfoFile", job.tree.stateFor("tsc", project, scratch)],
-          ...(uncovered.length > 0 ? ["--listFiles"] : []),
-        ]),
-      );
-      const listed = new Set(stdout.split(/\r?\n/).map((line) => resolve(job.folder.path, line)));
-      uncovered = uncovered.filter((file) => !listed.has(file));
-      const findings = [...stdout.matchAll(DIAGNOSTIC)].map(toFinding);
-      const general = stdout.match(NO_FILE)?.join("\n");
-      if (general || (exitCode !== 0 && findings.length === 0)) return { exitCode, stderr: general ?? stdout + stderr };
-      report.findings = report.findings.concat(findings);
-      // It exits 1 or 2 by whether it would have written output.
-      if (exitCode !== 0) report.exitCode = 1;
-    }
-    const missed = uncovered[0] && job.folder.project.relative(uncovered[0]);
-    if (missed) throw new Refusal(`tsc does not check ${missed}: tsconfig.json leaves it out.`);
-    return report;
+  includes(outer: CheckCommand, inner: CheckCommand): boolean {
+    const [all, own] = [outer, inner].map((command) => projectsOf(configsOf(command)).map(({ path }) => path));
+    return Boolean(own?.length && own.every((path) => all?.includes(path)));
+  },
+  check,
+} as const;
+
+const uses = (folder: Folder, name: string): boolean => dependsOn(folder.manifest, name);
+
+export const tsc: Checker = {
+  ...{ ...shared, name: "tsc", tool: "tsc", npm: "typescript" },
+  isConfiguredIn: (folder) => folder.has("tsconfig.json") && !uses(folder, "vue-tsc") && !uses(folder, "svelte-check"),
+  async check(program, job) {
+    const report = await check(program, job);
+    const hasComponents = uses(job.folder, "vue") && [...job.folder.walk(4)].some((file) => file.endsWith(".vue"));
+    const isBlind = hasComponents && !uses(job.folder, "vue-tsc");
+    return isBlind ? { ...report, note: "tsc does not read .vue files. vue-tsc does." } : report;
   },
 };
 
-/** A config and those that it refers to. One that only refers to others checks nothing by itself. */
-function projectsOf(config: string, seen: Set<string>): string[] {
-  if (seen.has(config)) return [];
-  seen.add(config);
-  const { references: listed = [], files, include } = readTsconfig(config);
-  const references = listed.map(({ path }) => tsconfigAt(resolve(dirname(config), path)));
-  const onlyRefers = references.length > 0 && (files ?? include) && !files?.length && !include?.length;
-  return [...references.flatMap((reference) => projectsOf(reference, seen)), ...(onlyRefers ? [] : [config])];
+export const vueTsc: Checker = {
+  ...{ ...shared, name: "vue-tsc", tool: "vue-tsc", npm: "vue-tsc" },
+  replaces: ["tsc"],
+  isConfiguredIn: (folder) => folder.has("tsconfig.json") && uses(folder, "vue-tsc"),
+};
+
+/** None if the command names source files instead. */
+function configsOf({ flags, paths, folder }: Pick<CheckCommand, "flags" | "paths" | "folder">): string[] {
+  const isBuild = hasFlag(flags, BUILD);
+  if (!isBuild && paths.length > 0) return [];
+  const given = [...valuesOf(flags, PROJECT), ...valuesOf(flags, BUILD), ...paths];
+  const nearest = folder.nearest((each) => each.has("tsconfig.json") && each.path) ?? folder.path;
+  return given.length > 0
+    ? given.map((path) => tsconfigAt(resolve(folder.path, path)))
+    : [join(nearest, "tsconfig.json")];
 }
+
+async function check(program: Program, job: CheckJob): Promise<Report> {
+  const configs = configsOf(job);
+  const projects = projectsOf(configs);
+  const flags = without(without(job.flags, PROJECT), BUILD).flat();
+  const own = ["--pretty", "false", ...(job.mustCover?.length ? ["--listFiles"] : [])];
+  if (configs.length === 0) return reportOf([await program.run([...flags, "--noEmit", ...own, ...job.paths])], job);
+
+  // Yarn finds archived packages only for files in the project's own folder.
+  const canCopy = !pnpFileOf(job.folder.path);
+  if (canCopy && needsBuild(projects)) {
+    // Most other flags are refused in build mode.
+    const forBuild = hasFlag(job.flags, BUILD) ? flags : [];
+    const result = await withBuildCopy(projects, job, async ({ inCopy, toWorkTree, isStale }) => {
+      const force = isStale || job.mustCover?.length ? ["--force"] : [];
+      const built = await program.run(["--build", ...configs.map(inCopy), ...forBuild, ...force, ...own], {
+        cwd: inCopy(job.folder.path),
+      });
+      return { ...built, stdout: toWorkTree(built.stdout) };
+    });
+    const goesOn =
+      isAtLeast(findPackage("typescript", job.folder)?.version ?? "6", "5.6") && !flags.includes("--stopBuildOnErrors");
+    const report = reportOf([result], job);
+    const isCutShort = !goesOn && report.findings?.length;
+    return isCutShort ? { ...report, cutShort: "tsc skips the projects that refer to one with errors." } : report;
+  }
+
+  const results = [];
+  for (const { path } of projects) {
+    // An incremental project writes its build information even with --noEmit.
+    const state = (scratch: string): string[] => [
+      "--incremental",
+      "--tsBuildInfoFile",
+      job.tree.stateFor("tsc", path + flags.join(), scratch),
+    ];
+    results.push(
+      await withScratch((scratch) => program.run(["--project", path, ...flags, "--noEmit", ...own, ...state(scratch)])),
+    );
+  }
+  const note = needsBuild(projects) ? "Project references were read from their last build." : undefined;
+  return { ...reportOf(results, job), note };
+}
+
+function reportOf(results: (Pick<Report, "exitCode" | "stderr"> & { stdout: string })[], job: CheckJob): Report {
+  const findings = new Map<string, Finding>();
+  for (const { exitCode, stdout, stderr } of results) {
+    const found = [...stdout.matchAll(DIAGNOSTIC)];
+    // After an error in its options it checks no type.
+    const refusals = [
+      ...(stdout.match(NO_FILE) ?? []),
+      ...found.flatMap(([text, file]) => (isConfig(file) ? text : [])),
+    ];
+    if (refusals.length > 0 || (exitCode !== 0 && found.length === 0) || exitCode === undefined)
+      return { exitCode, stderr: refusals.join("\n") || stdout + stderr };
+    for (const match of found) findings.set(match[0], toFinding(match));
+  }
+  const listed = new Set(
+    results.flatMap(({ stdout }) => stdout.split(/\r?\n/)).map((line) => resolve(job.folder.path, line)),
+  );
+  const uncovered = job.mustCover?.filter((file) => !listed.has(file));
+  // It exits 1 or 2 by whether it would have written output.
+  return { exitCode: Number(findings.size > 0), stderr: "", findings: [...findings.values()], uncovered };
+}
+
+const isConfig = (file = ""): boolean => /[jt]sconfig[^\\/]*\.json$/.test(file);
 
 function toFinding([, file = "", line, column, rule = "", message = ""]: RegExpExecArray): Finding {
   const breaks = CANNOT_RUN.test(rule) || undefined;

@@ -1,6 +1,7 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import { type Checker, PYTHON_FILES } from "./checker.ts";
-import { fromJson, pythonProgram } from "./programs.ts";
+import { hasFlag, without } from "./flags.ts";
+import { fromJson } from "./programs.ts";
 
 interface Diagnostic {
   check_name: string;
@@ -13,17 +14,26 @@ export const ty: Checker = {
   name: "ty",
   tool: "ty_check",
   kind: "types",
+  isPython: true,
+  syntax: {
+    subcommands: /^check$/,
+    valued:
+      /^(-c|--(project|python|venv|typeshed|extra-search-path|config(-file)?|exclude|baseline|output-format|color))$/,
+    dropped: /^(-[Wqv]+|--(fix|watch|output-format|color|quiet|verbose))$/,
+    other: /^--(add-ignore|update-baseline)$/,
+  },
   files: PYTHON_FILES,
   isConfiguredIn: (folder) => folder.has(/^ty\.toml$/) || folder.hasToolTable("ty"),
-  program: (place) => pythonProgram("ty", place),
   async check({ run, python }, job) {
     const config = job.folder.text("ty.toml", "pyproject.toml");
     const namesPython = /^\s*(environment\.)?python\s*=\s*["'](?![\^~<>=\d*])/m.test(config);
-    const command = ["check", ...(python && !namesPython ? ["--python", python] : [])];
-    const excludes = job.keepExcludes ? ["--force-exclude"] : [];
+    const pointsAtPython = python && !namesPython && !hasFlag(job.flags, /^--(python|venv)$/);
+    const flags = job.origin === "stated" ? job.flags : without(job.flags, /^--(no-)?force-exclude$/);
+    const command = ["check", ...(pointsAtPython ? ["--python", python] : []), ...flags.flat()];
+    const excludes = job.origin === "found" ? ["--force-exclude"] : [];
     const args = [...command, "--output-format=gitlab", ...excludes, ...job.paths];
     // With this variable, the GitLab format gives paths from another folder.
-    const result = await run(args, { CI_PROJECT_DIR: undefined });
+    const result = await run(args, { env: { CI_PROJECT_DIR: undefined } });
     const findings = fromJson(result.stdout, (all: Diagnostic[]) => all.map(toFinding));
 
     const inNotebooks = findings?.filter(({ file }) => file.endsWith(".ipynb")) ?? [];
@@ -32,7 +42,14 @@ export const ty: Checker = {
       locateInCells(inNotebooks, (await run([...command, "--output-format=concise", ...notebooks])).stdout);
     }
     const foundNone = /No python files found/i.test(result.stderr);
-    return { ...result, findings, note: foundNone ? "ty found no Python file to check." : undefined };
+    // Since 1.0 that is its default.
+    const allowsWarnings = hasFlag(flags, /^--exit-zero-on-warning$/) || /error-on-warning\s*=\s*false/.test(config);
+    return {
+      ...result,
+      findings,
+      failsOnWarnings: !allowsWarnings,
+      note: foundNone ? "ty found no Python file to check." : undefined,
+    };
   },
 };
 

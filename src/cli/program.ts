@@ -14,7 +14,7 @@ import { executeTests } from "../tools/execute-tests.ts";
 import { LongCalls } from "../tools/long-calls.ts";
 import { merge } from "../tools/merge.ts";
 import { errorReply } from "../tools/tool.ts";
-import { verify } from "../tools/verify.ts";
+import { verifyCommand } from "../tools/verify.ts";
 import { CLIENTS } from "./init/clients.ts";
 import { addSkillCommand } from "./skill.ts";
 import { addToolCommand, collect, print, type ToolCommand } from "./tool-command.ts";
@@ -37,7 +37,7 @@ const COMMANDS: ToolCommand[] = [
     positional: "paths",
   },
   { name: "types", tool: checkCommand("types", "Run the project's type checkers."), positional: "paths" },
-  { name: "verify", tool: verify, positional: "path", newOnly: true },
+  { name: "verify", tool: verifyCommand, positional: "path" },
   { name: "details", tool: details, positional: "id" },
   { name: "doctor", tool: doctor, positional: "path" },
 ];

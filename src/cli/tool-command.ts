@@ -15,7 +15,6 @@ export interface ToolCommand {
   positional: string;
   shortFlags?: Record<string, string>;
   junit?: boolean;
-  newOnly?: boolean;
 }
 
 interface Property {
@@ -44,7 +43,6 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
   if ("args" in properties) command.addHelpText("after", "\nWhat follows -- goes to the runner.");
   command.option("--json", "Print the result's fields, with nothing grouped or cut");
   if (spec.junit) command.option("--junit <file>", "Also write JUnit XML");
-  if (spec.newOnly) command.option("--new-only", "Let the exit code follow the new problems alone");
 
   command.action(async (words: string | string[] | undefined) => {
     const flags = command.optsWithGlobals();
@@ -67,7 +65,7 @@ export function addToolCommand(program: Command, spec: ToolCommand, afterDashes:
     const reply = await callTool(spec.tool, given, caller);
     clearProgress();
     print(reply, flags.json);
-    if (flags.newOnly && reply.statusOfNew) process.exitCode = exitCodeFor(reply.statusOfNew);
+    if (reply.exitStatus) process.exitCode = exitCodeFor(reply.exitStatus);
     if (flags.junit && reply.junit) writeReport(flags.junit, reply.junit());
   });
 }

@@ -47,8 +47,9 @@ async function runJob(runner: AnyRunner, job: Job & Execution, newResults: () =>
     const { tracing, ...watched } = await runEnough(runner, job, { launch, standby, newResults });
     const { results, decoder, ending } = watched;
     const { tally } = results;
-    if (!job.listing) exitCode = ending.exitCode ?? 1;
-    if (job.needsFloorVerdict && tally.failures.length > 0 && tally.finished && launch.checkFloor)
+    const hasFailures = tally.finished && tally.failures.length > 0;
+    if (!job.listing) exitCode = job.excusesFailures && hasFailures ? 0 : (ending.exitCode ?? 1);
+    if (job.needsFloorVerdict && tally.finished && ending.exitCode !== 0 && launch.checkFloor)
       tally.add({ type: "floor", state: (await launch.checkFloor()) ? "met" : "missed" });
     const late = await cleanUp(job, exitCode);
     for (const event of [...tracing.events(), ...(launch.events ?? [])]) tally.add(event);

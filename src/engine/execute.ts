@@ -57,7 +57,7 @@ export async function executeSuites(suites: readonly Suite[], batch: Batch): Pro
         }
         if (isOver()) break;
       }
-      return runs.slice(first).every(({ status }) => isGreen(status));
+      return runs.slice(first).every(({ status }) => isGreen(status) || (batch.excusesFailures && status === "failed"));
     });
     executed.scripts.push(script);
   }

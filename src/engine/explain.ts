@@ -21,6 +21,7 @@ export interface RunEnd {
 }
 
 const OUTPUT_SHOWN = { characters: 1500, lines: 20 };
+const PASSING_TEST = /^\s*([✔✓√▶]|ok \d|# Subtest: |[#ℹ] fail 0$)/;
 const COMPLAINT = /error|fail|threshold|not reached|not met|obsolete|unused/i;
 
 /** Why a run ended as it did, where its failures do not already say so. */
@@ -59,6 +60,8 @@ function reasons(end: RunEnd): (string | false | undefined)[] {
       if (end.stacks[0] && tally.failures.some(({ phase }) => phase === "crash")) {
         return [`A worker died${location(end)}`, unrun];
       }
+      if (tally.failures.length === 0 && tally.floors.missed > 0)
+        return [`No test failed, but ${exit}:`, missedFloor(end)];
       if (tally.failures.length === 0) return [`No test failed, but ${exit}:`, complaints(output)];
       return [unrun && tally.stopReason, tally.running.size > 0 && `Cut off${location(end)}`, unrun, missedFloor(end)];
     case "error":
@@ -73,7 +76,12 @@ function reasons(end: RunEnd): (string | false | undefined)[] {
 
 /** Only the terminal text says by how much. */
 const missedFloor = ({ output, tally }: RunEnd): string | false =>
-  /^(FAIL Required test coverage|Jest: .*threshold|ERROR: Coverage for ).{0,200}/m.exec(output)?.[0] ??
+  output
+    .match(
+      /^(FAIL Required test coverage|Jest: .*threshold|ERROR: Coverage for |\W*Error: [\d.]+% \w+ coverage).{0,200}/gm,
+    )
+    ?.slice(0, 4)
+    .join("\n") ??
   (tally.floors.missed > 0 && "The coverage floor was missed.");
 
 /** The test or file that was running, and the line that it was on. */
@@ -94,7 +102,10 @@ function location({ tally, stacks }: RunEnd): string {
 function complaints(output: string): string {
   const lines = output.split("\n").slice(-60);
   const found = lines.filter(
-    (line) => COMPLAINT.test(line) && !/^[\s=]*(Tests?|Test \w+:?)?\s*\d+ (passed|skipped)/.test(line),
+    (line) =>
+      COMPLAINT.test(line) &&
+      !PASSING_TEST.test(line) &&
+      !/^[\s=]*(Tests?|Test \w+:?)?\s*\d+ (passed|skipped)/.test(line),
   );
   return tail(found.length > 0 ? found.join("\n") : output, { characters: 800, lines: 10 });
 }

@@ -64,7 +64,7 @@ export class Results {
 
     const attempt = tally.attempt(ending, exit.meaning);
     attempt.fatal ||= tally.missing.length > 0 && !allowsMissing;
-    attempt.complete &&= attempt.failures < (options.maxfail ?? Infinity);
+    attempt.complete &&= attempt.failures < (options.maxfail ?? Infinity) && !late?.ending;
     // A failure that is now skipped, as behind an `.only`, has not been rerun.
     if (allowsMissing) attempt.outcomes -= tally.counts.skipped;
     const status = decide({ attempts: [attempt] });

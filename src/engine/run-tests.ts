@@ -19,6 +19,7 @@ import { FailedTests } from "./last-failed.ts";
 import { ignoredFiles, reachedByNone, uncollectedFiles } from "./named-tests.ts";
 import { withScriptOutcomes } from "./outer-script.ts";
 import { planSuites, type Selection } from "./plan.ts";
+import { watchCommit } from "./seen-on-commit.ts";
 import type { Suite, SuiteRun } from "./suite.ts";
 
 export interface TestRequest extends Selection {
@@ -31,6 +32,7 @@ export interface TestRequest extends Selection {
   /** Of a larger call that this is part of. */
   limits?: Limits;
   needsFloorVerdict?: boolean;
+  excusesFailures?: boolean;
 }
 
 export interface Caller {
@@ -56,7 +58,7 @@ export function limitsFor({ timeoutSeconds, path = "." }: Timing, { project, ...
 /** Runs, or lists, every suite that the request reaches in the work tree, one after another within one time limit. */
 export async function runTests(request: TestRequest, caller: Caller): Promise<TestRun> {
   const { project, standbys, unabridged, onProgress } = caller;
-  const { options, listing, verbosity, showsOutput, needsFloorVerdict, lastFailed, nodeIds } = request;
+  const { options, listing, verbosity, showsOutput, needsFloorVerdict, excusesFailures, lastFailed, nodeIds } = request;
   const limits = request.limits ?? limitsFor({ ...request, path: request.path ?? nodeIds?.[0] }, caller);
   if (options.changed_only && caller.record === false)
     throw new Refusal("changed_only needs the record, which --no-record turns off.");
@@ -72,6 +74,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   const asksForAll = !lastFailed && !nodeIds?.length && !request.framework;
   const batch: Batch = {
     ...{ tree, limits, options, listing, verbosity, showsOutput, needsFloorVerdict, standbys, unabridged, onProgress },
+    excusesFailures,
     wholeOf: asksForAll ? realPath(resolve(project.root, request.path ?? ".")) : undefined,
     // A record that cannot be written may have missed a failure.
     record: caller.record !== false && !listing && !options.coverage && !project.cache.problem(),
@@ -79,7 +82,11 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
     followsRenames: lastFailed,
     onSuite: listing ? undefined : (...ran) => failedTests.update(...ran),
   };
-  return oneResult(await executeSuites(suites, batch), batch);
+  const store = listing ? undefined : watchCommit(suites[0]?.folder.path ?? project.root, project, limits);
+  const run = oneResult(await executeSuites(suites, batch), batch);
+  const isUsual = Object.entries(options).every(([name, value]) => value === undefined || name === "changed_only");
+  await store?.(run, isUsual && batch.wholeOf === project.root);
+  return run;
 }
 
 /** The suites' results as one, which also says what they left out. */

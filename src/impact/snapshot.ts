@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync, readlinkSync, type Stats } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { dirname, sep } from "node:path";
 import { isEnvironment, isNamedAs } from "../project/ignore.ts";
+import { installMarkersIn } from "../project/node-package.ts";
 import { digest } from "../system/cache.ts";
 import { attempt, entriesOf, statOf, upwards } from "../system/files.ts";
 
@@ -23,8 +24,6 @@ export type Snapshot = Map<string, FileState>;
 export const MOST_FILES = 50_000;
 const MOST_HASHED_BYTES = 1_000_000;
 const COARSEST_CLOCK_MS = 2000;
-/** What package managers rewrite on every install. */
-const INSTALL_MARKERS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
 const INSTALLED = /[\\/](site|dist)-packages[\\/]/;
 
 export const FOLDER = "folder";
@@ -87,9 +86,6 @@ function hashOf(path: string, stats: Stats): string | undefined {
   if (stats.size > MOST_HASHED_BYTES) return undefined;
   return attempt(() => `${stats.mode} ${createHash("sha1").update(readFileSync(path)).digest("base64")}`);
 }
-
-export const installMarkersIn = (folder: string): string[] =>
-  INSTALL_MARKERS.map((name) => join(folder, "node_modules", name));
 
 export interface Change {
   path: string;

@@ -7,6 +7,8 @@ export interface Fact {
   found?: string;
   /** Why this one. */
   reason?: string;
+  /** A checker's command, as the project states it. */
+  command?: string;
   /** Worth knowing, though nothing is missing. */
   note?: string;
   /** What is wrong, and how to fix it. */

@@ -1,18 +1,34 @@
+// Tells a new failure from an old one, given a run of the base.
+
+import type { Frame } from "../../protocol/events.ts";
+import { type Edits, placeAfter, placeAtBase } from "./finding-ages.ts";
 import { groupBy } from "./group-by.ts";
-import { isWithin } from "./ids.ts";
+import { functionOf, isWithin } from "./ids.ts";
 import type { Failure, Since, TestRun } from "./results.ts";
 import { isError } from "./status.ts";
 import { firstLine } from "./text.ts";
 
-const ASSERTION = /^(assert |AssertionError|Error: expect|expect\(|Failed: )/;
+const ASSERTION = /^(assert\b|AssertionError|(Error: )?expect\(|Failed: )/;
 
 export interface BaseRun {
   run: TestRun;
   interrupted: readonly string[];
-  /** The copy lacks ignored files, so a test may fail there for that alone. */
-  isPartial: boolean;
-  /** Whether a failure at the base passed through the user's own work tree. */
-  usedWorkTree(failure: Failure): boolean;
+}
+
+/** What the change did to the files that failures name. */
+export interface Sources extends Pick<Edits, "patchOf"> {
+  /** The name that a file had at the base. */
+  formerName(file: string): string;
+  /** Whether no other line of the file, then or now, has this text. */
+  isUnique(file: string, source: string): boolean;
+}
+
+/** A failure's age, if the run shows it, and the failure at the base that it was compared with. */
+export interface Comparison {
+  since?: Since;
+  atBase?: Failure;
+  /** The run has the test. */
+  hasRun?: boolean;
 }
 
 const testKey = (id: string, project?: string): string => `${id}\0${project ?? ""}`;
@@ -20,9 +36,47 @@ const testKey = (id: string, project?: string): string => `${id}\0${project ?? "
 export const byTest = (failures: readonly Failure[]): Map<string, Failure[]> =>
   groupBy(failures, ({ id, project }) => testKey(id, project));
 
-/** Gives the ages of one test's failures, by its id at the base. Failures that share an id are matched in pairs. */
-export function classifierFor(baseRun: BaseRun): (failures: readonly Failure[], id: string) => (Since | undefined)[] {
-  const { run, interrupted } = baseRun;
+export const headline = ({ message }: Failure): string => firstLine(message).slice(0, 160);
+
+/** The error without its values. What keeps a whole file from loading has to be the very same. */
+export function kindOf(failure: Failure): string {
+  const line = headline(failure);
+  if (failure.phase === "load") return line;
+  if (ASSERTION.test(line) && failure.at) return "assertion";
+  return line.replace(
+    /'(?:\\.|[^'\\])*('|$)|"(?:\\.|[^"\\])*("|$)|`[^`]*`|\S*[\\/]\S+|0x[\da-f]+|-?\d+(?:\.\d+)?/gi,
+    "_",
+  );
+}
+
+/** The same line of the test, the same line of the source, and the same kind of error. */
+export function isSameFailure(atBase: Failure, now: Failure, sources: Sources): boolean {
+  const isSameLine = (a: Frame | undefined, b: Frame | undefined, mayBeEdited: boolean): boolean => {
+    if (!a || !b) return a === b;
+    if (a.file !== sources.formerName(b.file)) return false;
+    const hunks = sources.patchOf(b.file)?.hunks;
+    const [before, after] = [placeAtBase(a.line, hunks), placeAfter(b.line, hunks)];
+    // Two calls on one line differ by their column.
+    if (before === after && typeof before === "number") return !a.column || !b.column || a.column === b.column;
+    if (a.source && a.source === b.source) return sources.isUnique(b.file, a.source);
+    const hunk = hunks?.find(({ first, added }) => b.line >= first && b.line < first + added);
+    return (
+      mayBeEdited && before === after && hunk?.added === 1 && hunk.removed === 1 && headline(atBase) === headline(now)
+    );
+  };
+  return (
+    atBase.phase === now.phase &&
+    kindOf(atBase) === kindOf(now) &&
+    isSameLine(atBase.at, now.at, false) &&
+    isSameLine(atBase.origin, now.origin, true)
+  );
+}
+
+/** Compares one test's failures, by its id at the base. Failures that share an id are matched in pairs. */
+export function comparerFor(
+  { run, interrupted }: BaseRun,
+  sources: Sources,
+): (failures: readonly Failure[], id: string) => Comparison[] {
   const failed = byTest(run.failures);
   const ran = new Set(run.tests.map(({ id, project }) => testKey(id, project)));
   const isComplete = !isError(run.status) && Boolean(run.suites[0]?.attempts?.[0]?.complete);
@@ -31,31 +85,51 @@ export function classifierFor(baseRun: BaseRun): (failures: readonly Failure[], 
     const key = testKey(id, failures[0]?.project);
     const left = [...(failed.get(key) ?? [])];
     const pairs = new Map<Failure, Failure | undefined>();
-    for (const fits of [isSame, (a: Failure, b: Failure) => a.phase === b.phase]) {
+    const isSame = (atBase: Failure, now: Failure): boolean => isSameFailure(atBase, now, sources);
+    const isVerySame = (atBase: Failure, now: Failure): boolean =>
+      isSame(atBase, now) && headline(atBase) === headline(now);
+    for (const fits of [isVerySame, isSame, (a: Failure, b: Failure) => a.phase === b.phase]) {
       for (const now of failures.filter((each) => !pairs.has(each))) {
-        const at = left.findIndex((then) => fits(then, now));
+        const at = left.findIndex((atBase) => fits(atBase, now));
         if (at >= 0) pairs.set(now, left.splice(at, 1)[0]);
       }
     }
     const wasReached = (): boolean =>
       ran.has(key) || (isComplete && !interrupted.includes(id) && !run.failures.some((each) => isWithin(id, each.id)));
     return failures.map((now) => {
-      const then = pairs.get(now);
-      if (then) return isOld(then, now, baseRun) ? "base" : undefined;
+      const atBase = pairs.get(now);
+      if (atBase)
+        return {
+          atBase,
+          hasRun: true,
+          since: isSame(atBase, now) ? "base" : gotFurther(atBase, now, sources) ? "new" : undefined,
+        };
       // It may have failed there before it got this far.
-      return wasReached() && left.every(({ phase }) => phase?.startsWith("subtest")) ? "new" : undefined;
+      return {
+        hasRun: ran.has(key),
+        since: wasReached() && left.every(({ phase }) => phase?.startsWith("subtest")) ? "new" : undefined,
+      };
     });
   };
 }
 
-const isSame = (a: Failure, b: Failure): boolean =>
-  a.phase === b.phase && firstLine(a.message) === firstLine(b.message);
-
-/** A partial copy of the base can cause errors of its own, so there only the very same error counts as old. */
-function isOld(then: Failure, now: Failure, { isPartial, usedWorkTree }: BaseRun): boolean {
-  if (usedWorkTree(then)) return false;
-  if (isSame(then, now)) return true;
-  const kindOf = ({ message, at, origin }: Failure): string =>
-    [/^[\w.]*/.exec(message), at?.source, origin?.source].join();
-  return !isPartial && (ASSERTION.test(then.message) || kindOf(then) === kindOf(now));
+/** At the base, the test got past the line at which it fails now. */
+function gotFurther({ at: atBase }: Failure, { at: now }: Failure, sources: Sources): boolean {
+  const line = now && placeAfter(now.line, sources.patchOf(now.file)?.hunks);
+  return atBase !== undefined && typeof line === "number" && line < atBase.line;
 }
+
+/**
+ * The failures of a run whose ids are not in another run of the same code, as when a parameter is random.
+ * They are grouped by `unstableKey`.
+ */
+export function unstableFailures(run: TestRun, again: TestRun): Map<string, Failure[]> {
+  const known = new Set([...again.tests, ...again.failures].map(({ id }) => id));
+  return groupBy(
+    run.failures.filter(({ id }) => !known.has(id)),
+    ({ id, file }) => unstableKey(id, file),
+  );
+}
+
+/** A JavaScript test's name has no fixed part, so only its file and its failing line tell which it is. */
+export const unstableKey = (id: string, file: string): string => (functionOf(id) === id ? file : functionOf(id));

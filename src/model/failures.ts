@@ -97,7 +97,7 @@ function causeKey(message: string, origin: Frame | undefined): string {
 
 /** Just enough to count, group and rerun a failure. `shared` holds one copy of each text that failures repeat. */
 export function abridge(failure: Failure, shared: Map<string, string>): Failure {
-  const { id, file, project, phase, message, at, causeKey } = failure;
+  const { id, file, project, phase, message, at, origin, causeKey } = failure;
   const once = (text: string): string => shared.get(text) ?? (shared.set(text, text).get(text) as string);
   const short = once(detached(cut(firstLine(message), 160)));
   return {
@@ -107,6 +107,7 @@ export function abridge(failure: Failure, shared: Map<string, string>): Failure 
     phase,
     message: short,
     at: at && { file, line: at.line },
+    origin: origin && { file: once(origin.file), line: origin.line },
     causeKey: once(causeKey),
     abridged: true,
   };

@@ -62,15 +62,16 @@ export function oldAmong(findings: readonly Quoted[], atBase: readonly Quoted[],
 }
 
 /** Line numbers in a message move too. */
-const kindOf = ({ rule, message }: Finding): string => `${rule} ${message.replace(/(line |\w:)\d+(:\d+)?/gi, "$1_")}`;
+const kindOf = ({ rule, message, warning = false }: Finding): string =>
+  `${rule} ${warning} ${message.replace(/(line |\w:)\d+(:\d+)?/gi, "$1_")}`;
 
 /** A place is a line of the base, or the hunk that replaced it. */
-function placeAtBase(line = 0, hunks: readonly Hunk[] = []): number | string {
+export function placeAtBase(line = 0, hunks: readonly Hunk[] = []): number | string {
   const at = hunks.findIndex(({ oldFirst, removed }) => line >= oldFirst && line < oldFirst + removed);
   return at < 0 ? line : `hunk ${at}`;
 }
 
-function placeAfter(line = 0, hunks: readonly Hunk[] = []): number | string {
+export function placeAfter(line = 0, hunks: readonly Hunk[] = []): number | string {
   const at = hunks.findIndex(({ first, added }) => line >= first && line < first + added);
   const before = hunks.filter(({ first }) => first < line);
   return at < 0 ? before.reduce((moved, { added, removed }) => moved - added + removed, line) : `hunk ${at}`;

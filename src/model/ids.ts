@@ -18,6 +18,9 @@ export function splitId(id: string): { file: string; name?: string } {
 
 export const nameIn = (id: string): string => splitId(id).name ?? id;
 
+/** The id without a parametrised test's parameters. */
+export const functionOf = (id: string): string => id.replace(/(::[\p{L}\p{N}_:]+)\[.*\]$/su, "$1");
+
 /** Whether `id` is the test `outer`, or lies in the file, class, suite or parametrised function that it names. */
 export function isWithin(id: string, outer: string): boolean {
   return id === outer || [SEPARATOR, "/", " > ", "["].some((joint) => id.startsWith(outer + joint));

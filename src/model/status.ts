@@ -36,6 +36,8 @@ export interface Attempt {
   complete: boolean;
   /** Each coverage floor that applies was seen to be met. */
   floorMet: boolean;
+  /** One was seen to be missed. */
+  floorMissed?: boolean;
 }
 
 export const NOTHING_SEEN: Attempt = {
@@ -49,6 +51,8 @@ export interface Facts {
   attempts?: readonly Attempt[];
   /** Each failure of the first attempt passed on a retry, or is not to count because the base has it too. */
   failuresExcused?: boolean;
+  /** The base misses the coverage floor too, and by as much. */
+  floorExcused?: boolean;
   /** The statuses of the suites or shards that the run is made of. */
   parts?: readonly RunStatus[];
   /** Those of the linters and type checkers. Clean checks do not make up for having no tests. */
@@ -77,10 +81,11 @@ export function decide(facts: Facts): RunStatus {
 }
 
 /** Failures hide whatever else the exit code stood for, so excusing them takes proof that there was nothing else. */
-function ofAttempts(first: Attempt, retries: readonly Attempt[], { failuresExcused }: Facts): RunStatus {
+function ofAttempts(first: Attempt, retries: readonly Attempt[], { failuresExcused, floorExcused }: Facts): RunStatus {
   const status = ofAttempt(first);
-  if (status !== "failed" || !failuresExcused || first.failures === 0) return status;
-  if (!first.complete || !first.floorMet) return status;
+  const isFloorExcused = floorExcused && first.floorMissed;
+  if (status !== "failed" || !failuresExcused || (first.failures === 0 && !isFloorExcused)) return status;
+  if (!first.complete || !(first.floorMet || isFloorExcused)) return status;
   return retries.slice(-1).every((last) => ofAttempt(last) === "passed") ? "passed" : "failed";
 }
 

@@ -206,6 +206,7 @@ export class Tally {
       loadErrors: this.loadErrors,
       unrun: this.unrun,
       complete: this.reachedAll && this.stopReason === undefined && this.unrun <= this.blocked.size,
+      floorMissed: this.floors.missed > 0,
       floorMet: this.floors.missed === 0 && this.floors.met >= this.floors.applies,
     };
   }

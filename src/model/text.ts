@@ -53,3 +53,7 @@ export type Part = string | number | false | undefined;
 export const asLines = (parts: readonly Part[]): string => parts.filter(Boolean).join("\n");
 export const asWords = (parts: readonly Part[]): string => parts.filter(Boolean).join(" ");
 export const joinLines = (...parts: Part[]): string | undefined => asLines(parts) || undefined;
+
+/** Words as a line for a POSIX shell. */
+export const asCommand = (words: readonly string[]): string =>
+  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");

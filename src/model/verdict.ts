@@ -1,3 +1,4 @@
+import type { Range } from "./coverage.ts";
 import type { Check } from "./findings.ts";
 import type { Since, TestRun } from "./results.ts";
 import { decide, type RunStatus } from "./status.ts";
@@ -8,6 +9,15 @@ export interface Verdict {
   checks: Check[];
   /** What could not be checked, or not be compared with the base. */
   notes: string[];
+  floor?: MissedFloor;
+  /** The status follows the new problems alone. */
+  newOnly?: boolean;
+}
+
+export interface MissedFloor {
+  since: Since;
+  /** Those of the changed lines if there are any, else those of the files that have lost coverage, else all. */
+  uncovered: { file: string; ranges: Range[] }[];
 }
 
 /** A problem of unknown age counts as new. */
@@ -16,21 +26,24 @@ export const isNew = ({ since }: { since?: Since }): boolean => since !== "base"
 const withChecks = (parts: RunStatus[] | undefined, checks: readonly RunStatus[]): RunStatus =>
   decide({ parts, checks, hasGaps: !parts && checks.length === 0 });
 
-export function statusOf({ tests, checks }: Verdict): RunStatus {
+export function statusOf(verdict: Verdict): RunStatus {
+  const { tests, checks, newOnly } = verdict;
+  if (newOnly) return statusOfNew(verdict);
   const ofChecks = checks.map(({ status }) => status);
   return withChecks(tests && [tests.status], ofChecks);
 }
 
 /** The status if the problems that the base has too were not there. */
-export function statusOfNew({ tests, checks }: Verdict): RunStatus {
-  const ofChecks = checks.map(({ status, findings, cutShort }): RunStatus => {
+export function statusOfNew({ tests, checks, floor }: Verdict): RunStatus {
+  const ofChecks = checks.map(({ status, findings, cutShort, failsOnWarnings }): RunStatus => {
     const errors = findings.filter(({ warning }) => !warning);
     // With no error, it was the warnings that failed it.
-    return status === "failed" && !cutShort && !(errors.length > 0 ? errors : findings).some(isNew) ? "passed" : status;
+    const causes = errors.length > 0 && !failsOnWarnings ? errors : findings;
+    return status === "failed" && !cutShort && !causes.some(isNew) ? "passed" : status;
   });
   if (tests?.status !== "failed" || tests.failures.some(isNew)) return withChecks(tests && [tests.status], ofChecks);
   const parts = tests.suites.map(({ attempts, status }) =>
-    attempts ? decide({ attempts, failuresExcused: true }) : status,
+    attempts ? decide({ attempts, failuresExcused: true, floorExcused: floor?.since === "base" }) : status,
   );
   return withChecks(parts, ofChecks);
 }

@@ -16,15 +16,22 @@ const installed = (python: string, ending: string): string[] =>
     entriesOf(folder).flatMap(({ name }) => (name.endsWith(ending) ? join(folder, name) : [])),
   );
 
-/** The local folders that were installed as a snapshot of the day, and not as editable. */
-export function snapshotInstalls(python: string): string[] {
-  return installed(python, ".dist-info").flatMap((info) => {
+/** The folder that each installed package has about itself. */
+export const installRecords = (python: string): string[] => installed(python, ".dist-info");
+
+function localInstalls(python: string, areEditable: boolean): string[] {
+  return installRecords(python).flatMap((info) => {
     const source = readJson<{ url: string; dir_info?: { editable?: boolean } }>(join(info, "direct_url.json"));
-    return source?.dir_info && !source.dir_info.editable
+    return source?.dir_info && Boolean(source.dir_info.editable) === areEditable
       ? (attempt(() => realPath(fileURLToPath(source.url))) ?? [])
       : [];
   });
 }
+
+/** The local folders that were installed as a snapshot of the day, and not as editable. */
+export const snapshotInstalls = (python: string): string[] => localInstalls(python, false);
+
+export const editableInstalls = (python: string): string[] => localInstalls(python, true);
 
 /** The folders that editable installs put on Python's path. */
 export const editableFolders = (python: string): string[] =>

@@ -78,8 +78,18 @@ export const managerName = (folder: Folder): string => folder.nearest(managerIn,
 export function requirePackage(name: string, folder: Folder): InstalledPackage {
   const found = findPackage(name, folder);
   if (found) return found;
+  throw new Refusal(notInstalled(name, folder));
+}
+
+export function notInstalled(name: string, folder: Folder): string {
   const declared = folder.upwards("").some(({ manifest }) => dependsOn(manifest, name));
   const add = `${folder.nearest(managerIn, "")?.add ?? "npm install -D"} ${name}`;
   const command = declared ? `${managerName(folder)} install (or ${add})` : add;
-  throw new Refusal(`${name} is not installed. Install it with: ${command}`);
+  return `${name} is not installed. Install it with: ${command}`;
 }
+
+/** What package managers rewrite on every install. */
+export const installMarkersIn = (folder: string): string[] =>
+  [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"].map((name) =>
+    join(folder, "node_modules", name),
+  );

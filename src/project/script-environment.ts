@@ -9,10 +9,10 @@ import { pnpFileOf, pnpOptions } from "./plug-n-play.ts";
 import { variablesFor } from "./settings.ts";
 
 /** The environment of a package script in `folder`: the project's commands come first, then its Node. */
-export function scriptEnvironment(folder: Folder, node: Interpreter): Env {
+export function scriptEnvironment(folder: Folder, node: Interpreter, inherited = folder.project.env): Env {
   const commands = upwards(folder.path).map((each) => join(each, "node_modules", ".bin"));
   const folders = [...commands.filter(existsSync), ...(node.path === OWN_NODE.path ? [] : [dirname(node.path)])];
-  return withPackages({ ...withPath(folder.project.env, folders), ...variablesFor(folder) }, folder.path);
+  return withPackages({ ...withPath(inherited, folders), ...variablesFor(folder) }, folder.path);
 }
 
 /** Lets Node find the packages of a Plug'n'Play project, also after a script has set its own NODE_OPTIONS. */

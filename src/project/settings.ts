@@ -18,6 +18,7 @@ const schema = z.object({
   timeout: z.number().positive().max(LONGEST_TIMEOUT_SECONDS).optional(),
   pretest: z.boolean().optional(),
   checkers: z.array(word).optional(),
+  commands: z.record(word, z.tuple([word], z.string().regex(/^[^\0]*$/), "must be a list of words")).optional(),
   rerun_all: z.array(word).optional(),
 });
 

@@ -1,8 +1,10 @@
-import { type Check, type CheckStatus, type Finding, UNFORMATTED } from "../model/findings.ts";
+import { type Check, type CheckStatus, FAILED, type Finding, UNFORMATTED } from "../model/findings.ts";
 import { groupBy } from "../model/group-by.ts";
 import { isWithin } from "../model/ids.ts";
-import { asLines, asWords, cut, plain, plural, some } from "../model/text.ts";
+import { asLines, asWords, cut, indent, plain, plural, some } from "../model/text.ts";
+import { isNew } from "../model/verdict.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking } from "./budget.ts";
+import { fixCall, fixCommands } from "./fixes.ts";
 
 /** Up to this many findings are each listed. */
 const MOST_LISTED = 30;
@@ -16,6 +18,7 @@ export interface CheckView {
   total: number;
   run?: string;
   output: string;
+  next?: string;
 }
 
 export function renderCheck(check: Check, runId?: string): Rendered<CheckView> {
@@ -23,7 +26,8 @@ export function renderCheck(check: Check, runId?: string): Rendered<CheckView> {
   function* candidates(): Generator<Rendered<CheckView>> {
     for (const listing of outputsFromFullToBrief(check.findings, AIM)) {
       const output = withMessage(check, listing);
-      yield { data: viewOf(check, output, runId), text: asLines([heading, output]) };
+      const data = viewOf(check, output, runId);
+      yield { data, text: asLines([heading, output, data.next]) };
     }
   }
   return firstThatFits(candidates(), budgetFor());
@@ -37,10 +41,15 @@ export function wholeCheck(check: Check, runId?: string): object {
 export const withMessage = ({ message = "" }: Check, output: string): string =>
   plain(asLines([cut(message, 2000), output]));
 
-function viewOf({ status, exitCode, findings }: Check, output: string, runId?: string): CheckView {
+function viewOf(check: Check, output: string, runId?: string): CheckView {
+  const { status, exitCode, findings } = check;
   const run = findings.length > 0 ? runId : undefined;
   // A program written for python-mcp reads `output` whatever the status.
-  return { ...compact({ status, exit_code: exitCode, total: findings.length, run }), output };
+  return {
+    ...compact({ status, exit_code: exitCode, total: findings.length, run }),
+    output,
+    ...compact({ next: fixCall([[check, findings]]) }),
+  };
 }
 
 /** Texts for the findings, each shorter than the last. A summary stays within `aim` tokens. */
@@ -77,26 +86,57 @@ function mostUseful(rules: readonly Finding[][]): Finding[] {
     .map(({ finding }) => finding);
 }
 
-export function byFile(findings: readonly Finding[], longest = Infinity): string {
+/** `longest` is for a message, and for its notes. Diffs are shown only if asked for. */
+export function byFile(findings: readonly Finding[], longest = Infinity, withDiffs = false): string {
   const isBroken = (group: Finding[]): number => Number(group.some(({ breaks }) => breaks));
   const groups = [...groupBy(findings, ({ file }) => file)].sort(([, a], [, b]) => isBroken(b) - isBroken(a));
   const texts = groups.map(([file, group]) => {
-    if (group.every(({ rule }) => rule === UNFORMATTED)) return `${file} is not formatted`;
+    if (group.every(({ rule }) => rule === UNFORMATTED)) {
+      const age = group.every(({ since }) => since === "base") && "(old)";
+      return asLines([
+        asWords([`${file} is not formatted`, age]),
+        ...group.map(({ diff }) => withDiffs && diff && indent(diff)),
+      ]);
+    }
     const inOrder = group.toSorted((a, b) => (a.cell ?? 0) - (b.cell ?? 0) || (a.line ?? 0) - (b.line ?? 0));
-    return [file, ...inOrder.map((finding) => `  ${findingLine(finding, longest)}`)].join("\n");
+    const lines = inOrder.map((finding, at) => findingText(finding, longest, inOrder[at - 1]));
+    return file === "." ? lines.join("\n") : [file, ...lines.map((line) => indent(line))].join("\n");
   });
   return texts.join("\n");
 }
 
-function findingLine({ cell, line, column, rule, message, warning, fixable, since }: Finding, longest: number): string {
+function findingText(finding: Finding, longest: number, previous?: Finding): string {
+  const { cell, line, column, rule, message, notes, warning, fixable, since } = finding;
   const place = [cell && `cell ${cell}`, line, line && column].filter(Boolean).join(":");
   const tags = [fixable && "[fix]", since === "base" && "(old)"];
-  return asWords([place, warning && "warning", rule, cut(message, longest), ...tags]);
+  // A command's own output is all that explains its failure.
+  const room = rule === FAILED ? Infinity : longest;
+  const isRepeated = longest < Infinity && notes === previous?.notes;
+  const explained = notes && !isRepeated && indent(cut(notes, room));
+  return asLines([
+    asWords([place, warning && "warning", rule !== FAILED && rule, cut(message, longest), ...tags]),
+    explained,
+  ]);
 }
 
-/** For `details`: all findings, or those of one rule, file or folder. */
-export function checkDetails({ findings, message, status }: Check, id?: string): string | undefined {
-  if (id) return byFile(findings.filter(({ rule, file }) => rule === id || isWithin(file, id))) || undefined;
-  const rules = ranked(findings, "rule").map((group) => `${group[0]?.rule} ${group.length}`);
-  return asLines([status, message, rules.length > 1 && `Rules: ${rules.join(", ")}`, byFile(findings)]);
+/** For `details`: all findings, or those of one checker, rule, file or folder. */
+export function checkDetails(check: Check, id?: string): string | undefined {
+  const { findings, message, status, tool } = check;
+  const isOwnName = id && tool.split(", ").some((name) => name === id || name.startsWith(`${id}_`));
+  if (id && !isOwnName) {
+    const wanted = findings.filter(({ rule, file }) => rule === id || isWithin(file, id));
+    return byFile(wanted, Infinity, true) || undefined;
+  }
+  const isOfNamed = (finding: Finding): boolean =>
+    !id || !finding.tool || finding.tool === id || finding.tool.startsWith(`${id}_`);
+  const own = findings.filter(isOfNamed);
+  const rules = ranked(own, "rule").map((group) => `${group[0]?.rule} ${group.length}`);
+  const fixes = fixCommands(check, own.filter(isNew)).map((line) => `Safe fixes: ${line}`);
+  return asLines([
+    status,
+    message,
+    rules.length > 1 && `Rules: ${rules.join(", ")}`,
+    byFile(own, Infinity, true),
+    ...fixes,
+  ]);
 }

@@ -29,7 +29,7 @@ interface Figures {
   more?: string;
 }
 
-const rangesText = (ranges: readonly Range[]): string =>
+export const rangesText = (ranges: readonly Range[]): string =>
   ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(",");
 
 function viewFile(file: FileCoverage, mostRanges = Infinity, mostNames = Infinity): FileView {

@@ -8,9 +8,10 @@ export function renderFacts(all: readonly Fact[]): Rendered<{ status: "ok" | "fa
   const problems = facts.filter(({ problem }) => problem).length;
   const status = problems > 0 ? "failed" : "ok";
   const width = Math.max(...facts.map(({ name }) => name.length));
-  const line = ({ name, found, reason, note, problem }: Fact): string =>
+  const line = ({ name, found, reason, command, note, problem }: Fact): string =>
     asLines([
       asWords([name.padEnd(width), found, reason && `(${reason})`]).trimEnd(),
+      command && indent(`runs: ${command}`),
       note && indent(`note: ${note}`),
       problem && indent(`problem: ${problem}`),
     ]);

@@ -4,7 +4,7 @@ import type { Failure, Since } from "../model/results.ts";
 import { asLines, asWords, indent, type Part, plural } from "../model/text.ts";
 import type { FailureView } from "./failure-view.ts";
 
-const SINCE: Record<Since, string> = { new: "new", base: "old", unknown: "new or old" };
+export const SINCE: Record<Since, string> = { new: "new", base: "old", unknown: "new or old" };
 
 export const named = ({ id, project, phase, since }: Pick<Failure, "id" | "project" | "phase" | "since">): string =>
   asWords([id, project && `[${project}]`, phase && `(${phase})`, since && `(${SINCE[since]})`]);

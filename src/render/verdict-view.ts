@@ -1,17 +1,21 @@
-import type { Check, CheckStatus, Finding } from "../model/findings.ts";
+import type { Check, CheckStatus } from "../model/findings.ts";
 import { abbreviateId } from "../model/ids.ts";
-import type { Failure, TestRun } from "../model/results.ts";
+import type { Failure, Since, TestRun } from "../model/results.ts";
 import type { RunStatus } from "../model/status.ts";
-import { asLines, asWords, cut, plain } from "../model/text.ts";
+import { asLines, asWords, cut, plain, some } from "../model/text.ts";
 import { isNew, statusOf, type Verdict } from "../model/verdict.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered } from "./budget.ts";
 import { byFile, outputsFromFullToBrief, withMessage } from "./check-view.ts";
+import { rangesText } from "./coverage-view.ts";
+import { SINCE } from "./failure-text.ts";
 import { DETAIL, type FailureView, viewFailure } from "./failure-view.ts";
-import { eachAlone, MOST_LISTED } from "./groups.ts";
+import { fixCall } from "./fixes.ts";
+import { eachAlone, groupByCause, MOST_LISTED } from "./groups.ts";
 import { collectCall, type RunView, renderRun, runText, wholeRun } from "./run-view.ts";
 
 /** Tokens. Old failures are named only as far as the reply stays within this. */
 const AIM = 360;
+const MOST_OLD_CAUSES = 2;
 
 interface CheckView {
   tool: string;
@@ -29,6 +33,8 @@ export interface VerdictView {
   message?: string;
   tests?: RunView;
   checks?: CheckView[];
+  /** A coverage floor that was missed, with each file's uncovered lines. */
+  floor?: { since: Since; uncovered?: string };
   next?: string;
 }
 
@@ -54,7 +60,7 @@ function* candidates(verdict: Verdict, runId?: string): Generator<Rendered<Verdi
     const budget = room - JSON.stringify(checkViews).length;
     const fresh = tests && renderRun({ ...tests, failures: tests.failures.filter(isNew) }, { budget }).data;
     const top = summary(verdict, runId, room / 8);
-    const next = nextCall(top, fresh);
+    const next = nextCall(top, fresh, checks);
     const replies = oldViews.map((old) => {
       const failures = [...(fresh?.failures ?? []), ...old];
       const testsView = fresh && compact({ ...fresh, failures, next: undefined });
@@ -66,11 +72,16 @@ function* candidates(verdict: Verdict, runId?: string): Generator<Rendered<Verdi
   }
 }
 
-function nextCall({ status, run }: VerdictView, tests: RunView | undefined): string | undefined {
+function nextCall(
+  { status, run }: VerdictView,
+  tests: RunView | undefined,
+  checks: readonly Check[],
+): string | undefined {
   if (status === "running") return collectCall(run);
   if (status === "passed") return undefined;
   const leftOut = tests?.next?.match(/^Not shown: .*?\./)?.[0];
-  return asWords([leftOut, run && "More: details {id}."]);
+  const fixes = fixCall(checks.map((check) => [check, check.findings.filter(isNew)]));
+  return asLines([asWords([leftOut, run && "More: details {id}."]), fixes]);
 }
 
 function oldFromFullToBrief(tests: TestRun | undefined): FailureView[][] {
@@ -79,6 +90,14 @@ function oldFromFullToBrief(tests: TestRun | undefined): FailureView[][] {
   if (!example) return [[]];
   const named = ({ id, file, since }: Failure): FailureView => ({ id: abbreviateId(id), file, since });
   const counted = [{ ...named(example), count: old.length }];
+  // Where nothing runs, the cause is all that the reply can give.
+  const { passed = 0, unaffected = 0 } = tests?.counts ?? {};
+  if (passed + unaffected === 0 || old.every(({ phase }) => phase === "load")) {
+    const groups = groupByCause(old);
+    const rest = groups.slice(MOST_OLD_CAUSES).flatMap(({ members }) => members);
+    const causes = groups.slice(0, MOST_OLD_CAUSES).map((group) => viewFailure(group, DETAIL.brief));
+    return [[...causes, ...(rest[0] ? [{ ...named(rest[0]), count: rest.length }] : [])]];
+  }
   if (old.length > MOST_LISTED) return [counted];
   const brief = eachAlone(old).map((group) => viewFailure(group, DETAIL.brief));
   return [brief, old.map(named), ...(old.length > 3 ? [counted] : [])];
@@ -100,14 +119,32 @@ const viewCheck = ({ tool, status, findings }: Check, output: string): CheckView
 function summary(verdict: Verdict, run: string | undefined, room: number): VerdictView {
   const status = statusOf(verdict);
   const findings = verdict.checks.flatMap((check) => check.findings);
-  const problems: (Failure | Finding)[] = [...(verdict.tests?.failures ?? []), ...findings];
+  const problems = [...(verdict.tests?.failures ?? []), ...findings, ...(verdict.floor ? [verdict.floor] : [])];
   const fresh = problems.filter(isNew).length;
   const counts = status === "running" ? {} : { new: fresh, old: problems.length - fresh };
-  return { status, ...counts, run, message: cut(plain(verdict.notes.join("\n")), room) };
+  return {
+    status,
+    ...counts,
+    run,
+    message: cut(plain(verdict.notes.join("\n")), room),
+    floor: viewFloor(verdict, room),
+  };
+}
+
+function viewFloor({ floor }: Verdict, room: number): VerdictView["floor"] {
+  const files = floor?.uncovered.map(({ file, ranges }) => `${file}:${rangesText(ranges)}`) ?? [];
+  const shown =
+    room === Infinity
+      ? files.join(", ")
+      : some(
+          files.map((text) => cut(text, room / 8)),
+          floor?.since === "base" ? 2 : 6,
+        );
+  return floor && compact({ since: floor.since, uncovered: shown });
 }
 
 function verdictText(view: VerdictView, seconds: number): string {
-  const { status, tests, checks = [], run } = view;
+  const { status, tests, checks = [], run, floor } = view;
   const isClean = ({ status, total, output }: CheckView): boolean => status === "passed" && total === 0 && !output;
   const ages = (fresh: number, old = 0): string => `${fresh} new${old ? `, ${old} old` : ""}`;
   const counts = view.new === undefined ? "no verdict yet" : ages(view.new, view.old);
@@ -134,6 +171,7 @@ function verdictText(view: VerdictView, seconds: number): string {
     hasNewFailures && testsText,
     ...freshText,
     !hasNewFailures && testsText,
+    floor && `coverage floor missed (${SINCE[floor.since]})${floor.uncovered ? `, uncovered: ${floor.uncovered}` : ""}`,
     ...stale.map(checkText),
     clean.length > 0 && `${clean.join(", ")} passed`,
     view.message,

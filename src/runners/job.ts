@@ -73,6 +73,8 @@ export interface RunSettings extends Omit<Place, "folder"> {
   liftsFloor?: boolean;
   /** Failures may yet be excused, so the floor is to be checked even if a test fails. */
   needsFloorVerdict?: boolean;
+  /** Old failures are not to count, so the test script goes on as if the tests had passed. */
+  excusesFailures?: boolean;
   outer?: OuterScript;
 }
 

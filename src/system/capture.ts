@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Ending } from "../model/status.ts";
+import { attempt } from "./files.ts";
 import { OutputFile } from "./output-file.ts";
 import { withScratch } from "./scratch.ts";
 import { type Command, supervise } from "./supervisor.ts";
@@ -27,16 +28,18 @@ export interface Captured extends Ending {
   stderr: string;
 }
 
-/** Runs a helper program under supervision, for what it prints. */
-export function capture(command: Command, { deadline, signal }: Limits): Promise<Captured> {
+/** Runs a helper program under supervision, for what it prints. `input` is a file for it to read. */
+export function capture(command: Command, { deadline, signal }: Limits, input?: string): Promise<Captured> {
   return withScratch(async (scratch) => {
     const path = join(scratch, "stdout");
+    const stdin = input ? attempt(() => openSync(input, "r")) : undefined;
     const stdout = openSync(path, "w");
     const stderr = new OutputFile(join(scratch, "stderr"));
     try {
-      const ending = await supervise(command, { stdout, stderr: stderr.descriptor, deadline, signal });
+      const ending = await supervise(command, { stdin, stdout, stderr: stderr.descriptor, deadline, signal });
       return { ...ending, stdout: readFileSync(path, "utf8"), stderr: stderr.end() };
     } finally {
+      if (stdin !== undefined) closeSync(stdin);
       closeSync(stdout);
       stderr.close();
     }

@@ -4,16 +4,23 @@ import { Refusal } from "../model/refusal.ts";
 import { firstLine } from "../model/text.ts";
 import { capture, type Limits } from "./capture.ts";
 import type { Env } from "./environment.ts";
-import { upwards } from "./files.ts";
+import { readText, upwards } from "./files.ts";
 
 const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
 
 export const repositoryOf = (folder: string): string | undefined =>
   upwards(folder).find((each) => existsSync(join(each, ".git")));
 
+/** Whether a folder is the top of a checkout that `git worktree add` made. */
+export const isLinkedWorkTree = (folder: string): boolean =>
+  /[\\/]worktrees[\\/][^\\/]+$/.test(readText(join(folder, ".git"))?.trim() ?? "");
+
 /** A git hook sets these, and they would turn a command in any other folder on the user's repository. */
 export const withoutRepository = (env: Env): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+
+/** Git could not do what it was asked, which says nothing against the call's own arguments. */
+export class GitFailure extends Refusal {}
 
 /** Runs git in one folder. It takes no optional locks. */
 export class Git {
@@ -23,13 +30,25 @@ export class Git {
     private readonly limits: Limits,
   ) {}
 
-  /** What the command prints. */
-  async run(args: string[], variables: Env = {}): Promise<string> {
-    const env = { ...this.env, ...variables, GIT_OPTIONAL_LOCKS: "0" };
-    const result = await capture({ program: "git", args, cwd: this.folder, env }, this.limits);
-    if (result.exitCode === 0) return result.stdout;
-    const reason = result.startError ?? result.stoppedFor ?? firstLine(result.stderr.trim());
-    throw new Refusal(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed: ${reason}`);
+  /** What the command prints. With `isStrict`, an error that git prints and then goes on from is a failure too. */
+  async run(args: string[], variables: Env = {}, { isStrict = false, input = "" } = {}): Promise<string> {
+    const env = {
+      ...this.env,
+      ...variables,
+      GIT_OPTIONAL_LOCKS: "0",
+      GIT_TERMINAL_PROMPT: "0",
+      ...(isStrict && { LC_MESSAGES: "C", LANGUAGE: "" }),
+    };
+    const result = await capture({ program: "git", args, cwd: this.folder, env }, this.limits, input);
+    const complaint = /^(error|fatal): .*/m.exec(result.stderr)?.[0];
+    if (result.exitCode === 0 && !(isStrict && complaint)) return result.stdout;
+    const reason = result.startError ?? result.stoppedFor ?? complaint ?? firstLine(result.stderr.trim());
+    throw new GitFailure(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed: ${reason}`);
+  }
+
+  /** For another repository, such as a submodule or a linked work tree. */
+  inRepository(folder: string): Git {
+    return new Git(folder, withoutRepository(this.env), this.limits);
   }
 
   /** The absolute paths that a command with `-z` lists. */

@@ -21,6 +21,7 @@ export interface Supervision {
   /** Descriptors of files. A pipe would let a stray child stall the reply. */
   stdout: number;
   stderr: number;
+  stdin?: number;
   /** On the clock of `performance.now()`. */
   deadline: number;
   signal: AbortSignal;
@@ -99,11 +100,11 @@ const startFailure = (error: unknown): Ending => ({
   startError: messageOf(error).replace(/ (EPERM|EACCES)$/, "$& (the system does not permit it)"),
 });
 
-/** Runs a command with no standard input. When this returns, no member of its `ProcessTree` is left. */
+/** Runs a command, by default with no standard input. When this returns, no member of its `ProcessTree` is left. */
 export async function supervise(command: Command, supervision: Supervision): Promise<Ending> {
   if (supervision.signal.aborted && !supervision.started) return { stoppedFor: "cancelled" };
   const { child, exited, tree, survey, end } =
-    supervision.started ?? startTree(command, ["ignore", supervision.stdout, supervision.stderr]);
+    supervision.started ?? startTree(command, [supervision.stdin ?? "ignore", supervision.stdout, supervision.stderr]);
   if (!child || !tree) return exited;
   try {
     const ending = await watch(exited, survey, supervision);

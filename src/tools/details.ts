@@ -36,7 +36,7 @@ export const details = defineTool({
       .preprocess((id) => (typeof id === "number" ? String(id) : id), text())
       .optional()
       .describe("Default: the latest"),
-    id: text().optional().describe("A test id, a file or a rule"),
+    id: text().optional().describe("A test id, a file, a rule or a checker"),
     view: z.enum(["slowest", "warnings"]).optional(),
     page: integer(1, 1_000_000).optional().describe("From 1"),
     wait: flag().optional().describe("Wait for a running call, and give its result"),

@@ -1,13 +1,11 @@
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { isRecord } from "../assertions/json-values.ts";
-import { CHECKERS } from "../checkers/registry.ts";
-import { configuredCheckers } from "../checkers/run-checks.ts";
+import { describeChecks } from "../checkers/doctor.ts";
 import { describeSuite } from "../engine/doctor.ts";
 import { findSuites } from "../engine/suites.ts";
 import type { Fact } from "../model/diagnosis.ts";
 import { Refusal } from "../model/refusal.ts";
-import { firstLine } from "../model/text.ts";
 import type { Folder } from "../project/folder.ts";
 import type { Project } from "../project/project.ts";
 import { settingsFor, settingsIn, unreadableIn } from "../project/settings.ts";
@@ -37,7 +35,7 @@ export const doctor = defineTool({
       { name: "cache", found: project.cache.path, problem: project.cache.problem() },
       ...(await orProblem({ name: "settings" }, async () => aboutSettings(project.folderOf(path)))),
       ...(await orProblem({ name: "tests" }, () => aboutSuites(path, project, limits))),
-      ...(await orProblem({ name: "checkers" }, () => aboutCheckers(path, project, limits))),
+      ...(await orProblem({ name: "checkers" }, () => describeChecks(path, new Tree(project), limits))),
     ]);
   },
 });
@@ -80,23 +78,4 @@ async function aboutSuites(path: string, project: Project, limits: Limits): Prom
     facts.push(...(await orProblem(subject, () => describeSuite(suite, limits))));
   }
   return facts;
-}
-
-async function aboutCheckers(path: string, project: Project, limits: Limits): Promise<Fact[]> {
-  const facts: Fact[] = [];
-  for (const [checker, shares] of configuredCheckers(CHECKERS, { named: [path], found: [] }, project)) {
-    for (const folder of shares.keys()) {
-      const subject = { path: folder.shown, name: checker.tool };
-      const look = async (): Promise<Fact[]> => {
-        const program = await checker.program({ tree: new Tree(project), folder, limits });
-        const { stdout, stderr, exitCode } = await program.run(["--version"]);
-        if (exitCode !== 0) throw new Refusal(`It does not start: ${firstLine(stderr.trim())} Install it again.`);
-        const why = checker.isConfiguredIn(folder) ? "it has a config here" : "the checkers setting";
-        return [{ ...subject, found: /\d+\.\d\S*/.exec(stdout)?.[0], reason: `${why}; from ${program.source}` }];
-      };
-      facts.push(...(await orProblem(subject, look)));
-    }
-  }
-  if (facts.length > 0) return facts;
-  return [{ name: "checkers", found: "none configured", reason: "the checkers setting can name some" }];
 }

@@ -20,8 +20,8 @@ export interface Reply extends Rendered<{ status: Status }> {
   /** The result's fields with nothing grouped or cut, where that is more than `data`. */
   whole?(): object;
   junit?(): string;
-  /** The status if the problems that the base commit has too were not there. */
-  statusOfNew?: Status;
+  /** The status that gives a command its exit code, where that is not the reply's. */
+  exitStatus?: Status;
   /** Another text, for a person. */
   forTerminal?(): string;
   /** In base64. */

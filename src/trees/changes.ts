@@ -1,5 +1,5 @@
-import { cpSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
 import { parsePatch } from "diff";
 import type { Patch } from "../model/finding-ages.ts";
 import { Refusal } from "../model/refusal.ts";
@@ -13,6 +13,8 @@ export type ChangedLines = ReadonlySet<number> | "all";
 
 /** How a folder differs from a commit: staged, unstaged and untracked changes alike. Paths are absolute. */
 export class WorkTreeChanges {
+  private listing?: Promise<string[]>;
+
   private constructor(
     private readonly git: Git,
     /** Nothing in a repository with no commit yet. */
@@ -31,10 +33,11 @@ export class WorkTreeChanges {
       const [index = "", commit] = answer.split(/\r?\n/);
       return new WorkTreeChanges(git, commit, resolve(folder, index));
     } catch (error) {
-      // This fails too if git itself does. A branch that exists but names no commit is damage, not an empty history.
-      const branch = (await ask("symbolic-ref", "HEAD")).trim();
+      // This fails too if git itself does.
+      await ask("rev-parse", "--git-dir");
       if (base && base !== "HEAD") throw new Refusal(`base: git knows no commit "${base}".`);
-      if (await ask("for-each-ref", branch)) throw error;
+      // A branch that exists but names no commit is damage, not an empty history.
+      if (await ask("for-each-ref", (await ask("symbolic-ref", "HEAD")).trim())) throw error;
       return new WorkTreeChanges(git, undefined, "");
     }
   }
@@ -45,9 +48,32 @@ export class WorkTreeChanges {
     return [...new Set((await Promise.all([tracked, this.newFiles()])).flatMap((paths) => paths ?? []))];
   }
 
-  /** The changed files that still exist. */
+  /** The changed files that still exist, also inside submodules. */
   async files(): Promise<string[]> {
-    return (await this.paths()).filter(isFile);
+    const paths = await this.paths();
+    const inner = paths.filter((path) => repositoryOf(path) === path).map((path) => this.filesInSubmodule(path));
+    return [...paths.filter(isFile), ...(await Promise.all(inner)).flat()];
+  }
+
+  /** Since the commit that the base holds for it. A repository that is no submodule is not part of this one. */
+  private async filesInSubmodule(path: string): Promise<string[]> {
+    const entry = await this.git.run(["ls-files", "--stage", "--", `:(literal)${path}`]);
+    if (!entry.startsWith("160000")) return [];
+    const name = `${this.commit}:./${relative(this.git.folder, path).replaceAll(sep, "/")}`;
+    const held = await this.git.run(["rev-parse", "--verify", name]).catch(() => undefined);
+    return (await WorkTreeChanges.since(held?.trim(), this.git.inRepository(path))).files();
+  }
+
+  /** The files that git has been told not to look at, with `assume-unchanged` or `skip-worktree`. */
+  hidden(): Promise<string[]> {
+    this.listing ??= this.git.run(["ls-files", "-z", "-v"]).then((listing) =>
+      listing.split("\0").flatMap((entry) => {
+        const path = /^[a-zS] /.test(entry) && resolve(this.git.folder, entry.slice(2));
+        // A sparse checkout marks the files that it leaves out in the same way.
+        return path && (entry[0]?.toUpperCase() !== "S" || existsSync(path)) ? path : [];
+      }),
+    );
+    return this.listing;
   }
 
   /** By each tracked file that differs. A removed file has its former path. */
@@ -75,11 +101,17 @@ export class WorkTreeChanges {
   private async diff<T>(run: (args: string[], variables: Env) => Promise<T>, flags: string[]): Promise<T | undefined> {
     const { commit } = this;
     if (!commit) return undefined;
-    return withScratch((scratch) => {
-      const GIT_INDEX_FILE = join(scratch, "index");
+    return withScratch(async (scratch) => {
+      const variables = { GIT_INDEX_FILE: join(scratch, "index") };
       // Git compares files with the index's own time.
-      if (isFile(this.index)) cpSync(this.index, GIT_INDEX_FILE, { preserveTimestamps: true });
-      return run(["-c", "core.splitIndex=false", "diff", ...flags, "--relative", commit, "--"], { GIT_INDEX_FILE });
+      if (isFile(this.index)) cpSync(this.index, variables.GIT_INDEX_FILE, { preserveTimestamps: true });
+      const settings = ["-c", "core.splitIndex=false", "-c", "core.ignoreStat=false"];
+      const hidden = await this.hidden();
+      const input = join(scratch, "hidden");
+      writeFileSync(input, hidden.map((path) => `${path}\0`).join(""));
+      for (const flag of hidden.length > 0 ? ["--no-assume-unchanged", "--no-skip-worktree"] : [])
+        await this.git.run([...settings, "update-index", flag, "-z", "--stdin"], variables, { input });
+      return run([...settings, "diff", ...flags, "--ignore-submodules=none", "--relative", commit, "--"], variables);
     });
   }
 }

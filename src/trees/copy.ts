@@ -1,21 +1,22 @@
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { parse } from "ini";
 import { Refusal } from "../model/refusal.ts";
 import { Project } from "../project/project.ts";
 import type { Limits } from "../system/capture.ts";
-import { isFile, isFolder, isInside, moved, readText, realPathSoFar } from "../system/files.ts";
+import type { Env } from "../system/environment.ts";
+import { isFile, isFolder, isInside, moved, readText, realPath, realPathSoFar } from "../system/files.ts";
 import { Git, withoutRepository } from "../system/git.ts";
 import { makeScratch, needingRoom, removeScratch } from "../system/scratch.ts";
-import { BorrowedFiles } from "./borrowed-files.ts";
+import { BorrowedFiles, type BorrowRequest } from "./borrowed-files.ts";
+import { ReadWatch } from "./read-watch.ts";
 import { Tree } from "./tree.ts";
 
-export interface CopyRequest {
+export interface CopyRequest extends Pick<BorrowRequest, "mayHoldChange"> {
   /** The top of the repository. */
   top: string;
   commit: string;
-  /** The paths of the work tree that differ from the commit, and those that git ignores. */
-  changed: readonly string[];
+  /** The paths of the work tree that git ignores. */
   ignored: readonly string[];
   /** Laid over the commit, by their paths in the work tree. `null` removes a file. */
   edits?: ReadonlyMap<string, string | Uint8Array | null>;
@@ -25,32 +26,53 @@ export interface Copy {
   tree: Tree;
   /** It lacks some ignored files. */
   isPartial: boolean;
+  /** On the ignored files that may hold the change. */
+  suspects: ReadWatch;
   remove(): Promise<void>;
 }
 
 /** A temporary copy of a commit, with edits laid over it if there are any. */
 export async function copyCommit(project: Project, request: CopyRequest, limits: Limits): Promise<Copy> {
-  const { top, changed, ignored, edits = new Map() } = request;
+  const { top, ignored, mayHoldChange, edits = new Map() } = request;
   const scratch = makeScratch();
   const copy = join(scratch, basename(top) || "top");
   const env = withoutRepository(project.env);
-  const borrowed = new BorrowedFiles({ top, copy, changed: [...changed, ...edits.keys()] }, limits.signal);
+  const borrowed = new BorrowedFiles({ top, copy, mayHoldChange }, limits.signal);
   try {
     await needingRoom(scratch, async () => {
       const git = project.git(top, limits);
       await checkOut(request.commit, git, new Git(copy, env, limits));
-      for (const path of await git.untracked()) await borrowed.addInstalled(path);
-      for (const path of [...submodulesOf(copy).map((name) => join(top, name)), ...ignored]) await borrowed.add(path);
+      for (const path of await git.untracked()) borrowed.addInstalled(path);
+      for (const name of submodulesOf(copy)) await borrowed.add(join(top, name), { isCommitted: true });
+      for (const path of ignored) await borrowed.add(path);
       for (const [path, content] of edits) layOver(copy, moved(path, top, copy), content);
     });
     const root = moved(project.root, top, copy);
-    const inCopy = new Project({ root: isInside(root, copy) && isFolder(root) ? root : copy, env });
+    const inCopy = new Project({
+      root: isInside(root, copy) && isFolder(root) ? root : copy,
+      env: leadingTo(copy, top, env),
+    });
     const tree = new Tree(inCopy, { project, top, copy });
-    return { tree, isPartial: borrowed.isPartial, remove: () => removeScratch(scratch) };
+    const suspects = new ReadWatch(borrowed.suspects, join(scratch, ".probe"));
+    return { tree, suspects, isPartial: borrowed.isPartial, remove: () => removeScratch(scratch) };
   } catch (error) {
     await removeScratch(scratch);
     throw error;
   }
+}
+
+/** Variables that name the work tree's files name the copy's. Those that say where the user's own folders are stay. */
+function leadingTo(copy: string, top: string, env: Env): Env {
+  const inCopy = (path: string): string => {
+    const target = isAbsolute(path) ? moved(path, top, copy) : path;
+    return existsSync(target) && isInside(realPath(target), copy) ? target : path;
+  };
+  const entries = Object.entries(env).map(([name, value]) =>
+    /^(HOME|USERPROFILE|XDG_\w+|TE?MP(DIR)?)$/.test(name) || !value?.includes(top)
+      ? [name, value]
+      : [name, value.split(delimiter).map(inCopy).join(delimiter)],
+  );
+  return Object.fromEntries(entries);
 }
 
 /** Their paths from the top of the repository. */
@@ -61,7 +83,7 @@ export const submodulesOf = (top: string): string[] =>
   });
 
 /**
- * Checks a commit out into a repository of its own, which reads the user's objects and writes nothing there.
+ * Checks a commit out into a repository of its own, which reads the user's objects.
  * `git archive` would leave out what is marked export-ignore, as tests often are.
  */
 async function checkOut(commit: string, from: Git, to: Git): Promise<void> {
@@ -74,9 +96,16 @@ async function checkOut(commit: string, from: Git, to: Git): Promise<void> {
   // For `git describe`, from which some projects take their version.
   writeFileSync(own("packed-refs"), await from.run(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]));
   if (isFile(join(store, "shallow"))) copyFileSync(join(store, "shallow"), own("shallow"));
-  const settings = [`core.hooksPath=${own("no-hooks")}`, "core.fsmonitor=false", `lfs.storage=${join(store, "lfs")}`];
+  // The files come through the user's repository, so that its filters, line ends and sparse patterns apply.
+  const settings = [
+    `core.hooksPath=${own("no-hooks")}`,
+    ...["core.fsmonitor", "core.splitIndex", "index.sparse"].map((name) => `${name}=false`),
+  ];
   const readTree = ["read-tree", "--reset", "-u", "--no-recurse-submodules", commit];
-  await to.run([...settings.flatMap((each) => ["-c", each]), ...readTree]);
+  const GIT_DIR = (await from.run(["rev-parse", "--absolute-git-dir"])).trim();
+  const variables = { GIT_DIR, GIT_WORK_TREE: to.folder, GIT_INDEX_FILE: own("index") };
+  // Git goes on without a filter that fails, and leaves the file as it is stored.
+  await to.run([...settings.flatMap((each) => ["-c", each]), ...readTree], variables, { isStrict: true });
 }
 
 function layOver(copy: string, path: string, content: string | Uint8Array | null): void {

@@ -63,7 +63,12 @@ export class Tree {
       .map((each) => (isAbsolute(each) ? this.fromWorkTree(realPath(each)) : each))
       .filter((each) => !isAbsolute(each) || isFolder(each));
     const PYTHONPATH = [reporterPath("python/assay_copy"), ...folders].join(delimiter);
-    return { ...env, PYTHONPATH, ASSAY_COPY: JSON.stringify([top, copy]) };
+    return { ...env, PYTHONPATH, ASSAY_COPY: JSON.stringify([top, copy, this.escapesFile]) };
+  }
+
+  /** Where a copy's Python notes each time that it may have reached the work tree. */
+  get escapesFile(): string {
+    return join(this.origin?.copy ?? "", "..", ".escapes");
   }
 
   /**

@@ -1,6 +1,8 @@
 import { join } from "node:path";
+import { seenOn } from "../engine/seen-on-commit.ts";
 import type { Patch } from "../model/finding-ages.ts";
 import { Refusal } from "../model/refusal.ts";
+import type { Seen } from "../model/seen.ts";
 import type { Folder } from "../project/folder.ts";
 import { packageFolders } from "../project/installed-python.ts";
 import type { Project } from "../project/project.ts";
@@ -8,40 +10,89 @@ import { findEnvironment } from "../project/python.ts";
 import type { CacheEntry } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFile, readText, statOf, upwards } from "../system/files.ts";
-import { repositoryOf } from "../system/git.ts";
+import { GitFailure, isLinkedWorkTree, repositoryOf } from "../system/git.ts";
 import { WorkTreeChanges } from "../trees/changes.ts";
 import { type Copy, copyCommit, submodulesOf } from "../trees/copy.ts";
+import { ChangeTimes } from "./change-times.ts";
+
+/** Raised when the meaning of a stored comparison changes. */
+const VERSION = 2;
 
 /** The commit that a change is compared with. What cannot be learned of it is refused, with the reason. */
 export class Base {
+  /** From before this call's own run. */
+  readonly seen?: Seen;
+  readonly times: ChangeTimes;
   private copying?: Promise<Copy>;
   private ignoring?: Promise<string[]>;
   private patching?: Promise<Map<string, Patch>>;
+  private turn: Promise<unknown> = Promise.resolve();
 
   private constructor(
     readonly top: string,
-    private readonly changes: WorkTreeChanges | undefined,
+    /** Or why git cannot tell them. */
+    private readonly changes: WorkTreeChanges | Refusal,
     /** Absolute paths, of removed files too. */
     readonly changed: readonly string[],
     readonly project: Project,
     readonly limits: Limits,
-  ) {}
+  ) {
+    this.seen = this.commit ? seenOn(project, this.commit).get() : undefined;
+    this.times = new ChangeTimes(top, changed, this.seen?.cleanAt);
+  }
 
   static async of(name: string | undefined, path: string, project: Project, limits: Limits): Promise<Base> {
     const top = repositoryOf(path) ?? project.topOf(path);
-    const changes = name || repositoryOf(top) ? await WorkTreeChanges.since(name, project.git(top, limits)) : undefined;
-    return new Base(top, changes, (await changes?.paths()) ?? [], project, limits);
+    if (!name && !repositoryOf(top))
+      return new Base(top, new Refusal("this is not a git repository"), [], project, limits);
+    try {
+      const changes = await WorkTreeChanges.since(name, project.git(top, limits));
+      // Git lists a work tree inside this one as a new folder.
+      return new Base(
+        top,
+        changes,
+        (await changes.paths()).filter((each) => !isLinkedWorkTree(each)),
+        project,
+        limits,
+      );
+    } catch (error) {
+      // The tests and checks can run without git.
+      if (error instanceof GitFailure) return new Base(top, error, [], project, limits);
+      throw error;
+    }
+  }
+
+  get commit(): string | undefined {
+    return this.changes instanceof Refusal ? undefined : this.changes.commit;
   }
 
   /** The answer for every problem, where it takes no run. */
   get ageOfAll(): "new" | "base" | undefined {
-    if (!this.changes) throw new Refusal("this is not a git repository");
-    return !this.changes.commit ? "new" : this.changed.length === 0 ? "base" : undefined;
+    if (this.changes instanceof Refusal) throw this.changes;
+    return !this.commit ? "new" : this.changed.length === 0 ? "base" : undefined;
   }
 
   patches(): Promise<Map<string, Patch>> {
-    this.patching ??= this.changes?.patches() ?? Promise.resolve(new Map());
+    this.patching ??= this.changes instanceof Refusal ? Promise.resolve(new Map()) : this.changes.patches();
     return this.patching;
+  }
+
+  /** The same, with paths as replies give them. */
+  async shownPatches(): Promise<Map<string, Patch>> {
+    const shown = (path: string): string => this.project.relative(path);
+    const entries = [...(await this.patches())];
+    return new Map(
+      entries.map(([file, { renamedFrom, hunks }]) => [
+        shown(file),
+        { hunks, renamedFrom: renamedFrom && shown(renamedFrom) },
+      ]),
+    );
+  }
+
+  /** The changed files that git has been told not to look at. */
+  async hiddenEdits(): Promise<string[]> {
+    const hidden = new Set(this.changes instanceof Refusal ? [] : await this.changes.hidden());
+    return this.changed.filter((path) => hidden.has(path));
   }
 
   /** The files and folders that git ignores. */
@@ -54,6 +105,19 @@ export class Base {
   copy(): Promise<Copy> {
     this.copying ??= this.makeCopy();
     return this.copying;
+  }
+
+  /** Lends `work` the copy, alone, and says which ignored file it read that may hold the change. */
+  inCopy<T>(work: (copy: Copy) => Promise<T>): Promise<{ result: T; doubt?: string }> {
+    const outcome = this.turn.then(async () => {
+      const copy = await this.copy();
+      copy.suspects.start();
+      const result = await work(copy);
+      const [read] = copy.suspects.end().map((file) => this.project.relative(copy.tree.toWorkTree(file)));
+      return { result, doubt: read && `it uses ${read}, which git ignores and which may hold the change` };
+    });
+    this.turn = outcome.catch(() => {});
+    return outcome;
   }
 
   /** A file of the work tree in the copy, under its former name if it has been renamed. Nothing if it is new. */
@@ -82,15 +146,18 @@ export class Base {
       paths.push(...(python ? packageFolders(python.path) : []));
     }
     const installed = [...new Set(paths)].map((path) => [path, statOf(path)?.mtimeMs]);
-    return this.project.cache.entry("base", [this.project.root, this.top, this.changes?.commit, name, installed]);
+    return this.project.cache.entry("base", [VERSION, this.project.root, this.top, this.commit, name, installed]);
   }
 
   private async makeCopy(): Promise<Copy> {
-    const { top, changed, project } = this;
+    const { top, changed, project, commit = "" } = this;
     const submodules = submodulesOf(top).map((name) => join(top, name));
     const submodule = changed.find((path) => submodules.includes(path) && repositoryOf(path) === path);
     if (submodule) throw new Refusal(`the submodule ${project.relative(submodule)} has changed`);
-    const commit = this.changes?.commit ?? "";
-    return copyCommit(project, { top, changed, commit, ignored: await this.ignored() }, this.limits);
+    const committedAt = await project
+      .git(top, this.limits)
+      .run(["log", "-1", "--no-show-signature", "--format=%ct", commit]);
+    const mayHoldChange = this.times.suspicion(Number(committedAt));
+    return copyCommit(project, { top, commit, mayHoldChange, ignored: await this.ignored() }, this.limits);
   }
 }

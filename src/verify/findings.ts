@@ -1,64 +1,121 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Checker } from "../checkers/checker.ts";
+import { type PlannedCheck, planChecks, type Share } from "../checkers/plan.ts";
 import { runChecker } from "../checkers/run-checker.ts";
-import type { Shares } from "../checkers/scope.ts";
+import { filtered, scopeOf } from "../checkers/scope.ts";
 import { oldAmong, type Quoted } from "../model/finding-ages.ts";
-import type { Check, Finding } from "../model/findings.ts";
+import { type Check, FAILED, type Finding } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import { cut, firstLine } from "../model/text.ts";
 import { digest } from "../system/cache.ts";
 import { isFolder, readText, upwards } from "../system/files.ts";
+import type { Tree } from "../trees/tree.ts";
 import type { Base } from "./base.ts";
+import { doubtAboutCopy } from "./doubts.ts";
 
 const UNRESOLVED = /^(TS2307|TS6305|unresolved-import|import-not-found|reportMissingImports)$/;
 
-/** Gives each finding its `since`. Refuses, with the reason, if the base cannot be checked. */
-export async function classifyFindings(check: Check, checker: Checker, shares: Shares, base: Base): Promise<void> {
+interface AtBase {
+  findings: Quoted[];
+  hasPassed: boolean;
+  /** Why a finding there may be the change's doing. */
+  doubt?: string;
+}
+
+/** Gives each finding its `since`. Refuses, with the reason, if any is left. */
+export async function classifyFindings(check: Check, planned: PlannedCheck, base: Base, scope: string): Promise<void> {
   const { project } = base;
+  for (const finding of check.findings) finding.since = base.ageOfAll;
   // Reports and build output are no part of a change. Their types may still depend on it.
-  const ignored = new Set(checker.kind === "types" ? [] : await base.ignored());
+  const ignored = new Set(base.ageOfAll || planned.kind === "types" ? [] : await base.ignored());
   for (const finding of check.findings)
     if (upwards(resolve(project.root, finding.file)).some((path) => ignored.has(path))) finding.since = "base";
   const findings = check.findings.filter(({ since }) => !since);
   if (findings.length === 0) return;
-  const scopes = [...shares].map(([{ path }, scope]) => [path, scope]);
-  const cached = await base.cached<Quoted[]>([checker.tool, scopes], [...shares.keys()]);
-  const stored = cached.get();
-  const atBase = Array.isArray(stored) ? stored : await checkBase(checker, shares, base);
-  if (atBase !== stored) cached.set(atBase);
 
-  const patches = new Map(
-    [...(await base.patches())].map(([file, { renamedFrom, hunks }]) => [
-      project.relative(file),
-      { hunks, renamedFrom: renamedFrom && project.relative(renamedFrom) },
-    ]),
-  );
+  const commands = planned.shares.map(({ command }) => command);
+  const folders = commands.map(({ folder }) => folder);
+  const spelled = commands.map(({ folder, checker, flags, paths }) => [
+    folder.path,
+    checker.name,
+    checker.ownArguments,
+    flags,
+    paths,
+  ]);
+  const cached = await base.cached<AtBase>([planned.tool, scope, spelled], folders);
+  const stored = cached.get();
+  const atBase = stored ?? (await checkBase(planned, base, scope));
+  const doubt = atBase.doubt ?? (await doubtAboutCopy(folders, base));
+  if (!stored && !doubt) cached.set(atBase);
+
+  const patches = await base.shownPatches();
   const changed = new Set(base.changed.map((path) => project.relative(path)));
   const now = quoted(findings, project.root);
-  const old = oldAmong(now, atBase, { patchOf: (file) => patches.get(file), isChanged: (file) => changed.has(file) });
+  const old = oldAmong(now, atBase.findings, {
+    patchOf: (file) => patches.get(file),
+    isChanged: (file) => changed.has(file),
+  });
+  // As when the change forbids the warnings that were there.
+  if (atBase.hasPassed && check.status === "failed" && old.size === now.length) old.clear();
   const unresolved = (all: Quoted[]): number => all.filter(({ rule }) => UNRESOLVED.test(rule)).length;
-  const isDoubtful = unresolved(atBase) > unresolved(now);
-  for (const [index, finding] of findings.entries())
-    finding.since = old.has(now[index] as Quoted) ? "base" : isDoubtful ? undefined : "new";
-  if (isDoubtful && old.size < now.length)
-    throw new Refusal("there some imports do not resolve, perhaps for want of a build");
+  const lacksImports = unresolved(atBase.findings) > unresolved(now);
+  const reasons = findings.map((finding, index) => {
+    const isOld = old.has(now[index] as Quoted);
+    const reason =
+      isOld && finding.rule === FAILED
+        ? "it fails there too, but names no line, so it may be for another reason"
+        : isOld
+          ? doubt
+          : lacksImports && "there some imports do not resolve, perhaps for want of a build";
+    if (!reason) finding.since = isOld ? "base" : "new";
+    return reason;
+  });
+  const reason = reasons.find(Boolean);
+  if (reason) throw new Refusal(reason);
 }
 
-async function checkBase(checker: Checker, shares: Shares, base: Base): Promise<Quoted[]> {
-  const { tree } = await base.copy();
-  const atBase: Shares = new Map();
-  for (const [folder, scope] of shares) {
-    const start = tree.fromWorkTree(folder.path);
-    const named = scope.named.map((path) => tree.fromWorkTree(path)).filter(existsSync);
-    if (isFolder(start) && named.length > 0) atBase.set(tree.project.folder(start), { named, found: [] });
-  }
-  const check = await runChecker(checker, atBase, tree, base.limits);
+async function checkBase(planned: PlannedCheck, base: Base, scope: string): Promise<AtBase> {
+  const { result, doubt } = await base.inCopy(async ({ tree }) => {
+    const shares = await sharesAtBase(planned, tree, base, tree.fromWorkTree(scope));
+    return { tree, check: await runChecker({ ...planned, shares }, tree, base.limits) };
+  });
+  const { tree, check } = result;
   if (check.status === "error") throw new Refusal(cut(firstLine(check.message?.replace(":\n", ": ") ?? ""), 200));
-  return quoted(check.findings, tree.project.root).map(({ file, cell, line, rule, message, source }) => ({
-    file: base.project.relative(tree.toWorkTree(resolve(tree.project.root, file))),
-    ...{ cell, line, rule, message, source },
-  }));
+  const findings = quoted(check.findings, tree.project.root).map(
+    ({ file, cell, line, rule, message, warning, source }) => ({
+      file: base.project.relative(tree.toWorkTree(resolve(tree.project.root, file))),
+      ...{ cell, line, rule, message, warning, source },
+    }),
+  );
+  // A linter reads an ignored file to check it, and a type checker to check others.
+  return {
+    findings,
+    hasPassed: check.status === "passed",
+    doubt: planned.kind === "types" || planned.shares.some(isOwn) ? doubt : undefined,
+  };
+}
+
+const isOwn = ({ command }: Share): boolean => Boolean(command.checker.ownArguments);
+
+/** The base is checked by its own commands, since a change may tighten them. Assay's settings are today's. */
+async function sharesAtBase(
+  { tool, kind, shares }: PlannedCheck,
+  tree: Tree,
+  base: Base,
+  scope: string,
+): Promise<Share[]> {
+  if (!existsSync(scope)) return [];
+  const isSet = ({ command }: Share): boolean =>
+    command.isSetting || (!command.source && !command.checker.isConfiguredIn(command.folder));
+  const set = shares.filter(isSet).flatMap(({ command, scope: { areas, named } }) => {
+    const folder = tree.project.folder(tree.fromWorkTree(command.folder.path));
+    const inCopy = (paths: string[]): string[] => paths.map((path) => tree.fromWorkTree(path));
+    const own = filtered(scopeOf({ areas: inCopy(areas), named: inCopy(named) }), existsSync);
+    return isFolder(folder.path) ? { command: { ...command, folder }, scope: own } : [];
+  });
+  if (set.length === shares.length) return set;
+  const { checks } = await planChecks({ scope: scopeOf({ areas: [scope] }), kinds: [kind], tree, limits: base.limits });
+  return [...set, ...(checks.find((each) => each.tool === tool)?.shares.filter((share) => !isSet(share)) ?? [])];
 }
 
 function quoted(findings: readonly Finding[], root: string): Quoted[] {

@@ -1,17 +1,21 @@
 import { CHECK_KINDS, type CheckKind } from "../checkers/checker.ts";
-import { CHECKERS } from "../checkers/registry.ts";
+import { addDiffs } from "../checkers/format-diffs.ts";
+import { type PlannedCheck, planChecks } from "../checkers/plan.ts";
 import { runChecker } from "../checkers/run-checker.ts";
-import { configuredCheckers } from "../checkers/run-checks.ts";
+import { scopeOf } from "../checkers/scope.ts";
+import { notRun } from "../checkers/unrun.ts";
 import { type Caller, limitsFor, runTests } from "../engine/run-tests.ts";
 import { combineRuns, revised } from "../model/combine.ts";
 import type { Check } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Since, TestRun } from "../model/results.ts";
-import type { Verdict } from "../model/verdict.ts";
+import { isNew, type Verdict } from "../model/verdict.ts";
 import { Tree } from "../trees/tree.ts";
 import { Base } from "./base.ts";
 import { classifyFailures } from "./failures.ts";
 import { classifyFindings } from "./findings.ts";
+import { explainFloor, missesFloor } from "./floor.ts";
+import { changedWorkTrees, importsOtherCheckout } from "./work-trees.ts";
 
 const GO_WITHOUT = "To go without a checker: pass only, or name the others in the checkers setting.";
 
@@ -20,6 +24,8 @@ export interface VerifyRequest {
   base?: string;
   only?: ("tests" | CheckKind)[];
   timeoutSeconds?: number;
+  /** The caller will set old failures aside, so what the test script does after the tests has to run. */
+  excusesFailures?: boolean;
 }
 
 interface Work {
@@ -30,23 +36,32 @@ interface Work {
   notes: Set<string>;
 }
 
-/** Runs the affected tests and the configured checkers side by side, and compares their problems with the base. */
+/** Runs the affected tests and the project's checks side by side, and compares their problems with the base. */
 export async function verifyChange(request: VerifyRequest, caller: Caller): Promise<Verdict> {
   const limits = limitsFor(request, caller);
   const path = await caller.project.resolve(request.path ?? ".", "path", limits);
   const base = await Base.of(request.base, path, caller.project, limits);
   const work: Work = { request, caller, path, base, notes: new Set() };
   const isWanted = (part: "tests" | CheckKind): boolean => !request.only?.length || request.only.includes(part);
-  const checks = configuredChecks(CHECK_KINDS.filter(isWanted), work);
+  const planned = await plannedChecks(CHECK_KINDS.filter(isWanted), work);
+  const checks = planned.map((each) => ("shares" in each ? check(each, work) : each));
   const tests = isWanted("tests") ? affectedTests(work) : undefined;
-  await Promise.allSettled([tests, ...checks]);
+  const elsewhere = path === caller.project.root ? changedWorkTrees(base, request.base) : undefined;
+  await Promise.allSettled([tests, elsewhere, ...checks]);
   await base.close();
-  return { tests: await tests, checks: await Promise.all(checks), notes: [...work.notes] };
+  const notes = [(await elsewhere) ?? [], ...work.notes].flat();
+  return { ...(await tests), checks: await Promise.all(checks), notes };
 }
 
-async function affectedTests(work: Work): Promise<TestRun> {
+async function affectedTests(work: Work): Promise<Pick<Verdict, "tests" | "floor">> {
   const { request, caller, path, base } = work;
-  const shared = { options: { changed_only: caller.record !== false }, limits: base.limits, needsFloorVerdict: true };
+  const { excusesFailures } = request;
+  const shared = {
+    options: { changed_only: caller.record !== false },
+    limits: base.limits,
+    needsFloorVerdict: true,
+    excusesFailures,
+  };
   const run = (selection: { path?: string; nodeIds?: string[] }): Promise<TestRun> =>
     runTests({ ...selection, ...shared }, caller).catch((error) => {
       if (error instanceof Refusal) return revised(combineRuns([]), { hasGaps: true }, error.message);
@@ -57,47 +72,65 @@ async function affectedTests(work: Work): Promise<TestRun> {
   if (request.path && tests.status === "no_tests")
     tests = await run({ nodeIds: tests.suites.map(({ folder }) => folder) });
   // Whatever they say is of other code than the change.
-  tests = revised(tests, { hasGaps: tests.suites.some(({ staleBuild }) => staleBuild) });
+  const otherCheckout = await importsOtherCheckout(tests, base);
+  tests = revised(
+    tests,
+    { hasGaps: Boolean(otherCheckout) || tests.suites.some(({ staleBuild }) => staleBuild) },
+    otherCheckout,
+  );
   await classify(tests.failures, "tests", work, () => classifyFailures(tests, base, path));
   for (const failure of tests.failures) failure.causeKey += ` ${failure.since}`;
-  return tests;
+  if (base.commit && base.changed.length === 0 && tests.failures.some(({ since }) => since === "new"))
+    work.notes.add(
+      "Git sees no change, but the new failures passed earlier on this commit: look at ignored files, variables and flaky tests.",
+    );
+  // Tests that have begun to fail leave lines unrun, so the floor can wait for them.
+  const isToExplain = tests.status === "failed" && missesFloor(tests) && !tests.failures.some(isNew);
+  return { tests, floor: isToExplain ? await explainFloor(tests, base, caller, request.path) : undefined };
 }
 
-function configuredChecks(kinds: CheckKind[], work: Work): Promise<Check>[] {
-  const { request, path, base, notes } = work;
+/** A kind that `only` names and the project lacks is an error. */
+async function plannedChecks(
+  kinds: CheckKind[],
+  { request, path, base, notes }: Work,
+): Promise<(PlannedCheck | Check)[]> {
   const { project, limits } = base;
-  const checkers = CHECKERS.filter(({ kind }) => kinds.includes(kind));
-  const configured = configuredCheckers(checkers, { named: [path], found: [] }, project);
-  const checks = configured.map(async ([checker, shares]) => {
-    const check = await runChecker(checker, shares, new Tree(project), limits);
-    if (check.status === "error" && check.exitCode === undefined) notes.add(GO_WITHOUT);
-    await classify(check.findings, check.tool, work, () => classifyFindings(check, checker, shares, base));
-    return check;
+  if (kinds.length === 0) return [];
+  const { checks, unrun } = await planChecks({
+    scope: scopeOf({ areas: [path] }),
+    kinds,
+    tree: new Tree(project),
+    limits,
   });
-  const lacking = kinds.filter((kind) => !configured.some(([checker]) => checker.kind === kind));
-  if (!request.only?.length) {
-    if (lacking.length > 0) notes.add(`Not configured, so not checked: ${lacking.join(", ")}.`);
-    return checks;
-  }
+  const lacking = kinds.filter((kind) => !checks.some((each) => each.kind === kind));
+  const absent = request.only?.length ? [] : lacking.filter((kind) => !unrun.some((each) => each.kind === kind));
+  for (const note of [absent.length > 0 && `Not configured, so not checked: ${absent.join(", ")}.`, notRun(unrun)])
+    if (note) notes.add(note);
   const message = "The project configures no such checker.";
-  return [
-    ...checks,
-    ...lacking.map(async (tool): Promise<Check> => ({ tool, status: "error", findings: [], message })),
-  ];
+  const missing = request.only?.length ? lacking : [];
+  return [...checks, ...missing.map((tool): Check => ({ tool, status: "error", findings: [], message }))];
+}
+
+async function check(planned: PlannedCheck, work: Work): Promise<Check> {
+  const { base, path, notes } = work;
+  const tree = new Tree(base.project);
+  const result = await runChecker(planned, tree, base.limits);
+  if (result.status === "error" && result.exitCode === undefined) notes.add(GO_WITHOUT);
+  await classify(result.findings, result.tool, work, () => classifyFindings(result, planned, base, path));
+  await addDiffs(result.findings.filter(isNew), planned, tree, base.limits);
+  return result;
 }
 
 /** What the base cannot answer for is of unknown age, and the reply says why. */
 async function classify(
   problems: { since?: Since }[],
   what: string,
-  { base, notes }: Work,
+  { notes }: Work,
   compare: () => Promise<void>,
 ): Promise<void> {
   if (problems.length === 0) return;
   try {
-    const since = base.ageOfAll;
-    if (since) for (const problem of problems) problem.since = since;
-    else await compare();
+    await compare();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     notes.add(`Counted as new, not compared with the base (${what}): ${error.message.replace(/\.?$/, ".")}`);

@@ -44,7 +44,7 @@ test("each changed file has its own patch, whatever its name and text", async ()
 async function copyOf(project: Project, edits: Record<string, string | null>) {
   const commit = project.run("git", "rev-parse", "HEAD").trim();
   const laid = new Map(Object.entries(edits).map(([file, text]) => [project.path(file), text]));
-  const request = { top: project.root, commit, changed: [], ignored: [project.path("node_modules")], edits: laid };
+  const request = { top: project.root, commit, ignored: [project.path("node_modules")], edits: laid };
   const copy = await copyCommit(indexOf(project), request, limits());
   onTestFinished(copy.remove);
   return copy;

@@ -1,4 +1,7 @@
-"""Makes each Python that starts in a copy of the repository import the copy, whatever an editable install says."""
+"""Makes each Python that starts in a copy of the repository import the copy, whatever an editable install says.
+
+It also notes what may reach the work tree all the same: a file opened there, or a child started without this module.
+"""
 
 from __future__ import annotations
 
@@ -6,11 +9,26 @@ import importlib.machinery
 import importlib.util
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
+from os import close as _close
+from os import open as _open
+from os import write as _write
 from typing import Any
 
-_TOP, _COPY = json.loads(os.environ.get("ASSAY_COPY", '["", ""]'))
+_TOP, _COPY, _ESCAPES = json.loads(os.environ.get("ASSAY_COPY", '["", "", ""]'))
+_OWN_FINDERS = ("_frozen", "_distutils", "_virtualenv")
+_HERE = os.path.dirname(__file__)
+# The places of a command's words and variables among the arguments of each audit event.
+_STARTS = {
+    "subprocess.Popen": (1, 3),
+    "os.exec": (1, 2),
+    "os.posix_spawn": (1, 2),
+    "os.spawn": (2, 3),
+    "os.system": (0, 9),
+}
+_DROPS_VARIABLES = r"PYTHONPATH|\benv +(-i?|--ignore-environment) |python[\w.]* +(-\w+ +)*-[a-zA-Z]*[IE]"
 _ENVIRONMENTS = tuple(os.path.realpath(prefix) + os.sep for prefix in (sys.prefix, sys.base_prefix))
 
 
@@ -40,18 +58,52 @@ class _CopyFinder:
         return importlib.util.spec_from_file_location(name, origin) if os.path.isfile(origin) else None
 
 
+def _note(path: str) -> None:
+    """With no path, it is a child."""
+    test = os.environ.get("PYTEST_CURRENT_TEST", "")
+    # Tests may have replaced `open`.
+    descriptor = _open(_ESCAPES, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    _write(descriptor, (json.dumps([test, path]) + "\n").encode())
+    _close(descriptor)
+
+
+def _text(word: Any) -> str:
+    return os.fsdecode(word) if isinstance(word, (bytes, os.PathLike)) else str(word)
+
+
+def _keeps_this_module(words: Any, given: Any) -> bool:
+    variables = {_text(name): _text(value) for name, value in (os.environ if given is None else given).items()}
+    command = " ".join(map(_text, words)) if isinstance(words, (list, tuple)) else _text(words)
+    is_found = "ASSAY_COPY" in variables and _HERE in variables.get("PYTHONPATH", "").split(os.pathsep)
+    return is_found and not re.search(_DROPS_VARIABLES, command)
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open":
+        path = _text(arguments[0])
+        if path.startswith(_TOP + os.sep) and "site-packages" not in path and _in_copy(path) != path:
+            _note(path)
+    elif event in _STARTS and _IS_EDITABLE:
+        words, variables = (arguments[at] if at < len(arguments) else None for at in _STARTS[event])
+        if not _keeps_this_module(words, variables):
+            _note("")
+
+
 def _run_the_next() -> None:
     """This file hides any other of its name."""
-    others = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
+    others = [folder for folder in sys.path if folder != _HERE]
     spec = importlib.machinery.PathFinder.find_spec(__name__, others)
     if spec and spec.loader:
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
 
 
 if _TOP:
+    _IS_EDITABLE = any(_in_copy(folder) != folder for folder in sys.path) or any(
+        not each.__module__.startswith(_OWN_FINDERS) for each in sys.meta_path
+    )
+    sys.addaudithook(_audit)
     sys.path[:] = [_in_copy(folder) for folder in sys.path]
     sys.meta_path[:] = [
-        each if each.__module__.startswith(("_frozen", "_distutils", "_virtualenv")) else _CopyFinder(each)
-        for each in sys.meta_path
+        each if each.__module__.startswith(_OWN_FINDERS) else _CopyFinder(each) for each in sys.meta_path
     ]
 _run_the_next()

@@ -80,6 +80,9 @@ const startsOtherTests = (command: ScriptCommand): boolean =>
 export const startsTests = (command: ScriptCommand): boolean =>
   startsSuite(command) || delegatesTests(command) || startsOtherTests(command);
 
+/** Whether a command starts a linter, a formatter or a type checker other than tsc. */
+export const startsChecker = (command: ScriptCommand): boolean => CHECKER.test(readings(command)[0] ?? "");
+
 export const isCheckingScript = (name: string): boolean => CHECKING_SCRIPT.test(name);
 
 export type Purpose =
@@ -99,7 +102,7 @@ export function purposeOf({ commands }: Statement): Purpose {
   if (delegationOf(first)?.names.every(isCheckingScript)) return "check";
   const compiler = readings(first).find((text) => /^((\w+-)?tsc|tsgo)( |$)/.test(text));
   if (compiler) return emits(first.words, join(first.owner.path, first.folder)) ? "unknown" : "check";
-  return CHECKER.test(readings(first)[0] ?? "") ? "check" : "unknown";
+  return startsChecker(first) ? "check" : "unknown";
 }
 
 /** Whether a run of the TypeScript compiler writes files. In doubt it does. */

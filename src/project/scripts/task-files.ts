@@ -1,4 +1,4 @@
-// The command lines with which a project runs its tests, from the files of the usual task runners.
+// The command lines with which a project runs its tests and checks, from the files of the usual task runners.
 
 import { parse as parseToml } from "smol-toml";
 import { attempt } from "../../system/files.ts";
@@ -9,28 +9,62 @@ import { yamlKeys } from "../yaml.ts";
 export interface Task {
   /** The file that it is in. */
   name: string;
+  /** What that file calls it. */
+  label?: string;
   /** Shell text, with the task runner's own placeholders filled in as far as they can be. */
   lines: string[];
   isForCi?: boolean;
 }
 
-const TEST_TASK = /^(tests?|check)$/;
+type Labelled = [label: string, lines: string[]];
 
-/** What a developer runs comes before what only CI does. */
+const TEST_TASKS = ["test", "tests", "check"];
+const RECIPE_FILES = ["Makefile", "justfile", "Justfile"];
+/** Shell text for a value that only the task runner can work out. */
+const COMPUTED = "$(:)";
+
+const toolTables = (folder: Folder) => attempt(() => Object(parseToml(folder.text("pyproject.toml")).tool)) ?? {};
+const each = (name: string, tasks: Labelled[]): Task[] => tasks.map(([label, lines]) => ({ name, label, lines }));
+
+/** Those that may run the tests. What a developer runs comes before what only CI does. */
 export function* tasksIn(folder: Folder): Generator<Task> {
-  const each = (name: string, tasks: string[][]): Task[] => tasks.map((lines) => ({ name, lines }));
-  const tool = attempt(() => Object(parseToml(folder.text("pyproject.toml")).tool)) ?? {};
-  for (const name of ["Makefile", "justfile", "Justfile"]) yield { name, lines: fromRecipes(folder.text(name)) };
-  yield* each("pyproject.toml", fromTaskTables(tool));
+  const isForTests = (label: string): boolean => TEST_TASKS.includes(label);
+  for (const name of RECIPE_FILES) {
+    const recipes = new Map(fromRecipes(folder.text(name), isForTests));
+    yield { name, lines: TEST_TASKS.map((label) => recipes.get(label)).find(Boolean) ?? [] };
+  }
+  yield* each("pyproject.toml", fromTaskTables(toolTables(folder), isForTests));
   yield { name: "package.json", lines: textsIn(folder.manifest?.scripts?.test) };
-  for (const name of ["tox.ini", "setup.cfg"]) yield* each(name, fromToxIni(folder.text(name)));
-  yield* each("tox.toml", fromToxToml(attempt(() => parseToml(folder.text("tox.toml")))));
-  yield* each("pyproject.toml", fromToxToml(tool.tox));
-  yield* each("noxfile.py", folder.text("noxfile.py").split(/^def /m).map(fromNox));
+  yield* toxTasks(folder, () => false);
+  yield* each("noxfile.py", fromNox(folder.text("noxfile.py"), ""));
+  yield* ciTasks(folder, "");
+}
+
+/** Those with a name that `isWanted` accepts, tox's default environment, and the jobs of CI. */
+export function* namedTasksIn(folder: Folder, isWanted: (label: string) => boolean): Generator<Task> {
+  for (const name of RECIPE_FILES) yield* each(name, fromRecipes(folder.text(name), isWanted));
+  yield* each("pyproject.toml", fromTaskTables(toolTables(folder), isWanted));
+  yield* toxTasks(folder, isWanted);
+  yield* each("noxfile.py", fromNox(folder.text("noxfile.py"), COMPUTED)).filter(({ label = "" }) => isWanted(label));
+  const scripts = folder.at("scripts");
+  for (const { name } of scripts.entries)
+    if (/^[\w-]+(\.sh)?$/.test(name) && isWanted(name) && /^#!.*sh\b/.test(scripts.text(name)))
+      yield { name: `scripts/${name}`, label: name, lines: [unfolded(scripts.text(name))] };
+  yield* ciTasks(folder, COMPUTED);
+}
+
+function* toxTasks(folder: Folder, isWanted: (label: string) => boolean): Generator<Task> {
+  for (const name of ["tox.ini", "setup.cfg"]) yield* each(name, fromToxIni(folder.text(name), isWanted));
+  const own = attempt(() => parseToml(folder.text("tox.toml")));
+  yield* each("tox.toml", fromToxToml(own, isWanted));
+  yield* each("pyproject.toml", fromToxToml(toolTables(folder).tox, isWanted));
+}
+
+function* ciTasks(folder: Folder, unknown: string): Generator<Task> {
   const workflows = folder.at(".github/workflows");
   for (const { name } of workflows.entries)
-    for (const lines of fromWorkflow(workflows.text(name)))
-      yield { name: workflows.at(name).shown, lines, isForCi: true };
+    for (const lines of fromWorkflow(workflows.text(name), unknown))
+      yield { name: `.github/workflows/${name}`, lines, isForCi: true };
 }
 
 /** Joins continued lines, and ends the others with a line feed alone. */
@@ -40,8 +74,8 @@ const unfolded = (text: string): string => text.replace(/\\\r?\n/g, " ").replace
 const textsIn = (value: unknown): string[] =>
   typeof value === "string" ? unfolded(value).split("\n") : Object.values(Object(value)).flatMap(textsIn);
 
-/** The recipe of the test target, with those of the targets that it depends on. */
-function fromRecipes(text: string): string[] {
+/** The recipe of each wanted target, with those of the targets that it depends on. */
+function fromRecipes(text: string, isWanted: (label: string) => boolean): Labelled[] {
   const joined = `${unfolded(text)}\n`;
   const assigned = [...joined.matchAll(/^(export +)?(\w+) *[:?]?= *(.*)$/gm)];
   const lookUp = (name: string): string =>
@@ -57,16 +91,20 @@ function fromRecipes(text: string): string[] {
     return [...before, ...recipe.split("\n").map((line) => line.replace(/^\s*[@-]*/, ""))];
   };
   const exported = assigned.filter((each) => each[1]).map(([, , name, value]) => `export ${name}=${value}; `);
-  const target = ["test", "tests", "check"].find((name) => targets.some((each) => each[1] === name));
-  return (target ? recipeOf(target) : []).map((line) => expand(exported.join("") + line).replaceAll("$$", "$"));
+  const linesOf = (name: string): string[] =>
+    recipeOf(name).map((line) => expand(exported.join("") + line).replaceAll("$$", "$"));
+  return targets.flatMap(([, name = ""]): Labelled[] => (isWanted(name) ? [[name, linesOf(name)]] : []));
 }
 
-function fromTaskTables({ pdm, poe, taskipy, hatch }: Record<string, Record<string, unknown> | undefined>): string[][] {
+function fromTaskTables(
+  { pdm, poe, taskipy, hatch }: Record<string, Record<string, unknown> | undefined>,
+  isWanted: (label: string) => boolean,
+): Labelled[] {
   const ofHatch = Object.values(Object(hatch?.envs)).map((env) => Object(env).scripts);
   return [pdm?.scripts, poe?.tasks, taskipy?.tasks, ...ofHatch]
     .flatMap((tasks) => Object.entries(Object(tasks)))
-    .filter(([name]) => TEST_TASK.test(name))
-    .map(([, task]) => textsIn(task).map(withoutPlaceholders));
+    .filter(([name]) => isWanted(name))
+    .map(([name, task]) => [name, textsIn(task).map(withoutPlaceholders)]);
 }
 
 /** Those of tox, Hatch and PDM. One with a default stands for that. */
@@ -78,8 +116,13 @@ const withoutPlaceholders = (text: string): string =>
     .replace(/(?<!\$)\{env:(\w+)(?::([^{}]*))?\}/g, (_, name, fallback = "") => `\${${name}:-${fallback}}`)
     .replace(/(?<!\$)\{(?:(?:posargs|args):([^{}]*)|[^{}]*)\}|\[\]/g, "$1");
 
-function fromToxIni(text: string): string[][] {
-  const section = /^\[testenv\] *\n((?:(?!\[).*\n)*)/m.exec(`${unfolded(text)}\n`)?.[1] ?? "";
+function fromToxIni(text: string, isWanted: (label: string) => boolean): Labelled[] {
+  return [...`${unfolded(text)}\n`.matchAll(/^\[testenv(?::(.*))?\] *\n((?:(?!\[).*\n)*)/gm)]
+    .filter(([, label]) => !label || isWanted(label))
+    .flatMap(([, label = "", section = ""]) => fromToxSection(section).map((lines): Labelled => [label, lines]));
+}
+
+function fromToxSection(section: string): string[][] {
   const lookUp = (key: string): string[] =>
     (new RegExp(`^${key} *[=:](.*\\n(?:[ \\t#].*\\n|\\n)*)`, "m").exec(section)?.[1] ?? "")
       .split("\n")
@@ -96,14 +139,20 @@ function fromToxIni(text: string): string[][] {
   });
 }
 
-function fromToxToml(tox: Record<string, unknown> | undefined): string[][] {
-  if (typeof tox?.legacy_tox_ini === "string") return fromToxIni(tox.legacy_tox_ini.replace(/^ +(?=\[|\w+ *=)/gm, ""));
-  const { commands = [], set_env = {}, change_dir } = Object(tox?.env_run_base);
+function fromToxToml(tox: Record<string, unknown> | undefined, isWanted: (label: string) => boolean): Labelled[] {
+  if (typeof tox?.legacy_tox_ini === "string")
+    return fromToxIni(tox.legacy_tox_ini.replace(/^ +(?=\[|\w+ *=)/gm, ""), isWanted);
+  const named = Object.entries(Object(tox?.env)).filter(([label]) => isWanted(label));
+  return [["", tox?.env_run_base] as const, ...named].map(([label, table]) => [label, fromToxTable(table)]);
+}
+
+function fromToxTable(table: unknown): string[] {
+  const { commands = [], set_env = {}, change_dir } = Object(table);
   // A table in place of a word stands for the caller's arguments, and may have a default.
   const wordsOf = (word: unknown): string[] =>
     typeof word === "string" ? [word] : [Object(word).default ?? []].flat().flatMap(wordsOf);
   const lines = [commands].flat().map((words) => [words].flat().flatMap(wordsOf).join(" "));
-  return [inTox(lines, Object(set_env), change_dir)];
+  return inTox(lines, Object(set_env), change_dir);
 }
 
 function inTox(commands: string[], variables: Record<string, unknown>, folder: unknown): string[] {
@@ -115,17 +164,23 @@ function inTox(commands: string[], variables: Record<string, unknown>, folder: u
   );
 }
 
-const fromNox = (text: string): string[] =>
-  [...text.matchAll(/\.run\(((?:\s*(?:"[^"\n]*"|'[^'\n]*')\s*,?)+)/g)].map(([, words = ""]) =>
-    words.replace(/(["'])\s*,\s*/g, "$1 "),
-  );
+/** `unknown` stands for the arguments that are not plain strings. */
+const fromNox = (text: string, unknown: string): Labelled[] =>
+  text
+    .split(/^def /m)
+    .map((session) => [
+      /^\w*/.exec(session)?.[0] ?? "",
+      [...session.matchAll(/\.run\(((?:\s*(?:"[^"\n]*"|'[^'\n]*')\s*,?)+)\s*(\)|\w+=|\*\w+\.posargs)?/g)].map(
+        ([, words = "", end]) => `${words.replace(/(["'])\s*,\s*/g, "$1 ")}${end ? "" : unknown}`,
+      ),
+    ]);
 
-/** Each job is a task. A step in another folder is another package's. */
-function fromWorkflow(text: string): string[][] {
+/** Each job is a task. A step in another folder is another package's. `unknown` stands for an expression. */
+function fromWorkflow(text: string, unknown: string): string[][] {
   const workflow = yamlKeys(text);
   const jobs = Object.values(Object(workflow.jobs)).map(Object);
   const isHere = (settings: unknown): boolean => !Object(settings)["working-directory"];
-  const withoutExpressions = (script: string): string => unfolded(script).replace(/\$\{\{.*?\}\}/g, "");
+  const withoutExpressions = (script: string): string => unfolded(script).replace(/\$\{\{.*?\}\}/g, () => unknown);
   const scriptOf = (step: Record<string, unknown>, job: Record<string, unknown>): string => {
     const { DJANGO_SETTINGS_MODULE: settings } = { ...Object(workflow.env), ...Object(job.env), ...Object(step.env) };
     return withoutExpressions(

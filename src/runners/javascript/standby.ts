@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { JOB_DESCRIPTOR, STANDBY_FLAG } from "../../../protocol/settings.ts";
-import { installMarkersIn } from "../../impact/snapshot.ts";
+import { installMarkersIn } from "../../project/node-package.ts";
 import { digest } from "../../system/cache.ts";
 import type { Env } from "../../system/environment.ts";
 import { realPath, statOf, upwards } from "../../system/files.ts";

@@ -1,9 +1,9 @@
 // How a project starts its tests: `python -m unittest`, Django's `test` command, or a script of its own.
 import { basename, join, resolve } from "node:path";
 import type { Folder } from "../../project/folder.ts";
-import { commandName, programOf } from "../../project/scripts/commands.ts";
-import { walkScript } from "../../project/scripts/shell.ts";
+import { commandName } from "../../project/scripts/commands.ts";
 import { tasksIn } from "../../project/scripts/task-files.ts";
+import { commandsIn, type ShellLine } from "../../project/scripts/task-lines.ts";
 import { isFolder, readText } from "../../system/files.ts";
 import { pytestConfigsIn } from "../python/detect.ts";
 
@@ -21,8 +21,6 @@ export interface Entry {
 }
 
 const TEST_SCRIPT = /^(run_?tests?|test_?runner)\.py$/;
-/** Stands for the package's folder until a line has been split into words, since its path may hold spaces. */
-const ROOT = "\0";
 const TEST_MODULE = /(^|\.)(run_?)?tests?$/;
 const DJANGO = /\bdjango\b/;
 
@@ -71,25 +69,6 @@ export function usualScript(folder: Folder): Entry | undefined {
   return commands.map((each) => entryOf(each, "the usual command is")).find((entry) => entry?.isDjango);
 }
 
-interface ShellLine extends Pick<Entry, "env" | "cwd"> {
-  words: string[];
-}
-
-function commandsIn(line: string, folder: Folder): ShellLine[] {
-  const commands: ShellLine[] = [];
-  // Assay adds to the inherited PYTHONPATH itself.
-  const inherited = { ...folder.project.env, PYTHONPATH: "", ASSAY_ROOT: ROOT, PWD: ROOT };
-  walkScript(line, { env: {}, folder: "." }, inherited, (sources, _, shell) => {
-    for (const source of sources) {
-      const { words, given } = programOf(source.words.map((word) => word.replaceAll(ROOT, () => folder.path)));
-      if (words.length === 0) Object.assign(shell.env, given);
-      else if (words[0] === "cd") shell.folder = resolve(folder.path, shell.folder, words[1] ?? ".");
-      else commands.push({ words, env: { ...shell.env, ...given }, cwd: resolve(folder.path, shell.folder) });
-    }
-  });
-  return commands;
-}
-
 /** A command as the arguments that `python` would get, without `uv run`, `coverage run` and their kin. */
 function pythonArguments([program = "", ...rest]: readonly string[]): Pick<Entry, "args" | "pythonFlags"> {
   const name = commandName(program);
@@ -112,7 +91,7 @@ function pythonArguments([program = "", ...rest]: readonly string[]): Pick<Entry
   return args[1] === "coverage" ? { ...pythonArguments(args.slice(1)), pythonFlags } : { args, pythonFlags };
 }
 
-function entryOf({ words, env, cwd }: ShellLine, place: string): Entry | undefined {
+function entryOf({ words, env, cwd }: Pick<ShellLine, "words" | "env" | "cwd">, place: string): Entry | undefined {
   const { args, pythonFlags } = pythonArguments(words);
   const [first = "", second = ""] = args;
   const module = first === "-m" ? second : undefined;

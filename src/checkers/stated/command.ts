@@ -1,0 +1,77 @@
+// Recognises a known checker in a command that the project states.
+
+import { isAbsolute, relative } from "node:path";
+import { globSync } from "tinyglobby";
+import type { Folder } from "../../project/folder.ts";
+import { commandName, programOf } from "../../project/scripts/commands.ts";
+import type { CheckCommand, CheckKind } from "../checker.ts";
+import { hasFlag, readArguments, without } from "../flags.ts";
+import { CHECKERS } from "../registry.ts";
+import type { Line } from "./line.ts";
+
+const LAUNCHER = /^(uvx?|poetry|pdm|pipenv|pipx|hatch|rye|pixi|python[\d.]*|py|node|bunx?|dotenv)$/;
+/** A launcher's flags whose value may be a checker's name, as in `uv run --with mypy pytest`. */
+const NAMES_A_PACKAGE = /^(--(with|from|spec|package|extra|(only-|no-)?group|env(ironment)?)|-[pe])$/;
+const FLAG_ALONE = /^(--(frozen|locked|no-.*|all-.*|dev|isolated|offline|quiet|active|exact)|-[A-Za-z]*[mqBI])$/;
+/** It always exits 0, so it is a report and no check. */
+const NEVER_FAILS = /^--(exit-zero|help|version)$/;
+
+/** From the name of the program that does the work, without `uv run`, `python -m`, `npx` and their kin. */
+export function withoutLauncher(all: readonly string[]): string[] {
+  const { words } = programOf(all);
+  if (!LAUNCHER.test(commandName(words[0]))) return words;
+  const at = words.findIndex((word, index) => {
+    const before = words[index - 1] ?? "";
+    const isValue =
+      NAMES_A_PACKAGE.test(before) || (/^-[^=]+$/.test(before) && before !== "--" && !FLAG_ALONE.test(before));
+    return index > 0 && !isValue && !/^(-.*|run|tool|x)$/.test(word);
+  });
+  return at < 0 ? words : withoutLauncher(words.slice(at));
+}
+
+/** `uvx ruff@0.9` and `npx @biomejs/biome` name a package. */
+export const programName = (words: readonly string[]): string =>
+  commandName(withoutLauncher(words)[0]).replace(/(@|==).*/, "");
+
+export const neverFails = ({ words }: Line): boolean => words.some((word) => NEVER_FAILS.test(word));
+
+/** One for each checker that the line runs: `biome check` both lints and formats. */
+export function commandsOf(line: Line): CheckCommand[] {
+  const { folder, source, env, hook, globs = [] } = line;
+  const [, ...args] = withoutLauncher(line.words);
+  const name = programName(line.words);
+  return CHECKERS.filter((checker) => checker.name === name).flatMap((checker) => {
+    const { subcommands, dropped, other } = checker.syntax;
+    const at = subcommands
+      ? args.findIndex((word) => CHECKERS.some((each) => each.name === name && each.syntax.subcommands?.test(word)))
+      : -1;
+    const subcommand = args[at];
+    if (subcommands && !subcommands.test(subcommand ?? "")) return [];
+    const words = args
+      .filter((_, index) => index !== at)
+      .flatMap((word) => (globs.includes(word) ? expanded(word, folder) : word));
+    const { flags, paths } = readArguments(words, checker.syntax, folder);
+    if (other && (hasFlag(flags, other) || flags.some((flag) => other.test(flag.join("="))))) return [];
+    return {
+      ...{ checker, tool: checker.tool, folder, source, subcommand, env, hook },
+      flags: dropped ? without(flags, dropped) : flags,
+      paths: paths.map((path) => (isAbsolute(path) ? relative(folder.path, path) || "." : path)),
+    };
+  });
+}
+
+/** As `sh` does it, for which `**` is `*` and braces are text. A glob with no match is passed on as it is. */
+function expanded(glob: string, folder: Folder): string[] {
+  const pattern = glob.replace(/\*+/g, "*").replace(/[{}()!]/g, "\\$&");
+  const options = { cwd: folder.path, onlyFiles: false, expandDirectories: false };
+  const matches = process.platform === "win32" || glob.startsWith("-") ? [] : globSync(pattern, options);
+  return matches.length > 0 ? matches.sort().map((path) => path.replace(/^-/, "./-")) : [glob];
+}
+
+/** For a check that Assay does not know, as far as its name tells. */
+export const kindOf = (text: string): CheckKind =>
+  /format|fmt|prettier|dprint/.test(text)
+    ? "format"
+    : /typ(e|ing)|tsc|tsd|tsgo|flow|pyrefly/.test(text)
+      ? "types"
+      : "lint";

@@ -1,0 +1,101 @@
+// The checks in a package's scripts, and in the task files of Python projects.
+
+import type { Folder } from "../../project/folder.ts";
+import { delegationOf, scriptsCalledBy } from "../../project/scripts/delegation.ts";
+import { acts, startsChecker, startsTests } from "../../project/scripts/known-commands.ts";
+import { type Call, readCall, type ScriptCommand, variablesSetFor } from "../../project/scripts/statements.ts";
+import { namedTasksIn } from "../../project/scripts/task-files.ts";
+import { commandsIn } from "../../project/scripts/task-lines.ts";
+import { programName } from "./command.ts";
+import type { Line, Rank } from "./line.ts";
+
+const wordIn = (names: string): RegExp => new RegExp(`(^|[:_.,{-])(${names})([:_.,}-]|$)`, "i");
+
+const MAIN =
+  /^(lint|check|types?[:-]?check|check[:-]?(types|format)|(format|fmt|prettier)[:-]check|test|ci|validate|verify)$/;
+const CHECKING = wordIn(
+  "lint\\w*|check\\w*|types?|type?check\\w*|typing|format\\w*|fmt|style|qa|quality|static|fix|" +
+    "(es|ox)lint|prettier|biome|(vue-)?tsc|mypy|(based)?pyright|ty|ruff|flake8?|pep8|black|isort",
+);
+/** It rewrites files, so it shows what the project checks only if nothing else does. */
+const WRITING = new RegExp(`${wordIn("fix|write|apply").source}|^(format|fmt)$`);
+/** Another form of a check, for some files or another purpose. */
+const VARIANT = wordIn("watch|w|staged|changed|diff|report|debug|inspect|dev|commit|release|publish|update");
+/** These scripts do other things too. */
+const MIXED = /^(pre|post)?(tests?|ci|validate|verify|build)$|(^|:)(build|gen\w*)(:|$)/;
+const OTHER_CHECKER =
+  /^(pylint|pyflakes|pycodestyle|pydocstyle|pyrefly|pytype|bandit|vulture|deptry|codespell|lint-imports|yapf|tsgo)$/;
+
+export function scriptLines(owner: Folder): Line[] {
+  const scripts = owner.manifest?.scripts ?? {};
+  const names = Object.keys(scripts);
+  const inCi = names.length > 0 ? namesInCi(owner) : new Set();
+  const rankOf = (name: string): Rank | undefined => {
+    if (MAIN.test(name)) return "main script";
+    if (/^build(:|$)/.test(name) && !VARIANT.test(name)) return "build";
+    if (!CHECKING.test(name) || VARIANT.test(name)) return undefined;
+    const writes = WRITING.test(name) && (/fix/.test(name) || !/ --(check|list-different)\b/.test(scripts[name] ?? ""));
+    return writes ? "occasional" : inCi.has(name) ? "main script" : "script";
+  };
+  return names.flatMap((name) => {
+    const rank = rankOf(name);
+    return rank ? linesOf(readCall(owner, name), rank, [`${owner.path} ${name}`]) : [];
+  });
+}
+
+/** The scripts that the repository's workflows call. */
+function namesInCi(owner: Folder): Set<string> {
+  const workflows = owner.project.folder(owner.top).at(".github/workflows");
+  const text = workflows.text(...workflows.entries.map(({ name }) => name));
+  return new Set(
+    [...text.matchAll(/\b(?:npm|pnpm|yarn|bun|nr) +(?:(?:run|-\S+) +)*([\w:.-]+)/g)].map(([, name = ""]) => name),
+  );
+}
+
+/** `running` has the scripts of the packages on the way, which may not be called again. */
+function linesOf({ scripts }: Call, rank: Rank, running: string[]): Line[] {
+  return scripts.flatMap(({ name, statements }) =>
+    statements.flatMap(({ commands, text }) =>
+      commands.flatMap((command, place): Line[] => {
+        if (command.calls.length > 0) return command.calls.flatMap((call) => linesOf(call, rank, running));
+        if (!delegationOf(command)) return [lineOf(command, { name, rank, text, isPiped: place > 0 })];
+        return scriptsCalledBy(command, () => true).flatMap(({ folder, name, ...given }) => {
+          const key = `${folder} ${name}`;
+          const call = readCall(command.owner.at(folder), name, given);
+          return running.includes(key) ? [] : linesOf(call, name === "build" ? "build" : rank, [...running, key]);
+        });
+      }),
+    ),
+  );
+}
+
+function lineOf(command: ScriptCommand, within: { name: string; rank: Rank; text: string; isPiped: boolean }): Line {
+  const { words, owner, source } = command;
+  const { name, rank, text, isPiped } = within;
+  const isOnlyForChecks = (MAIN.test(name) || CHECKING.test(name)) && !MIXED.test(name);
+  const isCheck =
+    startsChecker(command) ||
+    OTHER_CHECKER.test(programName(words)) ||
+    (isOnlyForChecks && !isPiped && acts([command]) && words[0] !== "exit" && !startsTests(command));
+  return {
+    ...{ words, rank, globs: source.globs, isComputed: source.isComputed || isPiped, env: variablesSetFor(command) },
+    folder: owner.at(command.folder),
+    source: `the ${name} script`,
+    label: isCheck ? text : undefined,
+  };
+}
+
+export function taskLines(folder: Folder): Line[] {
+  const isWanted = (label: string): boolean => (CHECKING.test(label) && !VARIANT.test(label)) || /^tests?$/.test(label);
+  return [...namedTasksIn(folder, isWanted)].flatMap(({ name, label = "", lines, isForCi }) =>
+    lines
+      .flatMap((line) => commandsIn(line, folder))
+      .map(({ cwd, ...command }) => ({
+        ...command,
+        folder: folder.at(cwd),
+        rank: isForCi ? "ci" : WRITING.test(label) ? "occasional" : "task",
+        source: label && !name.endsWith(label) ? `${label} in ${name}` : name,
+        label: OTHER_CHECKER.test(programName(command.words)) ? programName(command.words) : undefined,
+      })),
+  );
+}

@@ -1,0 +1,36 @@
+// What the tests did while the work tree had no edit. `verify` never calls a failure old against that.
+
+import type { TestRun } from "../model/results.ts";
+import type { Seen } from "../model/seen.ts";
+import { withRun } from "../model/seen.ts";
+import type { Project } from "../project/project.ts";
+import type { CacheEntry } from "../system/cache.ts";
+import type { Limits } from "../system/capture.ts";
+import { repositoryOf } from "../system/git.ts";
+
+export const seenOn = (project: Project, commit: string): CacheEntry<Seen> =>
+  project.cache.entry("commits", [project.root, commit]);
+
+/** Call it before the tests start. What it gives stores their run, if no tracked file differed from the commit. */
+export function watchCommit(
+  folder: string,
+  project: Project,
+  limits: Limits,
+): (run: TestRun, isWhole: boolean) => Promise<void> {
+  const top = repositoryOf(folder);
+  const at = Date.now();
+  const args = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"];
+  const asking =
+    top &&
+    project
+      .git(top, limits)
+      .run(args)
+      .catch(() => "");
+  return async (run, isWhole) => {
+    const status = (await asking) ?? "";
+    const commit = /^# branch\.oid ([\da-f]+)$/m.exec(status)?.[1];
+    if (!commit || /^[^#\n]/m.test(status)) return;
+    const entry = seenOn(project, commit);
+    entry.set(withRun(entry.get(), run, { at, isWhole }));
+  };
+}

@@ -1,0 +1,70 @@
+// Runs tests in the copy of the base.
+
+import { rmSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { type Batch, executeSuites } from "../engine/execute.ts";
+import type { Suite, SuiteRun } from "../engine/suite.ts";
+import { findSuites } from "../engine/suites.ts";
+import type { Failure } from "../model/results.ts";
+import { cut, firstLine } from "../model/text.ts";
+import { attempt, isInside, readText, statOf } from "../system/files.ts";
+import type { Base } from "./base.ts";
+
+export interface BaseRuns {
+  results: Map<Suite, SuiteRun>;
+  /** Why the test script failed. */
+  scriptFailure?: string;
+  /** Why a failure there may be the change's doing. */
+  doubtAbout(failure: Failure): string | undefined;
+}
+
+/** `paths` and `scope` are in the copy. */
+export async function runAtBase(
+  paths: readonly string[],
+  scope: string,
+  base: Base,
+  more: Partial<Batch> = {},
+): Promise<BaseRuns> {
+  const { result, doubt } = await base.inCopy(async ({ tree }) => {
+    const { limits } = base;
+    rmSync(tree.escapesFile, { force: true });
+    const suites = await findSuites(
+      [...new Set(paths)].map((path) => ({ path })),
+      { tree, limits, scope },
+    );
+    // At the base, each file answers for itself.
+    const executed = await executeSuites(suites, {
+      tree,
+      limits,
+      options: {},
+      allowsMissing: true,
+      keepsGoing: true,
+      ...more,
+    });
+    return { ...executed, escapes: escapesIn(readText(tree.escapesFile) ?? "", base) };
+  });
+  const { results, scripts, escapes } = result;
+  const message = scripts.find(({ failure }) => failure?.message)?.failure?.message;
+  return {
+    results,
+    scriptFailure: message && cut(firstLine(message), 200),
+    doubtAbout({ id, frames = [] }) {
+      if (frames.some(({ file }) => isAbsolute(file) && isInside(file, base.top)))
+        return "there it runs the work tree's code";
+      return escapes.find(({ test }) => id.endsWith(test))?.reason ?? doubt;
+    },
+  };
+}
+
+/** What a fixture did, or what no test is named for, may have been for any test. */
+function escapesIn(notes: string, { changed, project, times }: Base): { test: string; reason: string }[] {
+  return [...new Set(notes.split("\n"))].flatMap((line) => {
+    const [during, path]: (string | undefined)[] = attempt(() => JSON.parse(line)) ?? [];
+    const isAsAtBase = path && !changed.includes(path) && (statOf(path)?.mtimeMs ?? 0) < times.start;
+    if (during === undefined || isAsAtBase) return [];
+    const reason = path
+      ? `there it reads ${project.relative(path)} from the work tree`
+      : "it starts a process with variables of its own, which would import the work tree's code";
+    return { test: /(::.*) \(call\)$/s.exec(during)?.[1] ?? "", reason };
+  });
+}
