@@ -183,7 +183,10 @@ function isOptional({ checker, folder, source, hook }: CheckCommand): boolean {
   if (source) return Boolean(hook) && !checker.isPython && !folder.isNodePackage;
   // Where a project says which checks it runs, a config for another may be for an editor, or from earlier days.
   const isAlike = (each: CheckCommand): boolean => !each.isSetting && each.checker.isPython === checker.isPython;
-  return above.some((each) => (mayState(each) || each.path === each.top) && statementsIn(each).commands.some(isAlike));
+  const stated = above
+    .filter((each) => mayState(each) || each.path === each.top)
+    .flatMap((each) => statementsIn(each).commands);
+  return stated.some(isAlike) && !stated.some((each) => each.checker.name === checker.name);
 }
 
 const isMissing = (command: CheckCommand, tree: Tree, limits: Limits): Promise<boolean> =>

@@ -5,7 +5,7 @@ import { Refusal } from "../model/refusal.ts";
 import { Project } from "../project/project.ts";
 import type { Limits } from "../system/capture.ts";
 import type { Env } from "../system/environment.ts";
-import { isFile, isFolder, isInside, moved, readText, realPath, realPathSoFar } from "../system/files.ts";
+import { isFile, isFolder, isInside, moved, readText, realPath, realPathSoFar, upwards } from "../system/files.ts";
 import { Git, withoutRepository } from "../system/git.ts";
 import { makeScratch, needingRoom, removeScratch } from "../system/scratch.ts";
 import { BorrowedFiles, type BorrowRequest } from "./borrowed-files.ts";
@@ -44,7 +44,10 @@ export async function copyCommit(project: Project, request: CopyRequest, limits:
       await checkOut(request.commit, git, new Git(copy, env, limits));
       for (const path of await git.untracked()) borrowed.addInstalled(path);
       for (const name of submodulesOf(copy)) await borrowed.add(join(top, name), { isCommitted: true });
-      for (const path of ignored) await borrowed.add(path);
+      // Git lists a folder that ignores itself, and then its entries too.
+      const listed = new Set(ignored);
+      const outermost = ignored.filter((path) => !upwards(dirname(path), top).some((each) => listed.has(each)));
+      for (const path of outermost) await borrowed.add(path);
       for (const [path, content] of edits) layOver(copy, moved(path, top, copy), content);
     });
     const root = moved(project.root, top, copy);

@@ -1,20 +1,8 @@
-import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
+import { check } from "../checks/support.ts";
 import { type Files, Project, runCli } from "../support/index.ts";
 
 const json = JSON.stringify;
-
-/** Runs a command, and checks that it left the project's files as they were. */
-async function check(project: Project, ...args: string[]) {
-  const listing = () => readdirSync(project.root).sort();
-  const before = listing();
-  const result = JSON.parse((await runCli(project, ...args, "--json")).stdout);
-  expect(listing()).toEqual(before);
-  const found = (result.findings ?? []).map((each: Record<string, unknown>) =>
-    [each.file, each.line, each.rule].filter(Boolean).join(" "),
-  );
-  return { ...result, found };
-}
 
 const projectOf = (files: Files) => new Project({ "package.json": "{}", ...files }, ["python", "checkers"]);
 
@@ -82,7 +70,7 @@ test("a broken config, a missing checker and an unknown one are errors", async (
     status: "error",
     output: expect.stringContaining("No inputs"),
   });
-  expect((await check(project, "lint", "--with", "tsc")).message).toContain("ruff, eslint, biome");
+  expect((await check(project, "lint", "--with", "tsc")).message).toContain("ruff, flake8, eslint, oxlint, biome");
   expect((await check(new Project({ ".prettierrc": "" }, []), "format")).output).toContain("npm install -D prettier");
 });
 

@@ -10,7 +10,7 @@ declare module "vitest" {
 }
 
 /** `npm test` is quicker on a new machine without these. */
-const NOT_FOR_RUNS = ["plugins", "servers"];
+const NOT_FOR_RUNS = ["plugins", "servers", "morePythonCheckers", "moreNodeCheckers"];
 
 export default function setup(project: TestProject) {
   const needed = Object.entries(toolchains).filter(([name]) => project.name !== "runs" || !NOT_FOR_RUNS.includes(name));

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { inject, onTestFinished } from "vitest";
 import { type ToolchainName, toolchains } from "./toolchains.ts";
 
@@ -9,7 +9,7 @@ export type Files = Record<string, string>;
 
 /** A user's shell has none of these, and each changes how a runner or Assay behaves. */
 const UNSET =
-  /^(CI|PYTHON(DONTWRITEBYTECODE|UNBUFFERED|PATH|_MCP_.*)|PYTEST_.*|VIRTUAL_ENV|CONDA_PREFIX|(NO|FORCE)_COLOR|NODE_ENV|TEST|VITEST.*|ASSAY_.*|npm_.*)$/;
+  /^(CI|PYTHON(DONTWRITEBYTECODE|UNBUFFERED|PATH|_MCP_.*)|PYTEST_.*|PRE_COMMIT_HOME|VIRTUAL_ENV|CONDA_PREFIX|(NO|FORCE)_COLOR|NODE_ENV|TEST|VITEST.*|ASSAY_.*|npm_.*)$/;
 
 /** A throwaway project, removed when the test ends. */
 export class Project {
@@ -20,6 +20,11 @@ export class Project {
   /** The environment of everything started in this project. Change it before starting them. */
   readonly env: Record<string, string> = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNSET.test(name))),
+    // Without this repository's own tsc and Biome, which `npm test` puts there.
+    PATH: (process.env.PATH ?? "")
+      .split(delimiter)
+      .filter((folder) => !/node_modules[\\/]\.bin$/.test(folder))
+      .join(delimiter),
     XDG_CACHE_HOME: this.cache,
     GIT_AUTHOR_NAME: "test",
     GIT_AUTHOR_EMAIL: "test@example.invalid",

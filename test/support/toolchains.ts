@@ -49,6 +49,25 @@ const NODE_CHECKERS = [
   "typescript@7.1.2",
 ];
 
+const MORE_PYTHON_CHECKERS = [
+  "basedpyright==1.40.2",
+  "black==26.12.0",
+  "flake8==7.5.0",
+  "isort==9.0.2",
+  "pre-commit==4.7.0",
+].map((pin) => `${pin}; python_version >= "3.10"`);
+/** vue-tsc and svelte-check need a TypeScript that is written in JavaScript. */
+const MORE_NODE_CHECKERS = [
+  "@eslint/json@0.14.0",
+  "eslint@9.39.1",
+  "oxlint@1.99.0",
+  "svelte@5.63.0",
+  "svelte-check@4.8.2",
+  "typescript@5.9.3",
+  "vue@3.5.22",
+  "vue-tsc@3.4.4",
+];
+
 const REFERENCE_SERVERS = ["everything", "filesystem", "memory"].map(
   (name) => `@modelcontextprotocol/server-${name}@2026.8.31`,
 );
@@ -98,6 +117,16 @@ export const toolchains = {
   },
   node: { link: "node_modules", install: installNode, cases: /^js-/ },
   checkers: { link: "node_modules", install: () => nodeModules("checkers", NODE_CHECKERS), cases: /^$/ },
+  morePythonCheckers: {
+    link: ".venv",
+    install: () => pythonEnvironment("more-python-checkers", MORE_PYTHON_CHECKERS, testPython()),
+    cases: /^$/,
+  },
+  moreNodeCheckers: {
+    link: "node_modules",
+    install: () => nodeModules("more-node-checkers", MORE_NODE_CHECKERS),
+    cases: /^$/,
+  },
   servers: { link: "node_modules", install: () => nodeModules("servers", REFERENCE_SERVERS), cases: /^$/ },
 } satisfies Record<string, Toolchain>;
 

@@ -39,7 +39,7 @@ test("a conda environment with python.exe at its top is activated", () => {
   const python = { path: project.path("env/python.exe"), reason: "" };
   const { PATH = "" } = activated(python, indexOf(project).folder(project.root));
   const folders = ["", "/Library/mingw-w64/bin", "/Library/usr/bin", "/Library/bin", "/Scripts", "/bin"];
-  expect(PATH).toBe([...folders.map((each) => project.path(`env${each}`)), process.env.PATH].join(delimiter));
+  expect(PATH).toBe([...folders.map((each) => project.path(`env${each}`)), project.env.PATH].join(delimiter));
 });
 
 test("a pattern that spells the root by its short name starts from the root", () => {

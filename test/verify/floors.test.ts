@@ -1,4 +1,5 @@
 // A failure that is excused must not hide a missed coverage floor, files that a bail left out, or a late error.
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { type Files, Project, runCli } from "../support/index.ts";
 import { committed } from "../support/repository.ts";
@@ -61,8 +62,11 @@ test.for(FLOORS)("%s: an old or flaky failure passes only while the floor is met
   const project = committed(new Project(files, ["python", "node"]), "coverage", ".coverage", ".pytest_cache");
   const expectExit = async (code: number) => {
     project.run("rm", "-f", "../flaky", "../tried");
+    // The retry that passed would show that the failure is not old.
+    rmSync(project.cache, { recursive: true, force: true });
     const verified = await runCli(project, "verify", "--new-only");
-    expect(verified.stdout).toContain("0 new");
+    expect(verified.stdout).toContain(code === 0 ? "0 new, 1 old" : "1 new, 1 old");
+    if (code !== 0) expect(verified.stdout).toMatch(/floor missed \(new\), uncovered: till\.\w+:\d/);
     expect(verified.code, verified.stdout).toBe(code);
     project.write({ "../flaky": "" });
     const retried = await runCli(project, "test", "--retries", "1");

@@ -197,7 +197,7 @@ test("many new problems of each kind share one budget, and many old failures are
   expect((data.tests as { failures: object[] }).failures.at(-1)).toMatchObject({ since: "base", count: 60 });
 });
 
-test("subtests pair off, a renamed file keeps its ages, and what only the copy lacks makes nothing old", async () => {
+test("subtests pair off, a renamed file keeps its ages, and the copy has the ignored files and the tags", async () => {
   const project = new Project({
     "pytest.ini": "[pytest]\n",
     "shop.py": SHOP,
@@ -221,7 +221,7 @@ test("subtests pair off, a renamed file keeps its ages, and what only the copy l
   const ages = tests.failures.map(({ id, since }: Record<string, string>) => `${id?.split("::").at(-1)} ${since}`);
   expect(ages.filter((age: string) => !age.startsWith("test_rows"))).toEqual([
     "test_moved base",
-    "test_built unknown",
+    "test_built new",
     "test_tagged new",
   ]);
   expect(ages.filter((age: string) => age === "test_rows base").length).toBeLessThan(2);
@@ -282,5 +282,5 @@ test("missing checkers are named once, with a way to install them and a way to g
   const reply = await (await connect(committed(project))).call("verify");
   expect(reply.data).toMatchObject({ status: "error", new: 0, old: 11 });
   expectMentions(reply, "uv pip install --python .venv/bin/python ruff", "checkers setting");
-  expect(reply.text).toMatch(/^ruff_check, ruff_format error\n.*\ntests failed.*\n.*\n11 failures$/m);
+  expect(reply.text).toMatch(/^ruff_check, ruff_format error\n.*\ntests failed.*\n.*\n11x assert/m);
 });

@@ -1,0 +1,211 @@
+// Which commands Assay reads from a project's files.
+import { expect, test } from "vitest";
+import { CHECK_KINDS } from "../../src/checkers/checker.ts";
+import { planChecks } from "../../src/checkers/plan.ts";
+import { filesOfHook } from "../../src/checkers/reach.ts";
+import { scopeOf } from "../../src/checkers/scope.ts";
+import { limitsOf } from "../../src/system/capture.ts";
+import { Tree } from "../../src/trees/tree.ts";
+import { folderWith } from "../support/in-process.ts";
+import { type Files, source } from "../support/project.ts";
+
+const limits = () => limitsOf(30, new AbortController().signal);
+
+async function planFor(files: Files, path = ".") {
+  const folder = folderWith({ "src/a.js": "", "src/b.js": "", "shop/a.py": "", "tests/test_a.py": "", ...files });
+  const scope = scopeOf({ areas: [folder.at(path).path] });
+  const plan = await planChecks({ scope, kinds: CHECK_KINDS, tree: new Tree(folder.project), limits: limits() });
+  const commands = plan.checks.flatMap(({ shares }) => shares.map(({ command }) => command));
+  const runs = commands.map(({ tool, folder, flags, paths }) =>
+    [folder.shown === "." ? [] : `${folder.shown}:`, tool, flags, paths].flat(2).join(" "),
+  );
+  return { runs, commands, folder, unrun: [...new Set(plan.unrun.map(({ text }) => text))] };
+}
+
+const scripts = (all: Record<string, string>, more = {}): Files => ({
+  "package.json": JSON.stringify({ scripts: all, ...more }),
+});
+
+test.for<[string, Record<string, string>, string[], string[]?]>([
+  ["keeps flags", { lint: "eslint . --max-warnings 0" }, ["eslint --max-warnings 0 ."]],
+  ["drops writes", { lint: "eslint --fix --cache -f stylish -o out.txt src" }, ["eslint src"]],
+  [
+    "tells a value from a path",
+    { lint: "eslint --ignore-pattern shop --ext .js src" },
+    ["eslint --ignore-pattern shop --ext .js src"],
+  ],
+  [
+    "follows calls",
+    { test: "npm run l && vitest", l: "npx eslint src && prettier -c src" },
+    ["eslint src", "prettier src"],
+  ],
+  [
+    "follows run-p",
+    { check: "run-p check:*", "check:a": "tsc -p a", "check:b": "tsc -p b --noEmit" },
+    ["tsc -p a", "tsc -p b"],
+  ],
+  ["expands only bare globs", { lint: "eslint src/*.js 'x/**/*.js'" }, ["eslint src/a.js src/b.js x/**/*.js"]],
+  ["prefers a check to a rewrite", { format: "prettier -w .", "format:check": "prettier -c src" }, ["prettier src"]],
+  ["takes a rewrite's paths", { format: "prettier --write src" }, ["prettier src"]],
+  ["takes the build's compiler", { build: "vue-tsc -b && vite build" }, ["vue-tsc -b"]],
+  ["prefers a type check to the build", { build: "tsc -p b", typecheck: "tsc --noEmit" }, ["tsc"]],
+  ["splits biome check", { lint: "biome check --write ." }, ["biome_lint .", "biome_format ."]],
+  [
+    "leaves out Biome's formatter",
+    { lint: "biome ci --formatter-enabled=false" },
+    ["biome_lint --formatter-enabled=false"],
+  ],
+  ["adds a script for other files", { lint: "eslint src", "lint:shop": "eslint shop" }, ["eslint src", "eslint shop"]],
+  [
+    "names a stricter twin",
+    { lint: "eslint src", "lint:strict": "eslint -c s.js src" },
+    ["eslint src"],
+    ["eslint -c s.js src"],
+  ],
+  ["passes over watchers", { "lint:watch": "eslint src", "types:watch": "tsc -w" }, []],
+  [
+    "names what it does not know",
+    { lint: "stylelint a.css && node check.js && echo ok", test: "tsd && node a.js" },
+    [],
+    ["stylelint a.css", "node check.js", "tsd"],
+  ],
+  ["names computed paths", { lint: "eslint $(git ls-files)" }, [], ["eslint $(git ls-files)"]],
+])("a script: %s", async ([, all, runs, unrun = []]) => {
+  expect(await planFor(scripts(all))).toMatchObject({ runs, unrun });
+});
+
+test.for<[string, Files, string[]]>([
+  [
+    "a Makefile",
+    { Makefile: "SRC = shop tests\nlint:\n\t@uv run --with black ruff check $(SRC)\nfix:\n\truff check --fix .\n" },
+    ["ruff_check shop tests"],
+  ],
+  [
+    "tox.ini",
+    {
+      "tox.ini":
+        "[testenv:typing]\ncommands = python -Im mypy --strict {posargs:shop}\n[testenv:docs]\ncommands = black x",
+    },
+    ["mypy --strict shop"],
+  ],
+  [
+    "tox's tables",
+    { "pyproject.toml": '[tool.tox.env.style]\ncommands = [["isort", "--check", "shop"]]' },
+    ["isort shop"],
+  ],
+  [
+    "a noxfile",
+    { "noxfile.py": 'def lint(session):\n    session.run("flake8", "shop", *session.posargs)\n' },
+    ["flake8 shop"],
+  ],
+  [
+    "a shell script",
+    { "scripts/check": '#!/bin/sh\nexport FILES="shop tests"\n"$BIN"mypy $FILES\n' },
+    ["mypy shop tests"],
+  ],
+  [
+    "a workflow",
+    {
+      ".github/workflows/ci.yml":
+        "jobs:\n  a:\n    steps:\n      - run: |\n          pip install flake8\n          flake8 . --select=E9\n          flake8 . --exit-zero\n",
+    },
+    ["flake8 --select=E9 ."],
+  ],
+  ["only what it runs of ruff", { "ruff.toml": "", Makefile: "lint:\n\truff check\n" }, ["ruff_check"]],
+  [
+    "ruff's own format table",
+    { "ruff.toml": "[format]", Makefile: "lint:\n\truff check\n" },
+    ["ruff_check", "ruff_format"],
+  ],
+  [
+    "configs alone",
+    { "setup.cfg": "[flake8]\n[isort]\n", "pyproject.toml": "[tool.black]\n[tool.basedpyright]\n" },
+    ["flake8", "black", "isort", "basedpyright"],
+  ],
+  [
+    "a setting first",
+    {
+      Makefile: "lint:\n\tmypy .\n",
+      "pyproject.toml": '[tool.assay.commands]\nmypy = ["mypy", "shop"]\nimports = ["lint-imports"]',
+    },
+    ["mypy shop", "imports"],
+  ],
+  [
+    "the checkers setting",
+    { Makefile: "lint:\n\tmypy shop\n\tflake8\n", "pyproject.toml": '[tool.assay]\ncheckers = ["mypy"]' },
+    ["mypy shop"],
+  ],
+])("a Python project: %s", async ([, files, runs]) => {
+  expect((await planFor(files)).runs).toEqual(runs);
+});
+
+test("a hook gets its published defaults, and the files that pre-commit would give it", async () => {
+  const { runs, unrun, commands, folder } = await planFor({
+    "shop/made.py": "",
+    "shop/b.pyi": "",
+    "docs/conf.py": "",
+    ".pre-commit-config.yaml": source`
+      exclude: ^docs/
+      repos:
+        - repo: https://example.invalid/mirrors-mypy
+          rev: v1
+          hooks:
+            - id: mypy
+              exclude: |
+                (?x)^(
+                  tests/.*|  # not typed
+                  shop/made\.py
+                )$
+        - repo: https://example.invalid/ruff
+          rev: v1
+          hooks: [{ id: ruff, args: [--fix, --exit-non-zero-on-fix] }, { id: codespell }, { id: greet, stages: [post-merge] }]
+    `,
+  });
+  expect(runs).toEqual(["ruff_check --force-exclude", "mypy --ignore-missing-imports --scripts-are-modules"]);
+  expect(unrun).toEqual(["codespell"]);
+  const files = await Promise.all(commands.map((command) => filesOfHook(command, limits())));
+  expect(files.map((each) => each.map((file) => folder.project.relative(file)).sort())).toEqual([
+    ["shop/a.py", "shop/b.pyi", "shop/made.py", "tests/test_a.py"],
+    ["shop/a.py", "shop/b.pyi"],
+  ]);
+});
+
+test.for([
+  "[",
+  "repos: 3",
+  "repos: [3, {hooks: [null, {id: black, files: '(', args: 3}]}]",
+  "repos: [{repo: local, hooks: [{entry: [1]}]}]",
+])("a damaged pre-commit config runs nothing: %s", async (text) =>
+  expect((await planFor({ ".pre-commit-config.yaml": text })).runs).toEqual([]),
+);
+
+const member = (name: string, own: Record<string, string> = {}): Files => ({
+  [`packages/${name}/package.json`]: JSON.stringify({ name, scripts: own }),
+  [`packages/${name}/tsconfig.json`]: "{}",
+});
+const WORKSPACE = { workspaces: ["packages/*"], devDependencies: { typescript: "5" } };
+
+test("a workspace's script reaches the members that have it, and no others", async () => {
+  const files = {
+    ...scripts({ typecheck: "pnpm -r typecheck" }, WORKSPACE),
+    ...member("a", { typecheck: "tsc" }),
+    ...member("b"),
+  };
+  expect((await planFor(files)).runs).toEqual(["packages/a: tsc"]);
+  expect((await planFor(files, "packages/b")).runs).toEqual([]);
+});
+
+test("a member's command does not repeat the work of the root's", async () => {
+  const { runs } = await planFor({
+    ...scripts({ lint: "eslint .", typecheck: "tsc -b" }, WORKSPACE),
+    "tsconfig.json": JSON.stringify({ files: [], references: [{ path: "packages/a" }] }),
+    ...member("a", { lint: "eslint src", typecheck: "tsc" }),
+    ...member("b", { typecheck: "tsc" }),
+  });
+  expect(runs).toEqual(["eslint .", "tsc -b", "packages/b: tsc"]);
+});
+
+test("a config that is left over is named, if its checker is not installed", async () => {
+  const plan = await planFor({ Makefile: "lint:\n\tmypy shop\n", "pyproject.toml": "[tool.basedpyright]\n" });
+  expect(plan).toMatchObject({ runs: ["mypy shop"], unrun: ["basedpyright (not installed)"] });
+});
