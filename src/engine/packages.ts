@@ -7,7 +7,7 @@ import { Confidence, type Detection, type Language, looksLikeTest } from "../run
 import { isInside } from "../system/files.ts";
 import type { AnyRunner } from "./suite.ts";
 
-const DEEPEST_TEST = 6;
+export const DEEPEST_TEST = 6;
 
 /** A runner that could take a folder. */
 export interface Candidate extends Detection {

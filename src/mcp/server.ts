@@ -8,6 +8,8 @@ import { progressText } from "../render/progress.ts";
 import { shutdownSignal } from "../system/shutdown.ts";
 import { inputSchemaOf } from "../tools/input-schema.ts";
 import { type Caller, callTool, errorReply, type Reply, type Tool } from "../tools/tool.ts";
+import { ClientRoots } from "./client-roots.ts";
+import { RootChoice } from "./root-choice.ts";
 
 const INSTRUCTIONS =
   "Use these tools instead of running tests in a shell: replies are short and never falsely green. " +
@@ -38,6 +40,8 @@ function createServer(tools: readonly Tool[], shared: Shared): Server {
     { name: "assay", version: manifest.version },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
+  const roots = new ClientRoots(server);
+  const choice = new RootChoice(shared.project, shared.longCalls);
   server.setRequestHandler("tools/list", () => ({
     tools: tools.map((tool) => ({
       name: tool.name,
@@ -49,7 +53,10 @@ function createServer(tools: readonly Tool[], shared: Shared): Server {
   }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const tool = tools.find(({ name }) => name === params.name);
-    const caller = { ...shared, signal: context.mcpReq.signal, onProgress: progressSender(context) };
+    const question = tool && roots.areOffered(context) && choice.isNeeded && (await roots.refresh(context));
+    if (question) return question;
+    const project = choice.projectFor(roots.paths, tool?.name, params.arguments);
+    const caller = { ...shared, project, signal: context.mcpReq.signal, onProgress: progressSender(context) };
     const reply = tool
       ? await (shared.longCalls?.call(tool, params.arguments, caller) ?? callTool(tool, params.arguments, caller))
       : errorReply(`Unknown tool ${params.name}. Use: ${tools.map(({ name }) => name).join(", ")}.`);

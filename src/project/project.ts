@@ -26,6 +26,8 @@ export class Project {
   readonly root: string;
   /** Why that is the root. */
   readonly reason: string;
+  /** False where the root is only the working folder. */
+  readonly isRootGiven: boolean;
   readonly env: Env;
   readonly cache: Cache;
   readonly interpreter?: string;
@@ -38,6 +40,7 @@ export class Project {
     const variable = ["ASSAY_PROJECT_DIR", "PYTHON_MCP_PROJECT_DIR"].find((name) => env[name]);
     this.root = existingFolder(root || (variable && env[variable]) || ".", "The root");
     this.reason = root ? "--root" : variable ? `$${variable}` : "the working folder";
+    this.isRootGiven = Boolean(root || variable);
     this.allowed = allow.map((folder) => existingFolder(folder, "--allow"));
     this.env = env;
     this.cache = new Cache(env);
@@ -48,6 +51,11 @@ export class Project {
   /** An empty index of the same project, for another call. */
   reopened(interpreter?: string): Project {
     return new Project({ ...this.options, workTrees: this.workTrees, interpreter });
+  }
+
+  /** The same settings with another root, and more folders that calls may name. */
+  movedTo(root: string, allow: string[] = []): Project {
+    return new Project({ root, allow: [...this.allowed, ...allow], env: this.env });
   }
 
   folder(path: string): Folder {

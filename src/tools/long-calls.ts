@@ -10,6 +10,8 @@ const MOST_UNCOLLECTED = 20;
 
 export interface LongCall {
   id: string;
+  /** The root that its result is stored under. */
+  root: string;
   /** The tests so far, while it goes on. */
   soFar(): TestRun | undefined;
   /** Its own reply if it has ended, and else `running`. */
@@ -54,6 +56,7 @@ export class LongCalls {
     const soFar = (): TestRun | undefined => (final ? undefined : (progress?.soFar?.() ?? NOTHING_YET));
     const call: LongCall = {
       id,
+      root: caller.project.root,
       soFar,
       reply: () => final ?? (tool.whileRunning ?? stillRunning)(soFar() ?? NOTHING_YET, id),
       wait: (signal) => this.waitFor(AbortSignal.any([finished.signal, signal])),

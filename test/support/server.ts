@@ -33,6 +33,8 @@ export interface ServerOptions {
   pin?: string;
   /** The program and its first arguments, for a server other than the built one. */
   command?: [string, ...string[]];
+  /** Answers `roots/list` with URIs. Without it the client does not offer roots. */
+  roots?(): string[] | Promise<string[]>;
 }
 
 export function launch(project: Project, { args = [], cwd = project.root, command }: ServerOptions = {}) {
@@ -43,7 +45,10 @@ export function launch(project: Project, { args = [], cwd = project.root, comman
 /** Starts the built server in `project` with the official client. It is closed when the test ends. */
 export async function connect(project: Project, options: ServerOptions = {}): Promise<Server> {
   const mode = options.pin ? { pin: options.pin } : "legacy";
-  const client = new Client({ name: "assay-tests", version: "1" }, { versionNegotiation: { mode } });
+  const { roots } = options;
+  const capabilities = roots ? { roots: { listChanged: true } } : {};
+  const client = new Client({ name: "assay-tests", version: "1" }, { capabilities, versionNegotiation: { mode } });
+  if (roots) client.setRequestHandler("roots/list", async () => ({ roots: (await roots()).map((uri) => ({ uri })) }));
   const transport = new StdioClientTransport(launch(project, options));
   onTestFinished(() => client.close());
   await client.connect(transport);
