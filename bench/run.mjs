@@ -1,4 +1,4 @@
-// npm run bench -- [section...] [--pairs N] [--write] [--replies] [--keep]
+// npm run bench -- [section...] [--pairs N] [--edits N] [--write] [--replies] [--keep]
 import { parseArgs } from "node:util";
 import { writeChart, writeSection } from "./lib/docs.mjs";
 import { describeMachine } from "./lib/machine.mjs";
@@ -17,6 +17,7 @@ import { pytestScale } from "./sections/pytest-scale.mjs";
 import { recording } from "./sections/recording.mjs";
 import { start } from "./sections/start.mjs";
 import { verify, verifyReply } from "./sections/verify.mjs";
+import { verifyDifferential } from "./sections/verify-differential.mjs";
 
 /** @type {Record<string, import("./lib/section.mjs").Section>} */
 const sections = {
@@ -33,6 +34,7 @@ const sections = {
   "changes-differential": changesDifferential,
   "verify-reply": verifyReply,
   verify,
+  "verify-differential": verifyDifferential,
   start,
   "changes-javascript": changesJavascript,
 };
@@ -41,6 +43,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     pairs: { type: "string", default: "3" },
+    edits: { type: "string" },
     write: { type: "boolean", default: false },
     replies: { type: "boolean", default: false },
     keep: { type: "boolean", default: false },
@@ -55,6 +58,9 @@ function refuse(message) {
 
 const pairs = Number(values.pairs);
 if (!Number.isInteger(pairs) || pairs < 1) refuse(`--pairs takes a whole number from 1 up, not "${values.pairs}".`);
+const edits = values.edits === undefined ? undefined : Number(values.edits);
+if (edits !== undefined && (!Number.isInteger(edits) || edits < 1))
+  refuse(`--edits takes a whole number from 1 up, not "${values.edits}".`);
 const chosen = (positionals.length > 0 ? positionals : Object.keys(sections)).map((name) => ({
   name,
   measure: sections[name] ?? refuse(`No section "${name}". Choose from: ${Object.keys(sections).join(", ")}.`),
@@ -66,6 +72,7 @@ for (const { name, measure } of chosen) {
   const wrong = [];
   const tables = await measure({
     pairs,
+    edits,
     scratch,
     check: (holds, problem) => void (holds || wrong.push(problem)),
     draw: (file, svg) => void (values.write && writeChart(file, svg)),
@@ -77,7 +84,7 @@ for (const { name, measure } of chosen) {
   const body = [
     ...tables,
     ...wrong.map((problem) => `**Failed check:** ${problem}`),
-    `\`npm run bench -- ${name} --pairs ${pairs}\` on ${describeMachine()}.`,
+    `\`npm run bench -- ${name} --pairs ${pairs}${edits ? ` --edits ${edits}` : ""}\` on ${describeMachine()}.`,
   ].join("\n\n");
   console.log(`## ${name}\n\n${body}\n`);
   if (values.write) writeSection(name, body);

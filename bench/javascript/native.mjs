@@ -17,9 +17,15 @@ export const runners = {
  * @param {Framework} framework
  * @param {string} root
  * @param {string[]} args
+ * @param {number} [limit] Seconds.
  */
-export async function runNative(framework, root, args = []) {
-  const { output, exitCode } = await runCommand(process.execPath, [...runners[framework].command, ...args], root);
+export async function runNative(framework, root, args = [], limit = undefined) {
+  const { output, exitCode } = await runCommand(
+    process.execPath,
+    [...runners[framework].command, ...args],
+    root,
+    limit,
+  );
   // Colour codes would inflate the baseline's tokens.
   return { output: stripVTControlCharacters(output), exitCode };
 }

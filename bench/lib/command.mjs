@@ -14,9 +14,21 @@ export const environment = /** @type {Record<string, string>} */ (
  * @param {string} program
  * @param {string[]} args
  * @param {string} cwd
+ * @param {number} [limit] Seconds, after which it is killed with its workers and has no exit code.
  */
-export async function runCommand(program, args, cwd) {
-  const child = spawn(program, args, { cwd, env: environment, stdio: ["ignore", "pipe", "pipe"] });
+export async function runCommand(program, args, cwd, limit) {
+  const detached = Boolean(limit);
+  const child = spawn(program, args, { cwd, env: environment, stdio: ["ignore", "pipe", "pipe"], detached });
+  const kill = () => {
+    try {
+      process.kill(-Number(child.pid), "SIGKILL");
+    } catch {
+      child.kill("SIGKILL");
+    }
+  };
+  const timer = limit ? setTimeout(kill, limit * 1000) : undefined;
+  // In a process group of its own, it does not get the terminal's interrupt.
+  if (detached) process.once("exit", kill);
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (chunk) => {
@@ -24,5 +36,7 @@ export async function runCommand(program, args, cwd) {
     });
   }
   const [exitCode] = await once(child, "close");
+  clearTimeout(timer);
+  process.off("exit", kill);
   return { output, exitCode: /** @type {number | null} */ (exitCode) };
 }

@@ -44,22 +44,31 @@ export function pickEdits(candidates, kinds, count) {
 export const describeEdit = ({ kind, file, line }) => `${kind} at ${file}${line ? `:${line}` : ""}`;
 
 /**
+ * Applies `edit`, and returns what undoes it.
+ * @param {string} root
+ * @param {SeededEdit} edit
+ */
+export function applySeededEdit(root, { file, text, start = 0, end = Infinity }) {
+  const path = join(root, file);
+  const original = existsSync(path) ? readFileSync(path) : undefined;
+  const around = original ?? Buffer.alloc(0);
+  if (text === null) rmSync(path);
+  else writeFileSync(path, Buffer.concat([around.subarray(0, start), Buffer.from(text), around.subarray(end)]));
+  return () => (original ? writeFileSync(path, original) : rmSync(path));
+}
+
+/**
  * Runs `work` while `edit` is applied.
  * @template T
  * @param {string} root
  * @param {SeededEdit} edit
  * @param {() => Promise<T>} work
  */
-export async function withSeededEdit(root, { file, text, start = 0, end = Infinity }, work) {
-  const path = join(root, file);
-  const original = existsSync(path) ? readFileSync(path) : undefined;
-  const around = original ?? Buffer.alloc(0);
-  if (text === null) rmSync(path);
-  else writeFileSync(path, Buffer.concat([around.subarray(0, start), Buffer.from(text), around.subarray(end)]));
+export async function withSeededEdit(root, edit, work) {
+  const undo = applySeededEdit(root, edit);
   try {
     return await work();
   } finally {
-    if (original) writeFileSync(path, original);
-    else rmSync(path);
+    undo();
   }
 }

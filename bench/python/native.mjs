@@ -4,9 +4,10 @@ import { pythonOf } from "./copy.mjs";
 /**
  * @param {string} root
  * @param {string[]} args
+ * @param {number} [limit] Seconds.
  */
-export const runPytest = (root, args = ["-q", "--tb=short"]) =>
-  runCommand(pythonOf(root), ["-m", "pytest", ...args], root);
+export const runPytest = (root, args = ["-q", "--tb=short"], limit = undefined) =>
+  runCommand(pythonOf(root), ["-m", "pytest", ...args], root, limit);
 
 /**
  * The counts on pytest's last line, under Assay's field names.

@@ -1,5 +1,4 @@
 // verify: what it says of an edit among old problems, how fast it says it, and whether a server stays the same size.
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,6 +9,7 @@ import { runCommand } from "../lib/command.mjs";
 import { withEdit } from "../lib/edit.mjs";
 import { assay, withServer } from "../lib/mcp.mjs";
 import { residentMegabytes } from "../lib/memory.mjs";
+import { commit } from "../lib/repository.mjs";
 import { pickEdits, withSeededEdit } from "../lib/seeded-edits.mjs";
 import { atLeast, atMost, ratioWithRange, seconds, table, whole } from "../lib/table.mjs";
 import { median, timed } from "../lib/timing.mjs";
@@ -24,18 +24,6 @@ import { click, flask, latestPytest } from "../python/projects.mjs";
 
 const FUNCTION_EDITS = 11;
 const CALLS = 1000;
-
-/** @param {string} root */
-function commit(root) {
-  writeFileSync(join(root, ".gitignore"), ".venv\n__pycache__\n.*_cache\n");
-  const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"];
-  for (const args of [
-    ["init", "--initial-branch=main"],
-    ["add", "--all"],
-    [...identity, "commit", "--message=Base"],
-  ])
-    execFileSync("git", args, { cwd: root });
-}
 
 /**
  * A copy that configures one type checker.

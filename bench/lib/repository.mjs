@@ -1,0 +1,24 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/**
+ * Makes a project copy a repository with one commit.
+ * @param {string} root
+ */
+export function commit(root) {
+  writeFileSync(join(root, ".gitignore"), ".venv\nnode_modules\n__pycache__\n.*_cache\n");
+  const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"];
+  for (const args of [
+    ["init", "--initial-branch=main"],
+    ["add", "--all"],
+    [...identity, "commit", "--message=Base"],
+  ])
+    execFileSync("git", args, { cwd: root });
+}
+
+/**
+ * Removes the new files that a run has left, other than ignored ones.
+ * @param {string} root
+ */
+export const removeUntracked = (root) => void execFileSync("git", ["clean", "-d", "--force"], { cwd: root });
