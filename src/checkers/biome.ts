@@ -7,7 +7,7 @@ import { isFile } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import type { Checker, CheckJob, Flag, Program, Report } from "./checker.ts";
 import { hasFlag, without } from "./flags.ts";
-import { fromJson } from "./programs.ts";
+import { fromJson } from "./json-report.ts";
 
 interface Diagnostic {
   check_name: string;

@@ -2,7 +2,7 @@ import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import type { Folder } from "../project/folder.ts";
 import { findPackage, isAtLeast } from "../project/node-package.ts";
 import { type Checker, SCRIPT_FILES } from "./checker.ts";
-import { fromJson } from "./programs.ts";
+import { fromJson } from "./json-report.ts";
 
 interface FileResult {
   filePath: string;
@@ -57,9 +57,7 @@ export const eslint: Checker = {
       ...skips,
       ...(paths.length > 0 ? paths : ["."]),
     ]);
-    // A config may print something as it loads.
-    const report = result.stdout.slice(Math.max(0, result.stdout.search(/^\[(\{"filePath"|\]\s*$)/m)));
-    const all = fromJson(report, (files: FileResult[]) => files.flatMap(toFindings));
+    const all = fromJson(result.stdout, (files: FileResult[]) => files.flatMap(toFindings));
     const findings = all?.filter(({ message }) => origin !== "found" || !message.startsWith("File ignored"));
     const failsOnlyForIgnored = result.exitCode === 1 && all?.length && !findings?.length;
     return { ...result, exitCode: failsOnlyForIgnored ? 0 : result.exitCode, findings };

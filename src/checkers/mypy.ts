@@ -3,7 +3,7 @@ import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import { withScratch } from "../system/scratch.ts";
 import type { Checker } from "./checker.ts";
 import { hasFlag, valuesOf, without } from "./flags.ts";
-import { fromJson } from "./programs.ts";
+import { fromJson } from "./json-report.ts";
 
 interface Diagnostic {
   file: string;

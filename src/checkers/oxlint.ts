@@ -1,6 +1,6 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import { type Checker, SCRIPT_FILES } from "./checker.ts";
-import { fromJson } from "./programs.ts";
+import { fromJson } from "./json-report.ts";
 
 interface Diagnostic {
   filename: string;
@@ -30,8 +30,9 @@ export const oxlint: Checker = {
   isConfiguredIn: (folder) => CONFIGS.some((name) => folder.has(name)),
   async check({ run }, { flags, paths, folder }) {
     const result = await run([...flags.flat(), "--format=json", ...paths]);
-    const report = result.stdout.slice(Math.max(0, result.stdout.search(/^\{/m)));
-    const findings = fromJson(report, ({ diagnostics }: { diagnostics: Diagnostic[] }) => diagnostics.map(toFinding));
+    const findings = fromJson(result.stdout, ({ diagnostics }: { diagnostics: Diagnostic[] }) =>
+      diagnostics.map(toFinding),
+    );
     const failsOnWarnings = /(deny|max)Warnings/.test(folder.text(...CONFIGS));
     return { ...result, findings, failsOnWarnings, stderr: result.stderr || (findings?.length ? "" : result.stdout) };
   },

@@ -11,7 +11,7 @@ import { scriptEnvironment } from "../project/script-environment.ts";
 import { variablesFor } from "../project/settings.ts";
 import { capture } from "../system/capture.ts";
 import { type Env, findOnPath, findProgram, setting, withPath } from "../system/environment.ts";
-import { attempt, isInside } from "../system/files.ts";
+import { isInside } from "../system/files.ts";
 import type { Place } from "../trees/tree.ts";
 import type { CheckCommand, Program } from "./checker.ts";
 import { hookEnvironment } from "./hook-environments.ts";
@@ -150,7 +150,3 @@ function commandPrefix(env: Env): string[] | undefined {
     throw new Refusal(`${prefix.variable} is run without a shell, so it cannot hold operators or comments.`);
   });
 }
-
-/** A checker's JSON report, or nothing if that is not what it printed. */
-export const fromJson = <Parsed, Result>(text: string, convert: (parsed: Parsed) => Result): Result | undefined =>
-  attempt(() => convert(JSON.parse(text)));

@@ -3,7 +3,7 @@ import type { Folder } from "../project/folder.ts";
 import { findEnvironment } from "../project/python.ts";
 import { type Checker, type CheckJob, type Program, PYTHON_FILES, type Report } from "./checker.ts";
 import { hasFlag } from "./flags.ts";
-import { fromJson } from "./programs.ts";
+import { fromJson } from "./json-report.ts";
 
 interface Diagnostic {
   file: string;

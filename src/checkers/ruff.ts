@@ -2,7 +2,7 @@ import { type Finding, SYNTAX_ERROR, UNFORMATTED, unformatted } from "../model/f
 import type { Folder } from "../project/folder.ts";
 import { type Checker, type CheckJob, type Program, PYTHON_FILES, type Report } from "./checker.ts";
 import { without } from "./flags.ts";
-import { fromJson } from "./programs.ts";
+import { fromJson } from "./json-report.ts";
 
 interface Diagnostic {
   filename: string;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Finding } from "../model/findings.ts";
 import { dependsOn } from "../project/node-package.ts";
 import { type Checker, SCRIPT_FILES } from "./checker.ts";
-import { fromJson } from "./programs.ts";
+import { fromJson } from "./json-report.ts";
 
 interface Diagnostic {
   type: string;

@@ -1,7 +1,7 @@
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import { type Checker, PYTHON_FILES } from "./checker.ts";
 import { hasFlag, without } from "./flags.ts";
-import { fromJson } from "./programs.ts";
+import { fromJson } from "./json-report.ts";
 
 interface Diagnostic {
   check_name: string;

@@ -42,7 +42,11 @@ export class Git {
     const result = await capture({ program: "git", args, cwd: this.folder, env }, this.limits, input);
     const complaint = /^(error|fatal): .*/m.exec(result.stderr)?.[0];
     if (result.exitCode === 0 && !(isStrict && complaint)) return result.stdout;
-    const reason = result.startError ?? result.stoppedFor ?? complaint ?? firstLine(result.stderr.trim());
+    const reason =
+      result.startError ??
+      result.stoppedFor ??
+      complaint ??
+      (firstLine(result.stderr.trim()) || `it ended with ${result.signal ?? result.exitCode}`);
     throw new GitFailure(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed: ${reason}`);
   }
 

@@ -111,6 +111,11 @@ export class WorkTreeChanges {
       writeFileSync(input, hidden.map((path) => `${path}\0`).join(""));
       for (const flag of hidden.length > 0 ? ["--no-assume-unchanged", "--no-skip-worktree"] : [])
         await this.git.run([...settings, "update-index", flag, "-z", "--stdin"], variables, { input });
+      // In a partial clone, git 2.39 crashes on a file whose time alone has changed.
+      await this.git.run(
+        [...settings, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"],
+        variables,
+      );
       return run([...settings, "diff", ...flags, "--ignore-submodules=none", "--relative", commit, "--"], variables);
     });
   }

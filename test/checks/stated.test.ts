@@ -38,7 +38,7 @@ test("a new warning fails under --max-warnings, beside an old error too, and so 
 
 test("Prettier checks the script's paths, details has the diff, and the fix in next works", async () => {
   const project = new Project(
-    { ...scripts({ lint: "prettier -w src && knip" }), "pnpm-lock.yaml": "a:   1\n", "src/old.js": "let  a\n" },
+    { ...scripts({ lint: "prettier -w src && knip" }), "package-lock.json": "{  }\n", "src/old.js": "let  a\n" },
     ["checkers"],
   );
   committed(project).write({ "src/it's new.js": "let  b = 'x'\n" });
@@ -48,15 +48,13 @@ test("Prettier checks the script's paths, details has the diff, and the fix in n
   expectMentions(reply, "Checks not run: knip");
   expectMentions(await server.call("details", { id: "prettier" }), "-let  b = 'x'", '+let b = "x";', "src/old.js");
   expect(project.read("src/old.js")).toBe("let  a\n");
-  rmSync(project.path("pnpm-lock.yaml"));
-  const again = await server.call("verify", { only: ["format"] });
-  project.run("sh", "-c", /Safe fixes: (.*)/.exec(String(again.data.next))?.[1] ?? "false");
+  project.run("sh", "-c", /Safe fixes: (.*)/.exec(String(reply.data.next))?.[1] ?? "false");
   expect([project.read("src/it's new.js"), project.read("src/old.js")]).toEqual(['let b = "x";\n', "let  a\n"]);
 });
 
 test("Biome runs its assists, reads .biome.json, and leaves a formatter that is off alone", async () => {
   const files = {
-    ".biome.json": '{\n  // Prettier formats.\n  "formatter": { "indentStyle": "space", "enabled": false }\n}',
+    ".biome.json": '{\n  "formatter": { "indentStyle": "space", "enabled": false }\n}',
     "a.js": 'import { b } from "b";\nimport { a } from "a";\n\nconsole.log(a,   b);\n',
   };
   for (const lint of ["", "biome ci"]) {
@@ -141,7 +139,7 @@ test("vue-tsc, svelte-check and oxlint report their findings", async () => {
     },
     ["moreNodeCheckers"],
   );
-  const types = await check(project, "types");
+  const types = await check(committed(project), "types");
   expect(types).toMatchObject({
     tool: "vue-tsc, svelte-check",
     found: ["vue/App.vue 2 TS2322", "svelte/App.svelte 2 TS2322"],

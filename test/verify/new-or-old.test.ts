@@ -46,7 +46,7 @@ test("in a git hook too, the base is tried once, on a copy, and the repository i
   const temporary = join(project.scratch, "tmp");
   mkdirSync(temporary);
   const hook = { GIT_DIR: project.path(".git"), GIT_INDEX_FILE: project.path(".git/index") };
-  Object.assign(project.env, hook, { RUNS: project.path("runs.log"), TMPDIR: temporary });
+  Object.assign(project.env, hook, { RUNS: project.path("../runs.log"), TMPDIR: temporary });
   const state = () => [
     readFileSync(project.path(".git/index")),
     readdirSync(project.path(".git"), { recursive: true }),
@@ -59,7 +59,7 @@ test("in a git hook too, the base is tried once, on a copy, and the repository i
   expect(ages(reply)).toEqual({ ...NEW_AND_OLD, test_added: "new" });
   expectMentions(reply, "Not configured, so not checked: lint, format, types");
   expect(ages(await server.call("verify"))).toEqual(ages(reply));
-  expect(project.read("runs.log")).toBe("xxx");
+  expect(project.read("../runs.log")).toBe("xxx");
   expect(state()).toEqual(before);
   expect(project.read("shop.py")).toBe(EDITED);
   expect(readdirSync(temporary).filter((name) => name.startsWith("assay-"))).toEqual([]);

@@ -259,7 +259,7 @@ test("a floor is old only while the change adds no gap", async () => {
 });
 
 test("a work tree with the change is named, and can be verified by that path", async () => {
-  const project = committed(new Project({ ...SHOP, "test_old.py": "", "ruff.toml": "" }));
+  const project = committed(new Project({ ...SHOP, "test_old.py": "", "ruff.toml": 'lint.select = ["F"]' }));
   project.run("git", "worktree", "add", "--quiet", ".claude/worktrees/fix");
   const server = await connect(project);
   expect((await server.call("verify")).text).not.toContain("work tree");
