@@ -28,6 +28,8 @@ export interface CheckCommand {
   paths: string[];
   env?: Record<string, string>;
   hook?: Hook;
+  /** The words that start the program, where a setting gives more than its name. */
+  launcher?: string[];
   /** It comes from the `commands` setting. */
   isSetting?: boolean;
 }
@@ -59,6 +61,8 @@ export interface Program {
   source: string;
   /** How to start it from a shell in the working folder. */
   words: string[];
+  /** Something that the reply must say of it. */
+  note?: string;
   /** The project's interpreter, for a checker of Python. */
   python?: string;
   run(args: string[], more?: { env?: Env; input?: string; cwd?: string }): Promise<Captured>;

@@ -1,3 +1,5 @@
+import type { Dirent } from "node:fs";
+import { join } from "node:path";
 import { type Finding, SYNTAX_ERROR } from "../model/findings.ts";
 import type { Folder } from "../project/folder.ts";
 import { findPackage, isAtLeast } from "../project/node-package.ts";
@@ -50,6 +52,11 @@ export const eslint: Checker = {
       origin === "found"
         ? ["--no-error-on-unmatched-pattern", ...(canSkipQuietly(folder) ? ["--no-warn-ignored"] : [])]
         : [];
+    // With only a config to go by, build output such as .next is no part of the project.
+    const isIgnored = (entry: Dirent): boolean =>
+      entry.isDirectory() && folder.gitIgnore.ignores(join(folder.path, entry.name), true);
+    const built = paths.length === 0 && flags.length === 0 ? folder.entries.filter(isIgnored) : [];
+    skips.push(...built.map(({ name }) => `--ignore-pattern=${name}/**`));
     const result = await run([
       ...flags.flat(),
       "--format=json",

@@ -16,7 +16,8 @@ export const flake8: Checker = {
   kind: "lint",
   isPython: true,
   syntax: {
-    valued: /^--((append-|toml-)?config|(extend-)?exclude|filename|per-file-ignores|format|output-file|color)$/,
+    valued:
+      /^--((append-|toml-)?config|(extend-)?exclude|filename|[\w-]+-names|builtins|per-file-ignores|format|output-file|color)$/,
     dropped: /^(-[qv]+|--(format|output-file|color|tee|count|statistics|benchmark|show-source|quiet|verbose))$/,
   },
   files: /\.py$/,

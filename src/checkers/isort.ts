@@ -9,7 +9,7 @@ export const isort: Checker = {
   isPython: true,
   syntax: {
     valued:
-      /^(-[sp]|--(sp|sg|settings(-(path|file))?|src(-path)?|(extend-)?skip(-glob)?|config-root|project|virtual-env))$/,
+      /^(-[abfopst]|--(known-[\w-]+|thirdparty|builtin|top|profile|sp|sg|settings(-(path|file))?|src(-path)?|(extend-)?skip(-glob)?|config-root|project|virtual-env))$/,
     dropped: /^(-[cqvy]|-rc|--(check(-only)?|df|diff|color|quiet|verbose|apply|interactive|recursive|atomic|ac))$/,
   },
   files: /\.pyi?$/,

@@ -24,7 +24,7 @@ export const mypy: Checker = {
   isPython: true,
   syntax: {
     valued:
-      /^(-[pmO]|--(package|module|config-file|config|exclude|python-executable|cache-dir|custom-typeshed-dir|output|junit-\w+|[\w-]+-report))$/,
+      /^(-[pmO]|--(package|module|(en|dis)able-error-code|always-(true|false)|config-file|config|exclude|python-executable|cache-dir|custom-typeshed-dir|output|junit-\w+|[\w-]+-report))$/,
     dropped:
       /^(-O|--(output|cache-dir|junit-\w+|[\w-]+-report|(no-)?(install-types|error-summary)|non-interactive|pretty))$/,
   },

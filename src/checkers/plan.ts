@@ -12,12 +12,12 @@ import type { Tree } from "../trees/tree.ts";
 import type { CheckCommand, Checker, CheckKind } from "./checker.ts";
 import { checkerListsFor, isListed, splitByConfig } from "./configs.ts";
 import { Missing, programFor } from "./programs.ts";
-import { reaches, reads } from "./reach.ts";
+import { covers, reaches, reads } from "./reach.ts";
 import { CHECKERS } from "./registry.ts";
 import { filtered, pathsIn, type Scope } from "./scope.ts";
 import { isRoutine } from "./stated/line.ts";
 import { PRE_COMMIT_CONFIG } from "./stated/pre-commit.ts";
-import { isSame, statementsIn } from "./stated/statements.ts";
+import { statementsIn } from "./stated/statements.ts";
 import type { Unrun } from "./unrun.ts";
 
 /** A command, and the part of the scope that falls to it. */
@@ -119,7 +119,7 @@ function statedCommands(owners: readonly Folder[]): CheckCommand[] {
         checker.includes?.(each, command) ?? (reaches(each, folder.path) && !checker.isConfiguredIn(folder));
       const alike = outer.filter((each) => each.checker === checker && !command.isSetting);
       const isNeedless = alike.some((each) => isCovered(each) || (isAside && isWithinPackage(owner, each.folder)));
-      if (!isNeedless && !all.some((each) => isSame(each, command))) all.push(command);
+      if (!isNeedless && !all.some((each) => covers(each, command))) all.push(command);
     }
   }
   return all;
@@ -160,14 +160,18 @@ function isWithinPackage(folder: Folder, owner: Folder): boolean {
 
 /** Whether what `owner` states leaves no room for a checker that only has a config. */
 function governs(owner: Folder, { checker, folder }: CheckCommand): boolean {
-  const { commands, claimed } = statementsIn(owner);
+  const { commands, programs, replaced } = statementsIn(owner);
   const isAskedFor = isListed(checker, checkerListsFor(folder));
   const rivals = commands.filter(
     (each) => each.checker === checker || (!isAskedFor && each.checker.replaces?.includes(checker.tool)),
   );
-  const isClaimed = claimed.has(checker.name) && !isAskedFor && !checker.hasOwnConfig?.(folder);
-  if (rivals.length === 0 && !isClaimed && !(claimed.has(checker.tool) && checker.tool !== checker.name)) return false;
-  if (isWithinPackage(folder, owner)) return true;
+  const isClaimed =
+    replaced.includes(checker) || (programs.has(checker.name) && !isAskedFor && !checker.hasOwnConfig?.(folder));
+  if (rivals.length === 0 && !isClaimed) return false;
+  // A command in another folder, such as a step of CI with a working directory, speaks for that folder.
+  const isElsewhere = rivals.length > 0 && rivals.every((each) => !isWithinPackage(each.folder, owner));
+  if (isWithinPackage(folder, owner) && !isElsewhere) return true;
+  if (rivals.some((each) => each.folder === folder)) return true;
   // A config at the top of a workspace serves the members' own commands.
   if (!isInside(folder.path, owner.path))
     return rivals.length > 0 && owner.isPackage && isWithinPackage(owner, folder) && !checker.perPackage;

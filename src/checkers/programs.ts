@@ -1,8 +1,10 @@
 // Finds a checker's program.
 
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { basename, delimiter, dirname, join, relative, resolve, sep } from "node:path";
 import { parse } from "shell-quote";
 import { Refusal } from "../model/refusal.ts";
+import { some } from "../model/text.ts";
+import { installRecords } from "../project/installed-python.ts";
 import { findNode } from "../project/node.ts";
 import { dependsOn, findPackage, managerName, notInstalled } from "../project/node-package.ts";
 import { pnpFileOf } from "../project/plug-n-play.ts";
@@ -19,7 +21,7 @@ import { hookEnvironment } from "./hook-environments.ts";
 /** The checker is not installed. */
 export class Missing extends Refusal {}
 
-type Wanted = Pick<CheckCommand, "checker" | "hook" | "env">;
+type Wanted = Pick<CheckCommand, "checker" | "hook" | "env" | "launcher">;
 
 function started(source: string, words: string[], base: Env, { folder, limits }: Place): Program {
   const [program = "", ...lead] = words;
@@ -41,12 +43,12 @@ function started(source: string, words: string[], base: Env, { folder, limits }:
 /** From the project's environment, from pre-commit's, or from PATH. Refuses with the command that installs it. */
 export async function programFor(wanted: Wanted, place: Place): Promise<Program> {
   const { name, npm, isPython, ownArguments } = wanted.checker;
-  if (ownArguments) return ownProgram(name, place);
+  if (ownArguments || wanted.launcher) return ownProgram(wanted.launcher ?? [name], place);
   const { folder, tree } = place;
   const found = npm && findPackage(npm, folder);
   if (isPython && !found) return pythonProgram(wanted, place);
   const node = findNode(tree.original(folder));
-  const env = { ...scriptEnvironment(folder, node), ...withoutPath(wanted.env) };
+  const env = withStated(scriptEnvironment(folder, node), wanted.env);
   if (found) {
     const words = pnpFileOf(folder.path)
       ? ["yarn", name]
@@ -62,8 +64,11 @@ export async function programFor(wanted: Wanted, place: Place): Promise<Program>
   throw wanted.hook && !isDeclared ? missingHook(name) : new Missing(notInstalled(npm ?? name, folder));
 }
 
-/** Assay works out the search paths itself. */
-const withoutPath = ({ PATH, PYTHONPATH, ...rest }: Env = {}): Env => rest;
+/** Assay has found the program, so it keeps its own PATH. */
+function withStated(env: Env, { PATH, PYTHONPATH, ...rest }: Env = {}): Env {
+  const folders = PYTHONPATH && { PYTHONPATH: [PYTHONPATH, env.PYTHONPATH].filter(Boolean).join(delimiter) };
+  return { ...env, ...rest, ...folders };
+}
 
 function onPath(name: string, env: Env, place: Place): Program | undefined {
   const path = findOnPath(name, place.folder.project.env);
@@ -99,7 +104,7 @@ async function pythonProgram(wanted: Wanted, place: Place): Promise<Program> {
   const { folder, tree } = place;
   const { env: inherited, cache } = folder.project;
   const { python, ...base } = await pythonEnvironment(place);
-  const env = { ...base.env, ...withoutPath(wanted.env), PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" };
+  const env = { ...withStated(base.env, wanted.env), PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" };
   const using = (source: string, words: string[], more = {}): Program => ({
     ...started(source, words, { ...env, ...more }, place),
     python,
@@ -109,8 +114,11 @@ async function pythonProgram(wanted: Wanted, place: Place): Promise<Program> {
   if (prefix?.length) return using("the command prefix", [...prefix, name]);
   const scriptsOf = (environment: string): string[] => ["bin", "Scripts"].map((each) => join(environment, each));
   const own = python && !prefix && findProgram(name, [dirname(python), ...scriptsOf(dirname(python))], inherited);
-  if (own) return using("the Python environment", [own]);
-  const hooked = !prefix && (await ofHook(wanted, env, place));
+  const absent = python ? pluginsAbsent(wanted, python) : [];
+  const hooked = !prefix && (!own || absent.length > 0) && (await ofHook(wanted, env, place));
+  const note =
+    absent.length > 0 ? `It ran without its hook's ${some(absent)}. pre-commit install-hooks adds that.` : undefined;
+  if (own && !hooked) return { ...using("the Python environment", [own]), note };
   // A hook sees only the packages that it lists, and any other command sees the project's.
   if (hooked) return { ...hooked, python: wanted.hook ? undefined : python };
   const sessions = [".tox", ".nox"].map((each) => tree.original(folder).at(each));
@@ -130,14 +138,23 @@ async function pythonProgram(wanted: Wanted, place: Place): Promise<Program> {
   throw new Missing(`${name} is neither in the project's environment nor on PATH. Install it with: ${install}`);
 }
 
+/** The packages that a hook adds to its checker, such as flake8's plugins, and that the project's environment lacks. */
+function pluginsAbsent({ hook }: Wanted, python: string): string[] {
+  const nameOf = (text: string): string => (/^[\w.-]+/.exec(text)?.[0] ?? "").replace(/[-_.]+/g, "-").toLowerCase();
+  const installed = hook?.dependencies.length
+    ? installRecords(python).map((path) => nameOf(basename(path).split("-")[0] ?? ""))
+    : [];
+  return (hook?.dependencies ?? []).map(nameOf).filter((name) => name && !installed.includes(name));
+}
+
 /** With the package's Python environment activated, and its `node_modules/.bin` on the path. */
-async function ownProgram(name: string, place: Place): Promise<Program> {
+async function ownProgram([name = "", ...lead]: string[], place: Place): Promise<Program> {
   const { folder, tree } = place;
-  const { env: forPython } = await pythonEnvironment(place);
+  const { python, env: forPython } = await pythonEnvironment(place);
   const env = scriptEnvironment(folder, findNode(tree.original(folder)), forPython);
   const path = /[\\/]/.test(name) ? resolve(folder.path, name) : findOnPath(name, env);
   if (!path) throw new Refusal(`commands: ${name} is neither in the package's environment nor on PATH.`);
-  return { ...started("the package's environment", [path], env, place), words: [name] };
+  return { ...started("the package's environment", [path, ...lead], env, place), words: [name, ...lead], python };
 }
 
 /** Split as a shell would split it, and never given to one. */

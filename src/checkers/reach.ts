@@ -9,6 +9,7 @@ import { isEnvironment } from "../project/ignore.ts";
 import type { Limits } from "../system/capture.ts";
 import { attempt, isFolder, isInside, statOf } from "../system/files.ts";
 import type { CheckCommand, Checker } from "./checker.ts";
+import { without } from "./flags.ts";
 
 export const reads = ({ files, mayRead }: Checker, file: string): boolean =>
   files.test(file) || Boolean(mayRead?.test(file));
@@ -66,3 +67,29 @@ const isInstalled = (file: string, folder: Folder): boolean =>
     .at(dirname(file))
     .upwards(folder.path)
     .some((each) => isEnvironment(each.entries) || basename(each.path) === "node_modules");
+
+/** These change neither what is found in a file that is checked, nor whether that fails the check. */
+const NO_MATTER =
+  /^--(force-exclude|filter-files|safe|fast|show-[\w-]+|no-incremental|scripts-are-modules|no-errors?-on-unmatched[\w-]*|files-ignore-unknown|ext|unsafe-fixes)$/;
+
+/** Whether one command finds all that another would. */
+export function covers(outer: CheckCommand, inner: CheckCommand): boolean {
+  const { checker } = inner;
+  const rulesOf = ({ flags }: CheckCommand): string =>
+    without(flags, NO_MATTER)
+      .map((flag) => flag.join("="))
+      .sort()
+      .join("\0");
+  const isWider = outer.subcommand === inner.subcommand || /^(check|ci)$/.test(outer.subcommand ?? "");
+  if (outer.tool !== inner.tool || !isWider || rulesOf(outer) !== rulesOf(inner) || outer.folder !== inner.folder)
+    return false;
+  if (outer.hook?.passes === inner.hook?.passes && outer.paths.join("\0") === inner.paths.join("\0")) return true;
+  if (checker.takes === "config") return false;
+  // A type checker's config may name other files than its folder.
+  if (checker.kind === "types" && outer.paths.length === 0 && !outer.hook?.passes) return false;
+  const { folder } = inner;
+  const files = folder.memo(covers, () => [
+    ...folder.walk(Infinity, ({ path }) => folder.gitIgnore.ignores(path, true)),
+  ]);
+  return files.every((file) => !reads(checker, file) || !reaches(inner, file) || reaches(outer, file));
+}

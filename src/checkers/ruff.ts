@@ -27,7 +27,7 @@ const shared = { name: "ruff", isPython: true, files: PYTHON_FILES, mayRead: /\.
 const syntax = {
   valued: /^(-o|--(config|(extend-)?(exclude|per-file-ignores)|cache-dir|output-(file|format)|color))$/,
   dropped:
-    /^(-[nowqsv]|--((no-)?(fix|fix-only|show-fixes|cache)|check|diff|watch|cache-dir|output-\w+|statistics|quiet|silent|verbose|color|exit-non-zero-on-\w+))$/,
+    /^(-[nowqsv]|--((no-)?(fix|show-fixes|cache)|no-fix-only|check|diff|watch|cache-dir|output-\w+|statistics|quiet|silent|verbose|color|exit-non-zero-on-\w+))$/,
   other: /^--(add-(noqa|ignore)|show-(files|settings))$/,
 };
 

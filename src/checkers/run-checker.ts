@@ -126,9 +126,10 @@ async function runOnce(command: CheckCommand, given: Omit<CheckJob, "flags">): P
     const fixable = [...new Set(findings.filter(isFixable).map(({ file }) => file))];
     const fromFolder = (file: string): string =>
       relative(folder.path, resolve(folder.project.root, file)).replace(/^-/, "./-");
-    const words = checker.fix && fixable.length > 0 && [...program.words, ...checker.fix(flags)];
+    const words = checker.fix &&
+      fixable.length > 0 && [...variablesOf(command), ...program.words, ...checker.fix(flags)];
     return {
-      ...{ tool, status, exitCode, findings, uncovered, message: asLines([report.note, cutShort]) },
+      ...{ tool, status, exitCode, findings, uncovered, message: asLines([program.note, report.note, cutShort]) },
       cutShort: Boolean(cutShort),
       failsOnWarnings: report.failsOnWarnings || hasFlag(flags, FAILS_ON_WARNINGS),
       fixers: words ? [{ folder: folder.shown, words, files: fixable.map((file) => [file, fromFolder(file)]) }] : [],
@@ -139,6 +140,12 @@ async function runOnce(command: CheckCommand, given: Omit<CheckJob, "flags">): P
     throw error;
   }
 }
+
+/** Those that tell the checker how to work. Others may be computed or secret. */
+const variablesOf = ({ env = {}, checker }: CheckCommand): string[] =>
+  Object.entries(env).flatMap(([name, value]) =>
+    name.startsWith(`${checker.name.toUpperCase()}_`) ? `${name}=${value}` : [],
+  );
 
 /** What a checker reports as it gives up is its reason, and no finding that could be old. */
 function whyStopped(name: string, { exitCode, stderr, findings = [] }: Report, files: SourceFiles): string {

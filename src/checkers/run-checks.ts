@@ -6,13 +6,13 @@ import type { Limits } from "../system/capture.ts";
 import { type Env, setting } from "../system/environment.ts";
 import { isFolder } from "../system/files.ts";
 import { Tree } from "../trees/tree.ts";
-import type { CheckKind } from "./checker.ts";
+import type { Checker, CheckKind } from "./checker.ts";
 import { addDiffs } from "./format-diffs.ts";
 import { type PlannedCheck, planChecks, planOne } from "./plan.ts";
 import { reads } from "./reach.ts";
 import { CHECKERS } from "./registry.ts";
 import { runChecker } from "./run-checker.ts";
-import { filtered, findScope, pathsIn, type ScopeRequest } from "./scope.ts";
+import { filtered, findScope, pathsIn, type ScopeRequest, scopeOf } from "./scope.ts";
 import { notRun } from "./unrun.ts";
 
 export interface CheckRequest extends ScopeRequest {
@@ -49,6 +49,14 @@ export async function runChecks(request: CheckRequest, project: Project, limits:
   const unread = checks.length > 0 && scope.named.find((path) => !isFolder(path) && !covered.includes(path));
   if (unread)
     throw new Refusal(`paths: no configured checker covers "${project.relative(unread)}". Pick one with --with.`);
+  if (checks.length === 0 && !pathsIn(scope).some((path) => holdsFilesOf(fallback, path, project))) {
+    const whole = await planChecks({ scope: scopeOf({ areas: [project.root] }), kinds: [kind], tree, limits });
+    const tool = whole.checks.map((each) => each.tool).join(", ");
+    if (tool && scope.named.length === 0)
+      return { tool, status: "passed", exitCode: 0, findings: [], message: "It checks none of these files." };
+    if (!tool && whole.unrun.length > 0)
+      throw new Refusal(`${notRun(whole.unrun)} Name the project's check in the commands setting.`);
+  }
   const takesAll = checks.length === 0 || (own && scope.areas.length + scope.named.length === 0);
   const planned = takesAll ? [planOne(fallback, ofDefault, project), ...checks.filter((each) => each !== own)] : checks;
   const done: Check[] = [];
@@ -56,6 +64,11 @@ export async function runChecks(request: CheckRequest, project: Project, limits:
   for (const { tool, findings } of done.length > 1 ? done : []) for (const finding of findings) finding.tool = tool;
   const check = combineChecks(done);
   return { ...check, message: asLines([check.message, scope.areas.length > 0 && notRun(unrun)]) || undefined };
+}
+
+function holdsFilesOf({ files }: Checker, path: string, project: Project): boolean {
+  for (const file of isFolder(path) ? project.folder(path).walk() : [path]) if (files.test(file)) return true;
+  return false;
 }
 
 export function commandTimeout(env: Env): number | undefined {

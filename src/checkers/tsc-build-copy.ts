@@ -34,6 +34,8 @@ export function withBuildCopy<T>(
     .flatMap((each) => outputsOf(each, ["outDir", "declarationDir"]).filter((folder) => !isInside(each.path, folder)));
   const request = {
     ...{ top, key: projects.map(({ path }) => path).join() },
+    // Those in a copy of the base are borrowed, and may hold the change.
+    skipsOutputs: place.tree.isCopy,
     isWanted: (file: string) => READ_BY_TSC.test(extname(file)),
     isOutput: (file: string) => emitted.some((folder) => file.startsWith(folder + sep)),
   };

@@ -1,9 +1,14 @@
 import { join, resolve } from "node:path";
 import type { Finding } from "../model/findings.ts";
+import { Refusal } from "../model/refusal.ts";
+import { buildOutputsFor } from "../project/build-outputs.ts";
 import type { Folder } from "../project/folder.ts";
-import { dependsOn, findPackage, isAtLeast } from "../project/node-package.ts";
+import { dependsOn } from "../project/node-package.ts";
 import { pnpFileOf } from "../project/plug-n-play.ts";
+import { staleBuilds } from "../project/stale-builds.ts";
 import { tsconfigAt } from "../project/tsconfig.ts";
+import type { Captured } from "../system/capture.ts";
+import { isInside } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { type CheckCommand, type Checker, type CheckJob, type Program, type Report, SCRIPT_FILES } from "./checker.ts";
 import { hasFlag, valuesOf, without } from "./flags.ts";
@@ -72,45 +77,52 @@ async function check(program: Program, job: CheckJob): Promise<Report> {
   const configs = configsOf(job);
   const projects = projectsOf(configs);
   const flags = without(without(job.flags, PROJECT), BUILD).flat();
-  const own = ["--pretty", "false", ...(job.mustCover?.length ? ["--listFiles"] : [])];
+  // A copy borrows its build output, whose age says nothing.
+  const builds = job.tree.isCopy || needsBuild(projects) ? [] : await buildOutputsFor(job.folder, job.limits);
+  const ofOthers = builds.filter(({ owner }) => !isInside(job.folder.path, owner.path));
+  const own = ["--pretty", "false", ...(job.mustCover?.length || ofOthers.length > 0 ? ["--listFiles"] : [])];
   if (configs.length === 0) return reportOf([await program.run([...flags, "--noEmit", ...own, ...job.paths])], job);
 
-  // Yarn finds archived packages only for files in the project's own folder.
-  const canCopy = !pnpFileOf(job.folder.path);
-  if (canCopy && needsBuild(projects)) {
-    // Most other flags are refused in build mode.
-    const forBuild = hasFlag(job.flags, BUILD) ? flags : [];
-    const result = await withBuildCopy(projects, job, async ({ inCopy, toWorkTree, isStale }) => {
-      const force = isStale || job.mustCover?.length ? ["--force"] : [];
-      const built = await program.run(["--build", ...configs.map(inCopy), ...forBuild, ...force, ...own], {
-        cwd: inCopy(job.folder.path),
-      });
-      return { ...built, stdout: toWorkTree(built.stdout) };
+  const checkAlone = (config: string, cwd?: string): Promise<Captured> =>
+    withScratch((scratch) => {
+      // An incremental project writes its build information even with --noEmit.
+      const state = ["--incremental", "--tsBuildInfoFile", job.tree.stateFor("tsc", config + flags.join(), scratch)];
+      return program.run(["--project", config, ...flags, "--noEmit", ...own, ...state], { cwd });
     });
-    const goesOn =
-      isAtLeast(findPackage("typescript", job.folder)?.version ?? "6", "5.6") && !flags.includes("--stopBuildOnErrors");
-    const report = reportOf([result], job);
-    const isCutShort = !goesOn && report.findings?.length;
-    return isCutShort ? { ...report, cutShort: "tsc skips the projects that refer to one with errors." } : report;
+  const results: Captured[] = [];
+  // Yarn finds archived packages only for files in the project's own folder.
+  if (!needsBuild(projects) || pnpFileOf(job.folder.path)) {
+    for (const { path } of projects) results.push(await checkAlone(path));
+    const note = needsBuild(projects) ? "Project references were read from their last build." : undefined;
+    const stale = ofOthers.length > 0 && staleBuilds(ofOthers, [...listedIn(results, job)], "type check");
+    if (stale) throw new Refusal(stale.replace("test again", "check again"));
+    return { ...reportOf(results, job), note };
   }
 
-  const results = [];
-  for (const { path } of projects) {
-    // An incremental project writes its build information even with --noEmit.
-    const state = (scratch: string): string[] => [
-      "--incremental",
-      "--tsBuildInfoFile",
-      job.tree.stateFor("tsc", path + flags.join(), scratch),
+  // Build mode refuses most flags, so a command without it builds only what its project refers to.
+  const isBuild = hasFlag(job.flags, BUILD);
+  const alone = isBuild ? [] : projects.filter(({ path }) => configs.includes(path));
+  const built = projects.filter((each) => !alone.includes(each));
+  await withBuildCopy(projects, job, async ({ inCopy, toWorkTree, isStale }) => {
+    const cwd = inCopy(job.folder.path);
+    const args = [
+      ...(isBuild ? flags : []),
+      ...(isStale || job.mustCover?.length ? ["--force"] : []),
+      "--verbose",
+      ...own,
     ];
-    results.push(
-      await withScratch((scratch) => program.run(["--project", path, ...flags, "--noEmit", ...own, ...state(scratch)])),
-    );
-  }
-  const note = needsBuild(projects) ? "Project references were read from their last build." : undefined;
-  return { ...reportOf(results, job), note };
+    results.push(await program.run(["--build", ...built.map(({ path }) => inCopy(path)), ...args], { cwd }));
+    for (const { path } of alone) results.push(await checkAlone(inCopy(path), cwd));
+    for (const result of results) result.stdout = toWorkTree(result.stdout);
+  });
+  const [, skipped] = /Skipping build of project '(.+?)' because its dependency/.exec(results[0]?.stdout ?? "") ?? [];
+  const cutShort =
+    skipped &&
+    `${job.folder.project.relative(resolve(job.folder.path, skipped))} was not checked: it refers to a project with errors.`;
+  return { ...reportOf(results, job), cutShort };
 }
 
-function reportOf(results: (Pick<Report, "exitCode" | "stderr"> & { stdout: string })[], job: CheckJob): Report {
+function reportOf(results: readonly Captured[], job: CheckJob): Report {
   const findings = new Map<string, Finding>();
   for (const { exitCode, stdout, stderr } of results) {
     const found = [...stdout.matchAll(DIAGNOSTIC)];
@@ -123,13 +135,15 @@ function reportOf(results: (Pick<Report, "exitCode" | "stderr"> & { stdout: stri
       return { exitCode, stderr: refusals.join("\n") || stdout + stderr };
     for (const match of found) findings.set(match[0], toFinding(match));
   }
-  const listed = new Set(
-    results.flatMap(({ stdout }) => stdout.split(/\r?\n/)).map((line) => resolve(job.folder.path, line)),
-  );
+  const listed = listedIn(results, job);
   const uncovered = job.mustCover?.filter((file) => !listed.has(file));
   // It exits 1 or 2 by whether it would have written output.
   return { exitCode: Number(findings.size > 0), stderr: "", findings: [...findings.values()], uncovered };
 }
+
+/** The files that `--listFiles` has printed, among other lines. */
+const listedIn = (results: readonly Captured[], { folder }: CheckJob): Set<string> =>
+  new Set(results.flatMap(({ stdout }) => stdout.split(/\r?\n/)).map((line) => resolve(folder.path, line)));
 
 const isConfig = (file = ""): boolean => /[jt]sconfig[^\\/]*\.json$/.test(file);
 

@@ -15,6 +15,7 @@ import { realPath } from "../system/files.ts";
 import type { Standbys } from "../system/standbys.ts";
 import { Tree } from "../trees/tree.ts";
 import { type Batch, type Executed, executeSuites, reachedBy } from "./execute.ts";
+import { KnownAges } from "./known-ages.ts";
 import { FailedTests } from "./last-failed.ts";
 import { ignoredFiles, reachedByNone, uncollectedFiles } from "./named-tests.ts";
 import { withScriptOutcomes } from "./outer-script.ts";
@@ -86,6 +87,7 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   const run = oneResult(await executeSuites(suites, batch), batch);
   const isUsual = Object.entries(options).every(([name, value]) => value === undefined || name === "changed_only");
   await store?.(run, isUsual && batch.wholeOf === project.root);
+  new KnownAges(project).forgetPassed(run);
   return run;
 }
 

@@ -8,8 +8,8 @@ import type { CacheEntry } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import { repositoryOf } from "../system/git.ts";
 
-export const seenOn = (project: Project, commit: string): CacheEntry<Seen> =>
-  project.cache.entry("commits", [project.root, commit]);
+export const seenOn = (project: Project, top: string, commit: string): CacheEntry<Seen> =>
+  project.cache.entry("commits", [project.root, top, commit]);
 
 /** Call it before the tests start. What it gives stores their run, if no tracked file differed from the commit. */
 export function watchCommit(
@@ -18,7 +18,6 @@ export function watchCommit(
   limits: Limits,
 ): (run: TestRun, isWhole: boolean) => Promise<void> {
   const top = repositoryOf(folder);
-  const at = Date.now();
   const args = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"];
   const asking =
     top &&
@@ -29,8 +28,8 @@ export function watchCommit(
   return async (run, isWhole) => {
     const status = (await asking) ?? "";
     const commit = /^# branch\.oid ([\da-f]+)$/m.exec(status)?.[1];
-    if (!commit || /^[^#\n]/m.test(status)) return;
-    const entry = seenOn(project, commit);
-    entry.set(withRun(entry.get(), run, { at, isWhole }));
+    if (!top || !commit || /^[^#\n]/m.test(status)) return;
+    const entry = seenOn(project, top, commit);
+    entry.set(withRun(entry.get(), run, { at: Date.now(), isWhole }));
   };
 }

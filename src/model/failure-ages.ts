@@ -1,6 +1,7 @@
 // Tells a new failure from an old one, given a run of the base.
 
 import type { Frame } from "../../protocol/events.ts";
+import { projectFrames } from "./failures.ts";
 import { type Edits, placeAfter, placeAtBase } from "./finding-ages.ts";
 import { groupBy } from "./group-by.ts";
 import { functionOf, isWithin } from "./ids.ts";
@@ -19,7 +20,7 @@ export interface BaseRun {
 export interface Sources extends Pick<Edits, "patchOf"> {
   /** The name that a file had at the base. */
   formerName(file: string): string;
-  /** Whether no other line of the file, then or now, has this text. */
+  /** Whether no other line of the file, then or now, has this `bareLine` text. */
   isUnique(file: string, source: string): boolean;
 }
 
@@ -38,38 +39,80 @@ export const byTest = (failures: readonly Failure[]): Map<string, Failure[]> =>
 
 export const headline = ({ message }: Failure): string => firstLine(message).slice(0, 160);
 
-/** The error without its values. What keeps a whole file from loading has to be the very same. */
-export function kindOf(failure: Failure): string {
-  const line = headline(failure);
-  if (failure.phase === "load") return line;
-  if (ASSERTION.test(line) && failure.at) return "assertion";
-  return line.replace(
-    /'(?:\\.|[^'\\])*('|$)|"(?:\\.|[^"\\])*("|$)|`[^`]*`|\S*[\\/]\S+|0x[\da-f]+|-?\d+(?:\.\d+)?/gi,
-    "_",
-  );
-}
+const withoutValues = (line: string): string =>
+  line.replace(/'(?:\\.|[^'\\])*('|$)|"(?:\\.|[^"\\])*("|$)|`[^`]*`|\S*[\\/]\S+|0x[\da-f]+|-?\d+(?:\.\d+)?/gi, "_");
 
-/** The same line of the test, the same line of the source, and the same kind of error. */
+const kindOfMessage = (message: string, isLocated: boolean): string => {
+  const line = firstLine(message).slice(0, 160);
+  return isLocated && ASSERTION.test(line) ? "assertion" : withoutValues(line);
+};
+
+/** The error without its values. What keeps a whole file from loading may differ only in its numbers, such as lines. */
+const kindOf = ({ message, phase, at }: Failure): string =>
+  phase === "load" ? message.replace(/\d+/g, "_").replace(/\s+/g, " ") : kindOfMessage(message, Boolean(at));
+
+/** A line as a formatter cannot change it. */
+export const bareLine = (source = ""): string => source.replace(/[\s;]|,(?=\s*([)\]}]|$))/g, "").replaceAll("'", '"');
+
+/** The same line of the test, the same line of the source, and the same kind of error with no further one behind it. */
 export function isSameFailure(atBase: Failure, now: Failure, sources: Sources): boolean {
+  const placesOf = (a: Frame, b: Frame): (number | string)[] => {
+    const hunks = sources.patchOf(b.file)?.hunks;
+    return [placeAtBase(a.line, hunks), placeAfter(b.line, hunks)];
+  };
   const isSameLine = (a: Frame | undefined, b: Frame | undefined, mayBeEdited: boolean): boolean => {
     if (!a || !b) return a === b;
     if (a.file !== sources.formerName(b.file)) return false;
-    const hunks = sources.patchOf(b.file)?.hunks;
-    const [before, after] = [placeAtBase(a.line, hunks), placeAfter(b.line, hunks)];
+    const [before, after] = placesOf(a, b);
     // Two calls on one line differ by their column.
-    if (before === after && typeof before === "number") return !a.column || !b.column || a.column === b.column;
-    if (a.source && a.source === b.source) return sources.isUnique(b.file, a.source);
-    const hunk = hunks?.find(({ first, added }) => b.line >= first && b.line < first + added);
+    if (before === after && typeof before === "number" && (!a.source || !b.source || a.source === b.source))
+      return !a.column || !b.column || a.column === b.column;
+    if (a.source && bareLine(a.source) === bareLine(b.source)) return sources.isUnique(b.file, bareLine(a.source));
+    const hunk = sources.patchOf(b.file)?.hunks.find(({ first, added }) => b.line >= first && b.line < first + added);
     return (
       mayBeEdited && before === after && hunk?.added === 1 && hunk.removed === 1 && headline(atBase) === headline(now)
     );
   };
+  // The change may add or rewrite the functions in between. One that it left alone has to be at the same line.
+  const tookOtherWay = (frame: Frame): boolean => {
+    const twins = projectFrames(atBase.frames).filter(
+      ({ file, name }) => name === frame.name && file === sources.formerName(frame.file),
+    );
+    return (
+      twins.length > 0 &&
+      twins.every((twin) => {
+        const [before, after] = placesOf(twin, frame);
+        return (
+          typeof before === "number" && typeof after === "number" && before !== after && twin.source !== frame.source
+        );
+      })
+    );
+  };
+  const causesOf = ({ causes = [] }: Failure): string[] =>
+    causes.map(
+      ({ message, frames }) => `${kindOfMessage(message, true)} ${bareLine(projectFrames(frames).at(-1)?.source)}`,
+    );
+  const known = causesOf(atBase);
+  const isKnown = (cause: string): boolean => known.includes(cause) && known.splice(known.indexOf(cause), 1).length > 0;
   return (
     atBase.phase === now.phase &&
     kindOf(atBase) === kindOf(now) &&
     isSameLine(atBase.at, now.at, false) &&
-    isSameLine(atBase.origin, now.origin, true)
+    isSameLine(atBase.origin, now.origin, true) &&
+    !projectFrames(now.frames).some(tookOtherWay) &&
+    (Boolean(atBase.abridged) || causesOf(now).every(isKnown))
   );
+}
+
+/** Differs for any two failures that `isSameFailure` could tell apart, and also by their values. */
+export function signatureOf(
+  { id, project, phase, message, at, origin, frames, causes = [] }: Failure,
+  { patchOf }: Pick<Edits, "patchOf">,
+): string {
+  const lineOf = (frame?: Frame): unknown =>
+    frame && [frame.file, frame.source, frame.column, placeAfter(frame.line, patchOf(frame.file)?.hunks)];
+  const errors = [{ message, frames }, ...causes].map((each) => [each.message, projectFrames(each.frames).map(lineOf)]);
+  return JSON.stringify([id, project, phase, lineOf(at), lineOf(origin), errors]).replace(/0x[\da-f]+/gi, "");
 }
 
 /** Compares one test's failures, by its id at the base. Failures that share an id are matched in pairs. */

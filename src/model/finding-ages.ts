@@ -14,8 +14,8 @@ export interface Patch {
   hunks: Hunk[];
 }
 
-/** With the text of its line. */
-export type Quoted = Finding & { source?: string };
+/** With the text of its line, and of the nearest lines before and after it that are not blank. */
+export type Quoted = Finding & { source?: string; before?: string; after?: string };
 
 export interface Edits {
   patchOf(file: string): Patch | undefined;
@@ -56,7 +56,12 @@ export function oldAmong(findings: readonly Quoted[], atBase: readonly Quoted[],
     (now) => [placeNow(now), now.source],
   );
   match(({ file, source }) => [file, source]);
-  match(({ file, source }) => source && edits.isChanged(file) && source);
+  // One line alone, such as an import, may be in two files by chance.
+  for (const side of ["before", "after"] as const)
+    match(
+      ({ file, source, ...around }) => source && edits.isChanged(file) && around[side] !== "" && [source, around[side]],
+    );
+  match(({ file, source, before, after }) => source && edits.isChanged(file) && !before && !after && source);
   match(placeThen, placeNow);
   return old;
 }

@@ -38,8 +38,11 @@ export function withRun(seen: Seen | undefined, run: TestRun, { at, isWhole }: {
 
 const isAmong = (id: string, ids: readonly string[]): boolean => ids.some((each) => isWithin(id, each));
 
-/** Says whether a test has passed. A file that does not load has, if any test in it has. */
-export function passesIn(seen: Seen | undefined): (id: string) => boolean {
+/**
+ * Says whether a test has passed. A file that does not load has, if any test in it has.
+ * `isWhole` says that the test comes from a run of every test: a path may reach others, of which `allBut` knows nothing.
+ */
+export function passesIn(seen: Seen | undefined, isWhole: boolean): (id: string) => boolean {
   const passed = new Set(seen?.passed.flatMap((id) => [id, splitId(id).file]));
-  return (id) => passed.has(id) || Boolean(seen?.allBut && !isAmong(id, seen.allBut));
+  return (id) => passed.has(id) || Boolean(isWhole && seen?.allBut && !isAmong(id, seen.allBut));
 }

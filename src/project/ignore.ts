@@ -17,7 +17,7 @@ const NAMES = {
     ".coverage{,.*}",
     ".DS_Store",
   ],
-  cache: [".*cache", ".hypothesis", ".tox", ".nox", ".vite", ".vite-temp", "*.tsbuildinfo"],
+  cache: [".*cache", ".tox", ".nox", ".vite", ".vite-temp", "*.tsbuildinfo"],
   hidden: [".*"],
   installed: ["node_modules", "site-packages"],
   vendored: ["vendor", "third_party", "third-party"],

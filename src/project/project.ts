@@ -5,7 +5,7 @@ import { Cache } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
 import type { Env } from "../system/environment.ts";
 import { attempt, isFolder, isInside, realPath, realPathSoFar } from "../system/files.ts";
-import { Git, repositoryOf } from "../system/git.ts";
+import { Git, isLinkedWorkTree, repositoryOf } from "../system/git.ts";
 import { Folder } from "./folder.ts";
 
 export interface ProjectOptions {
@@ -113,6 +113,9 @@ export class Project {
 
   /** How far up from `path` its project reaches: to the top of its repository, if it is in one. */
   topOf(path: string): string {
+    // A call's path may be asked about before the linked work trees are known.
+    const linked = !this.areaOf(path) && repositoryOf(path);
+    if (linked && isLinkedWorkTree(linked)) return linked;
     const area = this.areaOf(path) ?? this.root;
     return repositoryOf(area) ?? area;
   }

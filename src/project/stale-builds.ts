@@ -13,7 +13,11 @@ const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|coffee|res|json|s?css|graphql)$/;
 export const isBuilt = (file: string): boolean => /\.([cm]?[jt]s|tsbuildinfo|node|wasm)$/.test(file);
 
 /** Says which outputs among `loaded` are older than their source. */
-export function staleBuilds(outputs: readonly BuildOutput[], loaded: readonly string[]): string | undefined {
+export function staleBuilds(
+  outputs: readonly BuildOutput[],
+  loaded: readonly string[],
+  reader = "tests",
+): string | undefined {
   const stale = outputs
     .filter(({ path }) => loaded.some((file) => file === path || file.startsWith(path + sep)))
     .flatMap(({ path, owner }) => {
@@ -36,7 +40,7 @@ export function staleBuilds(outputs: readonly BuildOutput[], loaded: readonly st
   const { project } = stale[0].owner;
   const paths = some(stale.map(({ path }) => project.relative(path)));
   const remedy = howToBuild(stale.map(({ owner }) => owner));
-  return `Stale build: the tests loaded ${paths}, which is older than ${project.relative(stale[0].source)}. ${remedy}`;
+  return `Stale build: the ${reader} loaded ${paths}, which is older than ${project.relative(stale[0].source)}. ${remedy}`;
 }
 
 const filesIn = (path: string): string[] =>

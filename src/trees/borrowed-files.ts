@@ -1,19 +1,24 @@
-import { constants, lstatSync, mkdirSync, type Stats } from "node:fs";
+import { constants, lstatSync, mkdirSync, type Stats, truncateSync, writeFileSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import { isNamedAs } from "../project/ignore.ts";
-import { attempt, entriesOf, moved, readText, realPath } from "../system/files.ts";
+import { attempt, entriesOf, isFolder, moved, readText, realPath } from "../system/files.ts";
 import { isLinkedWorkTree } from "../system/git.ts";
 import { isInstallation, link, linkPackages } from "./links.ts";
 
 const MOST_FILES = 20_000;
 const MOST_BYTES = 256 * 1024 * 1024;
 const LARGEST_SETTINGS_FILE = 64 * 1024;
+/** Caches and reports that no test reads. A plain `.cache` or `coverage` may be the project's own. */
+const OF_TOOLS =
+  /[\\/](\.(tox|nox|hypothesis|vite(-temp)?|turbo|nx|angular|nyc_output|next[\\/]cache|[\w-]+cache)|htmlcov|playwright-report|[^\\/]*\.tsbuildinfo)$/;
 
 export interface BorrowRequest {
   top: string;
   copy: string;
+  /** A time. A later file was made by the tests, which can make their own in the copy. */
+  madeBefore?: number;
   /** Whether an ignored file may already hold the change. */
   mayHoldChange?(path: string, stats: Stats): boolean;
 }
@@ -34,11 +39,12 @@ export class BorrowedFiles {
 
   /** Copied, so that the tests cannot write to the user's. `isCommitted` is for the files of a submodule. */
   async add(path: string, { isCommitted = false, isInner = false } = {}): Promise<void> {
-    const isNeeded = !isNamedAs(basename(path), "state", "cache", "reports");
+    const isNeeded = !isNamedAs(basename(path), "state") && !OF_TOOLS.test(path);
     if (!isNeeded || this.signal.aborted || this.addInstalled(path)) return;
     const stats = attempt(() => lstatSync(path));
     if (!stats || (stats.isDirectory() && isLinkedWorkTree(path))) return;
-    if (++this.files > MOST_FILES || this.bytes + stats.size > MOST_BYTES) {
+    if (stats.isFile() && stats.birthtimeMs > (this.request.madeBefore ?? Infinity)) return;
+    if (++this.files > MOST_FILES) {
       this.isPartial = true;
       return;
     }
@@ -47,11 +53,21 @@ export class BorrowedFiles {
     if (stats.isSymbolicLink()) link(this.inCopy(realPath(path)), target, path);
     else if (stats.isDirectory())
       for (const { name } of entriesOf(path)) await this.add(join(path, name), { isCommitted, isInner: true });
+    else if (stats.isFile() && this.bytes + stats.size > MOST_BYTES) this.standIn(target, stats);
     else if (stats.isFile() && (await this.copy(path, stats)) && !isCommitted) {
       const namesWorkTree = (): boolean =>
         !isInner && stats.size < LARGEST_SETTINGS_FILE && Boolean(readText(path)?.includes(this.request.top));
       if (this.request.mayHoldChange?.(path, stats) || namesWorkTree()) this.suspects.push(target);
     }
+  }
+
+  /** Git holds no empty folder, and tests may write into one. */
+  addIfEmpty(path: string): void {
+    const holdsNoFile = (folder: string): boolean =>
+      entriesOf(folder).every((entry) => entry.isDirectory() && holdsNoFile(join(folder, entry.name)));
+    if (!isFolder(path) || !holdsNoFile(path)) return;
+    attempt(() => mkdirSync(this.inCopy(path), { recursive: true }));
+    for (const { name } of entriesOf(path)) this.addIfEmpty(join(path, name));
   }
 
   /** Linked. Returns whether `path` is an environment or a node_modules folder. */
@@ -60,6 +76,15 @@ export class BorrowedFiles {
     if (basename(path) === "node_modules") linkPackages(path, this.request.top, this.request.copy);
     else link(realPath(path), this.inCopy(path));
     return true;
+  }
+
+  /** A file of zeros, which takes no room and shows whether the real one was needed. */
+  private standIn(target: string, { size }: Stats): void {
+    attempt(() => {
+      writeFileSync(target, "", { flag: "wx" });
+      truncateSync(target, size);
+      this.suspects.push(target);
+    });
   }
 
   /** False if the commit has a file of that name. */

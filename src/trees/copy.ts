@@ -12,7 +12,7 @@ import { BorrowedFiles, type BorrowRequest } from "./borrowed-files.ts";
 import { ReadWatch } from "./read-watch.ts";
 import { Tree } from "./tree.ts";
 
-export interface CopyRequest extends Pick<BorrowRequest, "mayHoldChange"> {
+export interface CopyRequest extends Pick<BorrowRequest, "mayHoldChange" | "madeBefore"> {
   /** The top of the repository. */
   top: string;
   commit: string;
@@ -33,16 +33,16 @@ export interface Copy {
 
 /** A temporary copy of a commit, with edits laid over it if there are any. */
 export async function copyCommit(project: Project, request: CopyRequest, limits: Limits): Promise<Copy> {
-  const { top, ignored, mayHoldChange, edits = new Map() } = request;
+  const { top, ignored, mayHoldChange, madeBefore, edits = new Map() } = request;
   const scratch = makeScratch();
   const copy = join(scratch, basename(top) || "top");
   const env = withoutRepository(project.env);
-  const borrowed = new BorrowedFiles({ top, copy, mayHoldChange }, limits.signal);
+  const borrowed = new BorrowedFiles({ top, copy, mayHoldChange, madeBefore }, limits.signal);
   try {
     await needingRoom(scratch, async () => {
       const git = project.git(top, limits);
       await checkOut(request.commit, git, new Git(copy, env, limits));
-      for (const path of await git.untracked()) borrowed.addInstalled(path);
+      for (const path of await git.untracked()) if (!borrowed.addInstalled(path)) borrowed.addIfEmpty(path);
       for (const name of submodulesOf(copy)) await borrowed.add(join(top, name), { isCommitted: true });
       // Git lists a folder that ignores itself, and then its entries too.
       const listed = new Set(ignored);

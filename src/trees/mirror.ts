@@ -32,6 +32,7 @@ export interface MirrorRequest {
   isWanted(file: string): boolean;
   /** The tool writes its own form of this file, so it is copied only if the mirror has none. */
   isOutput(file: string): boolean;
+  skipsOutputs: boolean;
 }
 
 export interface Mirror {
@@ -103,7 +104,7 @@ async function update(
   const changed = Object.keys(files).filter((file) => !isUsable || files[file] !== earlier[file]);
   for (const [index, file] of changed.entries()) {
     const target = moved(file, top, folder);
-    if (isOutput(file) && isFile(target)) continue;
+    if (isOutput(file) && (isFile(target) || request.skipsOutputs)) continue;
     mkdirSync(dirname(target), { recursive: true });
     copyFileSync(file, target);
     if (index % 500 === 499) await yieldTurn();

@@ -6,7 +6,7 @@ import { attempt, statOf } from "../system/files.ts";
 /** Systems note a read at least when the last one is older than the last write. To a build, the file is out of date. */
 const [ACCESSED, WRITTEN] = [new Date("1990-01-01"), new Date("1991-01-01")];
 /** A build writes such a file whole. Data, such as a database, keeps what it held. */
-const CODE = /\.([cm]?[jt]sx?|css|map|wasm|node|pyi?|pyd|so|dylib|dll)$/;
+export const BUILT_CODE = /\.([cm]?[jt]sx?|css|map|wasm|node|pyi?|pyd|so|dylib|dll)$/;
 
 export class ReadWatch {
   private files: string[];
@@ -29,7 +29,7 @@ export class ReadWatch {
   end(): string[] {
     const isRebuilt = (file: string): boolean => {
       const stats = statOf(file);
-      return !stats || (CODE.test(file) && stats.mtimeMs !== WRITTEN.getTime());
+      return !stats || (BUILT_CODE.test(file) && stats.mtimeMs !== WRITTEN.getTime());
     };
     this.files = this.files.filter((file) => !isRebuilt(file));
     return this.files.filter((file) => !this.notesReads || wasRead(file));

@@ -1,19 +1,24 @@
 // Runs tests in the copy of the base.
 
 import { rmSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { type Batch, executeSuites } from "../engine/execute.ts";
 import type { Suite, SuiteRun } from "../engine/suite.ts";
 import { findSuites } from "../engine/suites.ts";
-import type { Failure } from "../model/results.ts";
+import { projectFrames } from "../model/failures.ts";
+import { joinId, splitId } from "../model/ids.ts";
+import type { Failure, TestRun } from "../model/results.ts";
 import { cut, firstLine } from "../model/text.ts";
 import { attempt, isInside, readText, statOf } from "../system/files.ts";
+import type { Tree } from "../trees/tree.ts";
 import type { Base } from "./base.ts";
 
 export interface BaseRuns {
   results: Map<Suite, SuiteRun>;
   /** Why the test script failed. */
   scriptFailure?: string;
+  /** Why anything there may be the change's doing. */
+  doubt?: string;
   /** Why a failure there may be the change's doing. */
   doubtAbout(failure: Failure): string | undefined;
 }
@@ -41,12 +46,14 @@ export async function runAtBase(
       keepsGoing: true,
       ...more,
     });
-    return { ...executed, escapes: escapesIn(readText(tree.escapesFile) ?? "", base) };
+    for (const { run } of executed.results.values()) nameAsInWorkTree(run, tree, base);
+    return { ...executed, escapes: escapesIn(readText(tree.escapesFile) ?? "", base, (await base.times()).start) };
   });
   const { results, scripts, escapes } = result;
   const message = scripts.find(({ failure }) => failure?.message)?.failure?.message;
   return {
     results,
+    doubt: escapes[0]?.reason ?? doubt,
     scriptFailure: message && cut(firstLine(message), 200),
     doubtAbout({ id, frames = [] }) {
       if (frames.some(({ file }) => isAbsolute(file) && isInside(file, base.top)))
@@ -56,11 +63,25 @@ export async function runAtBase(
   };
 }
 
+/** The copy's root is not the project's, if the change is in a linked work tree. */
+function nameAsInWorkTree({ tests, failures }: TestRun, tree: Tree, { project }: Base): void {
+  if (tree.toWorkTree(tree.project.root) === project.root) return;
+  const named = (file: string): string => project.relative(tree.toWorkTree(resolve(tree.project.root, file)));
+  const frames = failures.flatMap(({ at, origin, frames, causes = [] }) => [
+    at,
+    origin,
+    ...projectFrames(frames),
+    ...causes.flatMap((each) => projectFrames(each.frames)),
+  ]);
+  for (const each of new Set([...frames, ...failures])) if (each) each.file = named(each.file);
+  for (const each of [...tests, ...failures]) each.id = joinId(named(splitId(each.id).file), splitId(each.id).name);
+}
+
 /** What a fixture did, or what no test is named for, may have been for any test. */
-function escapesIn(notes: string, { changed, project, times }: Base): { test: string; reason: string }[] {
+function escapesIn(notes: string, { changed, project }: Base, start: number): { test: string; reason: string }[] {
   return [...new Set(notes.split("\n"))].flatMap((line) => {
     const [during, path]: (string | undefined)[] = attempt(() => JSON.parse(line)) ?? [];
-    const isAsAtBase = path && !changed.includes(path) && (statOf(path)?.mtimeMs ?? 0) < times.start;
+    const isAsAtBase = path && !changed.includes(path) && (statOf(path)?.mtimeMs ?? 0) < start;
     if (during === undefined || isAsAtBase) return [];
     const reason = path
       ? `there it reads ${project.relative(path)} from the work tree`

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { seenOn } from "../engine/seen-on-commit.ts";
 import type { Patch } from "../model/finding-ages.ts";
 import { Refusal } from "../model/refusal.ts";
@@ -22,7 +22,8 @@ const VERSION = 2;
 export class Base {
   /** From before this call's own run. */
   readonly seen?: Seen;
-  readonly times: ChangeTimes;
+  private readonly calledAt = Date.now();
+  private timing?: Promise<ChangeTimes>;
   private copying?: Promise<Copy>;
   private ignoring?: Promise<string[]>;
   private patching?: Promise<Map<string, Patch>>;
@@ -37,8 +38,7 @@ export class Base {
     readonly project: Project,
     readonly limits: Limits,
   ) {
-    this.seen = this.commit ? seenOn(project, this.commit).get() : undefined;
-    this.times = new ChangeTimes(top, changed, this.seen?.cleanAt);
+    this.seen = this.commit ? seenOn(project, top, this.commit).get() : undefined;
   }
 
   static async of(name: string | undefined, path: string, project: Project, limits: Limits): Promise<Base> {
@@ -95,6 +95,22 @@ export class Base {
     return this.changed.filter((path) => hidden.has(path));
   }
 
+  times(): Promise<ChangeTimes> {
+    const { top, changed, commit = "", seen } = this;
+    const asking = this.project.git(top, this.limits);
+    this.timing ??= asking.run(["log", "-1", "--no-show-signature", "--format=%ct", commit]).then(async (seconds) => {
+      const tracked = await this.patches();
+      return new ChangeTimes({
+        top,
+        changed,
+        tracked,
+        committedAt: (Number(seconds) + 1) * 1000,
+        cleanAt: seen?.cleanAt,
+      });
+    });
+    return this.timing;
+  }
+
   /** The files and folders that git ignores. */
   ignored(): Promise<string[]> {
     this.ignoring ??= this.project.git(this.top, this.limits).untracked("--ignored");
@@ -107,14 +123,20 @@ export class Base {
     return this.copying;
   }
 
-  /** Lends `work` the copy, alone, and says which ignored file it read that may hold the change. */
+  /** Lends `work` the copy, alone, and says if the ignored files that it had cast doubt on what it saw. */
   inCopy<T>(work: (copy: Copy) => Promise<T>): Promise<{ result: T; doubt?: string }> {
     const outcome = this.turn.then(async () => {
       const copy = await this.copy();
       copy.suspects.start();
       const result = await work(copy);
       const [read] = copy.suspects.end().map((file) => this.project.relative(copy.tree.toWorkTree(file)));
-      return { result, doubt: read && `it uses ${read}, which git ignores and which may hold the change` };
+      const lacks = copy.isPartial
+        ? "the copy lacks some of the files that git ignores, which are too many"
+        : undefined;
+      return {
+        result,
+        doubt: read ? `it uses ${read}, which git ignores and which the copy may not have as the base had it` : lacks,
+      };
     });
     this.turn = outcome.catch(() => {});
     return outcome;
@@ -126,12 +148,16 @@ export class Base {
     const inCopy = (each: string): string => tree.fromWorkTree(each);
     const former = isFile(inCopy(path)) ? path : (await this.patches()).get(path)?.renamedFrom;
     if (former) return inCopy(former);
-    // Git sees no rename in a file that has not been added.
-    const text = readText(path);
-    return this.changed
-      .filter((each) => !isFile(each))
-      .map(inCopy)
-      .find((each) => readText(each) === text);
+    // Git sees no rename in a file that has not been added. Like git, this takes one that has kept half its lines.
+    const linesOf = (file: string): Set<string> => new Set(readText(file)?.split(/\r?\n/).filter(Boolean));
+    const lines = linesOf(path);
+    const likeness = (file: string): number => {
+      const before = linesOf(file);
+      return [...before].filter((line) => lines.has(line)).length / Math.max(before.size, lines.size);
+    };
+    const removed = this.changed.filter((each) => extname(each) === extname(path) && !isFile(each)).map(inCopy);
+    const [best] = removed.map((file) => ({ file, share: likeness(file) })).sort((a, b) => b.share - a.share);
+    return best && best.share >= 0.5 ? best.file : undefined;
   }
 
   async close(): Promise<void> {
@@ -140,13 +166,18 @@ export class Base {
 
   /** A result for this commit, which lasts while the packages that are installed for `folders` stay the same. */
   async cached<Value>(name: unknown, folders: readonly Folder[]): Promise<CacheEntry<Value>> {
+    return this.project.cache.entry("base", [name, await this.identity(folders)]);
+  }
+
+  /** The commit, and the packages that are installed for `folders`. */
+  async identity(folders: readonly Folder[]): Promise<unknown> {
     const paths = folders.flatMap((folder) => upwards(folder.path, this.top).map((each) => join(each, "node_modules")));
     for (const folder of folders) {
       const python = await findEnvironment(folder, this.limits);
       paths.push(...(python ? packageFolders(python.path) : []));
     }
     const installed = [...new Set(paths)].map((path) => [path, statOf(path)?.mtimeMs]);
-    return this.project.cache.entry("base", [VERSION, this.project.root, this.top, this.commit, name, installed]);
+    return [VERSION, this.project.root, this.top, this.commit, installed];
   }
 
   private async makeCopy(): Promise<Copy> {
@@ -154,10 +185,8 @@ export class Base {
     const submodules = submodulesOf(top).map((name) => join(top, name));
     const submodule = changed.find((path) => submodules.includes(path) && repositoryOf(path) === path);
     if (submodule) throw new Refusal(`the submodule ${project.relative(submodule)} has changed`);
-    const committedAt = await project
-      .git(top, this.limits)
-      .run(["log", "-1", "--no-show-signature", "--format=%ct", commit]);
-    const mayHoldChange = this.times.suspicion(Number(committedAt));
-    return copyCommit(project, { top, commit, mayHoldChange, ignored: await this.ignored() }, this.limits);
+    const mayHoldChange = (await this.times()).suspicion();
+    const request = { top, commit, mayHoldChange, ignored: await this.ignored(), madeBefore: this.calledAt };
+    return copyCommit(project, request, this.limits);
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { CheckCommand } from "../checkers/checker.ts";
 import { type PlannedCheck, planChecks, type Share } from "../checkers/plan.ts";
 import { runChecker } from "../checkers/run-checker.ts";
 import { filtered, scopeOf } from "../checkers/scope.ts";
@@ -11,7 +12,7 @@ import { digest } from "../system/cache.ts";
 import { isFolder, readText, upwards } from "../system/files.ts";
 import type { Tree } from "../trees/tree.ts";
 import type { Base } from "./base.ts";
-import { doubtAboutCopy } from "./doubts.ts";
+import { doubtAboutCopy, type User } from "./doubts.ts";
 
 const UNRESOLVED = /^(TS2307|TS6305|unresolved-import|import-not-found|reportMissingImports)$/;
 
@@ -22,8 +23,13 @@ interface AtBase {
   doubt?: string;
 }
 
-/** Gives each finding its `since`. Refuses, with the reason, if any is left. */
-export async function classifyFindings(check: Check, planned: PlannedCheck, base: Base, scope: string): Promise<void> {
+/** Gives each finding its `since`. Says why if any is left. */
+export async function classifyFindings(
+  check: Check,
+  planned: PlannedCheck,
+  base: Base,
+  scope: string,
+): Promise<string | undefined> {
   const { project } = base;
   for (const finding of check.findings) finding.since = base.ageOfAll;
   // Reports and build output are no part of a change. Their types may still depend on it.
@@ -31,7 +37,7 @@ export async function classifyFindings(check: Check, planned: PlannedCheck, base
   for (const finding of check.findings)
     if (upwards(resolve(project.root, finding.file)).some((path) => ignored.has(path))) finding.since = "base";
   const findings = check.findings.filter(({ since }) => !since);
-  if (findings.length === 0) return;
+  if (findings.length === 0) return undefined;
 
   const commands = planned.shares.map(({ command }) => command);
   const folders = commands.map(({ folder }) => folder);
@@ -45,7 +51,7 @@ export async function classifyFindings(check: Check, planned: PlannedCheck, base
   const cached = await base.cached<AtBase>([planned.tool, scope, spelled], folders);
   const stored = cached.get();
   const atBase = stored ?? (await checkBase(planned, base, scope));
-  const doubt = atBase.doubt ?? (await doubtAboutCopy(folders, base));
+  const doubt = atBase.doubt ?? (await doubtAboutCopy(commands.map(asUser), base));
   if (!stored && !doubt) cached.set(atBase);
 
   const patches = await base.shownPatches();
@@ -70,9 +76,13 @@ export async function classifyFindings(check: Check, planned: PlannedCheck, base
     if (!reason) finding.since = isOld ? "base" : "new";
     return reason;
   });
-  const reason = reasons.find(Boolean);
-  if (reason) throw new Refusal(reason);
+  return reasons.find(Boolean) || undefined;
 }
+
+const asUser = ({ folder, checker }: CheckCommand): User => ({
+  folder,
+  language: checker.ownArguments ? undefined : checker.isPython ? "python" : "javascript",
+});
 
 async function checkBase(planned: PlannedCheck, base: Base, scope: string): Promise<AtBase> {
   const { result, doubt } = await base.inCopy(async ({ tree }) => {
@@ -82,9 +92,9 @@ async function checkBase(planned: PlannedCheck, base: Base, scope: string): Prom
   const { tree, check } = result;
   if (check.status === "error") throw new Refusal(cut(firstLine(check.message?.replace(":\n", ": ") ?? ""), 200));
   const findings = quoted(check.findings, tree.project.root).map(
-    ({ file, cell, line, rule, message, warning, source }) => ({
+    ({ file, cell, line, rule, message, warning, source, before, after }) => ({
       file: base.project.relative(tree.toWorkTree(resolve(tree.project.root, file))),
-      ...{ cell, line, rule, message, warning, source },
+      ...{ cell, line, rule, message, warning, source, before, after },
     }),
   );
   // A linter reads an ignored file to check it, and a type checker to check others.
@@ -125,6 +135,9 @@ function quoted(findings: readonly Finding[], root: string): Quoted[] {
     if (!line) return { ...finding, source: digest(readText(resolve(root, file)) ?? "") };
     if (cell) return { ...finding };
     if (!files.has(file)) files.set(file, readText(resolve(root, file))?.split(/\r\n?|\n/));
-    return { ...finding, source: files.get(file)?.[line - 1]?.trim().slice(0, 200) };
+    const lines = files.get(file) ?? [];
+    const text = (at: number): string | undefined => lines[at]?.trim().slice(0, 200);
+    const nearest = (step: number): string => [1, 2, 3].map((n) => text(line - 1 + n * step)).find(Boolean) ?? "";
+    return { ...finding, source: text(line - 1), before: nearest(-1), after: nearest(1) };
   });
 }

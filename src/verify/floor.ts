@@ -10,6 +10,7 @@ import type { MissedFloor } from "../model/verdict.ts";
 import { statOf } from "../system/files.ts";
 import type { Base } from "./base.ts";
 import { runAtBase } from "./base-runs.ts";
+import { doubtAboutCopy, usersIn } from "./doubts.ts";
 
 export const missesFloor = ({ suites }: TestRun): boolean => suites.some(({ attempts }) => attempts?.[0]?.floorMissed);
 
@@ -72,13 +73,20 @@ async function compare(
   const missing = tests.suites.filter(({ attempts }) => attempts?.[0]?.floorMissed);
   const folders = missing.map(({ folder }) => tree.fromWorkTree(resolve(project.root, folder))).filter(statOf);
   const more = { options: { coverage: { all: false } }, needsFloorVerdict: true, allowsMissing: false };
-  const runs = [...(await runAtBase(folders, tree.project.root, base, more)).results.values()].map(({ run }) => run);
+  const { results, doubt } = await runAtBase(folders, tree.project.root, base, more);
+  const runs = [...results.values()].map(({ run }) => run);
+  const patches = await base.shownPatches();
   const files = merged(runs.flatMap(({ measured = [] }) => measured.flatMap((each) => each.files)));
   const before = new Map(files.map((file) => [project.relative(tree.toWorkTree(file.file)), gapsIn(file)]));
   const worse = coverage
-    .filter((file) => gapsIn(file).some((count, at) => count > (before.get(file.file)?.[at] ?? 0)))
+    .filter((file) =>
+      gapsIn(file).some(
+        (count, at) => count > (before.get(patches.get(file.file)?.renamedFrom ?? file.file)?.[at] ?? 0),
+      ),
+    )
     .map(({ file }) => file);
   if (files.length === 0 || coverage.length === 0) return { since: "unknown", worse: [] };
   const wasMissed = runs.length >= missing.length && runs.every(missesFloor);
-  return { since: wasMissed && worse.length === 0 ? "base" : "new", worse };
+  if (!wasMissed || worse.length > 0 || base.seen?.hasMetFloor) return { since: "new", worse };
+  return { since: doubt || (await doubtAboutCopy(usersIn(tests, base), base)) ? "unknown" : "base", worse };
 }

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import type { SuiteRun } from "../engine/suite.ts";
 import { combineRuns } from "../model/combine.ts";
 import {
+  bareLine,
   type Comparison,
   comparerFor,
   headline,
@@ -12,14 +13,16 @@ import {
   unstableFailures,
   unstableKey,
 } from "../model/failure-ages.ts";
+import { placeOf } from "../model/failures.ts";
 import { isWithin, joinId, splitId } from "../model/ids.ts";
 import type { Failure, Since, TestRun } from "../model/results.ts";
 import { cut, firstLine } from "../model/text.ts";
+import type { Folder } from "../project/folder.ts";
 import { isFile, isInside, readText } from "../system/files.ts";
 import type { Base } from "./base.ts";
 import { type BaseRuns, runAtBase } from "./base-runs.ts";
 
-/** A slow suite gets this long. For the tests that it has not reached by atBase, the values have to be the same too. */
+/** A slow suite gets this long. For the tests that it has not reached by then, the values have to be the same too. */
 const MOST_SECONDS_FOR_SUITE = 30;
 
 /** The failures of one test. */
@@ -28,7 +31,6 @@ export interface Trial {
   ages: Since[];
   /** Why its ages are not known. */
   doubt?: string;
-  restsOnValues: boolean;
 }
 
 interface Context {
@@ -36,6 +38,8 @@ interface Context {
   run: TestRun;
   base: Base;
   scope: string;
+  /** Those of its suites. */
+  folders: Folder[];
   /** Nothing will be called old, so there is no need to prove it. */
   isFutile: boolean;
 }
@@ -47,12 +51,11 @@ interface Test {
   path: string;
   comparisons: Comparison[];
   doubt?: string;
-  restsOnValues?: boolean;
 }
 
 export async function tryAtBase(groups: readonly Failure[][], context: Context): Promise<Trial[]> {
   const { base, scope } = context;
-  const { tree, isPartial } = await base.copy();
+  const { tree } = await base.copy();
   const settled: Trial[] = [];
   const tests: Test[] = [];
   for (const group of groups) {
@@ -62,7 +65,7 @@ export async function tryAtBase(groups: readonly Failure[][], context: Context):
     const doubt = path === false ? "a failure belongs to no test file" : undefined;
     if (path)
       tests.push({ group, path, id: joinId(base.project.relative(tree.toWorkTree(path)), name), comparisons: [] });
-    else settled.push({ group, doubt, ages: group.map(() => "new"), restsOnValues: false });
+    else settled.push({ group, doubt, ages: group.map(() => "new") });
   }
   if (tests.length === 0) return settled;
 
@@ -80,13 +83,12 @@ export async function tryAtBase(groups: readonly Failure[][], context: Context):
     for (const { since, atBase } of test.comparisons) if (atBase && since) test.doubt ??= first.doubtAbout(atBase);
 
   const old = tests.filter((test) => !test.doubt && isOld(test));
-  if (isPartial)
-    for (const test of old) test.doubt = "the copy lacks some of the files that git ignores, which are too many";
-  else if (old.length > 0 && !context.isFutile) await confirmInSuite(old, tests, sources, context);
+  if (old.length > 0 && !context.isFutile) await confirmInSuite(old, groups, sources, context);
   return [
     ...settled,
-    ...tests.map(({ group, comparisons, doubt, restsOnValues = false }) => ({
-      ...{ group, doubt, restsOnValues },
+    ...tests.map(({ group, comparisons, doubt }) => ({
+      group,
+      doubt,
       ages: comparisons.map(({ since = "unknown" }) => since),
     })),
   ];
@@ -103,7 +105,7 @@ async function sourcesOf(tests: readonly Test[], base: Base): Promise<Sources> {
   const timesIn = (path: string, source: string): number | undefined =>
     readText(path)
       ?.split(/\r\n?|\n/)
-      .filter((line) => line.trim() === source).length;
+      .filter((line) => bareLine(line) === source).length;
   const { root } = base.project;
   return {
     formerName,
@@ -135,8 +137,14 @@ function compared({ group, id, path }: Test, runs: BaseRuns, sources: Sources): 
       const comparisons = comparerOf(result, sources)(group, id);
       const hasRun = comparisons.some(({ hasRun }) => hasRun);
       if (comparisons.every(({ since }) => since)) return { comparisons, hasRun };
-      const why = run.failures.find((each) => isWithin(id, each.id))?.message ?? run.message ?? run.status;
-      return { comparisons, hasRun, doubt: `there it ends otherwise, with ${cut(firstLine(why), 200)}` };
+      const failure = run.failures.find((each) => isWithin(id, each.id));
+      const frame = failure?.origin ?? failure?.at;
+      const why = cut(firstLine(failure?.message ?? run.message ?? run.status), 200);
+      return {
+        comparisons,
+        hasRun,
+        doubt: `there it ends otherwise, ${frame ? `at ${placeOf(frame)} ` : ""}with ${why}`,
+      };
     });
   const own = answers.some(({ hasRun }) => hasRun) ? answers.filter(({ hasRun }) => hasRun) : answers;
   const best = own.find((each) => !isOld(each)) ?? own[0];
@@ -171,30 +179,49 @@ async function matchUnstable(
   }
 }
 
+/** What a run of the whole suite at the base has shown: the tests that failed, and the files that it had no time for. */
+interface InSuite {
+  failed: string[];
+  unreached: string[];
+}
+
 /** A test may fail without the files before it and pass after them. */
 async function confirmInSuite(
   old: Test[],
-  tried: Test[],
+  tried: readonly Failure[][],
   sources: Sources,
-  { run, base, scope }: Context,
+  { run, base, scope, folders }: Context,
 ): Promise<void> {
-  const files = new Set(tried.map(({ group }) => group[0]?.file));
+  const files = new Set(tried.map((group) => group[0]?.file));
   const hasOthers = run.counts.unaffected > 0 || run.tests.some(({ id }) => !files.has(splitId(id).file));
-  const failedInSuite = new Set(base.seen?.failed);
+  // Which tests need others before them does not change within a commit.
+  const cached = await base.cached<InSuite>(["suite", scope], folders);
+  const earlier = cached.get();
+  const failedInSuite = new Set([...(base.seen?.failed ?? []), ...(earlier?.failed ?? [])]);
   const unproven = old.filter(({ id, comparisons }) => !failedInSuite.has(id) && comparisons[0]?.atBase?.id === id);
   if (!hasOthers || unproven.length === 0) return;
 
   const { tree } = await base.copy();
   const within = tree.fromWorkTree(scope);
-  const folders = run.suites.map(({ folder }) => tree.fromWorkTree(resolve(base.project.root, folder)));
+  const starts = folders.map(({ path }) => tree.fromWorkTree(path));
   const around = ({ path }: Test): string => {
-    const suite = folders.filter((folder) => isInside(path, folder)).sort((a, b) => b.length - a.length)[0] ?? within;
+    const suite = starts.filter((folder) => isInside(path, folder)).sort((a, b) => b.length - a.length)[0] ?? within;
     return isInside(path, within) && isInside(within, suite) ? within : suite;
   };
   const { limits } = base;
   const now = performance.now();
   const deadline = now + Math.min(MOST_SECONDS_FOR_SUITE * 1000, (limits.deadline - now) / 2);
-  const whole = await runAtBase(unproven.map(around), within, base, { limits: { ...limits, deadline } });
+  const paths = unproven.filter(({ path }) => !earlier?.unreached.includes(tree.toWorkTree(path))).map(around);
+  const whole = await runAtBase(paths, within, base, { limits: { ...limits, deadline } });
+  const runs = [...whole.results.values()].map((result) => result.run);
+  const reached = new Set(runs.flatMap(({ tests }) => tests.map(({ id }) => id)));
+  const isTooSlow =
+    runs.some(({ status }) => status === "timeout") && performance.now() - now >= MOST_SECONDS_FOR_SUITE * 1000;
+  const unreached = isTooSlow ? unproven.filter(({ id }) => !reached.has(id)) : [];
+  cached.set({
+    failed: [...new Set([...(earlier?.failed ?? []), ...runs.flatMap(({ failures }) => failures.map(({ id }) => id))])],
+    unreached: [...new Set([...(earlier?.unreached ?? []), ...unreached.map(({ path }) => tree.toWorkTree(path))])],
+  });
   for (const test of unproven) {
     const again = compared(test, whole, sources);
     if (!again.doubt) {
@@ -207,7 +234,6 @@ async function confirmInSuite(
     const hasSameValues = test.comparisons.every(
       ({ atBase }, at) => !atBase || headline(atBase) === headline(test.group[at] ?? atBase),
     );
-    test.restsOnValues = true;
     if (wasReached) test.doubt = again.doubt;
     else if (!hasSameValues) test.doubt = "there it fails with other values, and the suite is too slow to run whole";
   }

@@ -18,6 +18,9 @@ import { explainFloor, missesFloor } from "./floor.ts";
 import { changedWorkTrees, importsOtherCheckout } from "./work-trees.ts";
 
 const GO_WITHOUT = "To go without a checker: pass only, or name the others in the checkers setting.";
+const PASSED_EARLIER =
+  "Git sees no change, but the new failures passed earlier on this commit: look at ignored files, variables and flaky tests.";
+const NO_CHANGE = "Nothing differs from HEAD. If you have committed your change, pass base.";
 
 export interface VerifyRequest {
   path?: string;
@@ -80,10 +83,10 @@ async function affectedTests(work: Work): Promise<Pick<Verdict, "tests" | "floor
   );
   await classify(tests.failures, "tests", work, () => classifyFailures(tests, base, path));
   for (const failure of tests.failures) failure.causeKey += ` ${failure.since}`;
-  if (base.commit && base.changed.length === 0 && tests.failures.some(({ since }) => since === "new"))
-    work.notes.add(
-      "Git sees no change, but the new failures passed earlier on this commit: look at ignored files, variables and flaky tests.",
-    );
+  if (base.commit && base.changed.length === 0 && tests.failures.length > 0) {
+    if (tests.failures.some(isNew)) work.notes.add(PASSED_EARLIER);
+    else if (!request.base) work.notes.add(NO_CHANGE);
+  }
   // Tests that have begun to fail leave lines unrun, so the floor can wait for them.
   const isToExplain = tests.status === "failed" && missesFloor(tests) && !tests.failures.some(isNew);
   return { tests, floor: isToExplain ? await explainFloor(tests, base, caller, request.path) : undefined };
@@ -106,9 +109,14 @@ async function plannedChecks(
   const absent = request.only?.length ? [] : lacking.filter((kind) => !unrun.some((each) => each.kind === kind));
   for (const note of [absent.length > 0 && `Not configured, so not checked: ${absent.join(", ")}.`, notRun(unrun)])
     if (note) notes.add(note);
-  const message = "The project configures no such checker.";
-  const missing = request.only?.length ? lacking : [];
-  return [...checks, ...missing.map((tool): Check => ({ tool, status: "error", findings: [], message }))];
+  const lack = (kind: CheckKind): Check => {
+    const isUnrun = unrun.some((each) => each.kind === kind);
+    const message = isUnrun
+      ? "Assay ran none of the project's. Name one in the commands setting."
+      : "The project configures no such checker.";
+    return { tool: kind, status: "error", findings: [], message };
+  };
+  return [...checks, ...(request.only?.length ? lacking.map(lack) : [])];
 }
 
 async function check(planned: PlannedCheck, work: Work): Promise<Check> {
@@ -126,14 +134,10 @@ async function classify(
   problems: { since?: Since }[],
   what: string,
   { notes }: Work,
-  compare: () => Promise<void>,
+  compare: () => Promise<string | undefined>,
 ): Promise<void> {
   if (problems.length === 0) return;
-  try {
-    await compare();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    notes.add(`Counted as new, not compared with the base (${what}): ${error.message.replace(/\.?$/, ".")}`);
-  }
+  const doubt = await compare().catch((error) => (error instanceof Refusal ? error.message : Promise.reject(error)));
+  if (doubt) notes.add(`Counted as new, not proved old at the base (${what}): ${doubt.replace(/\.?$/, ".")}`);
   for (const problem of problems) problem.since ??= "unknown";
 }

@@ -1,16 +1,16 @@
 // Notices when `verify` looks at another checkout than the one that has the change.
 
-import { relative, resolve } from "node:path";
+import { relative } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import type { TestRun } from "../model/results.ts";
 import { some } from "../model/text.ts";
 import { editableFolders, editableInstalls } from "../project/installed-python.ts";
 import { findEnvironment } from "../project/python.ts";
-import { RUNNERS } from "../runners/registry.ts";
 import { isFolder, isInside, moved, realPath } from "../system/files.ts";
 import { isLinkedWorkTree, repositoryOf } from "../system/git.ts";
 import { WorkTreeChanges } from "../trees/changes.ts";
 import type { Base } from "./base.ts";
+import { usersIn } from "./doubts.ts";
 
 /** Clients keep their own files in a hidden folder, such as `.claude`. */
 const isOwnWork = (path: string, top: string): boolean =>
@@ -36,23 +36,19 @@ export async function changedWorkTrees(base: Base, name: string | undefined): Pr
 }
 
 /** A work tree without an environment of its own gets the main checkout's, which imports the main checkout. */
-export async function importsOtherCheckout({ suites }: TestRun, base: Base): Promise<string | undefined> {
+export async function importsOtherCheckout(tests: TestRun, base: Base): Promise<string | undefined> {
   const { project, top, limits } = base;
   if (!isLinkedWorkTree(top)) return undefined;
   const others = (await project.git(top, limits).workTrees()).map(realPath).filter((each) => each !== top);
-  for (const { folder } of suites.filter(({ framework }) => isPython(framework))) {
-    const python = await findEnvironment(project.folder(resolve(project.root, folder)), limits);
+  for (const { folder } of usersIn(tests, base).filter(({ language }) => language === "python")) {
+    const python = await findEnvironment(folder, limits);
     const sources = python ? [...editableFolders(python.path), ...editableInstalls(python.path)].map(realPath) : [];
     // Python looks in the working folder first, which serves for a package at its top.
     const isHidden = (source: string): boolean =>
-      sources.every((each) => each === source) &&
-      moved(source, repositoryOf(source) ?? "", top) === resolve(project.root, folder);
+      sources.every((each) => each === source) && moved(source, repositoryOf(source) ?? "", top) === folder.path;
     const other = sources.find((source) => others.includes(repositoryOf(source) ?? "") && !isHidden(source));
     if (other)
       return `This Python has ${other} installed, so the tests may import that and not this work tree. Give the work tree an environment of its own.`;
   }
   return undefined;
 }
-
-const isPython = (framework: string): boolean =>
-  RUNNERS.find(({ name }) => name === framework)?.language.name === "python";

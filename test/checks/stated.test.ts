@@ -99,6 +99,13 @@ test.for(["checkers", "moreNodeCheckers"] as const)(
     project.write({ "core/src/price.ts": 'export const price: string = "4";\n' });
     expect((await check(project, "types")).found).toEqual(["app/src/main.ts 2 TS2322", "app/src/main.ts 3 TS2322"]);
     expect(await check(project, "verify", "--only", "types")).toMatchObject({ status: "failed", new: 1, old: 1 });
+    project.write(scripts({ typecheck: "tsc -p app --noEmit --noUnusedLocals" }));
+    project.write({ "app/src/spare.ts": "const spare = 1;\nexport {};\n" });
+    expect((await check(project, "types")).found).toEqual([
+      "app/src/main.ts 2 TS2322",
+      "app/src/main.ts 3 TS2322",
+      "app/src/spare.ts 1 TS6133",
+    ]);
     rmSync(project.path("core/src/price.ts"));
     expect((await check(project, "types")).found).toContain("core/src/index.ts 1 TS2307");
   },
@@ -255,4 +262,47 @@ test("a command of the settings that fails and names no line is never old", asyn
   expectMentions(reply, "layers are broken", "no-such-program");
   project.write({ "package.json": json({ assay: { commands: { lint: "eslint ." } } }) });
   expect((await runCli(project, "lint")).stdout).toContain("commands.lint: must be a list of words");
+});
+
+test("a known checker in the settings writes nothing, however it is started", async () => {
+  const project = new Project({
+    "pyproject.toml":
+      '[tool.assay.commands]\nlint = [".venv/bin/ruff", "check", "--fix", "a.py"]\ntypes = ["python", "-m", "mypy", "a.py"]\n',
+    "a.py": 'import os\nn: int = "x"\n',
+  });
+  expect((await check(project, "lint")).found).toContain("a.py 1 F401");
+  expect((await check(project, "types")).found).toEqual(["a.py 2 assignment"]);
+});
+
+test("types that come from another package's stale build are no pass", async () => {
+  const project = new Project(
+    {
+      ...scripts({ typecheck: "turbo run typecheck" }, { workspaces: ["app", "lib"] }),
+      "lib/package.json": json({ name: "lib", types: "dist/index.d.ts", scripts: { build: "tsc" } }),
+      "lib/src/index.ts": "export const n = 1;\n",
+      "lib/dist/index.d.ts": "export declare const n: number;\n",
+      "app/package.json": json({ scripts: { typecheck: "tsc --noEmit" }, dependencies: { lib: "*" } }),
+      "app/tsconfig.json": json({ compilerOptions: { types: [], lib: ["es5"] } }),
+      "app/a.ts": 'import { n } from "../lib/dist";\nexport const m: number = n;\n',
+    },
+    ["checkers"],
+  );
+  expect((await check(committed(project, "dist"), "types")).status).toBe("passed");
+  project.write({ "lib/src/index.ts": 'export const n = "1";\n' });
+  expect(await check(project, "types")).toMatchObject({
+    status: "error",
+    output: expect.stringContaining("Stale build"),
+  });
+});
+
+test("a project whose only linter is unknown does not pass on ruff's word", async () => {
+  const project = new Project({ ...scripts({ lint: "standard" }), "a.js": "" });
+  expect(await check(project, "lint")).toMatchObject({ status: "error", message: expect.stringContaining("standard") });
+});
+
+test("a finding is not old for being like one in a file that was removed", async () => {
+  const project = new Project({ "ruff.toml": 'lint.select = ["F"]', "b.py": "import os\nB = 1\n", "c.py": "C = 1\n" });
+  committed(project).write({ "c.py": "import os\nC = 1\n" });
+  rmSync(project.path("b.py"));
+  expect(await check(project, "verify", "--only", "lint")).toMatchObject({ new: 1, old: 0 });
 });

@@ -14,7 +14,9 @@ test("one call at the root runs every suite, Python and JavaScript, and reports 
       "pnpm-workspace.yaml": "packages:\n  - packages/*\n",
       "packages/api/package.json": json({ scripts: { test: "mocha" } }),
       "packages/api/test/a.js": 'it("breaks", () => { throw new Error("api is down"); });',
-      "packages/web/package.json": json({ scripts: { test: "mocha && cypress run" } }),
+      "packages/web/package.json": json({
+        scripts: { test: "mocha && cypress run && concurrently 'vite preview' 'npx cypress run'" },
+      }),
       "packages/web/test/a.js": passes,
       "packages/e2e/playwright.config.js": 'throw new Error("not asked for");',
       "packages/e2e/a.spec.js": "",
@@ -31,7 +33,7 @@ test("one call at the root runs every suite, Python and JavaScript, and reports 
     expect.objectContaining({ path: ".", framework: "pytest", status: "passed" }),
     expect.objectContaining({ path: "packages/web", status: "passed" }),
   ]);
-  expectMentions(reply, "api is down", "Not run from the test script: cypress run");
+  expectMentions(reply, "api is down", "Not run from the test script: cypress run, concurrently");
   expect((await server.call("execute_tests", { last_failed: true })).data).toMatchObject({
     framework: "mocha",
     total: 1,

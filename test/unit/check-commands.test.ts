@@ -12,7 +12,7 @@ import { type Files, source } from "../support/project.ts";
 const limits = () => limitsOf(30, new AbortController().signal);
 
 async function planFor(files: Files, path = ".") {
-  const folder = folderWith({ "src/a.js": "", "src/b.js": "", "shop/a.py": "", "tests/test_a.py": "", ...files });
+  const folder = folderWith({ "src/a.js": "", "src/b.js": "", "shop/a.py": "", "shop/b.js": "", "tests/test_a.py": "", ...files });
   const scope = scopeOf({ areas: [folder.at(path).path] });
   const plan = await planChecks({ scope, kinds: CHECK_KINDS, tree: new Tree(folder.project), limits: limits() });
   const commands = plan.checks.flatMap(({ shares }) => shares.map(({ command }) => command));
@@ -62,6 +62,7 @@ test.for<[string, Record<string, string>, string[], string[]?]>([
     ["eslint src"],
     ["eslint -c s.js src"],
   ],
+  ["passes over what may fail", { lint: "eslint src || true" }, []],
   ["passes over watchers", { "lint:watch": "eslint src", "types:watch": "tsc -w" }, []],
   [
     "names what it does not know",
@@ -110,6 +111,45 @@ test.for<[string, Files, string[]]>([
         "jobs:\n  a:\n    steps:\n      - run: |\n          pip install flake8\n          flake8 . --select=E9\n          flake8 . --exit-zero\n",
     },
     ["flake8 --select=E9 ."],
+  ],
+  [
+    "targets with a slash",
+    { Makefile: "S = shop\nS += tests\nlint: lint/a lint/b\nlint/a:\n\tflake8 $(S)\nlint/b:\n\tblack --check $(S)\n" },
+    ["flake8 shop tests", "black shop tests"],
+  ],
+  ["a line that may fail", { "mypy.ini": "", Makefile: "lint:\n\t-mypy shop\n" }, []],
+  [
+    "a value from another section",
+    { "tox.ini": "[vars]\nsrc = shop\n[testenv:lint]\ncommands = flake8 {[vars]src}" },
+    ["flake8 shop"],
+  ],
+  [
+    "a task's table",
+    { "pyproject.toml": '[tool.pdm.scripts]\nlint = { help = "mypy it", cmd = ["black", "--check", "shop"] }' },
+    ["black shop"],
+  ],
+  [
+    "a fix of one rule",
+    { "ruff.toml": "", Makefile: "format:\n\truff check --select I --fix shop\n" },
+    ["ruff_check shop", "ruff_format"],
+  ],
+  [
+    "a step in another folder",
+    {
+      "shop/mypy.ini": "",
+      ".github/workflows/ci.yml":
+        "jobs: {a: {steps: [{run: mypy --strict a.py, working-directory: shop}, {run: flake8, continue-on-error: true}]}}",
+    },
+    ["shop: mypy --strict a.py"],
+  ],
+  [
+    "a stricter or wider command beside a hook",
+    {
+      ".pre-commit-config.yaml":
+        "repos: [{repo: x, hooks: [{id: mypy, args: []}, {id: flake8, files: ^shop/}, {id: black}]}]",
+      Makefile: "lint:\n\tmypy --strict shop\n\tflake8\n\tblack --check .\n",
+    },
+    ["flake8", "flake8", "black", "mypy", "mypy --strict shop"],
   ],
   ["only what it runs of ruff", { "ruff.toml": "", Makefile: "lint:\n\truff check\n" }, ["ruff_check"]],
   [
@@ -208,4 +248,39 @@ test("a member's command does not repeat the work of the root's", async () => {
 test("a config that is left over is named, if its checker is not installed", async () => {
   const plan = await planFor({ Makefile: "lint:\n\tmypy shop\n", "pyproject.toml": "[tool.basedpyright]\n" });
   expect(plan).toMatchObject({ runs: ["mypy shop"], unrun: ["basedpyright (not installed)"] });
+});
+
+test("a build of part of the project leaves tsconfig.json in charge", async () => {
+  for (const name of ["build", "pretest"]) {
+    const files = {
+      ...scripts({ [name]: "tsc -p build.json", test: "jest" }, WORKSPACE),
+      "tsconfig.json": "{}",
+      "build.json": "{}",
+    };
+    expect((await planFor(files)).runs).toEqual(["tsc"]);
+  }
+});
+
+test("what CI adds to a script runs too, and what a task or CI has besides is named", async () => {
+  const plan = await planFor({
+    ...scripts({ lint: "eslint src" }),
+    Makefile:
+      "lint: style\n\tpip install x\n\t@echo Checking\n\tpython tools/layers.py\n\t$(MAKE) style\nstyle:\n\tyamllint .\n",
+    ".github/workflows/ci.yml":
+      "jobs: {a: {steps: [{run: npm ci}, {run: npm run lint -- --max-warnings 0}, {run: npx knip}]}}",
+  });
+  expect(plan).toMatchObject({
+    runs: ["eslint src", "eslint --max-warnings 0 src"],
+    unrun: ["yamllint .", "tools/layers.py", "knip"],
+  });
+});
+
+test("next lint is ESLint on the folders that Next gives it", async () => {
+  const files = {
+    ...scripts({ lint: "next lint --fix" }),
+    "eslint.config.mjs": "",
+    "app/a.js": "",
+    "node_modules/eslint/package.json": "{}",
+  };
+  expect(await planFor(files)).toMatchObject({ runs: ["eslint --no-error-on-unmatched-pattern app src"], unrun: [] });
 });

@@ -282,3 +282,100 @@ test("a work tree whose Python imports the main checkout is not passed", async (
     tests: { message: expect.stringContaining("environment of its own") },
   });
 });
+
+test("a failure is not old if it takes another way to the same line, or has another cause", async () => {
+  const shop = (key: string, cause: string) => source`
+    KNOWN = {"${key}": 1}
+    def get(key): return KNOWN[key]
+    def run():
+        get("a")
+        get("b")
+    def boot():
+        try: ${cause}
+        except Exception as error: raise RuntimeError("boot failed") from error
+  `;
+  const tests = "from shop import *\ndef test_run(): run()\ndef test_boot(): boot()\n";
+  const project = committed(new Project({ ...PYTEST, "shop.py": shop("a", "import absent"), "test_shop.py": tests }));
+  project.write({ "shop.py": shop("c", "1 / 0") });
+  expect((await verify(project)).ages).toEqual({ test_run: "unknown", test_boot: "unknown" });
+});
+
+test("an old failure stays old in a file that was moved, reformatted and added to", async () => {
+  const tests = (line: string) => `import os\n\ndef test_fine():\n    assert os\n\ndef test_old():\n    ${line}\n`;
+  const project = committed(new Project({ ...PYTEST, "test_a.py": tests("assert len('a')==2") }));
+  rmSync(project.path("test_a.py"));
+  project.write({ "test_b.py": `# Moved.\n${tests('assert len("a") == 2')}` });
+  expect((await verify(project)).ages).toEqual({ test_old: "base" });
+});
+
+test("the copy has empty folders and the project's own .cache, and not what today's tests made", async () => {
+  const tests = source`
+    import os, sqlite3
+    from shop import N
+    def test_needs(): assert (os.path.isdir("out/logs"), os.path.exists(".cache/rate"), N) == (True, True, 1)
+    def test_database(): sqlite3.connect("t.db").execute("create table if not exists t (n)")
+    def test_old(): assert 1 == 2
+  `;
+  const project = new Project({ ...PYTEST, "shop.py": "N = 1\n", ".cache/rate": "3", "test_shop.py": tests });
+  mkdirSync(project.path("out/logs"), { recursive: true });
+  committed(project, ".cache", "t.db").write({ "shop.py": "N = 2\n" });
+  expect((await verify(project)).ages).toEqual({ test_needs: "new", test_old: "base" });
+});
+
+test("a proof does not outlast a pass", async () => {
+  const tests =
+    'import os\nfrom shop import N\ndef test_up():\n    ok = os.path.exists(os.environ["UP"]) and N == 1\n    assert ok\n';
+  const project = new Project({ ...PYTEST, "shop.py": "N = 1\n", "test_shop.py": tests });
+  project.env.UP = project.path("../up");
+  committed(project).write({ "shop.py": "N = 1  # A note.\n" });
+  expect((await verify(project)).ages).toEqual({ test_up: "base" });
+  project.write({ "../up": "" });
+  expect((await runCli(project, "test")).code).toBe(0);
+  project.write({ "shop.py": "N = 2\n" });
+  expect((await verify(project)).ages).toEqual({ test_up: "new" });
+});
+
+test("code that was generated into node_modules casts doubt, and another language's lock file does not", async () => {
+  const project = new Project(
+    {
+      "web/package.json": JSON.stringify({ scripts: { test: "node --test a.test.js" } }),
+      "web/package-lock.json": "{}",
+      "web/schema.txt": "title",
+      "web/node_modules/.made/index.js": 'module.exports = "title";',
+      "web/a.test.js":
+        'require("node:test")("field", () => require("node:assert").equal(require("./node_modules/.made"), "title"));',
+      "api/pytest.ini": "[pytest]\n",
+      "api/test_old.py": OLD["test_old.py"],
+    },
+    ["python"],
+  );
+  committed(project).write({ "web/schema.txt": "name", "web/node_modules/.made/index.js": 'module.exports = "name";' });
+  expect((await verify(project)).ages).toEqual({ field: "unknown", test_old: "base" });
+  project.write({ "web/package-lock.json": "{ }" });
+  expect((await verify(project, "api")).ages).toEqual({ test_old: "base" });
+});
+
+test.for([".trees/fix", "../fix"])("failures in the work tree %s have their lines and their ages", async (tree) => {
+  const project = committed(new Project(SHOP));
+  project.run("git", "worktree", "add", "--quiet", tree);
+  project.write({ [`${tree}/shop.py`]: "N = 2\n" });
+  const result = await verify(project, tree, "--interpreter", ".venv");
+  expect(result).toMatchObject({
+    ages: { test_n: "new", test_old: "base" },
+    tests: { failures: [{ line: 1 }, { line: 2 }] },
+  });
+});
+
+test("a test that a whole run does not reach is not taken to have passed", async () => {
+  const project = new Project({
+    "pytest.ini": "[pytest]\ntestpaths = tests\n",
+    "tests/test_a.py": "def test_a(): pass\n",
+    "more/test_old.py": OLD["test_old.py"],
+  });
+  committed(project);
+  for (const _ of [1, 2]) expect((await verify(project)).code).toBe(0);
+  expect(await verify(project, "more")).toMatchObject({
+    ages: { test_old: "base" },
+    message: expect.stringContaining("pass base"),
+  });
+});

@@ -3,9 +3,10 @@
 import { isAbsolute, relative } from "node:path";
 import { globSync } from "tinyglobby";
 import type { Folder } from "../../project/folder.ts";
+import { findPackage } from "../../project/node-package.ts";
 import { commandName, programOf } from "../../project/scripts/commands.ts";
 import type { CheckCommand, CheckKind } from "../checker.ts";
-import { hasFlag, readArguments, without } from "../flags.ts";
+import { hasFlag, readArguments, valuesOf, without } from "../flags.ts";
 import { CHECKERS } from "../registry.ts";
 import type { Line } from "./line.ts";
 
@@ -14,7 +15,14 @@ const LAUNCHER = /^(uvx?|poetry|pdm|pipenv|pipx|hatch|rye|pixi|python[\d.]*|py|n
 const NAMES_A_PACKAGE = /^(--(with|from|spec|package|extra|(only-|no-)?group|env(ironment)?)|-[pe])$/;
 const FLAG_ALONE = /^(--(frozen|locked|no-.*|all-.*|dev|isolated|offline|quiet|active|exact)|-[A-Za-z]*[mqBI])$/;
 /** It always exits 0, so it is a report and no check. */
-const NEVER_FAILS = /^--(exit-zero|help|version)$/;
+const NEVER_FAILS = /^--(exit-zero|fix-only)$/;
+/** The frameworks' commands that run ESLint, and the folders that they give it. */
+const RUNS_ESLINT: Record<string, string[] | undefined> = {
+  "next lint": ["app", "pages", "components", "lib", "src"],
+  "expo lint": ["app", "components", "src"],
+  "vue-cli-service lint": ["src", "tests"],
+  "ng lint": ["src", "projects"],
+};
 
 /** From the name of the program that does the work, without `uv run`, `python -m`, `npx` and their kin. */
 export function withoutLauncher(all: readonly string[]): string[] {
@@ -33,7 +41,28 @@ export function withoutLauncher(all: readonly string[]): string[] {
 export const programName = (words: readonly string[]): string =>
   commandName(withoutLauncher(words)[0]).replace(/(@|==).*/, "");
 
-export const neverFails = ({ words }: Line): boolean => words.some((word) => NEVER_FAILS.test(word));
+export const neverFails = ({ words, mayFail }: Line): boolean =>
+  Boolean(mayFail) || words.some((word) => NEVER_FAILS.test(word));
+
+/** A framework's lint command as the ESLint command that it stands for. Any other line stays as it is. */
+export function unwrapped(line: Line): Line {
+  const { folder } = line;
+  const [, command, ...args] = withoutLauncher(line.words);
+  const name = programName(line.words);
+  const usual = RUNS_ESLINT[`${name} ${command}`];
+  if (!usual || !findPackage("eslint", folder)) return line;
+  const { flags, paths } = readArguments(args, { valued: /^(-[cd]|--(dir|file|config|ignore-path))$/ }, folder);
+  const given = [...paths, ...valuesOf(flags, /^(-d|--(dir|file))$/)];
+  const kept = flags.filter((flag) => hasFlag([flag], /^(-c|--(config|ext|quiet|max-warnings|ignore-path))$/));
+  const isFlat = folder.upwards().some((each) => each.has(/^eslint\.config\./));
+  const extensions = `.js,.jsx,.ts,.tsx${name === "ng" ? ",.html" : name === "vue-cli-service" ? ",.vue" : ""}`;
+  const words = [
+    ...["eslint", "--no-error-on-unmatched-pattern", ...kept.flat()],
+    ...(isFlat || hasFlag(kept, /^--ext$/) ? [] : [`--ext=${extensions}`]),
+    ...(given.length > 0 ? given : usual.filter((each) => folder.has(each))),
+  ];
+  return { ...line, words, env: { ...line.env, ...(!isFlat && { ESLINT_USE_FLAT_CONFIG: "false" }) } };
+}
 
 /** One for each checker that the line runs: `biome check` both lints and formats. */
 export function commandsOf(line: Line): CheckCommand[] {

@@ -19,6 +19,8 @@ export interface Line {
   globs?: string[];
   /** Some of its words are known only when it runs. */
   isComputed?: boolean;
+  /** Its result does not count. */
+  mayFail?: boolean;
   hook?: Hook;
   /** What to call it if it is a check that does not run. Absent if it may be no check at all. */
   label?: string;

@@ -1,15 +1,16 @@
 // The checks in a package's scripts, and in the task files of Python projects.
 
 import type { Folder } from "../../project/folder.ts";
+import { callingOf } from "../../project/scripts/commands.ts";
 import { delegationOf, scriptsCalledBy } from "../../project/scripts/delegation.ts";
-import { acts, startsChecker, startsTests } from "../../project/scripts/known-commands.ts";
+import { acts, purposeOf, startsChecker, startsTests } from "../../project/scripts/known-commands.ts";
 import { type Call, readCall, type ScriptCommand, variablesSetFor } from "../../project/scripts/statements.ts";
 import { namedTasksIn } from "../../project/scripts/task-files.ts";
 import { commandsIn } from "../../project/scripts/task-lines.ts";
-import { programName } from "./command.ts";
+import { programName, withoutLauncher } from "./command.ts";
 import type { Line, Rank } from "./line.ts";
 
-const wordIn = (names: string): RegExp => new RegExp(`(^|[:_.,{-])(${names})([:_.,}-]|$)`, "i");
+const wordIn = (names: string): RegExp => new RegExp(`(^|[:_.,/{-])(${names})([:_.,/}-]|$)`, "i");
 
 const MAIN =
   /^(lint|check|types?[:-]?check|check[:-]?(types|format)|(format|fmt|prettier)[:-]check|test|ci|validate|verify)$/;
@@ -24,7 +25,16 @@ const VARIANT = wordIn("watch|w|staged|changed|diff|report|debug|inspect|dev|com
 /** These scripts do other things too. */
 const MIXED = /^(pre|post)?(tests?|ci|validate|verify|build)$|(^|:)(build|gen\w*)(:|$)/;
 const OTHER_CHECKER =
-  /^(pylint|pyflakes|pycodestyle|pydocstyle|pyrefly|pytype|bandit|vulture|deptry|codespell|lint-imports|yapf|tsgo)$/;
+  /^(pylint|pyflakes|pycodestyle|pydocstyle|pyrefly|pytype|bandit|vulture|deptry|codespell|lint-imports|yapf|tsgo|yamllint|djlint|shellcheck)$/;
+/** What a task does around its checks. */
+const HOUSEKEEPING =
+  /^(echo|printf|true|:|\[\[?|test|set|exit|cd|rm|mkdir|touch|source|\.|which|command|cat|git|g?make|just|pip3?|install|sync|lock|pre-commit|prek|tox|nox|-.*|)$/;
+const STARTS_TESTS = /\b(py\.?test|unittest|coverage|test)\b/;
+
+const isChecker = (words: readonly string[]): boolean =>
+  startsChecker({ words: withoutLauncher(words) }) || OTHER_CHECKER.test(programName(words));
+
+const isOnlyForChecks = (name: string): boolean => (MAIN.test(name) || CHECKING.test(name)) && !MIXED.test(name);
 
 export function scriptLines(owner: Folder): Line[] {
   const scripts = owner.manifest?.scripts ?? {};
@@ -71,31 +81,53 @@ function linesOf({ scripts }: Call, rank: Rank, running: string[]): Line[] {
 
 function lineOf(command: ScriptCommand, within: { name: string; rank: Rank; text: string; isPiped: boolean }): Line {
   const { words, owner, source } = command;
-  const { name, rank, text, isPiped } = within;
-  const isOnlyForChecks = (MAIN.test(name) || CHECKING.test(name)) && !MIXED.test(name);
+  const { name, text, isPiped } = within;
   const isCheck =
-    startsChecker(command) ||
-    OTHER_CHECKER.test(programName(words)) ||
-    (isOnlyForChecks && !isPiped && acts([command]) && words[0] !== "exit" && !startsTests(command));
+    isChecker(words) ||
+    (isOnlyForChecks(name) && !isPiped && acts([command]) && words[0] !== "exit" && !startsTests(command));
+  // As with a `pretest` that compiles.
+  const isBuild =
+    !isOnlyForChecks(name) && !isCheck && purposeOf({ ...source, text, commands: [command] }) === "unknown";
   return {
-    ...{ words, rank, globs: source.globs, isComputed: source.isComputed || isPiped, env: variablesSetFor(command) },
+    ...{ words, globs: source.globs, mayFail: source.mayFail, env: variablesSetFor(command) },
+    rank: isBuild ? "build" : within.rank,
+    isComputed: source.isComputed || isPiped,
     folder: owner.at(command.folder),
     source: `the ${name} script`,
     label: isCheck ? text : undefined,
   };
 }
 
-export function taskLines(folder: Folder): Line[] {
+export function taskLines(top: Folder): Line[] {
   const isWanted = (label: string): boolean => (CHECKING.test(label) && !VARIANT.test(label)) || /^tests?$/.test(label);
-  return [...namedTasksIn(folder, isWanted)].flatMap(({ name, label = "", lines, isForCi }) =>
+  const tasks = [...namedTasksIn(top, isWanted)];
+  return tasks.flatMap(({ name, label = "", lines, isForCi }) =>
     lines
-      .flatMap((line) => commandsIn(line, folder))
-      .map(({ cwd, ...command }) => ({
-        ...command,
-        folder: folder.at(cwd),
-        rank: isForCi ? "ci" : WRITING.test(label) ? "occasional" : "task",
-        source: label && !name.endsWith(label) ? `${label} in ${name}` : name,
-        label: OTHER_CHECKER.test(programName(command.words)) ? programName(command.words) : undefined,
-      })),
+      .flatMap((line) => commandsIn(line, top))
+      .flatMap(({ cwd, written, ...command }): Line[] => {
+        const { words, mayFail } = command;
+        const folder = top.at(cwd);
+        if (folder.entries.length === 0) return [];
+        const rank = isForCi ? "ci" : WRITING.test(label) ? "occasional" : "task";
+        const calls = callingOf(written, Object.keys(folder.manifest?.scripts ?? {}))?.scripts;
+        // A script counts by itself. Its arguments here may make it stricter.
+        if (calls)
+          return calls
+            .filter(
+              (call) =>
+                call.args.length > 0 &&
+                isOnlyForChecks(call.name) &&
+                !WRITING.test(call.name) &&
+                !command.isComputed &&
+                !mayFail,
+            )
+            .flatMap((call) => linesOf(readCall(folder, call.name, call), rank, []));
+        const text = withoutLauncher(words).join(" ");
+        const isTask = tasks.some((task) => task.label === words.at(-1) && words.length <= 3 && !isChecker(words));
+        const isStep =
+          isOnlyForChecks(label) && !isTask && !HOUSEKEEPING.test(programName(words)) && !STARTS_TESTS.test(text);
+        const source = label && !name.endsWith(label) ? `${label} in ${name}` : name;
+        return [{ ...command, folder, rank, source, label: isStep || isChecker(words) ? text : undefined }];
+      }),
   );
 }

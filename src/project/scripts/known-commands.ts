@@ -2,7 +2,7 @@
 
 import { join, resolve } from "node:path";
 import { readTsconfig, tsconfigAt } from "../tsconfig.ts";
-import { commandName, commandText, isWrapper } from "./commands.ts";
+import { commandName, commandText, isWrapper, programOf } from "./commands.ts";
 import { delegationOf, isTestScript, scriptsCalledBy } from "./delegation.ts";
 import { type PackageScript, programsIn, readCall, type ScriptCommand, type Statement } from "./statements.ts";
 
@@ -23,6 +23,8 @@ const CHECKER = new RegExp(
     "(next|ng|gts|vue-cli-service|expo) lint|(gts|astro) check",
   ].join("|")})( |$)`,
 );
+/** Each of its arguments is a command line. */
+const STARTS_COMMANDS = /^(conc(urrently)?|start-server-and-test|start-test|server-test)$/;
 const CHECKING_SCRIPT = /(^|[:_-])(lint|type-?check|check[:-]types)([:_-]|$)|^(format|fmt)([:_-]|$)/;
 const FORMATS = /^(prettier .*(--write|-w)|biome format .*--write|dprint fmt)( |$)/;
 const REPORTS_COVERAGE = /^(codecov|coveralls|(c8|nyc) report(?!.* --(check-coverage|100)))( |$)/;
@@ -40,6 +42,10 @@ const matches = (pattern: RegExp, command: ScriptCommand): boolean =>
 /** The test runner that a command starts, if it is one that Assay lacks. */
 export function unsupportedRunner(command: ScriptCommand): string | undefined {
   if (matches(SUPPORTED, command)) return undefined;
+  if (STARTS_COMMANDS.test(commandName(command.words[0])))
+    return command.words.flatMap(
+      (line) => UNSUPPORTED.exec(commandText(programOf(line.split(" ")).words))?.[0] ?? [],
+    )[0];
   // A wrapper's own words may be a path, as in `node scripts/lab.js`.
   const isProgram = (at: number): boolean => at === 0 || /^[^./]+$|node_modules/.test(command.words[at] ?? "");
   return readings(command).flatMap((text, at) => (isProgram(at) && UNSUPPORTED.exec(text)?.[0]) || [])[0];
@@ -80,8 +86,8 @@ const startsOtherTests = (command: ScriptCommand): boolean =>
 export const startsTests = (command: ScriptCommand): boolean =>
   startsSuite(command) || delegatesTests(command) || startsOtherTests(command);
 
-/** Whether a command starts a linter, a formatter or a type checker other than tsc. */
-export const startsChecker = (command: ScriptCommand): boolean => CHECKER.test(readings(command)[0] ?? "");
+/** Whether a command starts a linter, a formatter or a type checker of JavaScript, other than tsc. */
+export const startsChecker = ({ words }: { words: readonly string[] }): boolean => CHECKER.test(commandText(words));
 
 export const isCheckingScript = (name: string): boolean => CHECKING_SCRIPT.test(name);
 

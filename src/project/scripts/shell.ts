@@ -29,6 +29,8 @@ export interface ShellCommand extends Span {
   isComputed: boolean;
   /** It writes a file through the shell. */
   isRedirected: boolean;
+  /** `|| true` or the like follows it. */
+  mayFail: boolean;
 }
 
 const NPM_PATHS = new Map([
@@ -57,15 +59,17 @@ export function walkScript(
   inherited: Env,
   take: (commands: ShellCommand[], span: Span, shell: Shell) => void,
 ): void {
-  const visit = (node: SyntaxNode, shell: Shell): void => {
+  const visit = (node: SyntaxNode, shell: Shell, mayFail = false): void => {
     const members = node.type === "Pipeline" ? node.commands : [node];
     if (members.length > 0 && members.every((each) => each.type === "Command")) {
       const span = { pos: members[0]?.pos ?? 0, end: node.end };
-      const commands = members.map((each) => readCommand(each, text, shell, inherited));
+      const commands = members.map((each) => ({ ...readCommand(each, text, shell, inherited), mayFail }));
       take(commands, span, shell);
     } else if (node.type !== "Word") {
       const inner = node.type === "Subshell" ? structuredClone(shell) : shell;
-      forEachChild(node, (child) => visit(child, inner));
+      const last = node.type === "AndOr" && node.operators.at(-1) === "||" && node.commands.at(-1);
+      const isExcused = Boolean(last && /^(true|:|exit 0|echo\b.*)$/.test(text.slice(last.pos, last.end)));
+      forEachChild(node, (child) => visit(child, inner, mayFail || isExcused));
     }
   };
   visit(parse(text), outermost);
@@ -76,7 +80,7 @@ function readCommand(
   text: string,
   shell: Shell,
   inherited: Env,
-): ShellCommand {
+): Omit<ShellCommand, "mayFail"> {
   let isComputed = false;
   const variable = (key: string): string => shell.env[key] ?? NPM_PATHS.get(key) ?? inherited[key] ?? "";
   const expand = (part: Word | WordPart): string => {

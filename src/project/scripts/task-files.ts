@@ -1,6 +1,7 @@
 // The command lines with which a project runs its tests and checks, from the files of the usual task runners.
 
 import { parse as parseToml } from "smol-toml";
+import { asCommand, escapeRegExp } from "../../model/text.ts";
 import { attempt } from "../../system/files.ts";
 import type { Folder } from "../folder.ts";
 import { yamlKeys } from "../yaml.ts";
@@ -30,7 +31,7 @@ const each = (name: string, tasks: Labelled[]): Task[] => tasks.map(([label, lin
 export function* tasksIn(folder: Folder): Generator<Task> {
   const isForTests = (label: string): boolean => TEST_TASKS.includes(label);
   for (const name of RECIPE_FILES) {
-    const recipes = new Map(fromRecipes(folder.text(name), isForTests));
+    const recipes = new Map(fromRecipes(folder.text(name), isForTests, ""));
     yield { name, lines: TEST_TASKS.map((label) => recipes.get(label)).find(Boolean) ?? [] };
   }
   yield* each("pyproject.toml", fromTaskTables(toolTables(folder), isForTests));
@@ -42,7 +43,7 @@ export function* tasksIn(folder: Folder): Generator<Task> {
 
 /** Those with a name that `isWanted` accepts, tox's default environment, and the jobs of CI. */
 export function* namedTasksIn(folder: Folder, isWanted: (label: string) => boolean): Generator<Task> {
-  for (const name of RECIPE_FILES) yield* each(name, fromRecipes(folder.text(name), isWanted));
+  for (const name of RECIPE_FILES) yield* each(name, fromRecipes(folder.text(name), isWanted, COMPUTED));
   yield* each("pyproject.toml", fromTaskTables(toolTables(folder), isWanted));
   yield* toxTasks(folder, isWanted);
   yield* each("noxfile.py", fromNox(folder.text("noxfile.py"), COMPUTED)).filter(({ label = "" }) => isWanted(label));
@@ -70,27 +71,42 @@ function* ciTasks(folder: Folder, unknown: string): Generator<Task> {
 /** Joins continued lines, and ends the others with a line feed alone. */
 const unfolded = (text: string): string => text.replace(/\\\r?\n/g, " ").replace(/\r\n?/g, "\n");
 
-/** A task is a line, or a table or list that holds some. */
-const textsIn = (value: unknown): string[] =>
-  typeof value === "string" ? unfolded(value).split("\n") : Object.values(Object(value)).flatMap(textsIn);
+/** A task is a line, a list of tasks, or a table with one under a key. PDM's `cmd` may be a list of words. */
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return unfolded(value).split("\n");
+  if (Array.isArray(value)) return value.flatMap(textsIn);
+  const { cmd, shell, sequence, composite } = Object(value);
+  const line = Array.isArray(cmd) ? asCommand(cmd.map(String)) : cmd;
+  return [line, shell, sequence, composite].flatMap((each) => (each ? textsIn(each) : []));
+}
+
+/** A line that starts with a dash may fail. */
+const withoutDash = (line: string): string => (/^-/.test(line) ? `${line.replace(/^-[\s@]*/, "")} || true` : line);
 
 /** The recipe of each wanted target, with those of the targets that it depends on. */
-function fromRecipes(text: string, isWanted: (label: string) => boolean): Labelled[] {
+function fromRecipes(text: string, isWanted: (label: string) => boolean, unknown: string): Labelled[] {
   const joined = `${unfolded(text)}\n`;
-  const assigned = [...joined.matchAll(/^(export +)?(\w+) *[:?]?= *(.*)$/gm)];
+  const assigned = [...joined.matchAll(/^(export +)?(\w+) *([:?+]?)= *([^#\n]*)/gm)];
+  const values = new Map<string, string>();
+  for (const [, , name = "", how, value = ""] of assigned) {
+    // Of several plain assignments, the later ones are mostly for another system.
+    if (how === "+") values.set(name, `${values.get(name) ?? ""} ${value.trim()}`);
+    else if (!values.has(name)) values.set(name, value.trim());
+  }
+  const hasIncludes = /^-?(include|import) /m.test(joined);
   const lookUp = (name: string): string =>
-    assigned.find((each) => each[2] === name)?.[3] ?? (/^python/i.test(name) ? "python" : "");
+    values.get(name) ?? (/^python/i.test(name) ? "python" : hasIncludes ? unknown : "");
   const expand = (line: string, depth = 3): string =>
     line.replace(/(?<!\$)\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}/g, (_, make, just) =>
       depth > 0 ? expand(lookUp(make ?? just), depth - 1) : "",
     );
-  const targets = [...joined.matchAll(/^@?([\w.-]+)[^:=\n]*:(?!=)([^#\n]*).*\n((?:[ \t].*\n|#.*\n|\n)*)/gm)];
+  const targets = [...joined.matchAll(/^@?([\w./-]+)[^:=\n]*:(?!=)([^#\n]*).*\n((?:[ \t].*\n|#.*\n|\n)*)/gm)];
   const recipeOf = (name: string, depth = 3): string[] => {
     const [, , needs = "", recipe = ""] = targets.find((each) => each[1] === name) ?? [];
     const before = depth > 0 ? (needs.match(/\S+/g) ?? []).flatMap((each) => recipeOf(each, depth - 1)) : [];
-    return [...before, ...recipe.split("\n").map((line) => line.replace(/^\s*[@-]*/, ""))];
+    return [...before, ...recipe.split("\n").map((line) => withoutDash(line.replace(/^\s*@*/, "")))];
   };
-  const exported = assigned.filter((each) => each[1]).map(([, , name, value]) => `export ${name}=${value}; `);
+  const exported = assigned.filter((each) => each[1]).map(([, , name, , value]) => `export ${name}=${value}; `);
   const linesOf = (name: string): string[] =>
     recipeOf(name).map((line) => expand(exported.join("") + line).replaceAll("$$", "$"));
   return targets.flatMap(([, name = ""]): Labelled[] => (isWanted(name) ? [[name, linesOf(name)]] : []));
@@ -104,7 +120,7 @@ function fromTaskTables(
   return [pdm?.scripts, poe?.tasks, taskipy?.tasks, ...ofHatch]
     .flatMap((tasks) => Object.entries(Object(tasks)))
     .filter(([name]) => isWanted(name))
-    .map(([name, task]) => [name, textsIn(task).map(withoutPlaceholders)]);
+    .map(([name, task]) => [name, textsIn(task).map((line) => withoutPlaceholders(withoutDash(line)))]);
 }
 
 /** Those of tox, Hatch and PDM. One with a default stands for that. */
@@ -117,24 +133,38 @@ const withoutPlaceholders = (text: string): string =>
     .replace(/(?<!\$)\{(?:(?:posargs|args):([^{}]*)|[^{}]*)\}|\[\]/g, "$1");
 
 function fromToxIni(text: string, isWanted: (label: string) => boolean): Labelled[] {
-  return [...`${unfolded(text)}\n`.matchAll(/^\[testenv(?::(.*))?\] *\n((?:(?!\[).*\n)*)/gm)]
-    .filter(([, label]) => !label || isWanted(label))
-    .flatMap(([, label = "", section = ""]) => fromToxSection(section).map((lines): Labelled => [label, lines]));
+  const sections = [...`${unfolded(text)}\n`.matchAll(/^\[(.*)\] *\n((?:(?!\[).*\n)*)/gm)];
+  // `{[section]key}` stands for that value, which may be several lines.
+  const filled = (section: string): string =>
+    section.replace(/\{\[([^\]]+)\]([\w-]+)\}/g, (_, name, key) =>
+      linesAt(escapeRegExp(key), sections.find((each) => each[1] === name)?.[2] ?? "")
+        .filter(Boolean)
+        .join("\n    "),
+    );
+  return sections.flatMap(([, name = "", section = ""]) => {
+    const label = name.slice("testenv:".length);
+    const isTask = name === "testenv" || (name.startsWith("testenv:") && isWanted(label));
+    return isTask ? fromToxSection(filled(section)).map((lines): Labelled => [label, lines]) : [];
+  });
 }
 
+const linesAt = (key: string, section: string): string[] =>
+  (new RegExp(`^${key} *[=:](.*\\n(?:[ \\t#].*\\n|\\n)*)`, "m").exec(section)?.[1] ?? "")
+    .split("\n")
+    .map((line) => line.trim());
+
 function fromToxSection(section: string): string[][] {
-  const lookUp = (key: string): string[] =>
-    (new RegExp(`^${key} *[=:](.*\\n(?:[ \\t#].*\\n|\\n)*)`, "m").exec(section)?.[1] ?? "")
-      .split("\n")
-      .map((line) => line.trim());
+  const lookUp = (key: string): string[] => linesAt(key, section);
   const variables = lookUp("set_?env").flatMap((line) => {
     const [, name, value] = /^(\w+) *= *(.*)$/.exec(line) ?? [];
     return name ? [[name, value]] : [];
   });
   // A line may start with the environments that it is for. Each of those is a task, after the lines that are for all.
-  const lines = lookUp("commands").map((line) => /^(?:([\w!{},.-]+): +)?(?:- *)?(.*)$/.exec(line) ?? []);
+  const lines = lookUp("commands").map((line) => /^(?:([\w!{},.-]+): +)?(.*)$/.exec(line) ?? []);
   return [...new Set([undefined, ...lines.map(([, factor]) => factor)])].map((wanted) => {
-    const commands = lines.flatMap(([, factor, command = ""]) => (!factor || factor === wanted ? command : []));
+    const commands = lines.flatMap(([, factor, command = ""]) =>
+      !factor || factor === wanted ? withoutDash(command) : [],
+    );
     return inTox(commands, Object.fromEntries(variables), lookUp("change_?dir")[0]);
   });
 }
@@ -175,21 +205,24 @@ const fromNox = (text: string, unknown: string): Labelled[] =>
       ),
     ]);
 
-/** Each job is a task. A step in another folder is another package's. `unknown` stands for an expression. */
+/** Each job is a task. `unknown` stands for an expression. A step in another folder runs another package's tests. */
 function fromWorkflow(text: string, unknown: string): string[][] {
   const workflow = yamlKeys(text);
-  const jobs = Object.values(Object(workflow.jobs)).map(Object);
-  const isHere = (settings: unknown): boolean => !Object(settings)["working-directory"];
-  const withoutExpressions = (script: string): string => unfolded(script).replace(/\$\{\{.*?\}\}/g, () => unknown);
-  const scriptOf = (step: Record<string, unknown>, job: Record<string, unknown>): string => {
+  type Table = Record<string, unknown>;
+  const scriptOf = (step: Table, job: Table): string[] => {
+    const folder = [step, ...[job, workflow].map(({ defaults }) => Object(defaults).run)]
+      .map((each) => Object(each)["working-directory"])
+      .find(Boolean);
+    if (typeof step.run !== "string" || (folder && !unknown)) return [];
     const { DJANGO_SETTINGS_MODULE: settings } = { ...Object(workflow.env), ...Object(job.env), ...Object(step.env) };
-    return withoutExpressions(
-      `${typeof settings === "string" ? `export DJANGO_SETTINGS_MODULE=${settings}\n` : ""}${step.run}`,
-    );
+    const mayFail = step["continue-on-error"] === true || job["continue-on-error"] === true;
+    const lines = [
+      folder && asCommand(["cd", String(folder)]),
+      typeof settings === "string" && `export DJANGO_SETTINGS_MODULE=${settings}`,
+      mayFail ? `{\n${step.run}\n} || true` : step.run,
+    ];
+    return [unfolded(lines.filter(Boolean).join("\n")).replace(/\$\{\{.*?\}\}/g, () => unknown)];
   };
-  return jobs
-    .filter((job) => isHere(job.defaults?.run))
-    .map((job) =>
-      [job.steps].flat().flatMap((step) => (typeof step?.run === "string" && isHere(step) ? scriptOf(step, job) : [])),
-    );
+  const jobs: Table[] = Object.values(Object(workflow.jobs)).map(Object);
+  return jobs.map((job) => [job.steps].flat().flatMap((step) => scriptOf(Object(step), job)));
 }

@@ -3,7 +3,9 @@ import type { Folder } from "../folder.ts";
 import { programOf } from "./commands.ts";
 import { type ShellCommand, walkScript } from "./shell.ts";
 
-export interface ShellLine extends Pick<ShellCommand, "isComputed" | "globs"> {
+export interface ShellLine extends Pick<ShellCommand, "isComputed" | "globs" | "mayFail"> {
+  /** With the package manager that starts them. */
+  written: string[];
   words: string[];
   env: Record<string, string>;
   cwd: string;
@@ -19,12 +21,22 @@ export function commandsIn(line: string, folder: Folder): ShellLine[] {
   const inherited = { ...folder.project.env, PYTHONPATH: "", ASSAY_ROOT: ROOT, PWD: ROOT };
   const located = (word: string): string => word.replaceAll(ROOT, () => folder.path);
   walkScript(line, { env: {}, folder: "." }, inherited, (sources, _, shell) => {
-    for (const { isComputed, globs, ...source } of sources) {
-      const { words, given } = programOf(source.words.map(located));
+    for (const { isComputed, globs, mayFail, ...source } of sources) {
+      const written = source.words.map(located);
+      const { words, given } = programOf(written);
       const cwd = resolve(folder.path, shell.folder);
       if (words.length === 0) Object.assign(shell.env, given);
       else if (words[0] === "cd") shell.folder = resolve(cwd, words[1] ?? ".");
-      else commands.push({ words, env: { ...shell.env, ...given }, cwd, isComputed, globs: globs.map(located) });
+      else
+        commands.push({
+          words,
+          written,
+          mayFail,
+          env: { ...shell.env, ...given },
+          cwd,
+          isComputed,
+          globs: globs.map(located),
+        });
     }
   });
   return commands;
