@@ -12,7 +12,14 @@ import { type Files, source } from "../support/project.ts";
 const limits = () => limitsOf(30, new AbortController().signal);
 
 async function planFor(files: Files, path = ".") {
-  const folder = folderWith({ "src/a.js": "", "src/b.js": "", "shop/a.py": "", "shop/b.js": "", "tests/test_a.py": "", ...files });
+  const folder = folderWith({
+    "src/a.js": "",
+    "src/b.js": "",
+    "shop/a.py": "",
+    "shop/b.js": "",
+    "tests/test_a.py": "",
+    ...files,
+  });
   const scope = scopeOf({ areas: [folder.at(path).path] });
   const plan = await planChecks({ scope, kinds: CHECK_KINDS, tree: new Tree(folder.project), limits: limits() });
   const commands = plan.checks.flatMap(({ shares }) => shares.map(({ command }) => command));

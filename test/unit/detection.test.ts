@@ -5,6 +5,7 @@ import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { findSuites } from "../../src/engine/suites.ts";
 import { tasksIn } from "../../src/project/scripts/task-files.ts";
+import { holdsPlainTests } from "../../src/runners/unittest/detect.ts";
 import { testTaskOf } from "../../src/runners/unittest/entry.ts";
 import { limitsOf } from "../../src/system/capture.ts";
 import { Tree } from "../../src/trees/tree.ts";
@@ -307,4 +308,14 @@ test("no task file, however odd, keeps the tests from running", () => {
     },
     300,
   );
+});
+
+test("a class is no plain test if its base is the project's own TestCase", () => {
+  const tests = (base: string) => `from tests.base import ${base}\nclass TestA(${base}):\n    def test_a(self): pass\n`;
+  const folder = folderWith({
+    "tests/base.py": "import unittest\nclass Validator(unittest.TestCase): pass\nclass Mixin: pass\n",
+    "tests/test_a.py": tests("Validator"),
+    "tests/test_b.py": tests("Mixin"),
+  });
+  expect(["a", "b"].map((name) => holdsPlainTests(folder.at(`tests/test_${name}.py`).path))).toEqual([false, true]);
 });

@@ -28,7 +28,7 @@ const OTHER_CHECKER =
   /^(pylint|pyflakes|pycodestyle|pydocstyle|pyrefly|pytype|bandit|vulture|deptry|codespell|lint-imports|yapf|tsgo|yamllint|djlint|shellcheck)$/;
 /** What a task does around its checks. */
 const HOUSEKEEPING =
-  /^(echo|printf|true|:|\[\[?|test|set|exit|cd|rm|mkdir|touch|source|\.|which|command|cat|git|g?make|just|pip3?|install|sync|lock|pre-commit|prek|tox|nox|-.*|)$/;
+  /^(echo|printf|true|:|\[\[?|test|set|exit|cd|rm|mkdir|touch|source|\.|which|command|cat|cp|mv|ln|find|trap|venv|git|g?make|just|pip3?|install|sync|lock|pre-commit|prek|tox|nox|-.*|)$/;
 const STARTS_TESTS = /\b(py\.?test|unittest|coverage|test)\b/;
 
 const isChecker = (words: readonly string[]): boolean =>
@@ -124,8 +124,14 @@ export function taskLines(top: Folder): Line[] {
             .flatMap((call) => linesOf(readCall(folder, call.name, call), rank, []));
         const text = withoutLauncher(words).join(" ");
         const isTask = tasks.some((task) => task.label === words.at(-1) && words.length <= 3 && !isChecker(words));
+        // A target named `check` mostly runs the tests too.
+        const isMixed = label === "check" && !name.startsWith("scripts/");
         const isStep =
-          isOnlyForChecks(label) && !isTask && !HOUSEKEEPING.test(programName(words)) && !STARTS_TESTS.test(text);
+          !isMixed &&
+          isOnlyForChecks(label) &&
+          !isTask &&
+          !HOUSEKEEPING.test(programName(words)) &&
+          !STARTS_TESTS.test(text);
         const source = label && !name.endsWith(label) ? `${label} in ${name}` : name;
         return [{ ...command, folder, rank, source, label: isStep || isChecker(words) ? text : undefined }];
       }),

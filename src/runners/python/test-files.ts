@@ -1,9 +1,9 @@
 // Tells from a file's name and text which runner would find tests in it. It only guides the choice of a runner.
 
-import { basename } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Folder } from "../../project/folder.ts";
 import { uvMembers } from "../../project/workspaces.ts";
-import { isInside, readText } from "../../system/files.ts";
+import { isFile, isInside, readText, upwards } from "../../system/files.ts";
 import type { Job } from "../job.ts";
 import { Confidence } from "../runner.ts";
 import { packageConfidence } from "./detect.ts";
@@ -20,12 +20,26 @@ const ANY_SUBCLASS = /^[ \t]*class \w+\((?!\s*(object\s*)?\))/m;
 export function holdsTestCases(file: string): boolean {
   // A docstring may show one as an example.
   const text = readText(file)?.replace(/("""|''')[\s\S]*?\1/g, "") ?? "";
-  const isSubclass = TEST_CASE.test(text) || (ANY_SUBCLASS.test(text) && /\b(unittest|self\.assert[A-Z])/.test(text));
+  const isSubclass =
+    TEST_CASE.test(text) ||
+    (ANY_SUBCLASS.test(text) && (/\b(unittest|self\.assert[A-Z])/.test(text) || importsTestCase(file, text)));
   // A class may inherit all its tests. In a file such as `testing.py`, one with none is a base for others.
   return (
     isSubclass &&
     (TEST_METHOD.test(text) || (/^tests?(_.*)?\.py$/.test(basename(file)) && /\(\w+, *[\w.]*TestCase\)/.test(text)))
   );
+}
+
+/** Whether one of a file's classes has a base that another of the project's files makes from `TestCase`. */
+function importsTestCase(file: string, text: string): boolean {
+  return [...text.matchAll(/^from \.*([\w.]+) import (\([^)]*\)|.*)/gm)].some(([, module = "", names = ""]) => {
+    const bases = names.match(/\w+/g)?.filter((name) => new RegExp(`^class \\w+\\(.*\\b${name}\\b`, "m").test(text));
+    if (!bases?.length) return false;
+    const defining = upwards(dirname(file))
+      .map((each) => join(each, `${module.replaceAll(".", "/")}.py`))
+      .find(isFile);
+    return new RegExp(`^class (${bases.join("|")})\\([^)]*TestCase`, "m").test(readText(defining ?? "") ?? "");
+  });
 }
 
 /** The files with `TestCase`s that unittest's pattern matches and pytest's patterns do not, such as `tests.py`. */
