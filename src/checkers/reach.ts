@@ -72,14 +72,15 @@ const isInstalled = (file: string, folder: Folder): boolean =>
 const NO_MATTER =
   /^--(force-exclude|filter-files|safe|fast|show-[\w-]+|no-incremental|scripts-are-modules|no-errors?-on-unmatched[\w-]*|files-ignore-unknown|ext|unsafe-fixes)$/;
 
+export const rulesOf = ({ flags }: CheckCommand): string =>
+  without(flags, NO_MATTER)
+    .map((flag) => flag.join("="))
+    .sort()
+    .join("\0");
+
 /** Whether one command finds all that another would. */
 export function covers(outer: CheckCommand, inner: CheckCommand): boolean {
   const { checker } = inner;
-  const rulesOf = ({ flags }: CheckCommand): string =>
-    without(flags, NO_MATTER)
-      .map((flag) => flag.join("="))
-      .sort()
-      .join("\0");
   const isWider = outer.subcommand === inner.subcommand || /^(check|ci)$/.test(outer.subcommand ?? "");
   if (outer.tool !== inner.tool || !isWider || rulesOf(outer) !== rulesOf(inner) || outer.folder !== inner.folder)
     return false;

@@ -247,9 +247,9 @@ test("a member's command does not repeat the work of the root's", async () => {
     ...scripts({ lint: "eslint .", typecheck: "tsc -b" }, WORKSPACE),
     "tsconfig.json": JSON.stringify({ files: [], references: [{ path: "packages/a" }] }),
     ...member("a", { lint: "eslint src", typecheck: "tsc" }),
-    ...member("b", { typecheck: "tsc" }),
+    ...member("b", { lint: "eslint src --max-warnings 0", typecheck: "tsc" }),
   });
-  expect(runs).toEqual(["eslint .", "tsc -b", "packages/b: tsc"]);
+  expect(runs).toEqual(["eslint .", "packages/b: eslint --max-warnings 0 src", "tsc -b", "packages/b: tsc"]);
 });
 
 test("a config that is left over is named, if its checker is not installed", async () => {
