@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { type Finding, SYNTAX_ERROR, unformatted } from "../model/findings.ts";
+import { type Finding, SYNTAX_ERROR, UNFORMATTED, unformatted } from "../model/findings.ts";
 import type { Folder } from "../project/folder.ts";
 import { findPackage, isAtLeast } from "../project/node-package.ts";
+import type { Captured } from "../system/capture.ts";
 import { isFile } from "../system/files.ts";
 import { repositoryOf } from "../system/git.ts";
 import type { Checker, CheckJob, Flag, Program, Report } from "./checker.ts";
@@ -101,11 +102,29 @@ async function check({ run }: Program, job: CheckJob, command: string[], needsFi
   const refusal = findings?.find(
     ({ rule, warning }) => !warning && /^(deserialize|configuration|internalError\/.*)$/.test(rule),
   );
+  if (findings && !refusal)
+    await markFixable(findings, (files) => run([...command, "--colors=off", "--max-diagnostics=100", ...files]));
   return {
     ...result,
     findings: refusal ? undefined : findings,
     stderr: refusal ? `${refusal.file}: ${refusal.message}` : result.stderr,
   };
+}
+
+const MOST_ASKED_FILES = 30;
+
+/** Only its report for people says which rules have a safe fix. */
+async function markFixable(
+  findings: readonly Finding[],
+  report: (files: string[]) => Promise<Captured>,
+): Promise<void> {
+  const ofRules = findings.filter(({ rule, fixable }) => !fixable && rule !== UNFORMATTED && rule !== SYNTAX_ERROR);
+  const files = [...new Set(ofRules.map(({ file }) => file.replace(/^-/, "./-")))].slice(0, MOST_ASKED_FILES);
+  if (files.length === 0) return;
+  const { stdout, stderr } = await report(files);
+  const entries = (stdout + stderr).split(/^(?=\S.* ━)/m).filter((entry) => /^ +i Safe fix/m.test(entry));
+  const rules = new Set(entries.map((entry) => / lint\/\w+\/(\w+) /.exec(entry)?.[1]));
+  for (const finding of ofRules) if (rules.has(finding.rule)) finding.fixable = true;
 }
 
 function toFinding({ check_name: name, description, severity, location }: Diagnostic, file: string): Finding | [] {

@@ -12,6 +12,14 @@ interface Diagnostic {
   labels?: { span: { line: number; column: number } }[];
 }
 
+interface Rule {
+  value: string;
+  fix: string;
+}
+
+/** A conditional fix may not be there for a given finding. */
+const hasSafeFix = ({ fix }: Rule): boolean => /^fixable_(safe_)?fix/.test(fix);
+
 const CONFIGS = [".oxlintrc.json", ".oxlintrc.jsonc", "oxlint.config.ts", "oxlint.config.mts"];
 
 export const oxlint: Checker = {
@@ -28,11 +36,16 @@ export const oxlint: Checker = {
   // It is quick, and its versions differ on whether excludes apply to a file that it is given.
   takes: "named",
   isConfiguredIn: (folder) => CONFIGS.some((name) => folder.has(name)),
+  fix: (flags) => ["--fix", ...flags.flat()],
   async check({ run }, { flags, paths, folder }) {
     const result = await run([...flags.flat(), "--format=json", ...paths]);
     const findings = fromJson(result.stdout, ({ diagnostics }: { diagnostics: Diagnostic[] }) =>
       diagnostics.map(toFinding),
     );
+    if (findings?.length) {
+      const rules = fromJson((await run(["--rules", "--format=json"])).stdout, (all: Rule[]) => all.filter(hasSafeFix));
+      for (const finding of findings) finding.fixable = rules?.some(({ value }) => value === finding.rule) || undefined;
+    }
     const failsOnWarnings = /(deny|max)Warnings/.test(folder.text(...CONFIGS));
     return { ...result, findings, failsOnWarnings, stderr: result.stderr || (findings?.length ? "" : result.stdout) };
   },

@@ -83,7 +83,10 @@ export function isSameFailure(atBase: Failure, now: Failure, sources: Sources): 
       twins.every((twin) => {
         const [before, after] = placesOf(twin, frame);
         return (
-          typeof before === "number" && typeof after === "number" && before !== after && twin.source !== frame.source
+          typeof before === "number" &&
+          typeof after === "number" &&
+          before !== after &&
+          bareLine(twin.source) !== bareLine(frame.source)
         );
       })
     );

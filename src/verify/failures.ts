@@ -1,12 +1,14 @@
 // Gives each test failure its age.
 
+import { resolve } from "node:path";
 import { KnownAges } from "../engine/known-ages.ts";
 import { isOfTheCaller, variablesOf } from "../impact/variables.ts";
 import { byTest, signatureOf } from "../model/failure-ages.ts";
-import type { Failure, TestRun } from "../model/results.ts";
+import type { Failure, Since, TestRun } from "../model/results.ts";
 import { passesIn } from "../model/seen.ts";
 import { variablesFor } from "../project/settings.ts";
 import { digest } from "../system/cache.ts";
+import { isInside } from "../system/files.ts";
 import type { Base } from "./base.ts";
 import { doubtAboutCopy, usersIn } from "./doubts.ts";
 import { tryAtBase } from "./trials.ts";
@@ -28,15 +30,24 @@ export async function classifyFailures(run: TestRun, base: Base, scope: string):
     digest(setting + group.map((each) => signatureOf(each, { patchOf: (file) => patches.get(file) })).join());
   const known = new KnownAges(project);
   const untried = groups.filter((group) => !known.get(keyOf(group)));
-  const shared = await doubtAboutCopy(users, base);
-  const trials =
-    untried.length > 0 ? await tryAtBase(untried, { run, base, scope, folders, isFutile: Boolean(shared) }) : [];
-  const answered = trials.filter(({ doubt, ages }) => !doubt && !(shared && ages.includes("base")));
+  const doubts = await Promise.all(users.map((user) => doubtAboutCopy([user], base)));
+  function doubtOf([failure]: readonly Failure[]): string | undefined {
+    const file = resolve(project.root, failure?.file ?? "");
+    const mayHaveRun = users.map(
+      ({ folder, language }) => isInside(file, folder.path) && file.endsWith(".py") === (language === "python"),
+    );
+    return doubts.find((doubt, at) => doubt && (mayHaveRun[at] || !mayHaveRun.includes(true)));
+  }
+  const isFutile = untried.every(doubtOf);
+  const trials = untried.length > 0 ? await tryAtBase(untried, { run, base, scope, folders, isFutile }) : [];
+  const stands = (group: Failure[], ages: Since[]): boolean => !(ages.includes("base") && doubtOf(group));
+  const answered = trials.filter(({ group, doubt, ages }) => !doubt && stands(group, ages));
   known.add(answered.map(({ group, ages }) => ({ key: keyOf(group), id: group[0]?.id ?? "", ages })));
 
   for (const group of groups) {
     const ages = known.get(keyOf(group)) ?? [];
-    if (!(shared && ages.includes("base"))) for (const [index, failure] of group.entries()) failure.since = ages[index];
+    if (stands(group, ages)) for (const [index, failure] of group.entries()) failure.since = ages[index];
   }
-  return run.failures.every(({ since }) => since) ? undefined : (shared ?? trials.find(({ doubt }) => doubt)?.doubt);
+  const left = groups.find((group) => group.some(({ since }) => !since));
+  return left && (doubtOf(left) ?? trials.find(({ group }) => group === left)?.doubt);
 }

@@ -278,7 +278,7 @@ test("types that come from another package's stale build are no pass", async () 
   const project = new Project(
     {
       ...scripts({ typecheck: "turbo run typecheck" }, { workspaces: ["app", "lib"] }),
-      "lib/package.json": json({ name: "lib", types: "dist/index.d.ts", scripts: { build: "tsc" } }),
+      "lib/package.json": json({ name: "lib", types: "dist/index.d.ts", scripts: { build: "tsup" } }),
       "lib/src/index.ts": "export const n = 1;\n",
       "lib/dist/index.d.ts": "export declare const n: number;\n",
       "app/package.json": json({ scripts: { typecheck: "tsc --noEmit" }, dependencies: { lib: "*" } }),
@@ -287,7 +287,7 @@ test("types that come from another package's stale build are no pass", async () 
     },
     ["checkers"],
   );
-  expect((await check(committed(project, "dist"), "types")).status).toBe("passed");
+  expect(await check(committed(project, "dist"), "types")).toMatchObject({ status: "passed", output: "" });
   project.write({ "lib/src/index.ts": 'export const n = "1";\n' });
   expect(await check(project, "types")).toMatchObject({
     status: "error",
@@ -305,4 +305,14 @@ test("a finding is not old for being like one in a file that was removed", async
   committed(project).write({ "c.py": "import os\nC = 1\n" });
   rmSync(project.path("b.py"));
   expect(await check(project, "verify", "--only", "lint")).toMatchObject({ new: 1, old: 0 });
+});
+
+test.for([
+  ["biome lint a.js", "checkers", "let a = 1;\nconsole.log(a);\n", "const a = 1;"],
+  ["oxlint -D no-useless-rename a.js", "moreNodeCheckers", 'export { a as a } from "a";\n', "{ a }"],
+] as const)("the fix for %s is given, and works", async ([lint, toolchain, text, fixed]) => {
+  const project = new Project({ ...scripts({ lint }), "biome.json": "{}", "a.js": text }, [toolchain]);
+  const { next } = await check(project, "lint");
+  project.run("sh", "-c", next.replace("Safe fixes: ", ""));
+  expect(project.read("a.js")).toContain(fixed);
 });

@@ -103,7 +103,7 @@ test("with every program refused, each reply says which could not start", async 
   for (const [tool, what] of [
     ["execute_tests", "pytest could not be started"],
     ["ruff_check", "ruff could not be started"],
-    ["verify", "failed"],
+    ["verify", "pytest could not be started"],
   ] as const) {
     const reply = await server.call(tool);
     expect(reply.data.status).toBe("error");

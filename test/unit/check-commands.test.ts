@@ -291,3 +291,9 @@ test("next lint is ESLint on the folders that Next gives it", async () => {
   };
   expect(await planFor(files)).toMatchObject({ runs: ["eslint --no-error-on-unmatched-pattern app src"], unrun: [] });
 });
+
+test("a pre-commit config is read with any line ends, and named if it cannot be read", async () => {
+  const config = (text: string) => planFor({ ".pre-commit-config.yaml": text });
+  expect((await config("repos:\r- repo: x\r  hooks:\r  - id: black\r")).runs).toEqual(["black"]);
+  expect((await config("repos:: x")).unrun).toEqual([".pre-commit-config.yaml (it cannot be read)"]);
+});

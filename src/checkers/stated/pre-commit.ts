@@ -63,6 +63,10 @@ export function hookLines(folder: Folder): Line[] {
   const config: HookConfig & { repos?: unknown[]; default_stages?: string[] } = yamlKeys(
     folder.text(PRE_COMMIT_CONFIG),
   );
+  if (folder.text(PRE_COMMIT_CONFIG).trim() && !Array.isArray(config.repos))
+    return [
+      { words: [], folder, source: PRE_COMMIT_CONFIG, rank: "hook", label: `${PRE_COMMIT_CONFIG} (it cannot be read)` },
+    ];
   // These tidy files of any kind, so a reply with room for a few names gives the others.
   const isGeneral = (each: unknown): number => Number(/\/(pre-commit|pygrep)-hooks/.test(Object(each).repo));
   return listOf(config.repos)
