@@ -1,21 +1,13 @@
-import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { type Finding, SYNTAX_ERROR, UNFORMATTED, unformatted } from "../model/findings.ts";
 import type { Folder } from "../project/folder.ts";
 import { findPackage, isAtLeast } from "../project/node-package.ts";
 import type { Captured } from "../system/capture.ts";
-import { isFile } from "../system/files.ts";
-import { repositoryOf } from "../system/git.ts";
 import type { Checker, CheckJob, Flag, Program, Report } from "./checker.ts";
 import { hasFlag, without } from "./flags.ts";
-import { fromJson } from "./json-report.ts";
 
-interface Diagnostic {
-  check_name: string;
-  description: string;
-  severity: string;
-  location: { path: string; lines?: { begin: number } };
-}
+/** Its GitLab report lacks the unformatted files in version 2.1, and its JSON is not stable. */
+const ANNOTATION = /^::(\w+) title=([^,]*),file=([^,]*),line=(\d+),endLine=\d+,col=(\d+),endColumn=\d+::(.*?)\r?$/;
 
 const CONFIG = /^\.?biome\.jsonc?$/;
 const PARTS = /^--(formatter|linter|assists?|organize-imports)-enabled$/;
@@ -92,17 +84,14 @@ const forFiles = (flags: Flag[]): string[] => flags.filter((flag) => hasFlag([fl
 async function check({ run }: Program, job: CheckJob, command: string[], needsFiles: boolean): Promise<Report> {
   const allowsNone = job.origin === "found" || (job.origin === "stated" && !needsFiles);
   const unmatched = allowsNone && !command.includes("--no-errors-on-unmatched") ? ["--no-errors-on-unmatched"] : [];
-  const result = await run([...command, "--reporter=gitlab", "--max-diagnostics=none", ...unmatched, ...job.paths]);
-  // Its GitLab format gives paths from the top of the repository when it knows of one.
-  const top = repositoryOf(job.folder.path) ?? job.folder.path;
-  const located = (path: string): string => (isFile(join(job.folder.path, path)) ? path : join(top, path));
-  const read = (all: Diagnostic[]): Finding[] => all.flatMap((each) => toFinding(each, located(each.location.path)));
-  const findings = fromJson(result.stdout, read);
+  const result = await run([...command, "--reporter=github", "--max-diagnostics=none", ...unmatched, ...job.paths]);
+  // A syntax error comes once for each part that met it.
+  const findings = [...new Set(result.stdout.split("\n"))].flatMap(toFinding);
   // It reports a config that it refuses in the same form.
-  const refusal = findings?.find(
+  const refusal = findings.find(
     ({ rule, warning }) => !warning && /^(deserialize|configuration|internalError\/.*)$/.test(rule),
   );
-  if (findings && !refusal)
+  if (!refusal)
     await markFixable(findings, (files) => run([...command, "--colors=off", "--max-diagnostics=100", ...files]));
   return {
     ...result,
@@ -127,15 +116,16 @@ async function markFixable(
   for (const finding of ofRules) if (rules.has(finding.rule)) finding.fixable = true;
 }
 
-function toFinding({ check_name: name, description, severity, location }: Diagnostic, file: string): Finding | [] {
-  if (name === "format") return description.startsWith("Formatter would") ? unformatted(file) : [];
+function toFinding(annotation: string): Finding | [] {
+  const decoded = ANNOTATION.exec(annotation)?.map((text) => text.replace(/%(25|0D|0A|3A|2C)/g, decodeURIComponent));
+  if (!decoded) return [];
+  const [, level, name = "", file = "", line, column, message = ""] = decoded;
+  if (name === "format") return message.startsWith("Formatter would") ? unformatted(file) : [];
   return {
-    file,
-    line: location.lines?.begin,
+    ...{ file, line: Number(line), column: Number(column), message },
     rule: name === "parse" ? SYNTAX_ERROR : name.replace(/^(lint|assist)\/\w+\//, ""),
     fixable: /^(assist\/|organizeImports$)/.test(name) || undefined,
-    message: description,
-    warning: !/^(critical|blocker)$/.test(severity) || undefined,
+    warning: level !== "error" || undefined,
     breaks: name === "parse" || name.endsWith("/noUndeclaredVariables") || undefined,
   };
 }

@@ -10,6 +10,7 @@ import { isError } from "./status.ts";
 import { firstLine } from "./text.ts";
 
 const ASSERTION = /^(assert\b|AssertionError|(Error: )?expect\(|Failed: )/;
+const OVERFLOW = /^(RangeError: Maximum call stack|RecursionError)/;
 
 export interface BaseRun {
   run: TestRun;
@@ -97,10 +98,11 @@ export function isSameFailure(atBase: Failure, now: Failure, sources: Sources): 
     );
   const known = causesOf(atBase);
   const isKnown = (cause: string): boolean => known.includes(cause) && known.splice(known.indexOf(cause), 1).length > 0;
+  if (atBase.phase !== now.phase || kindOf(atBase) !== kindOf(now) || !isSameLine(atBase.at, now.at, false))
+    return false;
+  // Which line of a recursion finds the stack full is chance.
+  if (OVERFLOW.test(now.message)) return atBase.origin?.file === (now.origin && sources.formerName(now.origin.file));
   return (
-    atBase.phase === now.phase &&
-    kindOf(atBase) === kindOf(now) &&
-    isSameLine(atBase.at, now.at, false) &&
     isSameLine(atBase.origin, now.origin, true) &&
     !projectFrames(now.frames).some(tookOtherWay) &&
     (Boolean(atBase.abridged) || causesOf(now).every(isKnown))

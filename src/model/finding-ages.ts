@@ -55,7 +55,14 @@ export function oldAmong(findings: readonly Quoted[], atBase: readonly Quoted[],
     (then) => [placeThen(then), then.source],
     (now) => [placeNow(now), now.source],
   );
-  match(({ file, source }) => [file, source]);
+  // A line that the change left in its place has not moved, unless git has only aligned two like lines the other way.
+  const wasRemoved = ({ file, line, cell }: Quoted): boolean =>
+    !line || Boolean(cell) || typeof placeAtBase(line, hunksByFormerName.get(file)) === "string";
+  match(
+    (then) => wasRemoved(then) && [then.file, then.source],
+    (now) => [now.file, now.source],
+  );
+  match(({ file, source, before, after }) => [file, source, before, after]);
   // One line alone, such as an import, may be in two files by chance.
   for (const side of ["before", "after"] as const)
     match(

@@ -41,7 +41,9 @@ export function failuresText(views: readonly FailureView[] = []): string[] {
 
 function groupText(view: FailureView): string {
   return entry([
-    view.message ? `${view.count}x ${errorOf(view)}` : plural(view.count ?? 0, "failure"),
+    view.message
+      ? `${view.count}x ${errorOf(view)}`
+      : plural(view.count ?? 0, view.since === "base" ? "old failure" : "failure"),
     !view.origin && testLine(view),
     valueLines(view.values),
     stackOf(view),

@@ -151,7 +151,8 @@ function verdictText(view: VerdictView, seconds: number): string {
   const checkText = (check: CheckView): string => {
     const counted =
       check.status === "error" && check.total === 0 ? "" : `: ${ages(check.new, check.total - check.new)}`;
-    return asLines([`${check.tool} ${check.status}${counted}`, check.output]);
+    const warnings = check.status === "passed" && check.total > 0 ? " (warnings)" : "";
+    return asLines([`${check.tool} ${check.status}${counted}${warnings}`, check.output]);
   };
   const fresh = checks.filter((check) => check.output);
   const stale = checks.filter((check) => !check.output && !isClean(check));

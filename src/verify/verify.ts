@@ -17,7 +17,7 @@ import { classifyFindings } from "./findings.ts";
 import { explainFloor, missesFloor } from "./floor.ts";
 import { changedWorkTrees, importsOtherCheckout } from "./work-trees.ts";
 
-const GO_WITHOUT = "To go without a checker: pass only, or name the others in the checkers setting.";
+const GO_WITHOUT = "To go without a checker, use the `only` argument, or name the others in the checkers setting.";
 const PASSED_EARLIER =
   "Git sees no change, but the new failures passed earlier on this commit: look at ignored files, variables and flaky tests.";
 const NO_CHANGE = "Nothing differs from HEAD. If you have committed your change, pass base.";

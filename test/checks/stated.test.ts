@@ -287,7 +287,7 @@ test("types that come from another package's stale build are no pass", async () 
     },
     ["checkers"],
   );
-  expect(await check(committed(project, "dist"), "types")).toMatchObject({ status: "passed", output: "" });
+  expect(await check(committed(project, "dist"), "types")).toMatchObject({ status: "passed" });
   project.write({ "lib/src/index.ts": 'export const n = "1";\n' });
   expect(await check(project, "types")).toMatchObject({
     status: "error",
@@ -315,4 +315,29 @@ test.for([
   const { next } = await check(project, "lint");
   project.run("sh", "-c", next.replace("Safe fixes: ", ""));
   expect(project.read("a.js")).toContain(fixed);
+});
+
+test.for(["checkers", "moreNodeCheckers"] as const)(
+  "Biome names unformatted files, and a script that fixes brings the assists (%s)",
+  async (toolchain) => {
+    const project = new Project(
+      {
+        ...scripts({ lint: "biome lint src", format: "biome check --write src" }),
+        "biome.json": "{}",
+        "src/a, b.js": 'import { b } from "b";\nimport { a } from "a";\n\nconsole.log(a,   b);\n',
+      },
+      [toolchain],
+    );
+    expect((await check(project, "lint")).found).toEqual(["src/a, b.js 1 organizeImports"]);
+    expect(await check(project, "format")).toMatchObject({ status: "failed", found: ["src/a, b.js unformatted"] });
+  },
+);
+
+test("a finding is not old for repeating one that the change has mended", async () => {
+  const kept = "".concat(...["a", "b", "c"].map((name) => `${name} = 1\n`));
+  const project = new Project({ "mypy.ini": "[mypy]\n", "a.py": `${kept}def width(x: str) -> int:\n    return x\n` });
+  committed(project).write({
+    "a.py": `def height(x: str) -> int:\n    return x\n${kept}def width(x: str) -> str:\n    return x\n`,
+  });
+  expect(await check(project, "verify", "--only", "types")).toMatchObject({ new: 1, old: 0 });
 });

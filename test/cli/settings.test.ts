@@ -44,7 +44,7 @@ test("a wrong setting is an error that names its place; a file that does not par
     ["timeuot = 5", "unknown key timeuot", "timeout"],
     ['timeout = "long"', "timeout: expected number"],
     ['framework = "nose"', '"nose" is not one of pytest'],
-    ['checkers = ["flake8"]', '"flake8" is not one of ruff'],
+    ['checkers = ["pylint"]', '"pylint" is not one of ruff'],
     ['interpreter = "gone"', '"gone" was not found'],
   ]) {
     project.write({ "pyproject.toml": `[tool.assay]\n${line}\n` });

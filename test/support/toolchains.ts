@@ -56,8 +56,9 @@ const MORE_PYTHON_CHECKERS = [
   "isort==9.0.2",
   "pre-commit==4.7.0",
 ].map((pin) => `${pin}; python_version >= "3.10"`);
-/** vue-tsc and svelte-check need a TypeScript that is written in JavaScript. */
+/** vue-tsc and svelte-check need a TypeScript that is written in JavaScript. Biome is an older one, whose reports differ. */
 const MORE_NODE_CHECKERS = [
+  "@biomejs/biome@2.1.2",
   "@eslint/json@0.14.0",
   "eslint@9.39.1",
   "oxlint@1.99.0",

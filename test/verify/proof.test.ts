@@ -379,3 +379,18 @@ test("a test that a whole run does not reach is not taken to have passed", async
     message: expect.stringContaining("pass base"),
   });
 });
+
+test("an old stack overflow is old, wherever the stack ran out", async () => {
+  const shop = (depth: number) => source`
+    def start(n=${depth}): return start(n - 1) if n else ping()
+    def ping(): return pong()
+    def pong(): return ping()
+  `;
+  const project = new Project({
+    ...PYTEST,
+    "shop.py": shop(0),
+    "test_a.py": "import shop\ndef test_deep(): shop.start()\n",
+  });
+  committed(project).write({ "shop.py": shop(1) });
+  expect((await verify(project)).ages).toEqual({ test_deep: "base" });
+});

@@ -89,9 +89,11 @@ function choose(all: readonly Stated[]): Stated[] {
       isRoutine(line.rank) &&
       (line.rank !== "script" || isForOtherFiles) &&
       absolute.every((path) => existsSync(path) || isDynamicPattern(path));
-    if ((isFirst || counts) && !chosen.some((each) => covers(each, command))) chosen.push(command);
+    // Only `biome check` runs the assists, and projects often have it just in the script that fixes.
+    const doesMore = chosen.some((each) => each.subcommand === "lint" && command.subcommand !== "lint");
+    if ((isFirst || counts || doesMore) && !chosen.some((each) => covers(each, command))) chosen.push(command);
   }
-  return chosen;
+  return chosen.filter((command, at) => !chosen.slice(at + 1).some((later) => covers(later, command)));
 }
 
 /** A command that fixes or builds shows which files the project cares for. It does not overrule a config. */
