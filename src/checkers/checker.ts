@@ -30,6 +30,8 @@ export interface CheckCommand {
   hook?: Hook;
   /** The words that start the program, where a setting gives more than its name. */
   launcher?: string[];
+  /** Only CI runs it, or a command that is not for checking, so a developer may lack its program. */
+  isIncidental?: boolean;
   /** It comes from the `commands` setting. */
   isSetting?: boolean;
 }

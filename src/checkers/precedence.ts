@@ -82,10 +82,11 @@ export function governs(owner: Folder, { checker, folder }: CheckCommand): boole
 }
 
 /** Whether a checker may be missing from a project that has been set up. */
-export function isOptional({ checker, folder, source, hook }: CheckCommand): boolean {
+export function isOptional({ checker, folder, source, hook, isIncidental }: CheckCommand): boolean {
   const above = folder.upwards();
   const isDeclared = above.some(({ manifest }) => dependsOn(manifest, checker.npm ?? checker.name));
   if (isDeclared || checkerListsFor(folder).length > 0) return false;
+  if (isIncidental) return !above.some((each) => checker.isConfiguredIn(each));
   // Only pre-commit would install a program for Node in a Python project.
   if (source) return Boolean(hook) && !checker.isPython && !folder.isNodePackage;
   // Where a project says which checks it runs, a config for another may be for an editor, or from earlier days.

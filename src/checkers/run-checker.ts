@@ -4,7 +4,7 @@ import { Refusal } from "../model/refusal.ts";
 import { asLines, head } from "../model/text.ts";
 import { SourceFiles } from "../project/source-files.ts";
 import type { Limits } from "../system/capture.ts";
-import { isFile, isFolder, isInside, upwards } from "../system/files.ts";
+import { isFile, isFolder, isInside, statOf, upwards } from "../system/files.ts";
 import type { Place, Tree } from "../trees/tree.ts";
 import type { CheckCommand, CheckJob, Report } from "./checker.ts";
 import { hasFlag } from "./flags.ts";
@@ -108,7 +108,11 @@ async function runOnce(command: CheckCommand, given: Omit<CheckJob, "flags">): P
     const program = await programFor(command, given);
     const report = await checker.check(program, { ...given, flags, subcommand });
     const files = new SourceFiles(folder);
-    const status = decideCheck(report);
+    // ruff and flake8 report a path that is not there as a finding.
+    const lacksTarget = report.findings?.some(
+      ({ file, rule }) => /^(E902|io)$/.test(rule) && !statOf(resolve(folder.path, file)),
+    );
+    const status = lacksTarget ? "error" : decideCheck(report);
     const findings = report.findings ?? [];
     for (const finding of findings) {
       finding.file = files.relative(finding.file);

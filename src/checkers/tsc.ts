@@ -6,7 +6,7 @@ import type { Folder } from "../project/folder.ts";
 import { dependsOn } from "../project/node-package.ts";
 import { pnpFileOf } from "../project/plug-n-play.ts";
 import { staleBuilds } from "../project/stale-builds.ts";
-import { tsconfigAt } from "../project/tsconfig.ts";
+import { readTsconfig, tsconfigAt } from "../project/tsconfig.ts";
 import type { Captured } from "../system/capture.ts";
 import { isInside } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
@@ -19,6 +19,8 @@ import { needsBuild, projectsOf } from "./tsc-projects.ts";
 const DIAGNOSTIC = /^(.+?)\((\d+),(\d+)\): error (TS\d+): (.*(?:\r?\n +.*)*)/gm;
 const NO_FILE = /^error TS\d+.*(?:\r?\n +.*)*/gm;
 const CANNOT_RUN = /^TS(1[01]\d\d|2304|2552)$/;
+/** The checker gives some of these codes too, so a code alone does not show that parsing failed. */
+const MAY_BE_SYNTAX = /^TS(1\d{3}|8\d{3}|17\d{3}|2657|2809|2819)$/;
 const PROJECT = /^(-p|--project)$/;
 const BUILD = /^(-b|--build)$/;
 
@@ -35,7 +37,6 @@ const shared = {
   takes: "config",
   perPackage: true,
   needsConfig: true,
-  stopsAt: /^TS(1(0\d\d|1[0-3]\d|16[01]|43[45])|17\d{3})$/,
   includes(outer: CheckCommand, inner: CheckCommand): boolean {
     const [all, own] = [outer, inner].map((command) => projectsOf(configsOf(command)).map(({ path }) => path));
     return Boolean(own?.length && own.every((path) => all?.includes(path)));
@@ -74,6 +75,22 @@ function configsOf({ flags, paths, folder }: Pick<CheckCommand, "flags" | "paths
 }
 
 async function check(program: Program, job: CheckJob): Promise<Report> {
+  const report = await compile(program, job);
+  if (!report.findings?.some(({ rule }) => MAY_BE_SYNTAX.test(rule))) return report;
+  const configs = projectsOf(configsOf(job)).map(({ path }) => ["--project", path]);
+  for (const target of configs.length > 0 ? configs : [job.paths]) {
+    // With this flag it only parses.
+    const { stdout } = await withScratch((scratch) =>
+      program.run([...target, "--listFilesOnly", "--pretty", "false", ...tracingTo(scratch, target[1])]),
+    );
+    const [, file] = [...stdout.matchAll(DIAGNOSTIC)].find((match) => MAY_BE_SYNTAX.test(match[4] ?? "")) ?? [];
+    const shown = file && job.folder.project.relative(resolve(job.folder.path, file));
+    if (shown) return { ...report, cutShort: `The syntax error in ${shown} keeps it from checking types.` };
+  }
+  return report;
+}
+
+async function compile(program: Program, job: CheckJob): Promise<Report> {
   const configs = configsOf(job);
   const projects = projectsOf(configs);
   const flags = without(without(job.flags, PROJECT), BUILD).flat();
@@ -87,6 +104,7 @@ async function check(program: Program, job: CheckJob): Promise<Report> {
     withScratch((scratch) => {
       // An incremental project writes its build information even with --noEmit.
       const state = ["--incremental", "--tsBuildInfoFile", job.tree.stateFor("tsc", config + flags.join(), scratch)];
+      state.push(...tracingTo(scratch, config));
       return program.run(["--project", config, ...flags, "--noEmit", ...own, ...state], { cwd });
     });
   const results: Captured[] = [];
@@ -144,6 +162,9 @@ function reportOf(results: readonly Captured[], job: CheckJob): Report {
 /** The files that `--listFiles` has printed, among other lines. */
 const listedIn = (results: readonly Captured[], { folder }: CheckJob): Set<string> =>
   new Set(results.flatMap(({ stdout }) => stdout.split(/\r?\n/)).map((line) => resolve(folder.path, line)));
+
+const tracingTo = (scratch: string, config = ""): string[] =>
+  Object(readTsconfig(config).compilerOptions).generateTrace ? ["--generateTrace", scratch] : [];
 
 const isConfig = (file = ""): boolean => /[jt]sconfig[^\\/]*\.json$/.test(file);
 

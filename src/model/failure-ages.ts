@@ -100,6 +100,9 @@ export function isSameFailure(atBase: Failure, now: Failure, sources: Sources): 
   const isKnown = (cause: string): boolean => known.includes(cause) && known.splice(known.indexOf(cause), 1).length > 0;
   if (atBase.phase !== now.phase || kindOf(atBase) !== kindOf(now) || !isSameLine(atBase.at, now.at, false))
     return false;
+  // pytest numbers some parameters by their place, so after an edit to their list an id may be another case's.
+  const mayHaveShifted = /\[.*[A-Za-z_]\d+[\]-]/.test(now.id) && sources.patchOf(now.file);
+  if (mayHaveShifted && headline(atBase) !== headline(now)) return false;
   // Which line of a recursion finds the stack full is chance.
   if (OVERFLOW.test(now.message)) return atBase.origin?.file === (now.origin && sources.formerName(now.origin.file));
   return (

@@ -19,6 +19,7 @@ const UNRESOLVED = /^(TS2307|TS6305|unresolved-import|import-not-found|reportMis
 interface AtBase {
   findings: Quoted[];
   hasPassed: boolean;
+  failsOnWarnings?: boolean;
   /** Why a finding there may be the change's doing. */
   doubt?: string;
 }
@@ -61,7 +62,9 @@ export async function classifyFindings(
     patchOf: (file) => patches.get(file),
     isChanged: (file) => changed.has(file),
   });
-  // As when the change forbids the warnings that were there.
+  // The change may forbid the warnings that were there, or lower their limit.
+  if (check.status === "failed" && check.failsOnWarnings && !atBase.failsOnWarnings)
+    for (const finding of old) if (finding.warning) old.delete(finding);
   if (atBase.hasPassed && check.status === "failed" && old.size === now.length) old.clear();
   const unresolved = (all: Quoted[]): number => all.filter(({ rule }) => UNRESOLVED.test(rule)).length;
   const lacksImports = unresolved(atBase.findings) > unresolved(now);
@@ -101,6 +104,7 @@ async function checkBase(planned: PlannedCheck, base: Base, scope: string): Prom
   return {
     findings,
     hasPassed: check.status === "passed",
+    failsOnWarnings: check.failsOnWarnings,
     doubt: planned.kind === "types" || planned.shares.some(isOwn) ? doubt : undefined,
   };
 }

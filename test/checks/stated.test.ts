@@ -341,3 +341,25 @@ test("a finding is not old for repeating one that the change has mended", async 
   });
   expect(await check(project, "verify", "--only", "types")).toMatchObject({ new: 1, old: 0 });
 });
+
+test("a stated path that is not there is an error, and no old finding", async () => {
+  const project = committed(new Project({ Makefile: "lint:\n\truff check gone\n", "a.py": "" }));
+  expect(await check(project, "verify", "--only", "lint")).toMatchObject({ status: "error", old: 0 });
+});
+
+test.for(["checkers", "moreNodeCheckers"] as const)(
+  "only an old error in parsing keeps tsc from a verdict (%s)",
+  async (toolchain) => {
+    const compilerOptions = { jsx: "preserve", types: [], lib: ["es5"], generateTrace: "trace" };
+    const project = new Project(
+      { ...scripts({}), "tsconfig.json": json({ compilerOptions }), "a.tsx": "<p>a -> b</p>;\n" },
+      [toolchain],
+    );
+    const exitCode = async () => (await runCli(committed(project), "verify", "--only", "types", "--new-only")).code;
+    expect(await exitCode()).toBe(1);
+    // TS1108 comes from the checker, which goes on.
+    project.write({ "a.tsx": "return;\n" });
+    expect(await exitCode()).toBe(0);
+    expect(project.has("trace")).toBe(false);
+  },
+);

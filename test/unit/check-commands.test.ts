@@ -69,6 +69,7 @@ test.for<[string, Record<string, string>, string[], string[]?]>([
     ["eslint src"],
     ["eslint -c s.js src"],
   ],
+  ["adds another TypeScript project", { typecheck: "tsc", "typecheck:test": "tsc -p tests" }, ["tsc", "tsc -p tests"]],
   ["passes over what may fail", { lint: "eslint src || true" }, []],
   ["passes over watchers", { "lint:watch": "eslint src", "types:watch": "tsc -w" }, []],
   [
@@ -79,7 +80,8 @@ test.for<[string, Record<string, string>, string[], string[]?]>([
   ],
   ["names computed paths", { lint: "eslint $(git ls-files)" }, [], ["eslint $(git ls-files)"]],
 ])("a script: %s", async ([, all, runs, unrun = []]) => {
-  expect(await planFor(scripts(all))).toMatchObject({ runs, unrun });
+  const devDependencies = { prettier: "3", "vue-tsc": "3" };
+  expect(await planFor(scripts(all, { devDependencies }))).toMatchObject({ runs, unrun });
 });
 
 test.for<[string, Files, string[]]>([
@@ -114,6 +116,7 @@ test.for<[string, Files, string[]]>([
   [
     "a workflow",
     {
+      ".flake8": "",
       ".github/workflows/ci.yml":
         "jobs:\n  a:\n    steps:\n      - run: |\n          pip install flake8\n          flake8 . --select=E9\n          flake8 . --exit-zero\n",
     },
@@ -156,7 +159,7 @@ test.for<[string, Files, string[]]>([
         "repos: [{repo: x, hooks: [{id: mypy, args: []}, {id: flake8, files: ^shop/}, {id: black}]}]",
       Makefile: "lint:\n\tmypy --strict shop\n\tflake8\n\tblack --check .\n",
     },
-    ["flake8", "flake8", "black", "mypy", "mypy --strict shop"],
+    ["flake8", "black", "mypy", "mypy --strict shop"],
   ],
   ["only what it runs of ruff", { "ruff.toml": "", Makefile: "lint:\n\truff check\n" }, ["ruff_check"]],
   [
@@ -270,7 +273,7 @@ test("a build of part of the project leaves tsconfig.json in charge", async () =
 
 test("what CI adds to a script runs too, and what a task or CI has besides is named", async () => {
   const plan = await planFor({
-    ...scripts({ lint: "eslint src" }),
+    ...scripts({ lint: "eslint src" }, { devDependencies: { eslint: "9" } }),
     Makefile:
       "lint: style\n\tpip install x\n\t@echo Checking\n\tpython tools/layers.py\n\t$(MAKE) style\nstyle:\n\tyamllint .\n",
     ".github/workflows/ci.yml":
@@ -296,4 +299,57 @@ test("a pre-commit config is read with any line ends, and named if it cannot be 
   const config = (text: string) => planFor({ ".pre-commit-config.yaml": text });
   expect((await config("repos:\r- repo: x\r  hooks:\r  - id: black\r")).runs).toEqual(["black"]);
   expect((await config("repos:: x")).unrun).toEqual([".pre-commit-config.yaml (it cannot be read)"]);
+});
+
+const workflow = (steps: string, more = ""): Files => ({
+  ".github/workflows/ci.yml": `${more}\njobs: {a: {steps: [${steps}]}}`,
+});
+/** With a config, a checker that only CI runs is not passed over for being absent. */
+const CONFIGS = { "mypy.ini": "", "ruff.toml": "" };
+
+test.for<[string, Files, string[], string[]?]>([
+  [
+    "Make's own folder",
+    { Makefile: "S := $(CURDIR)/shop\nS := $(S) tests\nlint:\n\tmypy $(S)\n" },
+    ["mypy shop tests"],
+  ],
+  [
+    "two rules and a conditional",
+    { Makefile: "lint: a\nlint: b\na:\n\tflake8\nb:\nifdef CI\n\techo\nendif\n\tmypy shop\n" },
+    ["flake8", "mypy shop"],
+  ],
+  ["a justfile's string", { justfile: 'src := "shop tests"\nlint:\n  mypy {{src}}\n' }, ["mypy shop tests"]],
+  ["a script's own folder", { "scripts/lint.sh": '#!/bin/sh\ncd "$(dirname "$0")/.."\nmypy shop\n' }, ["mypy shop"]],
+  [
+    "a computed folder",
+    { "scripts/lint.sh": '#!/bin/sh\ncd "$(git rev-parse --show-toplevel)/.."\nmypy .\n' },
+    [],
+    ["mypy ."],
+  ],
+  ["a loop", { "scripts/lint.sh": "#!/bin/sh\nfor p in shop tests; do mypy $p; done\n" }, [], ["mypy"]],
+  [
+    "a workflow's variable and an action",
+    {
+      ...CONFIGS,
+      ...workflow(
+        "{run: mypy $SRC}, {uses: astral-sh/ruff-action@v3, with: {args: format --check}}",
+        "env: {SRC: shop}",
+      ),
+    },
+    ["ruff_format", "mypy shop"],
+  ],
+  [
+    "stricter flags that are partly computed",
+    { Makefile: "lint:\n\tmypy shop\n", ...workflow("{run: mypy --strict $FILES}") },
+    ["mypy shop"],
+    ["mypy --strict"],
+  ],
+  [
+    "any script that CI calls",
+    { ...scripts({ dts: "tsc -p tests --noEmit" }, WORKSPACE), ...workflow("{run: npm run dts}") },
+    ["tsc -p tests"],
+  ],
+  ["a checker that only CI installs", workflow("{run: basedpyright}"), [], ["basedpyright (not installed)"]],
+])("what is stated less plainly: %s", async ([, files, runs, unrun = []]) => {
+  expect(await planFor(files)).toMatchObject({ runs, unrun });
 });

@@ -394,3 +394,17 @@ test("an old stack overflow is old, wherever the stack ran out", async () => {
   committed(project).write({ "shop.py": shop(1) });
   expect((await verify(project)).ages).toEqual({ test_deep: "base" });
 });
+
+test("a case that has taken an old failure's number is not old, nor is a child that names the work tree", async () => {
+  const project = new Project({ ...PYTEST, "shop.py": "N = 1\n" });
+  const tests = (cases: string) => source`
+    import pytest, subprocess
+    from shop import N
+    @pytest.mark.parametrize("case", [${cases}])
+    def test_case(case): assert case[0] * N == case[1]
+    def test_child(): assert subprocess.getoutput("cat ${project.path("shop.py")}") == "N = 1"
+  `;
+  project.write({ "test_a.py": tests("(1, 9), (2, 2)") });
+  committed(project).write({ "shop.py": "N = 2\n", "test_a.py": tests("(2, 2)") });
+  expect((await verify(project)).ages).toEqual({ "test_case[case0]": "unknown", test_child: "unknown" });
+});

@@ -78,14 +78,20 @@ def _keeps_this_module(words: Any, given: Any) -> bool:
     return is_found and not re.search(_DROPS_VARIABLES, command)
 
 
+def _note_if_in_work_tree(path: str) -> None:
+    if path.startswith(_TOP + os.sep) and "site-packages" not in path and _in_copy(path) != path:
+        _note(path)
+
+
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open":
-        path = _text(arguments[0])
-        if path.startswith(_TOP + os.sep) and "site-packages" not in path and _in_copy(path) != path:
-            _note(path)
-    elif event in _STARTS and _IS_EDITABLE:
+        _note_if_in_work_tree(_text(arguments[0]))
+    elif event in _STARTS:
         words, variables = (arguments[at] if at < len(arguments) else None for at in _STARTS[event])
-        if not _keeps_this_module(words, variables):
+        for word in words if isinstance(words, (list, tuple)) else [words]:
+            for path in re.findall(re.escape(_TOP + os.sep) + r"""[^\s"';]*""", _text(word)):
+                _note_if_in_work_tree(path)
+        if _IS_EDITABLE and not _keeps_this_module(words, variables):
             _note("")
 
 

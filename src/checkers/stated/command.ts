@@ -8,7 +8,7 @@ import { commandName, programOf } from "../../project/scripts/commands.ts";
 import type { CheckCommand, CheckKind } from "../checker.ts";
 import { hasFlag, readArguments, valuesOf, without } from "../flags.ts";
 import { CHECKERS } from "../registry.ts";
-import type { Line } from "./line.ts";
+import { isRoutine, type Line } from "./line.ts";
 
 const LAUNCHER = /^(uvx?|poetry|pdm|pipenv|pipx|hatch|rye|pixi|python[\d.]*|py|node|bunx?|dotenv)$/;
 /** A launcher's flags whose value may be a checker's name, as in `uv run --with mypy pytest`. */
@@ -83,6 +83,7 @@ export function commandsOf(line: Line): CheckCommand[] {
     if (other && (hasFlag(flags, other) || flags.some((flag) => other.test(flag.join("="))))) return [];
     return {
       ...{ checker, tool: checker.tool, folder, source, subcommand, env, hook },
+      isIncidental: line.rank === "ci" || !isRoutine(line.rank),
       flags: dropped ? without(flags, dropped) : flags,
       paths: paths.map((path) => (isAbsolute(path) ? relative(folder.path, path) || "." : path)),
     };

@@ -7,6 +7,7 @@ import { acts, purposeOf, startsChecker, startsTests } from "../../project/scrip
 import { type Call, readCall, type ScriptCommand, variablesSetFor } from "../../project/scripts/statements.ts";
 import { namedTasksIn } from "../../project/scripts/task-files.ts";
 import { commandsIn } from "../../project/scripts/task-lines.ts";
+import { isFolder, isInside } from "../../system/files.ts";
 import { programName, withoutLauncher } from "./command.ts";
 import type { Line, Rank } from "./line.ts";
 
@@ -43,7 +44,8 @@ export function scriptLines(owner: Folder): Line[] {
   const rankOf = (name: string): Rank | undefined => {
     if (MAIN.test(name)) return "main script";
     if (/^build(:|$)/.test(name) && !VARIANT.test(name)) return "build";
-    if (!CHECKING.test(name) || VARIANT.test(name)) return undefined;
+    if (VARIANT.test(name)) return undefined;
+    if (!CHECKING.test(name)) return inCi.has(name) ? "ci" : undefined;
     const writes = WRITING.test(name) && (/fix/.test(name) || !/ --(check|list-different)\b/.test(scripts[name] ?? ""));
     return writes ? "occasional" : inCi.has(name) ? "main script" : "script";
   };
@@ -103,11 +105,19 @@ export function taskLines(top: Folder): Line[] {
   const tasks = [...namedTasksIn(top, isWanted)];
   return tasks.flatMap(({ name, label = "", lines, isForCi }) =>
     lines
-      .flatMap((line) => commandsIn(line, top))
+      .flatMap((line) => {
+        // Elsewhere an unset variable is simply empty.
+        const hasOtherVariables = isForCi || /\b(for|read|source)\b|=["']?[$`]/.test(line);
+        return commandsIn(line, top).map((each) => ({
+          ...each,
+          isComputed: each.isComputed || (each.hasUnset && hasOtherVariables),
+        }));
+      })
       .flatMap(({ cwd, written, ...command }): Line[] => {
         const { words, mayFail } = command;
-        const folder = top.at(cwd);
-        if (folder.entries.length === 0) return [];
+        const isThere = isInside(cwd, top.top) && isFolder(cwd);
+        const folder = isThere ? top.at(cwd) : top;
+        command.isComputed ||= !isThere;
         const rank = isForCi ? "ci" : WRITING.test(label) ? "occasional" : "task";
         const calls = callingOf(written, Object.keys(folder.manifest?.scripts ?? {}))?.scripts;
         // A script counts by itself. Its arguments here may make it stricter.

@@ -7,7 +7,7 @@ import { cut } from "../../model/text.ts";
 import type { Folder } from "../../project/folder.ts";
 import { settingsIn } from "../../project/settings.ts";
 import type { CheckCommand, Checker } from "../checker.ts";
-import { without } from "../flags.ts";
+import { nameOf, without } from "../flags.ts";
 import { ownCommand } from "../own-command.ts";
 import { covers, reaches } from "../reach.ts";
 import { CHECKERS } from "../registry.ts";
@@ -50,14 +50,14 @@ function read(folder: Folder): Statements {
     choose(known.filter((each) => each.checker === checker && !each.line.isComputed)),
   );
 
-  // Computed arguments in a hook or a task mostly come to what another command says outright.
+  // Computed paths in a hook or a task mostly come to what another command says outright.
+  const isLike = (each: Stated, { checker, flags, line }: Stated): boolean =>
+    each.checker === checker &&
+    !line.rank.endsWith("script") &&
+    flags.every((flag) => each.flags.some((own) => nameOf(own) === nameOf(flag)));
   const isDone = (command: Stated): boolean =>
     replaced.includes(command.checker) ||
-    chosen.some((each) =>
-      command.line.isComputed
-        ? each.checker === command.checker && !command.line.rank.endsWith("script")
-        : covers(each, command),
-    );
+    chosen.some((each) => (command.line.isComputed ? isLike : covers)(each, command));
   const unrun = lines.flatMap((line) => {
     if (!isRoutine(line.rank) || [line.label, programName(line.words)].some((name) => setNames.includes(name ?? "")))
       return [];
@@ -84,7 +84,9 @@ function choose(all: readonly Stated[]): Stated[] {
     const absolute = paths.map((path) => resolve(folder.path, path));
     const isFirst = line.rank === ranked[0]?.line.rank;
     // A script that nothing calls may be a wish, such as `lint:strict`. It counts only for files that the others leave out.
-    const isForOtherFiles = paths.length > 0 && absolute.every((path) => !chosen.some((each) => reaches(each, path)));
+    const isForOtherFiles = command.checker.includes
+      ? !chosen.some((each) => each.checker.includes?.(each, command))
+      : paths.length > 0 && absolute.every((path) => !chosen.some((each) => reaches(each, path)));
     const counts =
       isRoutine(line.rank) &&
       (line.rank !== "script" || isForOtherFiles) &&

@@ -27,6 +27,8 @@ export interface ShellCommand extends Span {
   start: number;
   /** It holds a `$(…)`, which `words` leave out. */
   isComputed: boolean;
+  /** It uses a variable that has no value, as far as the text tells. */
+  hasUnset: boolean;
   /** It writes a file through the shell. */
   isRedirected: boolean;
   /** `|| true` or the like follows it. */
@@ -83,11 +85,16 @@ function readCommand(
 ): Omit<ShellCommand, "mayFail"> {
   let isComputed = false;
   const variable = (key: string): string => shell.env[key] ?? NPM_PATHS.get(key) ?? inherited[key] ?? "";
+  let hasUnset = false;
+  const needed = (key: string): string => {
+    hasUnset ||= /^[A-Za-z_]/.test(key) && !(key in shell.env) && variable(key) === "";
+    return variable(key);
+  };
   const expand = (part: Word | WordPart): string => {
     if (part.type === "Word" || part.type === "DoubleQuoted")
       return part.parts?.map(expand).join("") ?? (part.type === "Word" ? part.value : "");
-    if (part.type === "SimpleExpansion") return variable(part.text.slice(1));
-    if (part.type === "ParameterExpansion" && !part.operation) return variable(part.parameter);
+    if (part.type === "SimpleExpansion") return needed(part.text.slice(1));
+    if (part.type === "ParameterExpansion" && !part.operation) return needed(part.parameter);
     if (
       part.type === "ParameterExpansion" &&
       part.operation?.type === "Default" &&
@@ -108,7 +115,7 @@ function readCommand(
     each?.type === "Assignment" || each?.type === "Word" ? wordsOf(each).map((word) => ({ word, each })) : [],
   );
   return {
-    ...{ start: pos, pos: name?.pos ?? end, end: (args.at(-1) ?? name)?.end ?? end, isComputed },
+    ...{ start: pos, pos: name?.pos ?? end, end: (args.at(-1) ?? name)?.end ?? end, isComputed, hasUnset },
     words: all.map(({ word }) => word),
     globs: all.flatMap(({ word, each }) =>
       /[*?[]/.test(word) && !/['"\\]/.test(text.slice(each.pos, each.end)) ? word : [],

@@ -23,6 +23,7 @@ const TEST_TASKS = ["test", "tests", "check"];
 const RECIPE_FILES = ["Makefile", "justfile", "Justfile"];
 /** Shell text for a value that only the task runner can work out. */
 const COMPUTED = "$(:)";
+const OWN_FOLDER = /\$\(dirname +(-- +)?"?\$\{?(0|BASH_SOURCE(\[0\])?)\}?"?\)/g;
 
 const toolTables = (folder: Folder) => attempt(() => Object(parseToml(folder.text("pyproject.toml")).tool)) ?? {};
 const each = (name: string, tasks: Labelled[]): Task[] => tasks.map(([label, lines]) => ({ name, label, lines }));
@@ -31,7 +32,7 @@ const each = (name: string, tasks: Labelled[]): Task[] => tasks.map(([label, lin
 export function* tasksIn(folder: Folder): Generator<Task> {
   const isForTests = (label: string): boolean => TEST_TASKS.includes(label);
   for (const name of RECIPE_FILES) {
-    const recipes = new Map(fromRecipes(folder.text(name), isForTests, ""));
+    const recipes = new Map(fromRecipes(folder, name, isForTests, ""));
     yield { name, lines: TEST_TASKS.map((label) => recipes.get(label)).find(Boolean) ?? [] };
   }
   yield* each("pyproject.toml", fromTaskTables(toolTables(folder), isForTests));
@@ -43,14 +44,18 @@ export function* tasksIn(folder: Folder): Generator<Task> {
 
 /** Those with a name that `isWanted` accepts, tox's default environment, and the jobs of CI. */
 export function* namedTasksIn(folder: Folder, isWanted: (label: string) => boolean): Generator<Task> {
-  for (const name of RECIPE_FILES) yield* each(name, fromRecipes(folder.text(name), isWanted, COMPUTED));
+  for (const name of RECIPE_FILES) yield* each(name, fromRecipes(folder, name, isWanted, COMPUTED));
   yield* each("pyproject.toml", fromTaskTables(toolTables(folder), isWanted));
   yield* toxTasks(folder, isWanted);
   yield* each("noxfile.py", fromNox(folder.text("noxfile.py"), COMPUTED)).filter(({ label = "" }) => isWanted(label));
   const scripts = folder.at("scripts");
   for (const { name } of scripts.entries)
     if (/^[\w-]+(\.sh)?$/.test(name) && isWanted(name) && /^#!.*sh\b/.test(scripts.text(name)))
-      yield { name: `scripts/${name}`, label: name, lines: [unfolded(scripts.text(name))] };
+      yield {
+        name: `scripts/${name}`,
+        label: name,
+        lines: [unfolded(scripts.text(name)).replace(OWN_FOLDER, () => "$ASSAY_ROOT/scripts")],
+      };
   yield* ciTasks(folder, COMPUTED);
 }
 
@@ -84,14 +89,19 @@ function textsIn(value: unknown): string[] {
 const withoutDash = (line: string): string => (/^-/.test(line) ? `${line.replace(/^-[\s@]*/, "")} || true` : line);
 
 /** The recipe of each wanted target, with those of the targets that it depends on. */
-function fromRecipes(text: string, isWanted: (label: string) => boolean, unknown: string): Labelled[] {
-  const joined = `${unfolded(text)}\n`;
+function fromRecipes(folder: Folder, file: string, isWanted: (label: string) => boolean, unknown: string): Labelled[] {
+  const isMake = file === "Makefile";
+  // A conditional does not end a recipe.
+  const joined = `${unfolded(folder.text(file))}\n`.replace(/^(ifn?(def|eq)|else|endif)\b.*/gm, "");
   const assigned = [...joined.matchAll(/^(export +)?(\w+) *([:?+]?)= *([^#\n]*)/gm)];
-  const values = new Map<string, string>();
-  for (const [, , name = "", how, value = ""] of assigned) {
+  const values = new Map([["CURDIR", "$$ASSAY_ROOT"]]);
+  for (const [, , name = "", how, written = ""] of assigned) {
+    const earlier = values.get(name);
+    // A justfile has its values in quotes.
+    const value = written.trim().replace(/^(["'])([^"']*)\1$/, isMake ? "$&" : "$2");
+    const extended = how === "+" ? `${earlier ?? ""} ${value}` : value.replace(`$(${name})`, () => earlier ?? "");
     // Of several plain assignments, the later ones are mostly for another system.
-    if (how === "+") values.set(name, `${values.get(name) ?? ""} ${value.trim()}`);
-    else if (!values.has(name)) values.set(name, value.trim());
+    if (earlier === undefined || extended !== value) values.set(name, extended);
   }
   const hasIncludes = /^-?(include|import) /m.test(joined);
   const lookUp = (name: string): string =>
@@ -102,14 +112,16 @@ function fromRecipes(text: string, isWanted: (label: string) => boolean, unknown
     );
   const targets = [...joined.matchAll(/^@?([\w./-]+)[^:=\n]*:(?!=)([^#\n]*).*\n((?:[ \t].*\n|#.*\n|\n)*)/gm)];
   const recipeOf = (name: string, depth = 3): string[] => {
-    const [, , needs = "", recipe = ""] = targets.find((each) => each[1] === name) ?? [];
+    const rules = targets.filter((each) => each[1] === name);
+    const [needs, recipe] = [rules.map((each) => each[2]).join(" "), rules.map((each) => each[3]).join("")];
     const before = depth > 0 ? (needs.match(/\S+/g) ?? []).flatMap((each) => recipeOf(each, depth - 1)) : [];
     return [...before, ...recipe.split("\n").map((line) => withoutDash(line.replace(/^\s*@*/, "")))];
   };
   const exported = assigned.filter((each) => each[1]).map(([, , name, , value]) => `export ${name}=${value}; `);
   const linesOf = (name: string): string[] =>
     recipeOf(name).map((line) => expand(exported.join("") + line).replaceAll("$$", "$"));
-  return targets.flatMap(([, name = ""]): Labelled[] => (isWanted(name) ? [[name, linesOf(name)]] : []));
+  const names = new Set(targets.map(([, name = ""]) => name));
+  return [...names].filter(isWanted).map((name) => [name, linesOf(name)]);
 }
 
 function fromTaskTables(
@@ -197,6 +209,7 @@ function inTox(commands: string[], variables: Record<string, unknown>, folder: u
 /** `unknown` stands for the arguments that are not plain strings. */
 const fromNox = (text: string, unknown: string): Labelled[] =>
   text
+    .replace(/(^|\s)#.*/gm, "")
     .split(/^def /m)
     .map((session) => [
       /^\w*/.exec(session)?.[0] ?? "",
@@ -204,6 +217,14 @@ const fromNox = (text: string, unknown: string): Labelled[] =>
         ([, words = "", end]) => `${words.replace(/(["'])\s*,\s*/g, "$1 ")}${end ? "" : unknown}`,
       ),
     ]);
+
+/** The commands that the checkers' own actions run, by their inputs. */
+const ACTIONS: Record<string, ((inputs: Record<string, unknown>) => string) | undefined> = {
+  "astral-sh/ruff-action": ({ args = "check", src = "" }) => `ruff ${args} ${src}`,
+  "psf/black": ({ options = "", src = "." }) => `black ${options} ${src}`,
+  "jakebailey/pyright-action": ({ project, "verify-types": verified }) =>
+    `pyright ${project ? `-p ${project}` : ""} ${verified ? `--verifytypes ${verified}` : ""}`,
+};
 
 /** Each job is a task. `unknown` stands for an expression. A step in another folder runs another package's tests. */
 function fromWorkflow(text: string, unknown: string): string[][] {
@@ -213,13 +234,18 @@ function fromWorkflow(text: string, unknown: string): string[][] {
     const folder = [step, ...[job, workflow].map(({ defaults }) => Object(defaults).run)]
       .map((each) => Object(each)["working-directory"])
       .find(Boolean);
-    if (typeof step.run !== "string" || (folder && !unknown)) return [];
-    const { DJANGO_SETTINGS_MODULE: settings } = { ...Object(workflow.env), ...Object(job.env), ...Object(step.env) };
+    const written = step.run ?? ACTIONS[String(step.uses).replace(/@.*/s, "")]?.(Object(step.with));
+    if (typeof written !== "string" || (folder && !unknown)) return [];
+    const variables = { ...Object(workflow.env), ...Object(job.env), ...Object(step.env) };
+    const { DJANGO_SETTINGS_MODULE: settings } = variables;
+    const run = written.replace(/\$\{\{ *env\.(\w+) *\}\}|\$\{(\w+)\}|\$(\w+)/g, (text, ...names) =>
+      Object.hasOwn(variables, names.find(Boolean)) ? String(variables[names.find(Boolean)]) : text,
+    );
     const mayFail = step["continue-on-error"] === true || job["continue-on-error"] === true;
     const lines = [
       folder && asCommand(["cd", String(folder)]),
       typeof settings === "string" && `export DJANGO_SETTINGS_MODULE=${settings}`,
-      mayFail ? `{\n${step.run}\n} || true` : step.run,
+      mayFail ? `{\n${run}\n} || true` : run,
     ];
     return [unfolded(lines.filter(Boolean).join("\n")).replace(/\$\{\{.*?\}\}/g, () => unknown)];
   };
