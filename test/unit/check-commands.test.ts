@@ -159,7 +159,7 @@ test.for<[string, Files, string[]]>([
         "repos: [{repo: x, hooks: [{id: mypy, args: []}, {id: flake8, files: ^shop/}, {id: black}]}]",
       Makefile: "lint:\n\tmypy --strict shop\n\tflake8\n\tblack --check .\n",
     },
-    ["flake8", "black", "mypy", "mypy --strict shop"],
+    ["flake8", "flake8", "black", "mypy", "mypy --strict shop"],
   ],
   ["only what it runs of ruff", { "ruff.toml": "", Makefile: "lint:\n\truff check\n" }, ["ruff_check"]],
   [

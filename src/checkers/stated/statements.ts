@@ -95,7 +95,8 @@ function choose(all: readonly Stated[]): Stated[] {
     const doesMore = chosen.some((each) => each.subcommand === "lint" && command.subcommand !== "lint");
     if ((isFirst || counts || doesMore) && !chosen.some((each) => covers(each, command))) chosen.push(command);
   }
-  return chosen.filter((command, at) => !chosen.slice(at + 1).some((later) => covers(later, command)));
+  // A hook passes files that the checker would exclude by itself, so nothing takes its place.
+  return chosen.filter((command, at) => command.hook || !chosen.slice(at + 1).some((later) => covers(later, command)));
 }
 
 /** A command that fixes or builds shows which files the project cares for. It does not overrule a config. */
