@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import type { Finding } from "../model/findings.ts";
 import { Refusal } from "../model/refusal.ts";
 import { buildOutputsFor } from "../project/build-outputs.ts";
@@ -131,7 +131,10 @@ async function compile(program: Program, job: CheckJob): Promise<Report> {
     ];
     results.push(await program.run(["--build", ...built.map(({ path }) => inCopy(path)), ...args], { cwd }));
     for (const { path } of alone) results.push(await checkAlone(inCopy(path), cwd));
-    for (const result of results) result.stdout = toWorkTree(result.stdout);
+    // An installed package's path leads out of the copy, so paths are made absolute first.
+    const located = (text: string, file: string): string =>
+      resolve(cwd, file).replaceAll(sep, "/") + text.slice(file.length);
+    for (const result of results) result.stdout = toWorkTree(result.stdout.replace(DIAGNOSTIC, located));
   });
   const [, skipped] = /Skipping build of project '(.+?)' because its dependency/.exec(results[0]?.stdout ?? "") ?? [];
   const cutShort =

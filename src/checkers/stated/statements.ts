@@ -15,7 +15,8 @@ import type { Unrun } from "../unrun.ts";
 import { commandsOf, kindOf, neverFails, programName, unwrapped, withoutLauncher } from "./command.ts";
 import { isRoutine, type Line, RANKS } from "./line.ts";
 import { hookLines } from "./pre-commit.ts";
-import { scriptLines, taskLines } from "./scripts.ts";
+import { scriptLines } from "./scripts.ts";
+import { taskLines } from "./tasks.ts";
 
 type Stated = CheckCommand & { line: Line };
 

@@ -4,7 +4,9 @@ import { parse as parseToml } from "smol-toml";
 import { asCommand, escapeRegExp } from "../../model/text.ts";
 import { attempt } from "../../system/files.ts";
 import type { Folder } from "../folder.ts";
-import { yamlKeys } from "../yaml.ts";
+import { fromRecipes } from "./recipes.ts";
+import { type Labelled, unfolded, withoutDash } from "./task-text.ts";
+import { fromWorkflow } from "./workflows.ts";
 
 /** Commands that run one after another. */
 export interface Task {
@@ -16,8 +18,6 @@ export interface Task {
   lines: string[];
   isForCi?: boolean;
 }
-
-type Labelled = [label: string, lines: string[]];
 
 const TEST_TASKS = ["test", "tests", "check"];
 const RECIPE_FILES = ["Makefile", "justfile", "Justfile"];
@@ -73,9 +73,6 @@ function* ciTasks(folder: Folder, unknown: string): Generator<Task> {
       yield { name: `.github/workflows/${name}`, lines, isForCi: true };
 }
 
-/** Joins continued lines, and ends the others with a line feed alone. */
-const unfolded = (text: string): string => text.replace(/\\\r?\n/g, " ").replace(/\r\n?/g, "\n");
-
 /** A task is a line, a list of tasks, or a table with one under a key. PDM's `cmd` may be a list of words. */
 function textsIn(value: unknown): string[] {
   if (typeof value === "string") return unfolded(value).split("\n");
@@ -83,45 +80,6 @@ function textsIn(value: unknown): string[] {
   const { cmd, shell, sequence, composite } = Object(value);
   const line = Array.isArray(cmd) ? asCommand(cmd.map(String)) : cmd;
   return [line, shell, sequence, composite].flatMap((each) => (each ? textsIn(each) : []));
-}
-
-/** A line that starts with a dash may fail. */
-const withoutDash = (line: string): string => (/^-/.test(line) ? `${line.replace(/^-[\s@]*/, "")} || true` : line);
-
-/** The recipe of each wanted target, with those of the targets that it depends on. */
-function fromRecipes(folder: Folder, file: string, isWanted: (label: string) => boolean, unknown: string): Labelled[] {
-  const isMake = file === "Makefile";
-  // A conditional does not end a recipe.
-  const joined = `${unfolded(folder.text(file))}\n`.replace(/^(ifn?(def|eq)|else|endif)\b.*/gm, "");
-  const assigned = [...joined.matchAll(/^(export +)?(\w+) *([:?+]?)= *([^#\n]*)/gm)];
-  const values = new Map([["CURDIR", "$$ASSAY_ROOT"]]);
-  for (const [, , name = "", how, written = ""] of assigned) {
-    const earlier = values.get(name);
-    // A justfile has its values in quotes.
-    const value = written.trim().replace(/^(["'])([^"']*)\1$/, isMake ? "$&" : "$2");
-    const extended = how === "+" ? `${earlier ?? ""} ${value}` : value.replace(`$(${name})`, () => earlier ?? "");
-    // Of several plain assignments, the later ones are mostly for another system.
-    if (earlier === undefined || extended !== value) values.set(name, extended);
-  }
-  const hasIncludes = /^-?(include|import) /m.test(joined);
-  const lookUp = (name: string): string =>
-    values.get(name) ?? (/^python/i.test(name) ? "python" : hasIncludes ? unknown : "");
-  const expand = (line: string, depth = 3): string =>
-    line.replace(/(?<!\$)\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}/g, (_, make, just) =>
-      depth > 0 ? expand(lookUp(make ?? just), depth - 1) : "",
-    );
-  const targets = [...joined.matchAll(/^@?([\w./-]+)[^:=\n]*:(?!=)([^#\n]*).*\n((?:[ \t].*\n|#.*\n|\n)*)/gm)];
-  const recipeOf = (name: string, depth = 3): string[] => {
-    const rules = targets.filter((each) => each[1] === name);
-    const [needs, recipe] = [rules.map((each) => each[2]).join(" "), rules.map((each) => each[3]).join("")];
-    const before = depth > 0 ? (needs.match(/\S+/g) ?? []).flatMap((each) => recipeOf(each, depth - 1)) : [];
-    return [...before, ...recipe.split("\n").map((line) => withoutDash(line.replace(/^\s*@*/, "")))];
-  };
-  const exported = assigned.filter((each) => each[1]).map(([, , name, , value]) => `export ${name}=${value}; `);
-  const linesOf = (name: string): string[] =>
-    recipeOf(name).map((line) => expand(exported.join("") + line).replaceAll("$$", "$"));
-  const names = new Set(targets.map(([, name = ""]) => name));
-  return [...names].filter(isWanted).map((name) => [name, linesOf(name)]);
 }
 
 function fromTaskTables(
@@ -217,38 +175,3 @@ const fromNox = (text: string, unknown: string): Labelled[] =>
         ([, words = "", end]) => `${words.replace(/(["'])\s*,\s*/g, "$1 ")}${end ? "" : unknown}`,
       ),
     ]);
-
-/** The commands that the checkers' own actions run, by their inputs. */
-const ACTIONS: Record<string, ((inputs: Record<string, unknown>) => string) | undefined> = {
-  "astral-sh/ruff-action": ({ args = "check", src = "" }) => `ruff ${args} ${src}`,
-  "psf/black": ({ options = "", src = "." }) => `black ${options} ${src}`,
-  "jakebailey/pyright-action": ({ project, "verify-types": verified }) =>
-    `pyright ${project ? `-p ${project}` : ""} ${verified ? `--verifytypes ${verified}` : ""}`,
-};
-
-/** Each job is a task. `unknown` stands for an expression. A step in another folder runs another package's tests. */
-function fromWorkflow(text: string, unknown: string): string[][] {
-  const workflow = yamlKeys(text);
-  type Table = Record<string, unknown>;
-  const scriptOf = (step: Table, job: Table): string[] => {
-    const folder = [step, ...[job, workflow].map(({ defaults }) => Object(defaults).run)]
-      .map((each) => Object(each)["working-directory"])
-      .find(Boolean);
-    const written = step.run ?? ACTIONS[String(step.uses).replace(/@.*/s, "")]?.(Object(step.with));
-    if (typeof written !== "string" || (folder && !unknown)) return [];
-    const variables = { ...Object(workflow.env), ...Object(job.env), ...Object(step.env) };
-    const { DJANGO_SETTINGS_MODULE: settings } = variables;
-    const run = written.replace(/\$\{\{ *env\.(\w+) *\}\}|\$\{(\w+)\}|\$(\w+)/g, (text, ...names) =>
-      Object.hasOwn(variables, names.find(Boolean)) ? String(variables[names.find(Boolean)]) : text,
-    );
-    const mayFail = step["continue-on-error"] === true || job["continue-on-error"] === true;
-    const lines = [
-      folder && asCommand(["cd", String(folder)]),
-      typeof settings === "string" && `export DJANGO_SETTINGS_MODULE=${settings}`,
-      mayFail ? `{\n${run}\n} || true` : run,
-    ];
-    return [unfolded(lines.filter(Boolean).join("\n")).replace(/\$\{\{.*?\}\}/g, () => unknown)];
-  };
-  const jobs: Table[] = Object.values(Object(workflow.jobs)).map(Object);
-  return jobs.map((job) => [job.steps].flat().flatMap((step) => scriptOf(Object(step), job)));
-}
