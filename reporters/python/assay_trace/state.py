@@ -208,7 +208,8 @@ class State:
                 elif key not in self._restless and key not in changed:
                     objects += self._values[key].objects
                     likely.append(self._values[key])
-        self._groups[group] = _Watched(objects)
+        # Many names may reach one large table.
+        self._groups[group] = _Watched(list(dict(zip(map(id, objects), objects)).values()))
         likely.sort(key=len)
         within = takewhile(lambda each: each[1] <= _QUICK_EFFORT, zip(likely, accumulate(map(len, likely))))
         self._smallest[group] = _Watched([each for watched, _ in within for each in watched.objects])
