@@ -103,7 +103,7 @@ test.for([
     {
       "pytest.ini": "[pytest]\n",
       "src/shop.py": "print(20)\n",
-      "test_a.py": `import subprocess, sys\ndef test_child(): assert subprocess.check_output(${how}).strip() == b"20"\n`,
+      "test_a.py": `import ctypes.util, subprocess, sys\nctypes.util.find_library("c")\ndef test_child(): assert subprocess.check_output(${how}).strip() == b"20"\n`,
       ...OLD,
     },
     [],

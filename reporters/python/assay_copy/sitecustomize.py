@@ -28,6 +28,7 @@ _STARTS = {
     "os.spawn": (2, 3),
     "os.system": (0, 9),
 }
+_PROBES = ("ctypes.util", "platform", "uuid")
 _DROPS_VARIABLES = r"PYTHONPATH|\benv +(-i?|--ignore-environment) |python[\w.]* +(-\w+ +)*-[a-zA-Z]*[IE]"
 _ENVIRONMENTS = tuple(os.path.realpath(prefix) + os.sep for prefix in (sys.prefix, sys.base_prefix))
 
@@ -78,6 +79,14 @@ def _keeps_this_module(words: Any, given: Any) -> bool:
     return is_found and not re.search(_DROPS_VARIABLES, command)
 
 
+def _is_system_probe() -> bool:
+    """The standard library starts programs such as ldconfig with variables of its own, as trio's import makes it do."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__") in (__name__, "subprocess"):
+        frame = frame.f_back
+    return frame.f_globals.get("__name__") in _PROBES
+
+
 def _note_if_in_work_tree(path: str) -> None:
     if path.startswith(_TOP + os.sep) and "site-packages" not in path and _in_copy(path) != path:
         _note(path)
@@ -91,7 +100,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         for word in words if isinstance(words, (list, tuple)) else [words]:
             for path in re.findall(re.escape(_TOP + os.sep) + r"""[^\s"';]*""", _text(word)):
                 _note_if_in_work_tree(path)
-        if _IS_EDITABLE and not _keeps_this_module(words, variables):
+        if _IS_EDITABLE and not _keeps_this_module(words, variables) and not _is_system_probe():
             _note("")
 
 
