@@ -4,17 +4,17 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { isDynamicPattern } from "tinyglobby";
 import type { Folder } from "../project/folder.ts";
+import { flagName } from "../project/scripts/commands.ts";
 import type { Flag, Syntax } from "./checker.ts";
 
-export const nameOf = ([flag = ""]: Flag): string => flag.replace(/=.*/s, "");
-
-export const hasFlag = (flags: readonly Flag[], name: RegExp): boolean => flags.some((flag) => name.test(nameOf(flag)));
+export const hasFlag = (flags: readonly Flag[], name: RegExp): boolean =>
+  flags.some((flag) => name.test(flagName(flag)));
 
 export const without = (flags: readonly Flag[], name: RegExp): Flag[] =>
-  flags.filter((flag) => !name.test(nameOf(flag)));
+  flags.filter((flag) => !name.test(flagName(flag)));
 
 export const valuesOf = (flags: readonly Flag[], name: RegExp): string[] =>
-  flags.flatMap((flag) => (name.test(nameOf(flag)) ? (flag[1] ?? /=(.*)/s.exec(flag[0] ?? "")?.[1] ?? []) : []));
+  flags.flatMap((flag) => (name.test(flagName(flag)) ? (flag[1] ?? /=(.*)/s.exec(flag[0] ?? "")?.[1] ?? []) : []));
 
 /** A word after a flag that the syntax does not list is its value, unless it names files. */
 export function readArguments(

@@ -18,8 +18,6 @@ export function splitArguments(args: readonly string[], valuesOf: (flag: string)
   return split;
 }
 
-export const flagName = ([flag = ""]: readonly string[]): string => flag.replace(/=.*/s, "");
-
 /** A flag for each setting that is given. */
 export const flagsFor = (settings: Record<string, string | number | boolean | undefined>): string[] =>
   Object.entries(settings).flatMap(([name, value]) =>

@@ -6,7 +6,7 @@ import type { TestRun } from "../model/results.ts";
 import { some } from "../model/text.ts";
 import { editableFolders, editableInstalls } from "../project/installed-python.ts";
 import { findEnvironment } from "../project/python.ts";
-import { isFolder, isInside, moved, realPath } from "../system/files.ts";
+import { isInside, moved, realPath } from "../system/files.ts";
 import { isLinkedWorkTree, repositoryOf } from "../system/git.ts";
 import { WorkTreeChanges } from "../trees/changes.ts";
 import type { Base } from "./base.ts";
@@ -22,12 +22,12 @@ export async function changedWorkTrees(base: Base, name: string | undefined): Pr
   if (!base.commit || base.changed.some((path) => isOwnWork(path, top))) return undefined;
   const git = project.git(top, limits);
   const paths: string[] = [];
-  for (const tree of (await git.workTrees()).map(realPath).filter((each) => each !== top && isFolder(each))) {
+  for (const tree of (await git.workTrees()).map(realPath).filter((each) => each !== top && isLinkedWorkTree(each))) {
     const changed = await WorkTreeChanges.since(name, git.inRepository(tree))
       .then((changes) => changes.paths())
       .catch((error) => (error instanceof Refusal ? [] : Promise.reject(error)));
     const path = moved(project.root, top, tree);
-    if (isLinkedWorkTree(tree) && changed.some((each) => isOwnWork(each, tree)))
+    if (changed.some((each) => isOwnWork(each, tree)))
       paths.push(isInside(path, project.root) ? project.relative(path) : path);
   }
   if (paths.length === 0) return undefined;

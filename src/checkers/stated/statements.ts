@@ -5,9 +5,10 @@ import { resolve } from "node:path";
 import { isDynamicPattern } from "tinyglobby";
 import { cut } from "../../model/text.ts";
 import type { Folder } from "../../project/folder.ts";
+import { flagName } from "../../project/scripts/commands.ts";
 import { settingsIn } from "../../project/settings.ts";
 import type { CheckCommand, Checker } from "../checker.ts";
-import { nameOf, without } from "../flags.ts";
+import { without } from "../flags.ts";
 import { ownCommand } from "../own-command.ts";
 import { covers, reaches } from "../reach.ts";
 import { CHECKERS } from "../registry.ts";
@@ -55,7 +56,7 @@ function read(folder: Folder): Statements {
   const isLike = (each: Stated, { checker, flags, line }: Stated): boolean =>
     each.checker === checker &&
     !line.rank.endsWith("script") &&
-    flags.every((flag) => each.flags.some((own) => nameOf(own) === nameOf(flag)));
+    flags.every((flag) => each.flags.some((own) => flagName(own) === flagName(flag)));
   const isDone = (command: Stated): boolean =>
     replaced.includes(command.checker) ||
     chosen.some((each) => (command.line.isComputed ? isLike : covers)(each, command));

@@ -41,6 +41,8 @@ const WRAPPER = /^(node|tsx|ts-node|c8|nyc|dotenvx?|env-cmd|xvfb-run|xvfb-maybe)
 
 export const commandName = (word = ""): string => basename(word).replace(/\.([cm]?js|cmd|exe)$/, "");
 
+export const flagName = ([flag = ""]: readonly string[]): string => flag.replace(/=.*/s, "");
+
 export const commandText = ([first, ...rest]: readonly string[]): string => [commandName(first), ...rest].join(" ");
 
 export const isWrapper = (word: string | undefined): boolean => WRAPPER.test(commandName(word));

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import type { NodeTestEvent, NodeTestExtra } from "../../../protocol/node-test.ts";
 import { Refusal } from "../../model/refusal.ts";
-import { commandName } from "../../project/scripts/commands.ts";
+import { commandName, flagName } from "../../project/scripts/commands.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { namePattern } from "../filters.ts";
 import { nodeDecoder } from "../javascript/decoder.ts";
@@ -12,7 +12,7 @@ import { readProcessCoverage, underCoverage } from "../javascript/process-covera
 import type { Job } from "../job.ts";
 import { COMMON_OPTIONS } from "../options.ts";
 import type { Runner } from "../runner.ts";
-import { flagName, flagsFor, splitArguments } from "../split-arguments.ts";
+import { flagsFor, splitArguments } from "../split-arguments.ts";
 import { detect, findRunner } from "./detect.ts";
 import { FileEndings } from "./file-endings.ts";
 import { fileArguments } from "./files.ts";

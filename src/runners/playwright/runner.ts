@@ -3,6 +3,7 @@ import type { PlaywrightExtra } from "../../../protocol/playwright.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { escapeRegExp } from "../../model/text.ts";
 import { findPackage, type InstalledPackage } from "../../project/node-package.ts";
+import { flagName } from "../../project/scripts/commands.ts";
 import { realPath } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import type { Place } from "../../trees/tree.ts";
@@ -14,7 +15,7 @@ import { prepareScript, scriptFor } from "../javascript/prepared-script.ts";
 import type { Job } from "../job.ts";
 import { COMMON_OPTIONS } from "../options.ts";
 import type { Launch, Runner } from "../runner.ts";
-import { flagName, flagsFor, splitArguments } from "../split-arguments.ts";
+import { flagsFor, splitArguments } from "../split-arguments.ts";
 import { detect, findRunner, SCRIPTS } from "./detect.ts";
 
 const OLDEST = "1.45";
