@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Answer } from "../model/assertion-results.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { Requests } from "./client/requests.ts";
+import { asAnswer, type Requests } from "./client/requests.ts";
 import { withoutMark } from "./exact-integers.ts";
-import { type Answer, filesBefore, type Miss, missesIn } from "./expectations.ts";
+import { filesBefore, type Miss, missesIn } from "./expectations.ts";
 import type { Assertion, Expectations, SetupStep } from "./format/assertion.ts";
 import { goJson, parseJson, valueAt, withSortedKeys } from "./json-values.ts";
 import { isUpdateOf, logMisses, notificationMisses, progressMisses } from "./notifications.ts";
@@ -40,10 +41,11 @@ export async function runBlock(assertion: Assertion, requests: Requests, placeho
   const before = filesBefore(expect, placeholders);
   const subscribed = resources?.subscribe && placeholders.fill(resources.subscribe);
   if (subscribed) await requests.subscribe(subscribed);
-  const answer = await ask(assertion, requests, placeholders);
-  if (logging || listening || resources?.expect_notification !== undefined) await sleep(SETTLE_MS);
+  const answer = await ask(assertion, requests, placeholders).catch(asAnswer);
+  if (logging || listening || expect.no_fault || resources?.expect_notification !== undefined) await sleep(SETTLE_MS);
 
   async function* misses(): AsyncGenerator<Miss> {
+    if (expect.no_fault) yield* faultMisses(block?.tool, answer, requests);
     yield* missesIn(answer, expect, placeholders, before);
     yield* progressMisses(notifications, expect);
     if (logging) yield* logMisses(notifications, placeholders.fill(expect));
@@ -71,7 +73,7 @@ async function runSetupStep(step: SetupStep, requests: Requests, placeholders: P
   }
 }
 
-function ask(assertion: Assertion, requests: Requests, placeholders: Placeholders): Answer | Promise<Answer> {
+async function ask(assertion: Assertion, requests: Requests, placeholders: Placeholders): Promise<Answer> {
   const { assert_resources: resources, assert_prompts: prompts, assert_completion: completion } = assertion;
   const fill = (text = ""): string => placeholders.fillOrDrop(text);
   const { tool, args = {} } = toolBlockOf(assertion) ?? {};
@@ -88,6 +90,16 @@ function ask(assertion: Assertion, requests: Requests, placeholders: Placeholder
   return requests.complete(completion.ref.type, placeholders.fill(completion.ref.name), { name, value });
 }
 
+async function* faultMisses(tool: string | undefined, answer: Answer, requests: Requests): AsyncGenerator<Miss> {
+  const { faultInAnswer, faultInProcess } = await import("./probe/faults.ts");
+  const inProcess = faultInProcess(requests.session.localServer);
+  const definition = inProcess ? undefined : (await requests.listTools()).find(({ name }) => name === tool);
+  const fault = inProcess ?? faultInAnswer(answer, definition);
+  if (fault) yield { expected: "a result or a proper refusal", actual: fault.message };
+  // The refusal of a misspelt name would pass for a proper one.
+  else if (!definition) yield { expected: `the server to list the tool ${tool}` };
+}
+
 async function* schemaMisses(
   tool: string | undefined,
   { structured }: Answer,
@@ -96,10 +108,10 @@ async function* schemaMisses(
 ): AsyncGenerator<Miss> {
   const schema = (await requests.listTools()).find(({ name }) => name === tool)?.outputSchema;
   if (!schema) return yield { expected: `${tool} to declare an output schema` };
-  const { AjvJsonSchemaValidator } = await import("@modelcontextprotocol/client/validators/ajv");
-  const { valid, errorMessage } = new AjvJsonSchemaValidator().getValidator({ ...schema })(structured);
-  if (valid === wanted) return;
+  const { validatorOf } = await import("./validator.ts");
+  const misfit = validatorOf(schema)(structured);
+  if (!misfit === wanted) return;
   const actual =
-    structured === undefined ? "no structuredContent" : `${errorMessage ?? "a fit"}, in ${JSON.stringify(structured)}`;
+    structured === undefined ? "no structuredContent" : `${misfit ?? "a fit"}, in ${JSON.stringify(structured)}`;
   yield { expected: `structuredContent that ${wanted ? "fits" : "does not fit"} the output schema`, actual };
 }

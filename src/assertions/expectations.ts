@@ -1,17 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import type { Answer } from "../model/assertion-results.ts";
 import { messageOf } from "../model/refusal.ts";
 import { attempt } from "../system/files.ts";
 import type { Expectations } from "./format/assertion.ts";
 import { documentIn, isRecord, parseJson, printed, printsAlike, valueAt } from "./json-values.ts";
 import type { Placeholders } from "./placeholders.ts";
-
-/** What a block got from the server. */
-export interface Answer {
-  text: string;
-  isError: boolean;
-  structured?: unknown;
-}
 
 /** An expectation that does not hold. `actual` is shown after it, once secrets are out and it has been cut short. */
 export interface Miss {
@@ -42,6 +36,7 @@ export async function* missesIn(
   };
   const inText = (expected: string): Miss => ({ expected, actual: text });
 
+  yield* protocolErrorMisses(answer, expect);
   // With nothing else to check, an error would pass unseen.
   const notError =
     expect.not_error ??
@@ -83,6 +78,21 @@ export async function* missesIn(
       actual: quoted(actual) ?? `nothing there, in ${quoted(answer.structured) ?? "a result with none"}`,
     };
   }
+}
+
+export const expectsProtocolError = ({ protocol_error, error_code }: Expectations = {}): boolean =>
+  protocol_error ?? error_code !== undefined;
+
+function* protocolErrorMisses({ errorCode, text, isError }: Answer, expect: Expectations): Generator<Miss> {
+  const { error_code: wanted, no_fault, protocol_error } = expect;
+  const expected = wanted === undefined ? "a JSON-RPC error" : `JSON-RPC error ${wanted}`;
+  const actual = `JSON-RPC error ${errorCode}: ${text}`;
+  if (!expectsProtocolError(expect)) {
+    // To `no_fault`, a refusal of either kind is proper.
+    const isAllowed = no_fault && protocol_error === undefined;
+    if (errorCode !== undefined && !isAllowed) yield { expected: "a result", actual };
+  } else if (errorCode === undefined) yield { expected, actual: `a result${isError ? " with isError" : ""}: ${text}` };
+  else if (errorCode !== (wanted ?? errorCode)) yield { expected, actual };
 }
 
 async function* regexMisses(text: string, patterns: readonly string[], fixture?: string): AsyncGenerator<Miss> {

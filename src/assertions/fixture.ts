@@ -1,8 +1,23 @@
-import { cpSync, lstatSync } from "node:fs";
+import { cpSync, type Dirent, lstatSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import { entriesOf, realPath } from "../system/files.ts";
 import { makeScratch, removeScratchSync } from "../system/scratch.ts";
+
+/** The first file of a fixture, the nearest to its top, as an argument names it. */
+export function fileInFixture(fixture: string | undefined): string | undefined {
+  if (!fixture) return undefined;
+  const folders = [""];
+  for (const folder of folders) {
+    const entries = entriesOf(join(fixture, folder)).filter(({ name }) => !name.startsWith("."));
+    const names = (isWanted: (entry: Dirent) => boolean): string[] =>
+      entries.flatMap((entry) => (isWanted(entry) ? `${folder}/${entry.name}` : [])).sort();
+    const [file] = names((entry) => entry.isFile());
+    if (file) return `{{fixture}}${file}`;
+    folders.push(...names((entry) => entry.isDirectory()));
+  }
+  return "{{fixture}}/TODO";
+}
 
 /** A private copy of a fixture, under the same name, without its symbolic links. */
 export class FixtureCopy {

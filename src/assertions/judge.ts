@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Judged } from "../model/assertion-results.ts";
 import { messageOf } from "../model/refusal.ts";
-import { asLines, head, type Part, plain, tail } from "../model/text.ts";
+import { asLines, head, type Part, plain } from "../model/text.ts";
 import type { Env } from "../system/environment.ts";
 import { runBlock, type Verdict } from "./blocks.ts";
 import { redactor, withOverride } from "./client/server-settings.ts";
@@ -19,8 +19,6 @@ export interface SuiteOptions {
   timeoutMs: number;
   signal: AbortSignal;
   env: Env;
-  /** Run skipped assertions too. */
-  ignoreSkips?: boolean;
 }
 
 const EXCERPT = { characters: 1000, lines: 20 };
@@ -51,26 +49,19 @@ export async function judge(
   });
   if (!assertion) return result("FAIL", fault);
   const needed = assertion.skip_unless_env;
-  if (!options.ignoreSkips && assertion.skip) return result("SKIP");
-  if (!options.ignoreSkips && needed && !options.env[needed])
-    return result("SKIP", `skipped: env var ${needed} not set`);
+  if (assertion.skip) return result("SKIP");
+  if (needed && !options.env[needed]) return result("SKIP", `skipped: env var ${needed} not set`);
 
   const redact = redactor(assertion.server, options.env);
-  // The fixture's copy is deleted before anyone reads the report, so its paths become the original's.
-  const asOriginal = (text: string): string =>
-    bench.fixturePath && options.fixture
-      ? text.replaceAll(bench.fixturePath, () => resolve(options.fixture ?? ""))
-      : text;
+  const asOriginal = (text: string): string => bench.withPlaceholder(text, resolve(options.fixture ?? ""));
   const tidy = (text: string): string => head(plain(redact(asOriginal(text))), EXCERPT);
-  const failure = (lines: Part[]): string => {
-    const stderr = tail(plain(redact(bench.errorOutput)).trim(), { characters: 500, lines: 6 });
-    return asLines([...lines, stderr && `server stderr: ${stderr}`]);
-  };
+  const failure = (lines: Part[]): string => asLines([...lines, ...bench.outputLines(redact)]);
   try {
     const { miss, answer } = await verdictOn(assertion, bench, options);
-    const reported = answer && { text: asOriginal(answer.text), isError: answer.isError };
+    const reported = answer && { ...answer, fixture: bench.fixturePath };
     if (!miss) return result("PASS", undefined, reported);
-    const serverError = answer?.isError && miss.actual !== answer.text && `the server's error: ${tidy(answer.text)}`;
+    const serverError =
+      answer?.isError && !miss.actual?.includes(answer.text) && `the server's error: ${tidy(answer.text)}`;
     const actual = miss.actual !== undefined && `got: ${tidy(miss.actual) || "nothing"}`;
     return result("FAIL", failure([`expected ${tidy(miss.expected)}`, actual, serverError]), reported);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { Refusal } from "../model/refusal.ts";
-import { isRecord } from "./json-values.ts";
+import { withStrings } from "./json-values.ts";
 
 const FIXTURE = "{{fixture}}";
 
@@ -17,12 +17,9 @@ export class Placeholders {
 
   /** In every string of a value, at any depth. */
   fill<Value>(value: Value): Value {
-    if (typeof value === "string")
-      return value.replace(/\{\{([^{}]+)\}\}/g, (whole, name: string) => this.values.get(name) ?? whole) as Value;
-    if (Array.isArray(value)) return value.map((each) => this.fill(each)) as Value;
-    return isRecord(value)
-      ? (Object.fromEntries(Object.entries(value).map(([key, each]) => [key, this.fill(each)])) as Value)
-      : value;
+    return withStrings(value, (text) =>
+      text.replace(/\{\{([^{}]+)\}\}/g, (whole, name: string) => this.values.get(name) ?? whole),
+    );
   }
 
   /** For the places where `{{fixture}}` becomes empty when there is none. */

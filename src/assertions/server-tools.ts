@@ -1,23 +1,46 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { messageOf, Refusal } from "../model/refusal.ts";
-import { plain, tail } from "../model/text.ts";
+import { asLines, cut } from "../model/text.ts";
 import { redactor } from "./client/server-settings.ts";
 import type { Server } from "./format/assertion.ts";
 import type { SuiteOptions } from "./judge.ts";
 import type { Case } from "./suite.ts";
 import { Workbench } from "./workbench.ts";
 
-export async function toolsOf(server: Server, { fixture, timeoutMs, signal, env }: SuiteOptions): Promise<Tool[]> {
-  const bench = new Workbench(server, fixture, env);
+export interface Listing {
+  /** The name that the server announces. */
+  name?: string;
+  tools: Tool[];
+  /** The protocol revision that was agreed. */
+  protocol?: string;
+}
+
+/** Refuses a server that does not start or list its tools, with what it printed. */
+export async function listOn(
+  bench: Workbench,
+  server: Server,
+  { timeoutMs, signal, env }: Pick<SuiteOptions, "timeoutMs" | "signal" | "env">,
+): Promise<Listing> {
   try {
-    return await bench.use(timeoutMs, signal, (requests) => requests.listTools());
+    return await bench.use(timeoutMs, signal, async (requests) => {
+      const { client } = requests.session;
+      const tools = await requests.listTools();
+      return { name: client.getServerVersion()?.name, tools, protocol: client.getNegotiatedProtocolVersion() };
+    });
   } catch (error) {
-    const said = plain(redactor(server, env)(`${bench.errorOutput.trim()}\n${messageOf(error)}`)).trim();
-    throw new Refusal(tail(said, { characters: 1000, lines: 10 }));
-  } finally {
-    await bench.close();
+    const redact = redactor(server, env);
+    throw new Refusal(asLines([cut(redact(messageOf(error)), 1000), ...bench.outputLines(redact)]));
   }
 }
+
+export async function toolsOf(server: Server, options: SuiteOptions): Promise<Tool[]> {
+  const bench = new Workbench(server, options.fixture, options.env);
+  return (await listOn(bench, server, options).finally(() => bench.close())).tools;
+}
+
+/** The size of definitions in a model's context, at four bytes of JSON to a token. */
+export const estimatedTokens = (definitions: Tool | readonly Tool[]): number =>
+  Math.ceil(Buffer.byteLength(JSON.stringify(definitions)) / 4);
 
 export interface ToolCoverage {
   total: number;
@@ -28,7 +51,8 @@ export interface ToolCoverage {
 }
 
 export function toolCoverage(tools: readonly Tool[], cases: readonly Case[]): ToolCoverage {
-  const called = cases.map(({ assertion }) => (assertion?.assert ?? assertion?.assert_sampling)?.tool);
+  const active = cases.filter(({ assertion }) => !assertion?.skip);
+  const called = active.map(({ assertion }) => (assertion?.assert ?? assertion?.assert_sampling)?.tool);
   const counted = tools
     .map(({ name }) => name)
     .sort()

@@ -3,12 +3,14 @@ import { join } from "node:path";
 import type { Tool } from "@modelcontextprotocol/client";
 import { stringify } from "yaml";
 import { writeText } from "../system/writing.ts";
-import type { Server } from "./format/assertion.ts";
-import { isRecord } from "./json-values.ts";
+import { type Consent, mayCall } from "./consent.ts";
+import { fileInFixture } from "./fixture.ts";
+import type { Assertion, Server } from "./format/assertion.ts";
+import { sampleArguments } from "./inputs/sample.ts";
 
 export interface StubOptions {
   overwrite?: boolean;
-  includeWrites?: boolean;
+  consent: Consent;
   fixture?: string;
 }
 
@@ -33,7 +35,7 @@ assert:
 export const headerVariable = (header: string): string => header.toUpperCase().replace(/\W/g, "_");
 
 /** Returns whether it wrote. */
-function writeUnlessThere(path: string, text: string, overwrite = false): boolean {
+export function writeUnlessThere(path: string, text: string, overwrite = false): boolean {
   if (existsSync(path) && !overwrite) return false;
   writeText(path, text);
   return true;
@@ -47,52 +49,49 @@ export function writeTemplate(folder: string): { file: string; written: boolean 
   return Object.entries(files).map(([file, text]) => ({ file, written: writeUnlessThere(file, text) }));
 }
 
-/** One `not_error` assertion for each tool. Those that may write are marked `skip`. */
+/** The server chooses a tool's name, which must not lead out of the folder, or to a file that is `taken`. */
+export function stemFor(name: string, taken: Set<string>): string {
+  let stem = name.replace(/[^\w-]/g, "_").slice(0, 100);
+  while (taken.has(stem.toLowerCase())) stem += "_";
+  taken.add(stem.toLowerCase());
+  return stem;
+}
+
+/** An assertion as a file, without its headers' values. */
+export function assertionText({ name, server, ...rest }: Assertion): string {
+  const headers = server?.headers && Object.fromEntries(Object.entries(server.headers).map(withoutSecret));
+  return stringify(
+    { name, server: server && { ...server, headers }, ...rest },
+    { version: "1.1", aliasDuplicateObjects: false },
+  );
+}
+
+/** One assertion for each tool. Those that may write are marked `skip`. */
 export function writeStubs(
   tools: readonly Tool[],
   server: Server,
   folder: string,
-  options: StubOptions,
-): { file: string; written: boolean; skip: boolean }[] {
+  { overwrite, consent, fixture }: StubOptions,
+): { tool: string; file: string; written: boolean; skip: boolean }[] {
   const taken = new Set<string>();
-  const headers = server.headers && Object.fromEntries(Object.entries(server.headers).map(withoutSecret));
-  return tools.map(({ name, inputSchema, annotations }) => {
-    // The server chooses the tool's name, which must not lead out of the folder.
-    let stem = name.replace(/[^\w-]/g, "_").slice(0, 100);
-    while (taken.has(stem.toLowerCase())) stem += "_";
-    taken.add(stem.toLowerCase());
-    const skip =
-      !options.includeWrites && (annotations?.destructiveHint === true || annotations?.readOnlyHint === false);
-    const stub = {
+  const fixtureFile = fileInFixture(fixture);
+  return tools.map((tool) => {
+    const { name, outputSchema } = tool;
+    const skip = !mayCall(name, tools, consent);
+    const expect = { not_error: true, matches_output_schema: outputSchema && true };
+    const stub = assertionText({
       name: `${name} returns expected result`,
-      server: { ...server, headers },
-      assert: { tool: name, args: sampleOf(inputSchema, "", options), expect: { not_error: true } },
+      server,
+      assert: { tool: name, args: sampleArguments(tool, fixtureFile), expect },
       timeout: "30s",
       skip: skip || undefined,
-    };
-    const file = join(folder, `${stem}.yaml`);
-    return { file, skip, written: writeUnlessThere(file, stringify(stub, { version: "1.1" }), options.overwrite) };
+    });
+    const file = join(folder, `${stemFor(name, taken)}.yaml`);
+    return { tool: name, file, skip, written: writeUnlessThere(file, stub, overwrite) };
   });
 }
 
 /** A header's value may be a secret, so a stub names a variable in its place. */
 function withoutSecret([name, value]: [string, string]): [string, string] {
   return [name, /^(\w+ )?\$(\w+|\{\w+\})$/.test(value) ? value : `$${headerVariable(name)}`];
-}
-
-function sampleOf(schema: unknown, name: string, options: StubOptions): unknown {
-  if (!isRecord(schema)) return null;
-  const suggested = schema.default ?? (Array.isArray(schema.enum) ? schema.enum[0] : undefined);
-  if (suggested !== undefined) return suggested;
-  const { type, required, properties } = schema;
-  if (type === "object" || !name) {
-    const names: string[] = Array.isArray(required) ? required : [];
-    return Object.fromEntries(
-      names.map((key) => [key, sampleOf((isRecord(properties) && properties[key]) || {}, key, options)]),
-    );
-  }
-  if (type === "array") return [];
-  if (type === "boolean") return false;
-  if (type === "number" || type === "integer") return schema.minimum ?? 1;
-  return options.fixture && /path|file|dir/i.test(name) ? "{{fixture}}/TODO" : `TODO_${name.toUpperCase()}`;
 }

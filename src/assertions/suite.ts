@@ -59,5 +59,13 @@ function readSource(file: string): string {
   }
 }
 
+/** Those whose name or file name holds `text`, in any case. A file that cannot be read may be one of them, and stays. */
+export function filterCases(cases: readonly Case[], text = ""): Case[] {
+  const holds = (name: string): boolean => name.toLowerCase().includes(text.toLowerCase());
+  const kept = cases.filter(({ name, file, fault }) => fault || holds(name) || holds(basename(file)));
+  if (kept.length === 0) throw new Refusal(`no assertion has "${text}" in its name or its file's name`);
+  return kept;
+}
+
 /** What a test framework calls a case: its name, or its file's stem. */
 export const testName = ({ title, file }: Case): string => title ?? basename(file).replace(YAML_FILE, "");

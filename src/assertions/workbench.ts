@@ -1,12 +1,18 @@
 import { resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RequestOptions } from "@modelcontextprotocol/client";
 import { messageOf } from "../model/refusal.ts";
+import type { Part } from "../model/text.ts";
 import type { Env } from "../system/environment.ts";
 import { Requests } from "./client/requests.ts";
+import { stderrLine, strayLine } from "./client/server-output.ts";
 import { Session } from "./client/session.ts";
+import type { SupervisedStdio } from "./client/stdio-transport.ts";
 import { FixtureCopy } from "./fixture.ts";
 import type { Server } from "./format/assertion.ts";
 import { Placeholders } from "./placeholders.ts";
+
+export class TimedOut extends Error {}
 
 /** A server and its copy of the fixture, for one assertion or, under reuse, for several in turn. */
 export class Workbench {
@@ -32,7 +38,7 @@ export class Workbench {
     work: (requests: Requests, placeholders: Placeholders) => Promise<T>,
   ): Promise<T> {
     const limit = new AbortController();
-    const expire = (): void => limit.abort(new Error(`timed out after ${milliseconds / 1000} s`));
+    const expire = (): void => limit.abort(new TimedOut(`timed out after ${milliseconds / 1000} s`));
     const timer = setTimeout(expire, milliseconds);
     if (milliseconds === 0) expire();
     const options = { signal: AbortSignal.any([signal, limit.signal]), timeout: 2 ** 31 - 1 };
@@ -51,14 +57,31 @@ export class Workbench {
       const { cause } = Object(error);
       const reason =
         messageOf(options.signal.aborted ? options.signal.reason : error) + (cause ? `: ${messageOf(cause)}` : "");
-      throw new Error(this.session?.localServer?.ending ?? reason);
+      const ending = this.localServer?.ending;
+      throw !ending && limit.signal.aborted ? new TimedOut(reason) : new Error(ending ?? reason, { cause: error });
     } finally {
       clearTimeout(timer);
     }
   }
 
-  get errorOutput(): string {
-    return this.session?.localServer?.stderr ?? "";
+  /** Absent before the first use, and for a server that is reached over HTTP. */
+  get localServer(): SupervisedStdio | undefined {
+    return this.session?.localServer;
+  }
+
+  /** What the server has written besides its messages since this use began, as lines for a failure's report. */
+  outputLines(redact: (text: string) => string): Part[] {
+    return [strayLine(this.localServer, redact), stderrLine(this.localServer, redact)];
+  }
+
+  /** Whether the next use finds its server running. What one use wrote to the fixture must not reach the next. */
+  get isReady(): boolean {
+    return this.session !== undefined && !this.localServer?.ending && this.copy?.state === this.stateAtStart;
+  }
+
+  /** The fixture's copy is deleted before anyone reads a report, so its path gives way to `{{fixture}}` or another. */
+  withPlaceholder(text: string, name = "{{fixture}}"): string {
+    return this.fixturePath ? text.replaceAll(this.fixturePath, () => name) : text;
   }
 
   async close(): Promise<void> {
@@ -69,9 +92,13 @@ export class Workbench {
   }
 
   private async prepare(options: RequestOptions): Promise<Session> {
-    // What one assertion wrote must not reach the next.
-    if (this.session?.localServer?.ending || this.copy?.state !== this.stateAtStart) await this.close();
-    if (this.session) return this.session;
+    if (!this.isReady) await this.close();
+    if (this.session) {
+      // The last use's error output has its own pipe, and may still be waiting there.
+      await nextTurn();
+      this.localServer?.forgetOutput();
+      return this.session;
+    }
     if (this.fixture && !this.server.docker) this.copy = new FixtureCopy(this.fixture);
     const session = new Session(this.server, new Placeholders(this.fixturePath), this.env);
     this.session = session;

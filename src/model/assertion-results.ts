@@ -11,10 +11,21 @@ export interface AssertionResult {
   trial: number;
 }
 
+/** What a request got from the server. */
+export interface Answer {
+  text: string;
+  isError: boolean;
+  structured?: unknown;
+  /** The content that is not text, such as images. */
+  media?: unknown[];
+  /** Set if this is a JSON-RPC error, whose message is the text. */
+  errorCode?: number;
+}
+
 export interface Judged extends AssertionResult {
   file: string;
-  /** What the server answered, if it got that far. */
-  answer?: { text: string; isError: boolean };
+  /** What the server answered, if it got that far, and the path that `{{fixture}}` stood for. */
+  answer?: Answer & { fixture?: string };
 }
 
 export const publicResult = ({ file, answer, ...result }: Judged): AssertionResult => result;

@@ -43,8 +43,10 @@ test("env and headers arrive, and never appear in a report", async () => {
   });
   project.env.KEY = "hunter22";
   expect(await outcomes(project)).toEqual({
-    "dies.yaml": "FAIL the server ended (exit 3)\nserver stderr: starting \nout of stock, key ***",
-    "env.yaml": 'FAIL expected exactly "other"\ngot: *** \nserver stderr: starting',
+    "dies.yaml":
+      "FAIL the server ended (exit 3)\nstray text on stdout: Welcome to the shop\nserver stderr: starting\nout of stock, key ***",
+    "env.yaml":
+      'FAIL expected exactly "other"\ngot: *** \nstray text on stdout: Welcome to the shop\nserver stderr: starting',
     "header.yaml": 'FAIL expected exactly "other"\ngot: undefined ***',
   });
 });

@@ -9,16 +9,18 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 const text = (value) => ({ content: [{ type: "text", text: String(value) }] });
 const ANY = { type: "object" };
 const PRICE = { type: "object", properties: { price: { type: "number" } }, required: ["price"] };
+const READS = { readOnlyHint: true };
 let calls = 0;
 let header = "";
 
 const TOOLS = {
   echo: {
+    annotations: READS,
     inputSchema: { ...ANY, properties: { say: { type: "string" } }, required: ["say"] },
     run: ({ say }) => text(say),
   },
   price: { outputSchema: PRICE, run: ({ price }) => ({ ...text("priced"), structuredContent: { price } }) },
-  count: { run: () => text(++calls) },
+  count: { annotations: READS, run: () => text(++calls) },
   secrets: { run: () => text(`${process.env.SHOP_KEY} ${header.replace("Bearer ", "")}`) },
   "../write": { annotations: { readOnlyHint: false }, run: ({ path }) => text(writeFileSync(path, "written")) },
   die: {

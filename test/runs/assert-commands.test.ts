@@ -60,7 +60,7 @@ test("snapshots are compared, and survive a server that does not start", async (
   expect((await assay(project, "snapshot")).code).toBe(1);
   expect((await assay(project, "snapshot", "--update")).code).toBe(0);
   const saved = project.read("evals/.snapshots.json");
-  expect(JSON.parse(saved).snapshots).toEqual([
+  expect(JSON.parse(saved).snapshots).toMatchObject([
     { name: "a.yaml", tool: "echo", text: "hi", is_error: false, checksum: "8f434346648f6b96" },
   ]);
   expect((await assay(project, "snapshot")).code).toBe(0);
@@ -76,20 +76,21 @@ test("snapshots are compared, and survive a server that does not start", async (
   expect(project.read("evals/.snapshots.json")).toBe("<<<<<<< ours");
 });
 
-test("generate and init write stubs that load, and coverage counts them", async () => {
+test("generate and init write stubs that load, and coverage counts those that are not skipped", async () => {
   const project = suiteOf({ "echo.yaml": echo("mine") });
   await assay(project, "generate", "--server", SERVER, "--output", "evals");
   expect(project.read("evals/echo.yaml")).toBe(echo("mine"));
   expect(await outcomes(project, "--server", SERVER, "--reuse-server")).toMatchObject({
     "count returns expected result": "PASS",
+    "secrets returns expected result": "SKIP",
     "../write returns expected result": "SKIP",
   });
   await assay(project, "coverage", "--server", SERVER, "--coverage-json", "c.json");
   expect(JSON.parse(project.read("c.json"))).toMatchObject({
     total: 8,
-    covered: 8,
-    percentage: 100,
-    uncovered_tools: [],
+    covered: 2,
+    percentage: 25,
+    uncovered_tools: ["../write", "die", "hang", "price", "restock", "secrets"],
   });
   expect((await assay(project, "init", "plain")).code).toBe(0);
   expect(readdirSync(project.path("plain"))).toEqual(["fixtures", "read_file.yaml"]);
@@ -103,7 +104,9 @@ test.for([
   [["run", "--suite", "evals", "--timeout", "30"], 2, "unit"],
   [["run", "--sweet", "evals"], 2, "unknown flag"],
   [["run", "--suite", "evals", "--fix"], 1, "not offered"],
-  [["fuzz"], 1, "does not offer fuzz"],
+  [["matrix"], 1, "does not offer matrix"],
+  [["run", "--suite", "evals", "--filter", "zebra"], 1, 'no assertion has "zebra"'],
+  [["run", "--suite", "evals", "--filter", "a", "--save-baseline", "b.json"], 2, "would drop"],
 ] as const)("refuses %j", async ([args, code, message]) => {
   const refused = await runCli(suiteOf({ "a.yaml": traced("a", "a") }), "assert", ...args);
   expect(refused).toEqual({ code, stdout: "", stderr: expect.stringContaining(message) });

@@ -1,5 +1,5 @@
-import type { LoggingLevel, RequestOptions, Tool } from "@modelcontextprotocol/client";
-import type { Answer } from "../expectations.ts";
+import { type LoggingLevel, ProtocolError, type RequestOptions, type Tool } from "@modelcontextprotocol/client";
+import type { Answer } from "../../model/assertion-results.ts";
 import { goJson } from "../json-values.ts";
 import type { Session } from "./session.ts";
 
@@ -10,10 +10,18 @@ const answerOf = (text: string): Answer => ({ text, isError: false });
 const orAbsent = <Value>(value: Value): Value | undefined =>
   Array.isArray(value) && value.length === 0 ? undefined : value || undefined;
 
+/** For `catch`: makes an answer of the server's JSON-RPC error, and passes any other failure on. */
+export function asAnswer(error: unknown): Answer {
+  if (!(error instanceof ProtocolError)) throw error;
+  return { text: error.message, isError: true, errorCode: error.code };
+}
+
 /** The requests of an assertion, each with its result as the text that expectations see. */
 export class Requests {
   /** Whether tool calls ask for progress notifications. */
   wantsProgress = false;
+  /** On the clock of `performance.now()`. */
+  lastProgressAt?: number;
   private logLevel?: LoggingLevel;
   private readonly subscriptions = new Map<string, { close(): Promise<void> }>();
 
@@ -25,10 +33,14 @@ export class Requests {
   /** Not `callTool`, which would hold the result to an output schema whether or not the assertion asks for that. */
   async callTool(name: string, args: Record<string, unknown>): Promise<Answer> {
     const params = { name, arguments: args, ...(this.logLevel && { _meta: { [LOG_LEVEL_KEY]: this.logLevel } }) };
-    const options = this.wantsProgress ? { ...this.options, onprogress: () => {} } : this.options;
+    const onprogress = (): void => {
+      this.lastProgressAt = performance.now();
+    };
+    const options = this.wantsProgress ? { ...this.options, onprogress } : this.options;
     const result = await this.session.client.request({ method: "tools/call", params }, options);
     const text = (result.content ?? []).flatMap((item) => (item.type === "text" ? item.text : [])).join("\n");
-    return { text, isError: result.isError === true, structured: result.structuredContent };
+    const media = (result.content ?? []).filter((item) => item.type !== "text");
+    return { text, isError: result.isError === true, structured: result.structuredContent, media };
   }
 
   async listTools(): Promise<Tool[]> {

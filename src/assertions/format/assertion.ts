@@ -29,6 +29,8 @@ const pathValues = checked(values, (map) => badPath(Object.keys(map)));
 const ON_TEXT = {
   not_error: boolean,
   is_error: boolean,
+  protocol_error: boolean,
+  error_code: integer,
   not_empty: boolean,
   equals: text,
   contains: texts,
@@ -45,7 +47,13 @@ const ON_TEXT = {
   in_order: texts,
   file_unchanged: texts,
 };
-const ON_TOOL = { ...ON_TEXT, min_progress: integer, structured: pathValues, matches_output_schema: boolean };
+const ON_TOOL = {
+  ...ON_TEXT,
+  min_progress: integer,
+  structured: pathValues,
+  matches_output_schema: boolean,
+  no_fault: checked(boolean, (value) => !value && "can only be true"),
+};
 const ON_LOGS = { min_messages: integer, contains_level: texts, contains_data: texts };
 const ON_NOTIFICATIONS = {
   min_count: integer,
@@ -56,10 +64,17 @@ const ON_NOTIFICATIONS = {
   not_contains_data: texts,
 };
 
-const onText = object(IN_EXPECT, ON_TEXT);
-const onTool = object("under the expect of a tool call", ON_TOOL);
-const onLogs = object("under the expect of assert_logging", { ...ON_TOOL, ...ON_LOGS });
-const onNotifications = object("under the expect of assert_notifications", { ...ON_TOOL, ...ON_NOTIFICATIONS });
+const expectations = <All extends typeof ON_TEXT>(location: string, fields: All) =>
+  checked(
+    object(location, fields),
+    ({ protocol_error, error_code }) =>
+      protocol_error === false && error_code !== undefined && "cannot have both error_code and protocol_error: false",
+  );
+
+const onText = expectations(IN_EXPECT, ON_TEXT);
+const onTool = expectations("under the expect of a tool call", ON_TOOL);
+const onLogs = expectations("under the expect of assert_logging", { ...ON_TOOL, ...ON_LOGS });
+const onNotifications = expectations("under the expect of assert_notifications", { ...ON_TOOL, ...ON_NOTIFICATIONS });
 
 const CALL = { tool: text, args: values };
 const IN_BLOCK = "under a block such as assert";
@@ -163,6 +178,10 @@ const file = object("at the top level", {
   timeout: checked(text, (given) => parseDuration(given) === undefined && NEEDS_UNIT),
   server,
   setup: listOf(setupStep),
+  snapshot: object("under snapshot", {
+    mask: checked(texts, (paths) => badPath(paths.map((path) => path.replaceAll("[*]", "[0]")))),
+    mask_regex: texts,
+  }),
   trace: listOf(object("under a trace entry", CALL, "tool")),
   audit_log: text,
   ...BLOCKS,

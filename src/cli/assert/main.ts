@@ -1,11 +1,10 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { assertionShape } from "../../assertions/format/assertion.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
-import { plain } from "../../model/text.ts";
 import { shutdownSignal } from "../../system/shutdown.ts";
-import { coverage, generate, init, snapshot } from "./authoring.ts";
 import { engine } from "./engine.ts";
 import { BadFlag, Flags } from "./flags.ts";
+import { printError } from "./output.ts";
 import { report } from "./report.ts";
 import { ci, run } from "./run.ts";
 
@@ -13,32 +12,50 @@ interface Subcommand {
   /** Absent for those that only Assay's own parts call. */
   about?: string;
   flags: string;
+  /** Flags that it refuses by name. */
+  refuses?: string[];
   act(flags: Flags, signal: AbortSignal): Promise<void> | void;
 }
 
-const SUITE = "suite fixture server docker timeout jobs";
-const REPORTS = "junit markdown badge baseline save-baseline reuse-server fix";
-const NOT_OFFERED = ["audit", "fuzz", "lint", "watch", "matrix", "intercept"];
+const SUITE = "suite filter fixture server docker timeout jobs";
+const REPORTS = "junit markdown badge baseline save-baseline reuse-server";
+const SERVER = "server transport headers fixture timeout";
+const CONSENT = "include-writes include-tools";
+
+/** Loads a command's code only when it runs, so that `run` starts quickly. */
+const lazy =
+  <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Subcommand["act"]>>, name: Name): Subcommand["act"] =>
+  async (flags, signal) =>
+    (await load())[name](flags, signal);
 
 const SUBCOMMANDS: Record<string, Subcommand> = {
-  run: { about: "Run a suite", flags: `${SUITE} trials json ${REPORTS}`, act: run },
+  run: { about: "Run a suite", flags: `${SUITE} trials json ${REPORTS}`, refuses: ["fix"], act: run },
   ci: {
     about: "Run a suite against a threshold or a baseline",
     flags: `${SUITE} threshold fail-on-regression ${REPORTS}`,
+    refuses: ["fix"],
     act: ci,
   },
-  snapshot: { about: "Compare answers with stored ones", flags: `${SUITE} update`, act: snapshot },
+  snapshot: {
+    about: "Compare answers with stored ones",
+    flags: `${SUITE} update ${CONSENT}`,
+    act: lazy(() => import("./snapshot.ts"), "snapshot"),
+  },
   coverage: {
     about: "List the tools that have no assertion",
     flags: "suite server fixture timeout coverage-json",
-    act: coverage,
+    act: lazy(() => import("./authoring.ts"), "coverage"),
   },
   generate: {
     about: "Write a stub for each tool",
-    flags: "server output fixture timeout overwrite include-writes transport headers",
-    act: generate,
+    flags: `${SERVER} output overwrite ${CONSENT}`,
+    act: lazy(() => import("./authoring.ts"), "generate"),
   },
-  init: { about: "Start a suite in a folder (default: evals)", flags: "server fixture timeout", act: init },
+  init: {
+    about: "Start a suite in a folder (default: evals)",
+    flags: `${SERVER} ${CONSENT}`,
+    act: lazy(() => import("./authoring.ts"), "init"),
+  },
   schema: { about: "Print the JSON Schema of an assertion file", flags: "", act: printSchema },
   version: { flags: "", act: () => console.log(`assay ${manifest.version}`) },
   engine: { flags: "fixture server timeout", act: engine },
@@ -70,17 +87,18 @@ export async function main([name = "", ...args]: string[]): Promise<void> {
   process.stdout.on("error", () => {});
   try {
     if (/^(help|-h|--?help)$/.test(name)) return console.log(help());
-    if (NOT_OFFERED.includes(name)) throw new Refusal(`assay assert does not offer ${name} yet`);
+    if (name === "matrix")
+      throw new Refusal("assay assert does not offer matrix, because it serves one language server only");
     const key = name === "--version" ? "version" : name;
     const subcommand = Object.hasOwn(SUBCOMMANDS, key) && SUBCOMMANDS[key];
     if (!subcommand) throw new Refusal(`${name ? `unknown command "${name}"` : "a command is needed"}\n${help()}`);
-    const flags = new Flags(args, subcommand.flags.split(" "));
+    const flags = new Flags(args, subcommand.flags.split(" "), subcommand.refuses);
     if (flags.isOn("help")) return console.log(help(name));
     const stray = flags.positionals[name === "init" ? 1 : 0];
     if (stray) throw new BadFlag(`unexpected argument "${stray}". A suite goes after --suite`);
     await subcommand.act(flags, shutdownSignal());
   } catch (error) {
-    console.error(plain(`error: ${messageOf(error)}`));
+    printError(`error: ${messageOf(error)}`);
     process.exitCode = error instanceof BadFlag ? 2 : 1;
   }
 }

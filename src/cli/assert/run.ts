@@ -4,7 +4,7 @@ import { runSuite } from "../../assertions/run-suite.ts";
 import { writeJson } from "../../assertions/stored-json.ts";
 import { countStatuses, type Judged, publicResult } from "../../model/assertion-results.ts";
 import { Refusal } from "../../model/refusal.ts";
-import { plain, plural } from "../../model/text.ts";
+import { plural } from "../../model/text.ts";
 import {
   assertionsJunit,
   assertionsMarkdown,
@@ -15,7 +15,8 @@ import {
 } from "../../render/assertion-reports.ts";
 import { realPath } from "../../system/files.ts";
 import { writeText } from "../../system/writing.ts";
-import type { Flags } from "./flags.ts";
+import { BadFlag, type Flags } from "./flags.ts";
+import { print, printError, printJson } from "./output.ts";
 
 export async function run(flags: Flags, signal: AbortSignal): Promise<void> {
   const { results, regressed } = await runAndReport(flags, signal, flags.text("markdown"));
@@ -41,7 +42,9 @@ async function runAndReport(
   signal: AbortSignal,
   markdown?: string,
 ): Promise<{ results: Judged[]; regressed: number }> {
-  if (flags.isOn("fix")) throw new Refusal("--fix is not offered yet");
+  if (flags.isOn("fix")) throw new Refusal("--fix is not offered, because it serves one language server only");
+  if (flags.text("filter") && flags.text("save-baseline"))
+    throw new BadFlag("--save-baseline with --filter would drop the other assertions from the baseline");
   const json = flags.isOn("json");
   const options = flags.runOptions(signal);
   const [junit, badgeFile, baselineFile, saveTo] = ["junit", "badge", "baseline", "save-baseline"].map((name) =>
@@ -49,17 +52,17 @@ async function runAndReport(
   );
   const isFirstRun = baselineFile && baselineFile === saveTo && !existsSync(baselineFile);
   const baseline = baselineFile && !isFirstRun ? readBaseline(baselineFile) : [];
-  const onResult = (result: Judged): undefined => void (json || console.log(resultLine(result)));
+  const onResult = (result: Judged): undefined => void (json || print(resultLine(result)));
   const cases = flags.cases();
   const results = await runSuite(cases, { ...options, onResult });
   if (signal.aborted) throw new Refusal("interrupted");
 
-  if (json) console.log(JSON.stringify(results.map(publicResult), null, 2));
-  else console.log(["", summaryLine(results), ...(reliability(results)?.lines ?? [])].join("\n"));
+  if (json) printJson(results.map(publicResult));
+  else print(["", summaryLine(results), ...(reliability(results)?.lines ?? [])].join("\n"));
   const regressed = regressions(baseline, results);
   // Standard output may be JSON.
-  const say = json ? console.error : console.log;
-  for (const { name, status } of regressed) say(plain(`Regression: ${name} was PASS, and is ${status}`));
+  const say = json ? printError : print;
+  for (const { name, status } of regressed) say(`Regression: ${name} was PASS, and is ${status}`);
 
   if (junit) writeText(junit, assertionsJunit(results));
   if (markdown) appendFileSync(markdown, assertionsMarkdown(results));
@@ -75,7 +78,10 @@ async function runAndReport(
     const serverless = new Set(cases.flatMap(({ file, assertion }) => (assertion?.trajectory?.length ? file : [])));
     const asked = results.filter(({ file, status }) => status !== "SKIP" && !serverless.has(file));
     if (wouldHide) console.error(`${saveTo} is kept as it was, because of ${plural(regressed.length, "regression")}`);
-    else if (asked.length > 0 && !asked.some(({ answer }) => answer))
+    else if (
+      asked.length > 0 &&
+      !asked.some(({ status, answer }) => status === "PASS" || (answer && answer.errorCode === undefined))
+    )
       console.error(`${saveTo} is not written, because no server answered`);
     else saveBaseline(saveTo, results);
   }

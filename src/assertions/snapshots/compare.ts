@@ -1,0 +1,125 @@
+import { dirname, join, resolve } from "node:path";
+import type { Judged } from "../../model/assertion-results.ts";
+import { messageOf } from "../../model/refusal.ts";
+import { isFolder } from "../../system/files.ts";
+import { toolBlockOf } from "../blocks.ts";
+import { redactor } from "../client/server-settings.ts";
+import type { Consent } from "../consent.ts";
+import { expectsProtocolError } from "../expectations.ts";
+import type { Assertion } from "../format/assertion.ts";
+import { type RunOptions, runSuite } from "../run-suite.ts";
+import { byName, readEntries, writeJson } from "../stored-json.ts";
+import { type Case, filterCases } from "../suite.ts";
+import { contentOf, type Difference, differences, entryOf, type Snapshot } from "./entry.ts";
+import { maskOf } from "./mask.ts";
+import { skipReasons } from "./skipped.ts";
+
+export interface SnapshotOptions extends RunOptions {
+  update: boolean;
+  consent: Consent;
+  filter?: string;
+  /** The arguments were made up, so an error says nothing of the tool and is not stored. */
+  madeUp?: boolean;
+}
+
+export interface Comparison {
+  name: string;
+  state: "MATCH" | "NEW" | "CHANGED" | "ERROR" | "SKIP" | "REFUSED";
+  detail?: string;
+  differences?: Difference[];
+  /** The stored entry covers less than the answer holds. */
+  isPartial?: boolean;
+  /** The entry that an update stores. */
+  fresh?: Snapshot;
+}
+
+/** Compares each tool call's answer with the stored one. An update replaces only those that got an answer. */
+export async function compareSnapshots(
+  suite: string,
+  cases: readonly Case[],
+  options: SnapshotOptions,
+): Promise<Comparison[]> {
+  const path = join(isFolder(suite) ? suite : dirname(suite), ".snapshots.json");
+  const stored = readEntries<Snapshot>(path, "snapshots") ?? [];
+  const calls = cases.filter(({ assertion }) => !assertion || assertion.assert || assertion.assert_sampling);
+  const entries = pairUp(calls, stored);
+  const chosen = calls.length > 0 ? filterCases(calls, options.filter) : [];
+
+  const reasonToSkip = skipReasons(options.consent, options);
+  const leftOut = new Map<Case, string>();
+  for (const each of chosen) {
+    const isStored = entries.get(each)?.tool === toolOf(each);
+    const reason = each.assertion && !isStored && (await reasonToSkip(each.assertion));
+    if (reason) leftOut.set(each, reason);
+  }
+  const results = await runSuite(chosen.filter((each) => !leftOut.has(each)).map(asPlainCall), options);
+
+  const comparisons: Comparison[] = [];
+  for (const each of chosen) {
+    const { name, file, assertion } = each;
+    const result = results.find((judged) => judged.file === file);
+    const old = entries.get(each);
+    const comparison: Comparison =
+      result && assertion
+        ? await compare(result, assertion, old, options).catch((error) => ({
+            name,
+            state: "ERROR",
+            detail: messageOf(error),
+          }))
+        : { name, state: result ? "ERROR" : "SKIP", detail: result?.detail ?? leftOut.get(each) };
+    comparisons.push(comparison);
+    if (comparison.fresh) stored.splice(old ? stored.indexOf(old) : stored.length, 1, comparison.fresh);
+  }
+  if (options.update && comparisons.some(({ fresh }) => fresh) && !options.signal.aborted)
+    writeJson(path, { snapshots: stored.sort(byName) });
+  return comparisons;
+}
+
+const toolOf = ({ assertion }: Case): string => (assertion && toolBlockOf(assertion)?.tool) ?? "";
+
+/** Assertions that share a name get the entries of their own tool first, and otherwise in order. */
+function pairUp(calls: readonly Case[], stored: readonly Snapshot[]): Map<Case, Snapshot> {
+  const pairs = new Map<Case, Snapshot>();
+  const unpaired = [...stored];
+  for (const isAnyTool of [false, true]) {
+    for (const each of calls.filter((call) => !pairs.has(call))) {
+      const at = unpaired.findIndex(({ name, tool }) => name === each.name && (isAnyTool || tool === toolOf(each)));
+      for (const entry of at < 0 ? [] : unpaired.splice(at, 1)) pairs.set(each, entry);
+    }
+  }
+  return pairs;
+}
+
+async function compare(
+  { name, answer, detail }: Judged,
+  assertion: Assertion,
+  old: Snapshot | undefined,
+  { env, fixture = "", madeUp }: SnapshotOptions,
+): Promise<Comparison> {
+  const { tool = "", expect } = toolBlockOf(assertion) ?? {};
+  const redact = redactor(assertion.server, env);
+  if (answer?.isError && madeUp) return { name, state: "REFUSED", detail: redact(answer.text) };
+  const isUnexpected = answer?.errorCode !== undefined && !expectsProtocolError(expect) && !expect?.no_fault;
+  if (!answer || isUnexpected) return { name, state: "ERROR", detail };
+
+  const mask = await maskOf(assertion.snapshot);
+  const entryWith = (path: string): Snapshot =>
+    entryOf({ name, tool, is_error: answer.isError }, contentOf(answer, mask, path), redact);
+  const fresh = entryWith("{{fixture}}");
+  if (!old) return { name, state: "NEW", fresh };
+  // The older entries hold the fixture's own path.
+  const found = differences(
+    { ...old, text: redact(old.text ?? "") },
+    old.content_checksum ? fresh : entryWith(resolve(fixture)),
+  );
+  if (found.length > 0) return { name, state: "CHANGED", differences: found, fresh };
+  const isPartial = !old.content_checksum && (fresh.structured ?? fresh.media) !== undefined;
+  return { name, state: "MATCH", isPartial, fresh: isPartial ? fresh : undefined };
+}
+
+/** Without skips. Without captures too, since existing snapshots were taken with `{{name}}` left as it is. */
+function asPlainCall(each: Case): Case {
+  if (!each.assertion) return each;
+  const setup = each.assertion.setup?.map(({ tool, args }) => ({ tool, args }));
+  return { ...each, assertion: { ...each.assertion, setup, skip: false, skip_unless_env: undefined } };
+}
