@@ -53,13 +53,13 @@ export function assertionsJunit(results: readonly Judged[]): string {
   return xmlDocument(element("testsuites", {}, element("testsuite", totals, `\n${cases.join("\n")}\n`)));
 }
 
-const markdownText = (text: string): string =>
+export const markdownText = (text: string): string =>
   plain(text)
     .replace(/\s+/g, " ")
     .replace(/[\\`*[\]<>|&!~#]|\b_|_\b/g, "\\$&");
 
 /** In a fence longer than any that the text holds. */
-function fenced(text: string): string {
+export function fenced(text: string): string {
   const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
   return `${fence}\n${plain(text)}\n${fence}`;
 }

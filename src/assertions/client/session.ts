@@ -19,7 +19,7 @@ import type { Placeholders } from "../placeholders.ts";
 import { expanded } from "./server-settings.ts";
 import { SupervisedStdio } from "./stdio-transport.ts";
 
-const MODERN = "2026-07-28";
+export const MODERN = "2026-07-28";
 const MOST_NOTIFICATIONS = 100_000;
 const GRACE_MS = 10;
 /** Ending the docker command would leave its container running. */

@@ -47,6 +47,15 @@ export class Probe {
     return { ...listing, fault: this.reported(faultInProcess(this.bench.localServer)) };
   }
 
+  /** Whether the server is running, or can be started. */
+  async connects(timeoutMs = Math.max(START_MS, this.options.timeoutMs)): Promise<boolean> {
+    if (this.bench.isReady || this.isAfterCall) return true;
+    const isUp = await this.bench.use(timeoutMs, this.options.signal, async () => true).catch(() => false);
+    if (this.options.signal.aborted) throw new Refusal("interrupted");
+    if (!isUp) await this.close();
+    return isUp;
+  }
+
   /** Refuses if the server cannot be started again. With `settles`, it also waits for what follows the answer. */
   async call(tool: Tool, args: Record<string, unknown>, settles = false): Promise<Outcome> {
     const late = this.isAfterCall ? await this.lateFault(0) : undefined;

@@ -36,6 +36,16 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     refuses: ["fix"],
     act: ci,
   },
+  audit: {
+    about: "Check a server with no files: crashes, hangs, leaks and broken results",
+    flags: `${SERVER} docker json output ${CONSENT}`,
+    act: lazy(() => import("./audit.ts"), "audit"),
+  },
+  fuzz: {
+    about: "Call each tool with boundary and random inputs",
+    flags: `${SERVER} runs seed tool strict json junit markdown output ${CONSENT}`,
+    act: lazy(() => import("./fuzz.ts"), "fuzz"),
+  },
   snapshot: {
     about: "Compare answers with stored ones",
     flags: `${SUITE} update ${CONSENT}`,

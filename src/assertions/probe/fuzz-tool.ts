@@ -1,0 +1,104 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { FuzzedTool, FuzzFailure } from "../../model/probe-results.ts";
+import { plural, some } from "../../model/text.ts";
+import { boundaryInputs, type Input } from "../inputs/boundaries.ts";
+import { misfitOf } from "../inputs/fit.ts";
+import { randomArguments, seedFrom } from "../inputs/random.ts";
+import { sampleArguments } from "../inputs/sample.ts";
+import { causeOf, failureOf } from "./fuzz-failure.ts";
+import type { Outcome, Probe } from "./probe.ts";
+
+export interface ToolSettings {
+  runs: number;
+  seed: number;
+  /** Whether it is a failure to accept invalid input. */
+  strict: boolean;
+  fixtureFile?: string;
+}
+
+/** Each costs a time limit or a restart, so a tool is left after this many. */
+const MOST = { waits: 2, deaths: 8 };
+
+/** Calls one tool with each input, and gives one failure for each cause. */
+export async function fuzzTool(probe: Probe, tool: Tool, settings: ToolSettings): Promise<FuzzedTool> {
+  const started = performance.now();
+  const boundaries = boundaryInputs(tool, settings.fixtureFile);
+  const sample = sampleArguments(tool, settings.fixtureFile);
+  const isSampleValid = !misfitOf(tool, sample);
+  const failures = new Map<string, FuzzFailure>();
+  const accepted: (Input & Outcome)[] = [];
+  const warnings: string[] = [];
+  const counts = { runs: 0, passed: 0, answered: 0, waits: 0, deaths: 0 };
+  const slowPaths = new Set<string | undefined>();
+  let previous: Input | undefined;
+
+  for (const input of inputsFor(tool, boundaries, settings)) {
+    if (input.path !== undefined && slowPaths.has(input.path)) continue;
+    if (counts.waits >= MOST.waits || counts.deaths >= MOST.deaths || !(await probe.connects())) break;
+    const outcome = await probe.call(tool, input.args);
+    counts.runs++;
+    await note(input, outcome);
+    previous = input;
+  }
+  const fault = await probe.lateFault();
+  if (fault && previous) await note(previous, { fault, duration_ms: 0 });
+
+  async function note(input: Input, outcome: Outcome): Promise<void> {
+    const { answer, fault, stillWorking } = outcome;
+    if (answer && !answer.isError) counts.answered++;
+    if (fault?.kind === "died") counts.deaths++;
+    if (stillWorking) warnings.push(`still reporting progress when its time was up, for ${input.label}`);
+    if (stillWorking || fault?.kind === "hang") {
+      counts.waits++;
+      // Generated inputs, whose path is empty, could hold the same value.
+      slowPaths.add(input.path).add("");
+    }
+    if (!fault) {
+      const mustRefuse = isSampleValid && !input.isTolerable && misfitOf(tool, input.args);
+      if (mustRefuse && answer && !answer.isError) accepted.push({ ...input, ...outcome });
+      counts.passed++;
+      return;
+    }
+    const known = failures.get(causeOf(fault));
+    if (known) known.count++;
+    else failures.set(causeOf(fault), await failureOf(probe, tool, { ...outcome, fault }, [input, previous], sample));
+  }
+
+  const [first] = accepted;
+  const lenience = `accepted ${plural(accepted.length, "input")} that its schema forbids: ${some(
+    accepted.map(({ label }) => label),
+    5,
+  )}`;
+  if (first && settings.strict) {
+    const { label, args, duration_ms } = first;
+    const failure = { label, status: "protocol", detail: lenience, duration_ms, fault: "accepted_invalid" } as const;
+    failures.set(failure.fault, { ...failure, args, count: accepted.length });
+    counts.passed -= accepted.length;
+  } else if (first) warnings.push(lenience);
+  if (counts.answered === 0 && failures.size === 0 && counts.waits === 0)
+    warnings.push("refused every input, so only its refusals were tested");
+  if (boundaries.length > settings.runs)
+    warnings.push(`has ${boundaries.length} boundary inputs. Raise --runs to try them all`);
+  return {
+    ...{ tool: tool.name, runs: counts.runs, passed: counts.passed, answered: counts.answered },
+    failures: failures.size > 0 ? [...failures.values()] : undefined,
+    warnings: warnings.length > 0 ? warnings : undefined,
+    duration_ms: Math.round(performance.now() - started),
+  };
+}
+
+/** Boundary values first. Then generated ones, every other with a boundary value laid over it, to try combinations. */
+function* inputsFor(tool: Tool, boundaries: Input[], { runs, seed, fixtureFile }: ToolSettings): Generator<Input> {
+  yield* boundaries.slice(0, runs);
+  const sample = sampleArguments(tool, fixtureFile);
+  const valid = boundaries.filter(({ path, args }) => path && !misfitOf(tool, args));
+  for (let run = boundaries.length; run < runs; run++) {
+    const own = seedFrom(seed, tool.name, run);
+    const edge = run % 2 === 1 ? valid[own % valid.length]?.args : undefined;
+    const changed = Object.entries(edge ?? {}).filter(
+      ([key, value]) => JSON.stringify(value) !== JSON.stringify(sample[key]),
+    );
+    const args = { ...(randomArguments(tool, own, fixtureFile) ?? sample), ...Object.fromEntries(changed) };
+    yield { label: `random: ${run + 1}`, args, path: "", isTolerable: true };
+  }
+}
