@@ -1,7 +1,7 @@
 import { cpSync, type Dirent, lstatSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { messageOf, Refusal } from "../model/refusal.ts";
-import { entriesOf, realPath } from "../system/files.ts";
+import { attempt, entriesOf, realPath } from "../system/files.ts";
 import { makeScratch, removeScratchSync } from "../system/scratch.ts";
 
 /** The first file of a fixture, the nearest to its top, as an argument names it. */
@@ -47,5 +47,38 @@ export class FixtureCopy {
 
   remove(): void {
     removeScratchSync(this.scratch);
+  }
+}
+
+/** The copies for a run of `wanted` assertions. It makes the next and removes the last while a server is starting. */
+export class FixtureCopies {
+  private spare?: FixtureCopy;
+  private readonly used: FixtureCopy[] = [];
+
+  constructor(
+    private readonly original: string,
+    private wanted: number,
+  ) {}
+
+  take(): FixtureCopy {
+    const copy = this.spare ?? new FixtureCopy(this.original);
+    this.spare = undefined;
+    this.wanted--;
+    return copy;
+  }
+
+  giveBack(copy: FixtureCopy): void {
+    this.used.push(copy);
+  }
+
+  catchUp(): void {
+    for (const copy of this.used.splice(0)) copy.remove();
+    // A copy that fails is reported by the assertion that needs it.
+    if (this.wanted > 0) this.spare ??= attempt(() => new FixtureCopy(this.original));
+  }
+
+  close(): void {
+    for (const copy of [this.spare, ...this.used.splice(0)]) copy?.remove();
+    [this.spare, this.wanted] = [undefined, 0];
   }
 }

@@ -1,5 +1,7 @@
 import type { Judged } from "../model/assertion-results.ts";
 import { groupBy } from "../model/group-by.ts";
+import { guard } from "../system/watchdog.ts";
+import { FixtureCopies } from "./fixture.ts";
 import { judge, type SuiteOptions, serverOf } from "./judge.ts";
 import type { Case } from "./suite.ts";
 import { Workbench } from "./workbench.ts";
@@ -25,10 +27,15 @@ export async function runSuite(cases: readonly Case[], options: RunOptions): Pro
   const results: Judged[][] = [];
   let stopped = false;
 
+  const starts = batches.reduce((sum, { shared }) => sum + (shared ? 1 : trials), 0);
+  const copies = options.fixture ? new FixtureCopies(options.fixture, starts) : undefined;
+  // Keeps one watchdog for all the servers.
+  const watchdog = guard({});
+
   const waiting = batches.entries();
   async function work(): Promise<void> {
     for (const [index, { members, shared }] of waiting) {
-      const bench = new Workbench(serverOf(members[0]?.assertion, options), options.fixture, options.env);
+      const bench = new Workbench(serverOf(members[0]?.assertion, options), options.fixture, options.env, copies);
       const own: Judged[] = [];
       results[index] = own;
       for (const each of members) {
@@ -44,7 +51,12 @@ export async function runSuite(cases: readonly Case[], options: RunOptions): Pro
       await bench.close();
     }
   }
-  await Promise.all(Array.from({ length: Math.min(jobs, batches.length) }, work));
+  try {
+    await Promise.all(Array.from({ length: Math.min(jobs, batches.length) }, work));
+  } finally {
+    copies?.close();
+    watchdog.release();
+  }
   return results.flat();
 }
 

@@ -8,7 +8,7 @@ import { Requests } from "./client/requests.ts";
 import { stderrLine, strayLine } from "./client/server-output.ts";
 import { Session } from "./client/session.ts";
 import type { SupervisedStdio } from "./client/stdio-transport.ts";
-import { FixtureCopy } from "./fixture.ts";
+import { type FixtureCopies, FixtureCopy } from "./fixture.ts";
 import type { Server } from "./format/assertion.ts";
 import { Placeholders } from "./placeholders.ts";
 
@@ -24,6 +24,7 @@ export class Workbench {
     private readonly server: Server,
     private readonly fixture: string | undefined,
     private readonly env: Env,
+    private readonly copies?: FixtureCopies,
   ) {}
 
   /** The path that `{{fixture}}` stands for. A container mounts the fixture itself. */
@@ -88,7 +89,8 @@ export class Workbench {
     const { session, copy } = this;
     this.session = this.copy = undefined;
     await session?.close();
-    copy?.remove();
+    if (copy && this.copies) this.copies.giveBack(copy);
+    else copy?.remove();
   }
 
   private async prepare(options: RequestOptions): Promise<Session> {
@@ -99,10 +101,10 @@ export class Workbench {
       this.localServer?.forgetOutput();
       return this.session;
     }
-    if (this.fixture && !this.server.docker) this.copy = new FixtureCopy(this.fixture);
+    if (this.fixture && !this.server.docker) this.copy = this.copies?.take() ?? new FixtureCopy(this.fixture);
     const session = new Session(this.server, new Placeholders(this.fixturePath), this.env);
     this.session = session;
-    await session.open(options);
+    await Promise.all([session.open(options), nextTurn().then(() => this.copies?.catchUp())]);
     this.stateAtStart = this.copy?.state;
     return session;
   }

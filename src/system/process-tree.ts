@@ -22,7 +22,12 @@ export class ProcessTree {
   constructor(
     private readonly leader: number,
     private readonly marker: string,
-  ) {}
+    private readonly leaderEnd: Promise<unknown>,
+  ) {
+    leaderEnd.then(() => {
+      this.leaderEnded = true;
+    });
+  }
 
   /** The live members; a negative pid is the group. Call it now and then, to learn of children before their parents end. */
   survey(): number[] {
@@ -52,10 +57,6 @@ export class ProcessTree {
     return false;
   }
 
-  noteLeaderEnded(): void {
-    this.leaderEnded = true;
-  }
-
   /** Returns whether any member got the signal. */
   signal(signal: NodeJS.Signals): boolean {
     return this.survey()
@@ -69,7 +70,10 @@ export class ProcessTree {
     const members = this.survey();
     if (members.length === 0) return true;
     for (const pid of members) sendSignal(pid, "SIGTERM");
-    for (let wait = 5; wait <= 160 && this.survey().length > 0; wait *= 2) await sleep(wait);
+    for (let wait = 5; wait <= 160; wait *= 2) {
+      await Promise.race([sleep(wait), ...(this.leaderEnded ? [] : [this.leaderEnd])]);
+      if (this.survey().length === 0) return true;
+    }
     // Repeated, because a member may fork between a survey and its signal.
     for (let rounds = 0; rounds < 50 && this.signal("SIGKILL"); rounds++) await sleep(10);
     return this.forceLast(this.survey());

@@ -70,8 +70,7 @@ export function startTree(command: Command, stdio: StdioOptions): StartedTree {
     child.once("exit", (code, signal) => resolve(signal ? { signal } : { exitCode: code ?? undefined }));
   });
   if (pid === undefined) return notStarted(exited);
-  const tree = new ProcessTree(pid, marker);
-  exited.then(() => tree.noteLeaderEnded());
+  const tree = new ProcessTree(pid, marker, exited);
   const guarded = guard({ pids: [-pid] });
   return {
     child,
