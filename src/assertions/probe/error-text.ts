@@ -3,7 +3,7 @@
 const STACK_FRAMES = [
   /Traceback \(most recent call last\)/,
   /^\s*File "[^"\n]+", line \d+/m,
-  /^\s+at .*(:\d+:\d+\)?|\.(java|kt|scala):\d+\)|\.cs:line \d+)$/m,
+  /^\s+at .*([a-z>]:\d+:\d+\)?|\.(java|kt|scala):\d+\)|\.cs:line \d+)$/m,
   /^goroutine \d+ \[/m,
   /\.rb:\d+:in [`']/,
 ];
@@ -12,14 +12,14 @@ const STACK_FRAMES = [
 const RUNTIME_ERRORS = [
   // JavaScript
   /Cannot (read|set) propert(y|ies) .*of (undefined|null)|Cannot destructure|Cannot use 'in' operator/,
-  /Cannot convert (undefined or null|.* to a BigInt)|Cannot mix BigInt|Cannot access '\w+' before init/,
+  /Cannot convert undefined or null|(convert|converted) .*to a BigInt|Cannot mix BigInt|Cannot access '\w+' before init/,
   / is not (a function|a constructor|iterable)\b|(^|: )[\w$]+ is not defined$|Assignment to constant variable/,
   /Invalid (array length|typed array length|count value|string length|time value|code point)|Invalid regular expression: \//,
   /Maximum call stack size|Reduce of empty array|\(\) (digits |radix )?argument must be between|URI malformed/,
   /Converting circular structure|Do not know how to serialize|RangeError: Division by zero/,
   /The "\w+" argument must be (of type|an instance)|The value of "\w+" is out of range/,
   // Python
-  /(^|: )(float |integer |float floor )?(division|modulo|division or modulo) by zero$|\[<class 'decimal\./,
+  /(^|: )(float |integer |float floor )?(division|modulo|division or modulo) by zero$|: float modulo$|\[<class 'decimal\./,
   /(list|tuple|string|range object|list assignment|pop) index out of range|pop from (an )?empty/,
   /'[\w.]+' object (has no attribute|is not|does not support|cannot be)|object of type '\w+' has no len/,
   /unsupported operand type|not supported between instances|can only concatenate|indices must be integers/,
@@ -27,7 +27,7 @@ const RUNTIME_ERRORS = [
   /invalid literal for int|could not convert string to float|math (domain|range) error|expected a (nonneg|positive)\w* input/,
   /\(\) (arg is an empty sequence|iterable argument is empty)|(not enough|too many) values to unpack/,
   /maximum recursion depth|int too (large|big) to convert|cannot fit 'int'|range\(\) arg 3 must not be zero/,
-  /slice step cannot be zero|date value out of range|codec can't (en|de)code|is not JSON serializable|' is not in list$/,
+  /slice step cannot be zero|date value out of range|codec can't (en|de)code|is not JSON serializable|(: \S+|') (is )?not in list$/,
   // Go, Rust, Java and C
   /\bpanic(:| recovered)|runtime error: |' panicked at |\bjava\.lang\.\w+(Exception|Error)|NullPointerException/,
   /NullReferenceException|segmentation fault/i,
