@@ -9,11 +9,15 @@ type Redact = (text: string) => string;
 const NOISE = /^at .*(node:|node_modules)|^Node\.js v|^[╭╰]|^│(?!.*(❱|\.py:\d+ in ))/;
 
 export function stderrLine(server: SupervisedStdio | undefined, redact: Redact): string | undefined {
-  const lines = plain(redact(server?.stderr ?? ""))
+  const all = plain(redact(server?.stderr ?? ""))
     .split("\n")
     .map((line) => line.trim())
-    .filter((line) => line && !NOISE.test(line))
-    .map((line) => (line.startsWith("│") ? line.replace(/[│❱\s]+/g, " ").trim() : line));
+    .filter((line) => line && !NOISE.test(line));
+  // Rich wraps the long paths of the outer frames into fragments, so its traceback is shown from the last frame on.
+  const lastFrame = all.findLastIndex((line) => line.startsWith("│") && !line.includes("❱"));
+  const lines = all
+    .slice(Math.max(lastFrame, 0))
+    .map((line) => (line.startsWith("│") ? line.replace(/❱ *\d+|[│\s]+/g, " ").trim() : line));
   return lines.length > 0 ? `server stderr: ${tail(lines.join("\n"), { characters: 500, lines: 6 })}` : undefined;
 }
 
