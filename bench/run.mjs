@@ -10,6 +10,7 @@ import { changesEveryday } from "./sections/changes-everyday.mjs";
 import { changesJavascript } from "./sections/changes-javascript.mjs";
 import { checks } from "./sections/checks.mjs";
 import { coverage } from "./sections/coverage.mjs";
+import { faults } from "./sections/faults.mjs";
 import { hooks } from "./sections/hooks.mjs";
 import { javascript } from "./sections/javascript.mjs";
 import { javascriptScale } from "./sections/javascript-scale.mjs";
@@ -30,6 +31,7 @@ const sections = {
   coverage,
   checks,
   assertions,
+  faults,
   changes,
   "changes-everyday": changesEveryday,
   recording,
