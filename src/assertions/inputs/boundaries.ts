@@ -20,13 +20,14 @@ type Variant = Omit<Input, "args"> & { value: unknown };
 const DEEPEST_VARIED = 4;
 const MOST_CHOICES = 12;
 const MANY_ITEMS = 100;
+const SAMPLE = "the required arguments";
 const OTHER = "TODO_OTHER";
 
 /** The sample, and then the sample with one value at or just past an edge. Every parameter gets its turn early. */
 export function boundaryInputs(tool: Tool, fixtureFile?: string): Input[] {
   const all = [
-    { label: "the required arguments", args: sampleArguments(tool, fixtureFile) },
-    { label: "every argument", args: sampleArguments(tool, fixtureFile, true) },
+    { label: SAMPLE, args: sampleArguments(tool, fixtureFile) },
+    { label: "the optional arguments too", args: sampleArguments(tool, fixtureFile, true) },
     ...inTurn(formsAt(rootOf(tool, fixtureFile)).map((form) => inObject(form, ""))).map(({ value, ...rest }) => ({
       ...rest,
       args: Object(value),
@@ -44,9 +45,18 @@ const inTurn = <Item>(lists: Item[][]): Item[] =>
     .map(({ item }) => item);
 
 /** A value for a label, where a long one is told by its size. */
-export function described(value: unknown): string {
+function described(value: unknown): string {
   if (typeof value === "string" && value.length > 40) return `${value.length} characters`;
   return Array.isArray(value) && value.length > 3 ? `${value.length} items` : cut(JSON.stringify(value), 60);
+}
+
+/** A label for arguments that no one boundary value describes: how they differ from the sample. */
+export function labelOf(args: Arguments, sample: Arguments): string {
+  const differences = Object.keys({ ...sample, ...args }).flatMap((name) => {
+    if (JSON.stringify(args[name]) === JSON.stringify(sample[name])) return [];
+    return name in args ? `${name}: ${described(args[name])}` : `missing required: ${name}`;
+  });
+  return differences.join(", ") || SAMPLE;
 }
 
 function variantsAt(place: Place, path: string): Variant[] {

@@ -19,6 +19,8 @@ export function sampleAt(given: Place, withOptional = false, variant = 0): unkno
   const choices = listIn(schema.enum);
   if (choices.length > 0)
     return variant === 0 && choices.includes(schema.default) ? schema.default : choices[variant % choices.length];
+  // Left at its default, a switch would show nothing new.
+  if (withOptional && schema.type === "boolean") return schema.default !== true;
   const suggested = [schema.default, ...listIn(schema.examples)].find((value) => isUsable(value, place));
   if (suggested !== undefined && variant === 0) return suggested;
   if (isNumeric(place)) return sampleNumber(place) + variant;

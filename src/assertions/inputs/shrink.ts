@@ -1,6 +1,6 @@
 import { isRecord } from "../json-values.ts";
 
-const ROUND_NUMBERS = [0, 1, 10, 100, 1000, 1e6, 1e9];
+const ROUND_NUMBERS = [0, 1, 0.5, 10, 100, 1000, 1e6, 1e9];
 
 /** Values that are simpler than `value` by one step, the boldest first. `sample` is the plain value for its place. */
 export function* simpler(value: unknown, sample: unknown): Generator<unknown> {
@@ -20,12 +20,14 @@ function* halves(size: number): Generator<number> {
 function* smallerNumbers(value: number): Generator<number> {
   const [size, sign] = [Math.abs(value), Math.sign(value)];
   const tried = [...ROUND_NUMBERS, Math.trunc(size), ...[...halves(size)].map((half) => Math.trunc(size) - half)];
-  for (const smaller of new Set(tried)) if (smaller < size) yield sign * smaller + 0;
+  const shorter = [1, 2].map((digits) => Math.trunc(size * 10 ** digits) / 10 ** digits);
+  for (const smaller of new Set([...tried, ...shorter])) if (smaller < size) yield sign * smaller + 0;
 }
 
 /** Only plain words: a part of a path or a host would lead elsewhere. */
 function* shorterWords(text: string): Generator<string> {
   if (!/^x\w*$/.test(text)) return;
+  for (const size of ROUND_NUMBERS) if (size >= 1 && size < text.length) yield text.slice(0, size);
   for (const half of halves(text.length)) yield text.slice(0, -half);
 }
 
@@ -48,7 +50,7 @@ function* simplerObjects(object: Record<string, unknown>, sample: Record<string,
     for (const other of simpler(value, sample[key])) yield { ...object, [key]: other };
 }
 
-/** The simplest value found for which `stillFails` holds. It gives nothing once its time is up. */
+/** The simplest value found for which `stillFails` holds. `stillFails` gives nothing to end the search. */
 export async function shrink<Value>(
   value: Value,
   sample: Value,

@@ -2,7 +2,7 @@ import type { Tool } from "@modelcontextprotocol/client";
 import type { FuzzFailure } from "../../model/probe-results.ts";
 import { detailOf, type Fault, type FaultKind } from "../../model/server-faults.ts";
 import { firstLine } from "../../model/text.ts";
-import type { Input } from "../inputs/boundaries.ts";
+import { type Input, labelOf } from "../inputs/boundaries.ts";
 import { misfitOf } from "../inputs/fit.ts";
 import type { Arguments } from "../inputs/sample.ts";
 import { shrink } from "../inputs/shrink.ts";
@@ -72,5 +72,5 @@ export async function failureOf(
     // A valid input makes the stronger case.
     return !(isValid && misfitOf(tool, candidate)) && causes(candidate);
   });
-  return failure({ ...guilty, args });
+  return failure(args === guilty.args ? guilty : { label: labelOf(args, sample), args });
 }

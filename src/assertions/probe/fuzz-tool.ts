@@ -1,7 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { FuzzedTool, FuzzFailure } from "../../model/probe-results.ts";
 import { plural, some } from "../../model/text.ts";
-import { boundaryInputs, type Input } from "../inputs/boundaries.ts";
+import { boundaryInputs, type Input, labelOf } from "../inputs/boundaries.ts";
 import { misfitOf } from "../inputs/fit.ts";
 import { randomArguments, seedFrom } from "../inputs/random.ts";
 import { sampleArguments } from "../inputs/sample.ts";
@@ -77,7 +77,11 @@ export async function fuzzTool(probe: Probe, tool: Tool, settings: ToolSettings)
   } else if (first) warnings.push(lenience);
   if (counts.answered === 0 && failures.size === 0 && counts.waits === 0)
     warnings.push("refused every input, so only its refusals were tested");
-  if (boundaries.length > settings.runs)
+  if (counts.runs < settings.runs)
+    warnings.push(
+      `got ${counts.runs} of ${settings.runs} inputs, since more could have ${counts.waits > 0 ? "kept it busy" : "ended the server"} again`,
+    );
+  else if (boundaries.length > settings.runs)
     warnings.push(`has ${boundaries.length} boundary inputs. Raise --runs to try them all`);
   return {
     ...{ tool: tool.name, runs: counts.runs, passed: counts.passed, answered: counts.answered },
@@ -99,6 +103,6 @@ function* inputsFor(tool: Tool, boundaries: Input[], { runs, seed, fixtureFile }
       ([key, value]) => JSON.stringify(value) !== JSON.stringify(sample[key]),
     );
     const args = { ...(randomArguments(tool, own, fixtureFile) ?? sample), ...Object.fromEntries(changed) };
-    yield { label: `random: ${run + 1}`, args, path: "", isTolerable: true };
+    yield { label: `random: ${labelOf(args, sample)}`, args, path: "", isTolerable: true };
   }
 }
