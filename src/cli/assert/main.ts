@@ -56,6 +56,11 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     flags: "suite server fixture timeout coverage-json",
     act: lazy(() => import("./authoring.ts"), "coverage"),
   },
+  lint: {
+    about: "Check the tool list for defects and breaking changes",
+    flags: `${SERVER} json threshold strict skip-rules fix baseline save-baseline call-tools max-response-kb detect-nondeterminism ${CONSENT}`,
+    act: lazy(() => import("./lint.ts"), "lint"),
+  },
   generate: {
     about: "Write a stub for each tool",
     flags: `${SERVER} output overwrite ${CONSENT}`,
