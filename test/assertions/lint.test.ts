@@ -78,6 +78,7 @@ test("a baseline takes compatible changes, and is never replaced by a break or b
 test.each([
   ['{"version": 1, "tools": [', "base.json is not a tool list"],
   ['{"entries": [{"name": "a", "status": "PASS"}]}', "base.json is a baseline of assertions"],
+  ['{"version": 1, "tools": [{"name": "a", "inputSchema": {"type": "OBJECT"}}]}', "base.json is not a tool list"],
   ['{"version": 2, "tools": []}', "base.json has version 2"],
 ])("the file %s is refused and kept", async (content, message) => {
   const project = new Project({ ...listing(tool("brew")), "base.json": content }, []);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Tool } from "@modelcontextprotocol/client";
 import { Refusal } from "../../model/refusal.ts";
 import { readJson } from "../../system/files.ts";
+import { schemaIn } from "../inputs/place.ts";
 import { isRecord, withSortedKeys } from "../json-values.ts";
 import { byName, writeJson } from "../stored-json.ts";
 
@@ -10,7 +11,7 @@ const VERSION = 1;
 const isTool = (value: unknown): value is Tool =>
   isRecord(value) &&
   typeof value.name === "string" &&
-  isRecord(value.inputSchema) &&
+  schemaIn(value.inputSchema).type === "object" &&
   [value.outputSchema, value.annotations].every((each) => each === undefined || isRecord(each));
 
 /** Nothing if there is no such file. Any other content is an error, so that nothing overwrites it. */
