@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { boundaryInputs } from "../../src/assertions/inputs/boundaries.ts";
 import { misfitOf } from "../../src/assertions/inputs/fit.ts";
 import { randomArguments } from "../../src/assertions/inputs/random.ts";
@@ -131,6 +131,13 @@ test("a seed gives the same arguments again, and a recursive or broken schema gi
     no: 3,
   });
   expect(boundaryInputs(odd).length).toBeGreaterThan(10);
+});
+
+test("a known format is checked, and an unknown one passes without a word", () => {
+  const warn = vi.spyOn(console, "warn");
+  const tool = toolWith({ n: { type: "integer", format: "uint16" }, day: { type: "string", format: "date" } });
+  expect(misfitOf(tool, { n: 1, day: "soon" })).toBe('data/day must match format "date"');
+  expect(warn).not.toHaveBeenCalled();
 });
 
 test("shrinking keeps only what the failure needs", async () => {

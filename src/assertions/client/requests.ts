@@ -44,6 +44,8 @@ export class Requests {
   }
 
   async listTools(): Promise<Tool[]> {
+    // The SDK would say so on stdout, which may be JSON.
+    if (!this.session.client.getServerCapabilities()?.tools) return [];
     return (await this.session.client.listTools(undefined, this.options)).tools;
   }
 

@@ -55,8 +55,8 @@ function formsOf(schema: Schema, root: Schema, hops: number): Schema[] {
 }
 
 /** Only within the schema: nothing is fetched. */
-function referred(reference: string, root: Schema): unknown {
-  if (!reference.startsWith("#")) return undefined;
+export function referred(reference: string, root: Schema): unknown {
+  if (!/^#(\/|$)/.test(reference)) return undefined;
   const keys = (attempt(() => decodeURIComponent(reference)) ?? reference).split("/").slice(1);
   return keys.reduce<unknown>((node, key) => Object(node)[key.replaceAll("~1", "/").replaceAll("~0", "~")], root);
 }

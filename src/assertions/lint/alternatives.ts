@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { attempt } from "../../system/files.ts";
-import { listIn, type Schema, schemaIn } from "../inputs/place.ts";
+import { listIn, referred, type Schema, schemaIn } from "../inputs/place.ts";
 import { isRecord } from "../json-values.ts";
 
 const TYPES = ["string", "number", "boolean", "null", "array", "object"];
@@ -24,7 +23,7 @@ function spread(schema: unknown, root: Schema, followed: readonly string[]): Sch
   const choices = [
     type === undefined ? [{}] : [type, own.nullable === true ? "null" : []].flat().map((each) => ({ type: each })),
     only === undefined ? [{}] : [{ enum: [only] }],
-    isNew ? spread(target($ref, root), root, [...followed, $ref]) : [{}],
+    isNew ? spread(referred($ref, root), root, [...followed, $ref]) : [{}],
     ...listIn(allOf).map(inner),
     ...[anyOf, oneOf].filter(Array.isArray).map((list) => list.flatMap(inner)),
   ];
@@ -32,12 +31,6 @@ function spread(schema: unknown, root: Schema, followed: readonly string[]): Sch
     (sofar, more) => sofar.flatMap((a) => more.flatMap((b) => intersection(a, b))).slice(0, MOST),
     [own],
   );
-}
-
-function target(reference: string, root: Schema): unknown {
-  if (!/^#(\/|$)/.test(reference)) return undefined;
-  const keys = (attempt(() => decodeURIComponent(reference)) ?? reference).split("/").slice(1);
-  return keys.reduce<unknown>((node, key) => Object(node)[key.replaceAll("~1", "/").replaceAll("~0", "~")], root);
 }
 
 export const isSubtype = (type: unknown, of: unknown): boolean =>

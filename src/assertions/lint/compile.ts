@@ -4,7 +4,7 @@ import { type Validator, validatorOf } from "../validator.ts";
 
 const FORMAT = /^format((Exclusive)?(Minimum|Maximum))?$/;
 
-/** Any format name is legal, but the validator complains on stderr of each that it does not know. */
+/** A format is only a hint, so a default need not fit it. */
 const withoutFormats = <Value>(value: Value): Value =>
   JSON.parse(JSON.stringify(value, (key, each) => (FORMAT.test(key) && typeof each === "string" ? undefined : each)));
 
