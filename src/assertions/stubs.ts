@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Tool } from "@modelcontextprotocol/client";
-import { stringify } from "yaml";
+import { Document, type Scalar, visit } from "yaml";
 import { writeText } from "../system/writing.ts";
 import { type Consent, mayCall } from "./consent.ts";
+import { withoutMark } from "./exact-integers.ts";
 import { fileInFixture } from "./fixture.ts";
 import type { Assertion, Server } from "./format/assertion.ts";
 import { sampleArguments } from "./inputs/sample.ts";
@@ -60,10 +61,25 @@ export function stemFor(name: string, taken: Set<string>): string {
 /** An assertion as a file, without its headers' values. */
 export function assertionText({ name, server, ...rest }: Assertion): string {
   const headers = server?.headers && Object.fromEntries(Object.entries(server.headers).map(withoutSecret));
-  return stringify(
+  const document = new Document(
     { name, server: server && { ...server, headers }, ...rest },
     { version: "1.1", aliasDuplicateObjects: false },
   );
+  visit(document, { Scalar: (_, scalar) => spellExactly(scalar) });
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+}
+
+/** Text that Go might read as a number or a date, or whose white space or control characters need escapes. */
+const NEEDS_QUOTES = /^[-+.\d\s]|\s$|[^\S\n]\n|(?!\n)[\p{C}\u2028\u2029]/u;
+
+/** The library's own spelling is not always read back as the same value. */
+function spellExactly(scalar: Scalar): void {
+  const { value } = scalar;
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) scalar.format = "EXP";
+  if (typeof value !== "string") return;
+  const digits = withoutMark(value);
+  if (digits !== value && /^-?\d{16,}$/.test(digits)) scalar.value = BigInt(digits);
+  else if (NEEDS_QUOTES.test(value)) scalar.type = "QUOTE_DOUBLE";
 }
 
 /** One assertion for each tool. Those that may write are marked `skip`. */
