@@ -71,6 +71,11 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     flags: `${SERVER} ${CONSENT}`,
     act: lazy(() => import("./authoring.ts"), "init"),
   },
+  watch: {
+    about: "Run a suite again whenever it or its server changes",
+    flags: `${SUITE} reuse-server interval watch`,
+    act: lazy(() => import("./watch.ts"), "watch"),
+  },
   schema: { about: "Print the JSON Schema of an assertion file", flags: "", act: printSchema },
   version: { flags: "", act: () => console.log(`assay ${manifest.version}`) },
   engine: { flags: "fixture server timeout", act: engine },

@@ -1,11 +1,17 @@
 import type { Progress } from "../../model/results.ts";
+import type { Status } from "../../model/status.ts";
 import type { WatchReport, WatchRun, WatchState } from "../../render/watch-view.ts";
-import type { Reply } from "../../tools/tool.ts";
 import { type Change, Reruns } from "./reruns.ts";
 
 /** A pause lasts as long as the run before it, within these bounds. */
 const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
+
+/** What the loop needs of a tool's reply. */
+export interface Reply {
+  data: { status: Status };
+  text: string;
+}
 
 export interface LoopOptions {
   alwaysFull?: boolean;

@@ -18,6 +18,13 @@ const isEditorFile = picomatch(
 const isEnvironmentFolder = (folder: string): boolean =>
   ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)));
 
+/** What is left out whatever the ignore files say. */
+export function isNeverWatched(path: string, isFolder: boolean): boolean {
+  const name = basename(path);
+  if (isNamedAs(name, "state", "cache", "installed")) return true;
+  return isFolder ? isEnvironmentFolder(path) || isLinkedWorkTree(path) : isEditorFile(name);
+}
+
 /** What `assay watch` leaves out of a folder, by the ignore files as they were when it was read. */
 export class Unwatched {
   private constructor(
@@ -50,9 +57,7 @@ export class Unwatched {
   /** For an entry of a folder that is watched. */
   hasEntry(path: string, isFolder: boolean): boolean {
     if (path === this.top || this.tracked.has(path)) return false;
-    const name = basename(path);
-    if (isNamedAs(name, "state", "cache", "installed") || this.gitIgnore.ignores(path, isFolder)) return true;
-    return isFolder ? isEnvironmentFolder(path) || isLinkedWorkTree(path) : isEditorFile(name);
+    return this.gitIgnore.ignores(path, isFolder) || isNeverWatched(path, isFolder);
   }
 
   /** A new folder is watched before the file that marks it as an environment is written. */
