@@ -11,3 +11,18 @@ export async function* linesOf(stream: Readable): AsyncGenerator<string> {
   }
   if (unfinished) yield unfinished;
 }
+
+/** A stream's lines as they came, each with its line feed. The last may have none. */
+export async function* rawLinesOf(stream: Readable): AsyncGenerator<Buffer> {
+  let unfinished: Buffer[] = [];
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    let from = 0;
+    for (let at = chunk.indexOf("\n"); at >= 0; at = chunk.indexOf("\n", from)) {
+      yield Buffer.concat([...unfinished, chunk.subarray(from, at + 1)]);
+      unfinished = [];
+      from = at + 1;
+    }
+    if (from < chunk.length) unfinished.push(chunk.subarray(from));
+  }
+  if (unfinished.length > 0) yield Buffer.concat(unfinished);
+}

@@ -18,7 +18,7 @@ export class PipedProcess {
   private readonly started: StartedTree;
   private readonly surveying: NodeJS.Timeout;
 
-  constructor(command: Command) {
+  constructor(command: Command, onStderr?: (text: string) => void) {
     this.started = startTree(command, "pipe");
     const { child, exited, survey } = this.started;
     this.pid = child?.pid;
@@ -27,6 +27,7 @@ export class PipedProcess {
     this.output = child?.stdout ?? new PassThrough();
     child?.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.stderr = (this.stderr + text).slice(-STDERR_CHARACTERS);
+      onStderr?.(text);
     });
     this.input.on("error", () => {}); // `ended` reports a process that is gone
     this.surveying = setInterval(survey, SURVEY_MS).unref();

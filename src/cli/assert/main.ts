@@ -76,6 +76,11 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     flags: `${SUITE} reuse-server interval watch`,
     act: lazy(() => import("./watch.ts"), "watch"),
   },
+  intercept: {
+    about: "Stand between a client and a server, to check or record their calls",
+    flags: `server trajectory output timeout ${CONSENT}`,
+    act: lazy(() => import("./intercept.ts"), "intercept"),
+  },
   schema: { about: "Print the JSON Schema of an assertion file", flags: "", act: printSchema },
   version: { flags: "", act: () => console.log(`assay ${manifest.version}`) },
   engine: { flags: "fixture server timeout", act: engine },
