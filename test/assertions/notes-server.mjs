@@ -1,4 +1,3 @@
-// @ts-nocheck
 // A small MCP server with state, to record conversations with. It speaks both protocol eras.
 import { appendFileSync } from "node:fs";
 import { inputRequired, ProtocolError, Server } from "@modelcontextprotocol/server";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertionText } from "../../src/assertions/assertion-file.ts";
 import { markedInteger } from "../../src/assertions/exact-integers.ts";
 import { assertionShape } from "../../src/assertions/format/assertion.ts";
 import { parseTree } from "../../src/assertions/format/yaml-tree.ts";
-import { assertionText } from "../../src/assertions/stubs.ts";
 import { holdsForAll } from "../support/properties.ts";
 
 const PIECES = [

@@ -1,10 +1,11 @@
+import { headerVariable } from "../../assertions/assertion-file.ts";
 import { toolBlockOf } from "../../assertions/blocks.ts";
 import { refuseUnknownTools } from "../../assertions/consent.ts";
 import { type SuiteOptions, serverOf } from "../../assertions/judge.ts";
 import { toolCoverage, toolsOf } from "../../assertions/server-tools.ts";
 import { compareSnapshots } from "../../assertions/snapshots/compare.ts";
 import { writeJson } from "../../assertions/stored-json.ts";
-import { headerVariable, writeStubs, writeTemplate } from "../../assertions/stubs.ts";
+import { writeStubs, writeTemplate } from "../../assertions/stubs.ts";
 import { loadCase } from "../../assertions/suite.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { plural } from "../../model/text.ts";

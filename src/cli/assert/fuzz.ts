@@ -1,9 +1,9 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { assertionText, stemFor, writeUnlessThere } from "../../assertions/assertion-file.ts";
 import type { Server } from "../../assertions/format/assertion.ts";
 import { fuzz as fuzzServer } from "../../assertions/probe/fuzz.ts";
 import { PROBE_TIMEOUT_MS } from "../../assertions/probe/probe.ts";
-import { assertionText, stemFor, writeUnlessThere } from "../../assertions/stubs.ts";
 import type { FuzzedTool } from "../../model/probe-results.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { asLines, plural } from "../../model/text.ts";

@@ -107,7 +107,7 @@ function help(only?: string): string {
   return ["Usage: assay assert COMMAND [flags]", "", ...lines].join("\n");
 }
 
-/** `assay assert`. It has mcp-assert's flags and exit codes: 1 for any failure, 2 for a bad flag. */
+/** `assay assert`. It has mcp-assert's flags and exit codes: 1 for any failure, 2 for a bad flag (1 in `intercept`). */
 export async function main([name = "", ...args]: string[]): Promise<void> {
   process.stdout.on("error", () => {});
   try {
@@ -124,6 +124,6 @@ export async function main([name = "", ...args]: string[]): Promise<void> {
     await subcommand.act(flags, shutdownSignal());
   } catch (error) {
     printError(`error: ${messageOf(error)}`);
-    process.exitCode = error instanceof BadFlag ? 2 : 1;
+    process.exitCode = error instanceof BadFlag && name !== "intercept" ? 2 : 1;
   }
 }
