@@ -3,8 +3,14 @@ import { spawnSync } from "node:child_process";
 import { repository } from "./dependencies.mjs";
 import { programIn, pythonEnvironment } from "./toolchains.mjs";
 
-// pytest is here for its types.
-const tools = pythonEnvironment("python-lint", ["ruff==0.16.9", "ty==0.0.28", "pytest==8.4.2"]);
+// The packages after the two tools are here for their types.
+const tools = pythonEnvironment("python-lint", [
+  "ruff==0.16.9",
+  "ty==0.0.28",
+  "pytest==8.4.2",
+  "pyyaml==6.0.3",
+  "hatchling==1.27.0",
+]);
 /** @type {[string, ...string[]][]} */
 const checks = [
   ["ruff", "check", "--no-cache"],

@@ -1,0 +1,1 @@
+"""Starts Assay, which is a Node program, from a Python environment."""

@@ -1,0 +1,3 @@
+from assay_mcp.launch import main
+
+main()
