@@ -5,7 +5,7 @@ import { parse } from "shell-quote";
 import { Refusal } from "../model/refusal.ts";
 import { some } from "../model/text.ts";
 import { installRecords } from "../project/installed-python.ts";
-import { findNode } from "../project/node.ts";
+import { findNode, nodeIfAny } from "../project/node.ts";
 import { dependsOn, findPackage, managerName, notInstalled } from "../project/node-package.ts";
 import { pnpFileOf } from "../project/plug-n-play.ts";
 import { findEnvironment, installCommand } from "../project/python.ts";
@@ -47,9 +47,9 @@ export async function programFor(wanted: Wanted, place: Place): Promise<Program>
   const { folder, tree } = place;
   const found = npm && findPackage(npm, folder);
   if (isPython && !found) return pythonProgram(wanted, place);
-  const node = findNode(tree.original(folder));
-  const env = withStated(scriptEnvironment(folder, node), wanted.env);
+  const env = withStated(scriptEnvironment(folder, nodeIfAny(tree.original(folder))), wanted.env);
   if (found) {
+    const node = findNode(tree.original(folder));
     const words = pnpFileOf(folder.path)
       ? ["yarn", name]
       : managerName(folder) === "pnpm"
@@ -151,7 +151,7 @@ function pluginsAbsent({ hook }: Wanted, python: string): string[] {
 async function ownProgram([name = "", ...lead]: string[], place: Place): Promise<Program> {
   const { folder, tree } = place;
   const { python, env: forPython } = await pythonEnvironment(place);
-  const env = scriptEnvironment(folder, findNode(tree.original(folder)), forPython);
+  const env = scriptEnvironment(folder, nodeIfAny(tree.original(folder)), forPython);
   const path = /[\\/]/.test(name) ? resolve(folder.path, name) : findOnPath(name, env);
   if (!path) throw new Refusal(`commands: ${name} is neither in the package's environment nor on PATH.`);
   return { ...started("the package's environment", [path, ...lead], env, place), words: [name, ...lead], python };

@@ -14,7 +14,12 @@ export interface Interpreter {
   version?: string;
   /** What to say if the project asks for another version. */
   mismatch?: string;
+  /** PATH finds it already, so its folder need not come first there. */
+  isOnPath?: boolean;
 }
+
+/** As `interpreter`, it asks for the Node that came with Assay's wheel. */
+export const BUNDLED_NODE = "bundled-node";
 
 const PYTHON_IN_FOLDER = ["bin/python", "Scripts/python.exe", "python.exe"];
 const NODE_IN_FOLDER = ["bin/node", "node.exe"];
@@ -29,6 +34,7 @@ export const nodeIn = (folder: string): string | undefined => firstIn(folder, NO
 
 /** A conda environment may hold both. */
 export function languagesOf(interpreter: string, from: string): string[] {
+  if (interpreter === BUNDLED_NODE) return ["javascript"];
   const path = resolve(from, interpreter);
   if (pythonIn(path)) return nodeIn(path) ? ["python", "javascript"] : ["python"];
   return nodeIn(path) || /^node(js)?[\d.-]*(\.exe)?$/i.test(basename(path)) ? ["javascript"] : ["python"];

@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type Env, withPath } from "../system/environment.ts";
 import { upwards } from "../system/files.ts";
 import type { Folder } from "./folder.ts";
 import type { Interpreter } from "./interpreter.ts";
-import { OWN_NODE } from "./node.ts";
+import { foldersFor } from "./node.ts";
 import { pnpFileOf, pnpOptions } from "./plug-n-play.ts";
 import { variablesFor } from "./settings.ts";
 
 /** The environment of a package script in `folder`: the project's commands come first, then its Node. */
-export function scriptEnvironment(folder: Folder, node: Interpreter, inherited = folder.project.env): Env {
+export function scriptEnvironment(folder: Folder, node: Interpreter | undefined, inherited = folder.project.env): Env {
   const commands = upwards(folder.path).map((each) => join(each, "node_modules", ".bin"));
-  const folders = [...commands.filter(existsSync), ...(node.path === OWN_NODE.path ? [] : [dirname(node.path)])];
+  const folders = [...commands.filter(existsSync), ...foldersFor(node)];
   return withPackages({ ...withPath(inherited, folders), ...variablesFor(folder) }, folder.path);
 }
 
