@@ -7,6 +7,7 @@ import { ALL_CLIENTS, type Named } from "./clients.ts";
 import { ConfigFile } from "./config-file.ts";
 import { detectClients } from "./detect.ts";
 import { Draft, Drafts, Uneditable } from "./drafts.ts";
+import { INSTALL_IT, lastingCopyFor, makeCopy } from "./lasting-copy.ts";
 import { stepsToAdd, stepsToRemove } from "./plan.ts";
 import { servesThisProject } from "./server-entry.ts";
 import type { Context, Step } from "./step.ts";
@@ -23,7 +24,8 @@ const namesOf = (clients: readonly Named[]): string => clients.map(({ name }) =>
 /** Sets Assay up in one client, or in those that the project uses. */
 export async function init(name: string | undefined, project: Project, options: InitOptions): Promise<void> {
   if (options.print && options.remove) throw new Refusal("--print cannot be combined with --remove.");
-  const context = contextFor(project);
+  const copy = lastingCopyFor(project.env);
+  const context = { ...contextFor(project), copy: options.print ? undefined : copy };
   const named = name === undefined ? undefined : [clientNamed(name, options)];
   const writesHooks = options.hooks && !options.remove && !options.print;
   if ((!named || writesHooks) && project.root === realPath(homedir()))
@@ -31,8 +33,11 @@ export async function init(name: string | undefined, project: Project, options: 
   if (options.remove) return remove(named, options, context);
   const clients = named ?? detected(context, options);
   const plans = await Promise.all(clients.map((each) => stepsToAdd(each, Boolean(options.hooks), context)));
+  if (options.print && copy)
+    console.error(`These paths are in a cache, and stop working when it is emptied. ${INSTALL_IT}`);
   if (options.print) return print(plans, options);
 
+  if (copy) makeCopy(copy);
   const changed = applyAll(plans.flat(), context, "Fix it, or add by hand what init shows with --print.");
   const lines = clients.flatMap(({ client }, at) => {
     const steps = plans[at] ?? [];
@@ -41,6 +46,7 @@ export async function init(name: string | undefined, project: Project, options: 
   });
   const local = new Set(changed.filter(({ isLocal }) => isLocal).map(({ file }) => project.relative(file)));
   if (local.size > 0) lines.push(`Paths of this machine are now in ${[...local].join(", ")}. Do not commit them.`);
+  if (copy) lines.push(`Assay ran from a cache, so clients start a copy in ${copy.to}. Running init again updates it.`);
   console.log([...new Set(lines)].filter(Boolean).join("\n"));
 }
 

@@ -1,15 +1,17 @@
 import { join } from "node:path";
 import { findOnPath } from "../../system/environment.ts";
-import { realPath } from "../../system/files.ts";
+import { moved, realPath } from "../../system/files.ts";
 import { executablePath } from "../../system/installation.ts";
 import type { Client } from "./clients.ts";
 import { isBare, shellCommand } from "./shell.ts";
 import type { Context } from "./step.ts";
 
 /** The words that start this installation. They are absolute, since a desktop client lacks the shell's PATH. */
-export function thisInstallation({ root, env }: Context): [node: string, script: string] {
+export function thisInstallation({ root, env, copy }: Context): [node: string, script: string] {
   const inProject = join(root, "node_modules", "assay-mcp", "dist", "assay.js");
-  return [preferLink(process.execPath, findOnPath("node", env)), preferLink(executablePath(), inProject)];
+  const node = preferLink(process.execPath, findOnPath("node", env));
+  const script = preferLink(executablePath(), inProject);
+  return copy ? [moved(node, copy.from, copy.to), moved(script, copy.from, copy.to)] : [node, script];
 }
 
 /** Whether `words` begin as those of `thisInstallation` do, on any machine. */

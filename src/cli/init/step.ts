@@ -1,11 +1,14 @@
 import type { Env } from "../../system/environment.ts";
 import type { Draft } from "./drafts.ts";
+import type { LastingCopy } from "./lasting-copy.ts";
 
 /** What init knows while it plans. */
 export interface Context {
   root: string;
   env: Env;
   platform: string;
+  /** The copy that commands are to name, in place of this installation. */
+  copy?: LastingCopy;
   /** A config's value, or nothing if it does not parse. The step that edits it then says why. */
   read(file: string): unknown;
   isCommitted(file: string): Promise<boolean>;
