@@ -65,15 +65,87 @@ def test_ini_keys_apply_and_one_engine_from_node_modules_serves_the_run(project)
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ([ENGINE, "--mcp-suite=evs"], "*does not exist*"),
-        (["--mcp-binary=no-such-engine", "--mcp-suite=ev"], "*no-such-engine was not found*"),
-        ([ENGINE, "--mcp-suite=ev", "--mcp-timeout=30"], "*--timeout must be a duration*"),
+        (["--mcp-suite=evs"], "*the suite *evs does not exist*"),
+        (["-o", "mcp_suite=evs", "test_own.py"], "*the suite *evs does not exist*"),
+        (["--mcp-suite=test_own.py"], "*has no .yaml or .yml file*"),
+        (["--mcp-suite=ev", "--mcp-fixture=data"], "*the fixture data does not exist*"),
     ],
 )
-def test_a_missing_suite_or_engine_is_an_error(project, flags, message):
-    result = project.runpytest_subprocess(*flags)
+def test_a_mistyped_path_is_an_error(project, flags, message):
+    result = project.runpytest_subprocess(ENGINE, *flags)
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     result.stderr.fnmatch_lines([message])
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ([], "Assay is not in this Python environment*"),
+        ([ENGINE], "*assay.js needs Node, and there is none on PATH*"),
+        (["--mcp-binary=npm-link"], "*node*No such file*"),
+        (["--mcp-binary=no-such-engine"], "*no-such-engine was not found*"),
+    ],
+)
+def test_a_missing_engine_fails_each_assertion_and_no_other_test(project, monkeypatch, flags, message):
+    monkeypatch.setenv("PATH", str(project.mkdir("nothing")))
+    (project.path / "npm-link").symlink_to(REPOSITORY / "dist/assay.js")
+    result = project.runpytest_subprocess("--mcp-suite=ev", *flags)
+    result.assert_outcomes(passed=1, failed=3)
+    result.stdout.fnmatch_lines([message])
+    if "no-such" not in message:
+        result.stdout.fnmatch_lines(["*assay-mcp[[]node]*", "*Install Node*"])
+
+
+def test_a_flag_that_the_engine_refuses_fails_each_assertion(project):
+    result = project.runpytest_subprocess(ENGINE, "--mcp-suite=ev", "--mcp-timeout=30")
+    result.assert_outcomes(passed=1, failed=3)
+    result.stdout.fnmatch_lines(["*--timeout must be a duration*"])
+
+
+OWN = ["test_own.py::test_own"]
+SUITE = ["ev/deep/bad.yml::bad", "ev/good.yaml::greets", "ev/later.yaml::later"]
+
+
+@pytest.mark.parametrize(
+    ("ini", "args", "ids"),
+    [
+        ("mcp_suite = ev", [], SUITE + OWN),
+        ("mcp_suite = ev", ["test_own.py"], OWN),
+        ("mcp_suite = ev", ["test_own.py::test_own"], OWN),
+        ("mcp_suite = ev", ["-k", "greets"], SUITE[1:2]),
+        ("mcp_suite = ev", ["test_own.py", "ev/deep"], SUITE[:1] + OWN),
+        ("mcp_suite = ev", ["test_own.py", "--mcp-suite", "ev"], SUITE + OWN),
+        ("mcp_suite = ev\ntestpaths = test_own.py", [], SUITE + OWN),
+        ("mcp_suite = ev\ntestpaths = test_own.py", ["test_own.py"], OWN),
+        ("mcp_suite = ev\naddopts = test_own.py", [], SUITE + OWN),
+        ("addopts = --mcp-suite=ev", [], SUITE + OWN),
+        ("addopts = --mcp-suite ev", ["test_own.py"], OWN),
+        ("addopts = --mcp-suite ev", ["test_own.py", "--mcp-suite=ev"], SUITE + OWN),
+    ],
+)
+def test_collection_needs_no_engine_and_other_paths_leave_a_configured_suite_out(project, monkeypatch, ini, args, ids):
+    monkeypatch.setenv("PATH", str(project.mkdir("nothing")))
+    project.makeini(f"[pytest]\n{ini}\n")
+    result = project.runpytest_subprocess("--collect-only", "-q", *args)
+    assert (result.ret, sorted(line for line in result.outlines if "::" in line)) == (0, ids)
+
+
+@pytest.mark.parametrize("flags", [["test_own.py"], ["-k", "own"], ["test_own.py", "-n", "2"]])
+def test_the_engine_starts_only_for_an_assertion(project, flags):
+    if "-n" in flags:
+        pytest.importorskip("xdist")
+    project.makeini("[pytest]\nmcp_suite = ev\n")
+    project.makefile(".js", engine='require("fs").writeFileSync("started", "")')
+    project.runpytest_subprocess("--mcp-binary=engine.js", *flags).assert_outcomes(passed=1)
+    assert not (project.path / "started").exists()
+
+
+def test_a_configured_suite_is_found_from_another_folder(project, monkeypatch):
+    project.makeini("[pytest]\nmcp_suite = ev\n")
+    project.makepyfile(**{"unit/test_unit": "def test_unit(): pass"})
+    monkeypatch.chdir("unit")
+    project.runpytest_subprocess(ENGINE).assert_outcomes(passed=1)
+    project.runpytest_subprocess(ENGINE, "../ev/good.yaml").assert_outcomes(passed=1)
 
 
 def test_variables_set_during_the_run_reach_the_assertion(project):

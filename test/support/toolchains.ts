@@ -41,6 +41,8 @@ const DJANGO = [
 ];
 
 const PYTHON_CHECKERS = ["mypy==1.19.1", "ruff==0.16.9", "ty==0.0.28"];
+/** What Assay's own pytest plugin needs beside pytest, when it is loaded from the checkout. */
+const PYYAML = "pyyaml==6.0.3";
 const NODE_CHECKERS = [
   "@biomejs/biome@2.6.11",
   "eslint@9.39.1",
@@ -153,6 +155,7 @@ function installPython(): string {
   const requirements = process.env.ASSAY_TEST_REQUIREMENTS?.split(" ") ?? [
     ...(old ? PYTEST_FOR_OLD_PYTHON : PYTEST),
     ...PYTHON_CHECKERS,
+    PYYAML,
   ];
   return pythonEnvironment("pytest", requirements, python);
 }

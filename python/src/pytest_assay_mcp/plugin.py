@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from pytest_assay_mcp.engine import Engine, EngineError, find_command
+from pytest_assay_mcp.engine import Engine, EngineError
+from pytest_assay_mcp.suite import suite_files
 
 _SETTINGS = {
     "suite": "A folder of YAML assertions, or one file",
@@ -24,47 +25,80 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(f"--mcp-{name}", help=about)
         parser.addini(f"mcp_{name}", about)
     group.addoption("--mcp-server", help="A command line or URL that replaces each file's server")
-    group.addoption("--mcp-binary", help="The assay executable; default: on PATH or in node_modules")
+    group.addoption(
+        "--mcp-binary", help="The assay executable; default: in this environment, on PATH or in node_modules"
+    )
 
 
 def _setting(config: pytest.Config, name: str) -> str | None:
     return config.getoption(f"mcp_{name}") or (config.getini(f"mcp_{name}") if name in _SETTINGS else None) or None
 
 
+def _absolute(folder: Path, path: str) -> Path:
+    return Path(os.path.abspath(folder / path))
+
+
 def pytest_configure(config: pytest.Config) -> None:
-    suite = _setting(config, "suite")
-    if not suite or config.getoption("help"):
+    given = _setting(config, "suite")
+    if not given or config.getoption("help"):
         return
+    is_requested = bool(config.getoption("mcp_suite")) and not _is_from_addopts(config, "--mcp-suite")
     folder = config.invocation_params.dir
+    if not is_requested and config.inipath and not os.path.exists(folder / given):
+        folder = config.inipath.parent  # pytest was started in another folder of the project
+    suite = _absolute(folder, given)
+    files = _files_of(suite, folder, _setting(config, "fixture"))
     flags = [
         f"--{name}={_setting(config, name)}" for name in ("fixture", "server", "timeout") if _setting(config, name)
     ]
-    path = Path(os.path.abspath(folder / suite))
+    engine = Engine(_setting(config, "binary"), flags, folder)
+    config.add_cleanup(engine.close)
+    config.pluginmanager.register(Suite(engine, files), "assay-suite")
+    has_paths = any(not _is_from_addopts(config, path) for path in config.getoption("file_or_dir") or [])
+    is_whole_run = folder == config.invocation_params.dir and (not has_paths or config.args == ["."])
+    if is_requested or is_whole_run:
+        config.args = _with_suite(config, suite)
+
+
+def _is_from_addopts(config: pytest.Config, word: str) -> bool:
+    """Such a flag or path is the project's default, and not a request of this run."""
+
+    def has_it(words: Iterable[object]) -> bool:
+        return any(str(each) == word or str(each).startswith(f"{word}=") for each in words)
+
+    typed = [*config.invocation_params.args, *os.environ.get("PYTEST_ADDOPTS", "").split()]
+    return has_it(config.getini("addopts")) and not has_it(typed)
+
+
+def _files_of(suite: Path, folder: Path, fixture: str | None) -> list[Path]:
+    if not os.path.exists(suite):
+        raise pytest.UsageError(f"the suite {suite} does not exist")
+    if fixture and not os.path.exists(folder / fixture):
+        raise pytest.UsageError(f"the fixture {fixture} does not exist")
     try:
-        engine = Engine([*find_command(_setting(config, "binary"), folder), "assert", "engine", *flags], folder)
-        config.add_cleanup(engine.close)
-        cases = engine.ask({"list": str(path)})["cases"]
-    except EngineError as error:
-        raise pytest.UsageError(str(error)) from error
-    config.pluginmanager.register(Suite(engine, {Path(case["file"]): case["name"] for case in cases}), "assay-suite")
-    config.args = _with_suite(config, path)
+        files = suite_files(suite, _absolute(folder, fixture) if fixture else None)
+    except OSError as error:
+        raise pytest.UsageError(f"the suite {suite} cannot be read: {error}") from error
+    if not files:
+        raise pytest.UsageError(f"the suite {suite} has no .yaml or .yml file")
+    return files
 
 
 def _with_suite(config: pytest.Config, suite: Path) -> list[str]:
     """The suite joins pytest's paths, unless they already reach into it. It replaces a lone `.`."""
     if config.args == ["."]:
         return [str(suite)]
-    paths = [Path(os.path.abspath(config.invocation_params.dir / arg.partition("::")[0])) for arg in config.args]
+    paths = [_absolute(config.invocation_params.dir, arg.partition("::")[0]) for arg in config.args]
     if any(path == suite or suite in path.parents for path in paths):
         return config.args
     return config.args if any(path in suite.parents for path in paths) else [*config.args, str(suite)]
 
 
 class Suite:
-    def __init__(self, engine: Engine, names: dict[Path, str]) -> None:
+    def __init__(self, engine: Engine, files: list[Path]) -> None:
         self._engine = engine
-        self._names = names
-        self._folders = {folder for file in names for folder in file.parents}
+        self._files = set(files)
+        self._folders = {folder for file in files for folder in file.parents}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
@@ -73,19 +107,20 @@ class Suite:
         return False if collection_path in self._folders and not is_ignored else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> AssertionFile | None:
-        if file_path not in self._names:
+        if file_path not in self._files:
             return None
         file = AssertionFile.from_parent(parent, path=file_path)
-        file.engine, file.title = self._engine, self._names[file_path]
+        file.engine = self._engine
         return file
 
 
 class AssertionFile(pytest.File):
     engine: Engine
-    title: str
 
     def collect(self) -> Iterator[AssertionItem]:
-        item = AssertionItem.from_parent(self, name=self.title)
+        from pytest_assay_mcp.names import name_of  # every pytest run loads this plugin, and few need PyYAML
+
+        item = AssertionItem.from_parent(self, name=name_of(self.path))
         item.engine = self.engine
         yield item
 
