@@ -17,7 +17,7 @@ def command(env: dict[str, str]) -> list[str]:
 
 def main() -> None:
     args = sys.argv[1:]
-    env = _without_tool_environment(dict(os.environ))
+    env = _without_tool_environment(_variables_as_given())
     try:
         words = [*command(env), *args]
         if sys.platform == "win32":
@@ -27,6 +27,15 @@ def main() -> None:
         _fail(str(error), args)
     except OSError as error:
         _fail(f"Assay's Node could not be started: {error}", args)
+
+
+def _variables_as_given() -> dict[str, str]:
+    """In the C locale, Python sets LC_CTYPE (PEP 538). Until 3.15, UTF-8 mode that nobody asked for shows that."""
+    env = dict(os.environ)
+    is_c_locale = sys.flags.utf8_mode and "PYTHONUTF8" not in env and sys.version_info < (3, 15)
+    if is_c_locale and not env.get("LC_ALL") and env.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
+        del env["LC_CTYPE"]
+    return env
 
 
 def _without_tool_environment(env: dict[str, str]) -> dict[str, str]:
