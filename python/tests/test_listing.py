@@ -6,9 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from pytest_assay_mcp.names import name_of
-from pytest_assay_mcp.suite import suite_files
-
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 TEXTS = {
@@ -72,6 +69,10 @@ ENCODED = {
 
 
 def expect_same_listing(suite, fixture=None):
+    # Here, so that `assay discover` lists this repository without the plugin installed.
+    from pytest_assay_mcp.names import name_of
+    from pytest_assay_mcp.suite import suite_files
+
     engine = [
         "node",
         str(REPOSITORY / "dist/assay.js"),
