@@ -31,6 +31,8 @@ jobs:
         run: .ci/run
       - if: runner.os != 'Linux'
         run: npm run demo
-      # The tests use bash, ps and POSIX signals, so on Windows the demo is all.
+      - if: runner.os != 'Linux'
+        run: pip install . && assay --version
+      # The tests use bash, ps and POSIX signals, so on Windows those two are all.
       - if: runner.os == 'macOS'
         run: npm test && npm run test:e2e
