@@ -48,6 +48,7 @@ test("a Node and a Python each apply to their own suites", async () => {
   expectMentions(await server.call("execute_tests", { path: "test_a.py", interpreter: node }), "is a Node");
   expectMentions(await server.call("execute_tests", { path: "test/a.js", interpreter: ".venv" }), "is no Node");
   expectMentions(await server.call("execute_tests", { path: "test/a.js", interpreter: "gone/node" }), "was not found");
+  expectMentions(await server.call("execute_tests", { path: "test/a.js", interpreter: "bundled-node" }), "[node]");
 });
 
 test.for([

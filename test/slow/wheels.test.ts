@@ -256,6 +256,8 @@ test.skipIf(fs.existsSync("/usr/local/n"))("with only the bundled Node, just the
     await server.call("execute_tests", { path: "test/a.test.js" });
     expect(project.read("node.txt")).toBe(`v${OLDER_VERSION} v${OLDER_VERSION}`);
   }
+  fs.writeFileSync(join(project.env.PATH ?? "", "node"), "#!/bin/sh\necho v16.20.2\n", { mode: 0o755 });
+  expectMentions(await server.call("execute_tests", { path: "test/a.test.js" }), "is 16.20.2", "bundled-node");
 });
 
 test("pip builds a git URL with no Node", async () => {
