@@ -50,7 +50,7 @@ export async function assertions(bench) {
     pythonEnvironment("pytest-mcp-assert", ["pytest==8.4.2", "pytest-mcp-assert==0.12.3"]),
     "python",
   );
-  const ownPython = programIn(pythonEnvironment("plain-pytest", ["pytest==8.4.2"]), "python");
+  const ownPython = programIn(pythonEnvironment("plain-pytest", ["pytest==8.4.2", "pyyaml==6.0.3"]), "python");
 
   const own = [process.execPath, executable, "assert"];
   const fromCheckout = ["-o", `pythonpath=${join(repository, "python/src")}`, "-p", "pytest_assay_mcp.plugin"];
