@@ -5,9 +5,10 @@ import { asAnswer, type Requests } from "./client/requests.ts";
 import { withoutMark } from "./exact-integers.ts";
 import { filesBefore, type Miss, missesIn } from "./expectations.ts";
 import type { Assertion, Expectations, SetupStep } from "./format/assertion.ts";
+import { parseDuration } from "./format/duration.ts";
 import { goJson, parseJson, valueAt, withSortedKeys } from "./json-values.ts";
 import { isUpdateOf, logMisses, notificationMisses, progressMisses } from "./notifications.ts";
-import type { Placeholders } from "./placeholders.ts";
+import { FIXTURE, type Placeholders } from "./placeholders.ts";
 
 /** How long late notifications are waited for. */
 const SETTLE_MS = 100;
@@ -19,9 +20,13 @@ export interface Verdict {
   miss?: Miss;
 }
 
-export const toolBlockOf = (
-  assertion: Assertion,
-): { tool?: string; args?: Record<string, unknown>; expect?: Expectations } | undefined =>
+interface ToolBlock {
+  tool?: string;
+  args?: Record<string, unknown>;
+  expect?: Expectations;
+}
+
+export const toolBlockOf = (assertion: Assertion): ToolBlock | undefined =>
   assertion.assert ?? assertion.assert_sampling ?? assertion.assert_logging ?? assertion.assert_notifications;
 
 /** Runs an assertion's setup and its block on an open session. */
@@ -41,11 +46,18 @@ export async function runBlock(assertion: Assertion, requests: Requests, placeho
   const before = filesBefore(expect, placeholders);
   const subscribed = resources?.subscribe && placeholders.fill(resources.subscribe);
   if (subscribed) await requests.subscribe(subscribed);
+  // The refusal of a path with the placeholder left in it would pass for a proper one.
+  if (expect.no_fault && !placeholders.fixture && JSON.stringify(block?.args ?? {}).includes(FIXTURE))
+    throw new Refusal(`the arguments hold ${FIXTURE}, which needs --fixture`);
+  const asked = performance.now();
   const answer = await ask(assertion, requests, placeholders).catch(asAnswer);
+  const tookMs = performance.now() - asked;
   if (logging || listening || expect.no_fault || resources?.expect_notification !== undefined) await sleep(SETTLE_MS);
 
   async function* misses(): AsyncGenerator<Miss> {
-    if (expect.no_fault) yield* faultMisses(block?.tool, answer, requests);
+    if (expect.no_fault) yield* faultMisses(block, answer, requests);
+    if (tookMs > (parseDuration(expect.answers_within ?? "") ?? Infinity))
+      yield { expected: `an answer within ${expect.answers_within}`, actual: `one after ${Math.round(tookMs)} ms` };
     yield* missesIn(answer, expect, placeholders, before);
     yield* progressMisses(notifications, expect);
     if (logging) yield* logMisses(notifications, placeholders.fill(expect));
@@ -90,11 +102,11 @@ async function ask(assertion: Assertion, requests: Requests, placeholders: Place
   return requests.complete(completion.ref.type, placeholders.fill(completion.ref.name), { name, value });
 }
 
-async function* faultMisses(tool: string | undefined, answer: Answer, requests: Requests): AsyncGenerator<Miss> {
+async function* faultMisses({ tool, args }: ToolBlock = {}, answer: Answer, requests: Requests): AsyncGenerator<Miss> {
   const { faultInAnswer, faultInProcess } = await import("./probe/faults.ts");
   const inProcess = faultInProcess(requests.session.localServer);
   const definition = inProcess ? undefined : (await requests.listTools()).find(({ name }) => name === tool);
-  const fault = inProcess ?? faultInAnswer(answer, definition);
+  const fault = inProcess ?? faultInAnswer(answer, definition, args);
   if (fault) yield { expected: "a result or a proper refusal", actual: fault.message };
   // The refusal of a misspelt name would pass for a proper one.
   else if (!definition) yield { expected: `the server to list the tool ${tool}` };

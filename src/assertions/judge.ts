@@ -3,8 +3,8 @@ import type { Judged } from "../model/assertion-results.ts";
 import { messageOf } from "../model/refusal.ts";
 import { asLines, head, type Part, plain } from "../model/text.ts";
 import type { Env } from "../system/environment.ts";
-import { runBlock, type Verdict } from "./blocks.ts";
-import { redactor, withOverride } from "./client/server-settings.ts";
+import { runBlock, toolBlockOf, type Verdict } from "./blocks.ts";
+import { redactor, unbuffered, withOverride } from "./client/server-settings.ts";
 import type { Assertion, Server } from "./format/assertion.ts";
 import { parseDuration } from "./format/duration.ts";
 import { Placeholders } from "./placeholders.ts";
@@ -25,7 +25,8 @@ const EXCERPT = { characters: 1000, lines: 20 };
 
 /** An assertion's server, with the command line's overrides and the block's own needs. */
 export function serverOf(assertion: Assertion | undefined, options: Pick<SuiteOptions, "server" | "docker">): Server {
-  const server = withOverride(assertion?.server ?? {}, options.server);
+  const given = withOverride(assertion?.server ?? {}, options.server);
+  const server = assertion && toolBlockOf(assertion)?.expect?.no_fault ? unbuffered(given) : given;
   const mock = assertion?.assert_sampling;
   const sampling = server.client_capabilities?.sampling ?? (mock && { text: mock.mock_text, model: mock.mock_model });
   return {

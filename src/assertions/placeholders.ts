@@ -1,7 +1,7 @@
 import { Refusal } from "../model/refusal.ts";
 import { withStrings } from "./json-values.ts";
 
-const FIXTURE = "{{fixture}}";
+export const FIXTURE = "{{fixture}}";
 
 /** Fills in `{{fixture}}` and the values that setup steps captured. Unknown names stay as they are. */
 export class Placeholders {

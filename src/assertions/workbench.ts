@@ -51,7 +51,10 @@ export class Workbench {
       options.signal.throwIfAborted();
       const start = async (): Promise<T> => {
         const session = await this.prepare(options);
-        return work(new Requests(session, options), new Placeholders(this.fixturePath));
+        const result = await work(new Requests(session, options), new Placeholders(this.fixturePath));
+        // What the server wrote to stderr before it answered may still be waiting in that pipe.
+        await nextTurn();
+        return result;
       };
       return await Promise.race([start(), aborted]);
     } catch (error) {
@@ -96,8 +99,6 @@ export class Workbench {
   private async prepare(options: RequestOptions): Promise<Session> {
     if (!this.isReady) await this.close();
     if (this.session) {
-      // The last use's error output has its own pipe, and may still be waiting there.
-      await nextTurn();
       this.localServer?.forgetOutput();
       return this.session;
     }

@@ -56,8 +56,8 @@ export function auditText(report: AuditReport): string {
     ...[...faulty, ...unproven].map(auditEntry),
     healthy.length > 0 && `PASS  ${some(healthy, 50)}`,
     `${score === null ? "No score, as no tool gave a result" : `Score ${score}%`}: ${counts.filter(Boolean).join(", ")}.`,
-    results.some(({ status }) => status === "refused") &&
-      "An unproven tool needs real arguments: --output DIR writes an assertion for each tool to put them in.",
+    results.some(({ status, args = {} }) => status === "refused" && Object.keys(args).length > 0) &&
+      "To try real arguments, edit the assertions that --output DIR writes.",
   ]);
 }
 

@@ -1,12 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { parseXml } from "@rgrove/parse-xml";
 import { expect, onTestFinished, test } from "vitest";
 import type { AuditReport, FuzzReport } from "../../src/model/probe-results.ts";
 import { Project, runCli, source } from "../support/index.ts";
-import { outcomes, SHOP } from "./support.ts";
+import { outcomes, SHOP, suiteOf } from "./support.ts";
 
 const FAULTY = join(import.meta.dirname, "faulty-server.mjs");
 const faulty = (...tools: string[]) => ["--server", ["node", FAULTY, ...tools].join(" ")];
@@ -50,7 +52,8 @@ test("audit tells each kind of fault from a result and from a refusal, and goes 
 test("a server with nothing callable, or with only refusals, gets no score", async () => {
   const project = new Project({}, []);
   expect(await audit(project, ...faulty("unmarked"))).toMatchObject({ code: 1, score: null });
-  expect(await audit(project, ...faulty("refuses"))).toMatchObject({ code: 0, score: null });
+  expect(await audit(project, ...faulty("refuses"))).toMatchObject({ code: 1, score: null });
+  expect(await fuzz(project, ...faulty("refuses"))).toMatchObject({ code: 0, tools: [{ passed: 50, answered: 0 }] });
   expect(await fuzz(project, ...faulty("unmarked"))).toMatchObject({ code: 1, left_out: ["unmarked"] });
 });
 
@@ -176,4 +179,68 @@ test("a server that ignores the newer greeting is of the older era, and its text
     code: 0,
     stdout: expect.stringMatching(/^\\::error::old: 1 tool, .* Protocol 2024-11-05, not the newer era/),
   });
+});
+
+test("a Python print is seen at its own call, though the user's Python would hold it back", async () => {
+  const script = source`
+    import json, os, sys
+    for line in sys.stdin:
+        message = json.loads(line)
+        tools = [{"name": "a", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "p", "version": "1"}}
+        result = {"initialize": hello, "tools/list": {"tools": tools}, "tools/call": {"content": []}}.get(message["method"])
+        if message["method"] == "tools/call":
+            print("debug", os.environ["SHOP_API_KEY"])
+        if result:
+            os.write(1, json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}).encode() + b"\n")
+  `;
+  const project = new Project({ "p.py": script });
+  project.env.SHOP_API_KEY = "inherited-1234";
+  const report = await fuzz(
+    project,
+    "--server",
+    ".venv/bin/python p.py --password swordfish1",
+    "--runs=2",
+    "--output=evals",
+  );
+  expect(report.tools[0]?.failures).toMatchObject([
+    { fault: "stray_output", detail: expect.stringContaining("debug ***") },
+  ]);
+  expect(project.read(report.tools[0]?.failures?.[0]?.file ?? "")).not.toContain("swordfish1");
+  expect(Object.values(await outcomes(project))).toEqual([expect.stringMatching(/^FAIL .*stray text/s)]);
+});
+
+test("a saved file fails for an answer that is late, and for a fixture that is not given", async () => {
+  const call = (block: string) =>
+    `server: {command: node, args: [${JSON.stringify(FAULTY)}, sleeps]}\nassert: {tool: sleeps, ${block}}`;
+  const project = suiteOf({
+    "late.yaml": call("args: {seconds: 3}, expect: {answers_within: 100ms}"),
+    "path.yaml": call('args: {seconds: "{{fixture}}/a"}, expect: {no_fault: true}'),
+  });
+  expect(await outcomes(project)).toEqual({
+    "late.yaml": expect.stringContaining("FAIL expected an answer within 100ms"),
+    "path.yaml": "FAIL the arguments hold {{fixture}}, which needs --fixture",
+  });
+});
+
+test.for([
+  [400, '{"jsonrpc":"2.0","id":null,"error":{"code":-32602,"message":"no"}}', 0, "0 faults"],
+  [500, "oops", 1, "HTTP 500: oops"],
+  [429, "slow down", 1, "let no more be checked"],
+] as const)("fuzz takes HTTP %i for what it is", async ([status, body, code, said]) => {
+  const results = {
+    initialize: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "h", version: "1" } },
+    "tools/list": { tools: [{ name: "a", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } }] },
+  };
+  const server = createServer(async (request, response) => {
+    const { id, method } = JSON.parse((await text(request)) || "{}");
+    const result = Reflect.get(results, method);
+    response.writeHead(result ? 200 : id ? status : method ? 202 : 405, { "content-type": "application/json" });
+    response.end(result ? JSON.stringify({ jsonrpc: "2.0", id, result }) : id && body);
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${Object(server.address()).port}/`;
+  const ended = await runCli(new Project({}, []), "assert", "fuzz", "--server", url, "--runs=3");
+  expect([ended.code, ended.stdout + ended.stderr]).toEqual([code, expect.stringContaining(said)]);
 });

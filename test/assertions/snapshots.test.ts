@@ -155,3 +155,16 @@ test("under reuse a failure shows only its own output, and a spoilt answer is na
   });
   expect(Object.keys(await outcomes(project, "--filter=4"))).toEqual(["4.yaml"]);
 });
+
+test("neither init nor a run without its variable replaces a stored answer", async () => {
+  const project = served({
+    "mine.yaml": call("tool: read", "name: read returns expected result\nskip_unless_env: KEY"),
+  });
+  await assay(project, "snapshot", "--update");
+  const saved = project.read("evals/.snapshots.json");
+  answer(project, { content: [text("no key")], isError: true });
+  expect((await assay(project, "snapshot", "--update")).stdout).toContain("KEY is not set");
+  answer(project, { content: [text("made up")] });
+  expect((await assay(project, "init", "--server", "node raw.cjs")).stdout).toContain("already stored");
+  expect(project.read("evals/.snapshots.json")).toBe(saved);
+});

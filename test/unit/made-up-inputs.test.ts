@@ -11,7 +11,11 @@ import { holdsForAll } from "../support/properties.ts";
 
 const FILE = "{{fixture}}/a.txt";
 const toolWith = (properties: Record<string, unknown>, more = {}): Tool =>
-  ({ name: "t", inputSchema: { type: "object", properties, required: Object.keys(properties), ...more } }) as Tool;
+  ({
+    name: "t",
+    annotations: { readOnlyHint: true },
+    inputSchema: { type: "object", properties, required: Object.keys(properties), ...more },
+  }) as Tool;
 
 test.for([
   [{ type: "integer", minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER }, 1],
@@ -75,7 +79,7 @@ function stringsIn(value: unknown): string[] {
   return found;
 }
 const everyInput = (tool: Tool, seed = 0) => [
-  ...boundaryInputs(tool, FILE).map(({ args }) => args),
+  ...boundaryInputs(tool, FILE, 500).map(({ args }) => args),
   ...Array.from({ length: 10 }, (_, run) => randomArguments(tool, seed + run, FILE)),
 ];
 
@@ -96,6 +100,9 @@ test("every path is in the fixture, whatever a pattern, an example or a default 
   const tool = toolWith({
     path: { type: "string", default: "/etc", examples: ["home"] },
     files: { type: "array", items: { type: "string" } },
+    file_name: { type: "string" },
+    workdir: { type: "string", pattern: "^[\\w./-]+$" },
+    where: { type: "string", description: "Absolute path to read", pattern: "^/" },
     output_dir: { anyOf: [{ type: "string" }, { type: "null" }] },
   });
   expect(
@@ -108,13 +115,34 @@ test("every path is in the fixture, whatever a pattern, an example or a default 
   expect(stringsIn(everyInput(patterned)).filter((text) => /^\/|[;|&]/.test(text))).toEqual([]);
 });
 
+test("a tool that may write gets no blank string, no example and no process that exists", () => {
+  const tool = {
+    ...toolWith({ pid: { type: "integer" }, name: { type: "string", examples: ["reboot"] } }),
+    annotations: {},
+  };
+  const inputs = everyInput(tool);
+  expect(stringsIn(inputs).filter((text) => /^( |0||reboot)$/.test(text))).toEqual([]);
+  expect(new Set(inputs.map((args) => args?.pid).filter(Number.isFinite))).toEqual(new Set([4_194_305]));
+});
+
+test("a recursive union ends, and a pattern that backtracks is given up", () => {
+  const node = (op: string) =>
+    toolWith({ op: { const: op }, a: { $ref: "#/$defs/e" }, b: { $ref: "#/$defs/e" } }).inputSchema;
+  const $defs = { e: { anyOf: [...["+", "-", "*", "/"].map(node), { type: "number" }] } };
+  const tool = toolWith({ e: { $ref: "#/$defs/e" } }, { $defs });
+  expect(sampleArguments(tool)).toEqual({ e: 1 });
+  expect(boundaryInputs(tool, undefined, 200)).toHaveLength(200);
+  const slow = toolWith({ s: { type: "string", pattern: "^(\\w+)+!$" } });
+  expect(misfitOf(slow, { s: "x".repeat(99) })).toBeUndefined();
+});
+
 test("boundary values come first, for each parameter in turn, and a wait stays short", () => {
   const tool = toolWith({
     n: { type: "integer", minimum: 2, maximum: 9 },
     delayMs: { type: "integer" },
     tags: { type: "array" },
   });
-  const labels = boundaryInputs(tool).map(({ label }) => label);
+  const labels = boundaryInputs(tool, undefined, 500).map(({ label }) => label);
   expect(labels.slice(0, 4)).toEqual(["the required arguments", "n: 0", "delayMs: 0", "tags: []"]);
   expect(labels).toEqual(expect.arrayContaining(["n: 1", "n: 9", "n: 10", "n: null", "missing required: n"]));
   expect(Math.max(...everyInput(tool).map((args) => Number(args?.delayMs) || 0))).toBe(1);
@@ -130,7 +158,7 @@ test("a seed gives the same arguments again, and a recursive or broken schema gi
     far: { $ref: "https://assay.invalid/s" },
     no: 3,
   });
-  expect(boundaryInputs(odd).length).toBeGreaterThan(10);
+  expect(boundaryInputs(odd, undefined, 500).length).toBeGreaterThan(10);
 });
 
 test("a known format is checked, and an unknown one passes without a word", () => {

@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { systemPython } from "../../scripts/toolchains.mjs";
 import { faultInAnswer } from "../../src/assertions/probe/faults.ts";
 
-const kindOf = (text: string, more = {}) => faultInAnswer({ text, isError: true, ...more }, undefined)?.kind;
+const kindOf = (text: string, more = {}) =>
+  faultInAnswer({ text, isError: true, ...more }, undefined, { name: "TODO_NAME" })?.kind;
 
 function thrownBy(code: string): Error {
   try {
@@ -58,6 +59,9 @@ for code in sys.argv[1:]:
 
 test.for([
   "Division by zero is not allowed",
+  "division by zero",
+  "text must be a whole number: invalid literal for int() with base 10: 'a'",
+  "TODO_NAME is not defined",
   "Error calling tool 'a': cannot divide by zero",
   "Error calling tool 'a': 'no order has that id'",
   "Error executing tool a: 1 validation error for aArguments\nn\n  Input should be a valid integer",
@@ -72,6 +76,7 @@ test.for([
 test("an internal error is a fault whatever it says, and a result may quote a stack", () => {
   expect(kindOf("no such order", { errorCode: -32603 })).toBe("exception");
   expect(kindOf("Error executing tool a")).toBe("exception");
+  expect(kindOf("Error: float division by zero", { isError: false })).toBe("exception");
   const { stack } = thrownBy("null.a");
   expect(kindOf(`The log says:\n${stack}`, { isError: false })).toBeUndefined();
   expect(kindOf(`Error: ${stack}`, { isError: false })).toBe("leaked_stack");

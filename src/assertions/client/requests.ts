@@ -1,6 +1,12 @@
-import { type LoggingLevel, ProtocolError, type RequestOptions, type Tool } from "@modelcontextprotocol/client";
+import {
+  type LoggingLevel,
+  ProtocolError,
+  type RequestOptions,
+  SdkHttpError,
+  type Tool,
+} from "@modelcontextprotocol/client";
 import type { Answer } from "../../model/assertion-results.ts";
-import { goJson } from "../json-values.ts";
+import { goJson, parseJson } from "../json-values.ts";
 import type { Session } from "./session.ts";
 
 const LOG_LEVEL_KEY = "io.modelcontextprotocol/logLevel";
@@ -12,9 +18,15 @@ const orAbsent = <Value>(value: Value): Value | undefined =>
 
 /** For `catch`: makes an answer of the server's JSON-RPC error, and passes any other failure on. */
 export function asAnswer(error: unknown): Answer {
-  if (!(error instanceof ProtocolError)) throw error;
-  return { text: error.message, isError: true, errorCode: error.code };
+  // The SDK reads an error's body only in the newer era.
+  const sent = error instanceof SdkHttpError ? Object(parseJson(String(error.data.text))).error : undefined;
+  const { code, message } = error instanceof ProtocolError ? error : Object(sent);
+  if (typeof code !== "number" || (error instanceof SdkHttpError && isTurnedAway(error))) throw error;
+  return { text: String(message), isError: true, errorCode: code };
 }
+
+/** Whether the client was stopped at the door, for its credentials or its pace. */
+export const isTurnedAway = ({ status }: SdkHttpError): boolean => [401, 403, 429].includes(status);
 
 /** The requests of an assertion, each with its result as the text that expectations see. */
 export class Requests {

@@ -21,6 +21,9 @@ export function withOverride(server: Server, override: string | undefined): Serv
   return { ...server, transport: "stdio", command, args };
 }
 
+/** Python holds back what `print` writes to a pipe, and it would then turn up at some later call, or never. */
+export const unbuffered = (server: Server): Server => ({ ...server, env: { PYTHONUNBUFFERED: "1", ...server.env } });
+
 /** Takes the values of `env` and `headers` out of a text. */
 export function redactor({ env = {}, headers = {} }: Server = {}, from: Env): (text: string) => string {
   const given = [...Object.values(env), ...Object.values(headers)];

@@ -26,6 +26,8 @@ const badPath = (paths: string[]): string | undefined => {
 };
 const pathValues = checked(values, (map) => badPath(Object.keys(map)));
 
+const duration = checked(text, (given) => parseDuration(given) === undefined && NEEDS_UNIT);
+
 const ON_TEXT = {
   not_error: boolean,
   is_error: boolean,
@@ -52,6 +54,7 @@ const ON_TOOL = {
   min_progress: integer,
   structured: pathValues,
   matches_output_schema: boolean,
+  answers_within: duration,
   no_fault: checked(boolean, (value) => !value && "can only be true"),
 };
 const ON_LOGS = { min_messages: integer, contains_level: texts, contains_data: texts };
@@ -175,7 +178,7 @@ const file = object("at the top level", {
   name: text,
   skip: boolean,
   skip_unless_env: text,
-  timeout: checked(text, (given) => parseDuration(given) === undefined && NEEDS_UNIT),
+  timeout: duration,
   server,
   setup: listOf(setupStep),
   snapshot: object("under snapshot", {

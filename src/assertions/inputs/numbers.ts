@@ -1,3 +1,4 @@
+import { isReadOnly } from "../consent.ts";
 import { numberIn, type Place, wordsOf } from "./place.ts";
 
 const WAITING = /^(duration|timeout|delay|sleep|wait|seconds|secs|ms|millis|milliseconds)$/;
@@ -7,6 +8,13 @@ export const isNumeric = ({ schema }: Place): boolean => schema.type === "number
 /** A tool that takes as long as it is told to does not hang, so such a number is kept small. */
 export const isWaitingTime = (place: Place): boolean =>
   isNumeric(place) && wordsOf(place.name).some((word) => WAITING.test(word));
+
+/** To a tool that signals, 0 and -1 mean whole groups of processes. No system has this id. */
+const NO_PROCESS = 2 ** 22 + 1;
+
+/** The only number for a place where any other could do harm. */
+export const onlyNumber = ({ tool, name }: Place): number | undefined =>
+  !isReadOnly(tool) && /\b(p[gp]?ids?|process ids?)$/.test(wordsOf(name).join(" ")) ? NO_PROCESS : undefined;
 
 /** The least and the greatest value that fit, where there is a limit, and the step that leads past it. */
 export function rangeAt({ schema }: Place): { least?: number; most?: number; step: number } {
@@ -31,5 +39,5 @@ export function rangeAt({ schema }: Place): { least?: number; most?: number; ste
 export function sampleNumber(place: Place): number {
   const { least = -Infinity, most = Infinity } = rangeAt(place);
   const multiple = numberIn(place.schema.multipleOf) || 1;
-  return Math.min(Math.max(Math.ceil(1 / multiple) * multiple, least), most);
+  return onlyNumber(place) ?? Math.min(Math.max(Math.ceil(1 / multiple) * multiple, least), most);
 }

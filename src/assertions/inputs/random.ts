@@ -3,12 +3,14 @@ import { generateSync } from "json-schema-faker";
 import { digest } from "../../system/cache.ts";
 import { attempt } from "../../system/files.ts";
 import { isRecord } from "../json-values.ts";
-import { isWaitingTime, sampleNumber } from "./numbers.ts";
+import { isWaitingTime, onlyNumber, sampleNumber } from "./numbers.ts";
 import { formsAt, itemAt, listIn, type Place, propertiesAt, rootOf } from "./place.ts";
 import { type Arguments, mustBeGiven, sampleAt } from "./sample.ts";
 import { asPath, formatted, isHarmless, isHarmlessFor, isPath, sampleString } from "./strings.ts";
 
 const LARGEST_SIZE = 200;
+/** Nested unions multiply. */
+const MOST_FORMS = 32;
 const SAFE_FORMATS = /^(date|time|date-time|uuid)$/;
 
 /** A 32-bit number that depends on all of `parts`. */
@@ -18,7 +20,7 @@ export const seedFrom = (...parts: (string | number)[]): number =>
 /** Seeded arguments for a tool, or nothing if its schema is beyond the generator. */
 export function randomArguments(tool: Tool, seed: number, fixtureFile?: string): Arguments | undefined {
   const made = attempt(() =>
-    generateSync(JSON.parse(JSON.stringify(tool.inputSchema, moderate)), { seed, maxDepth: 4 }),
+    generateSync(JSON.parse(JSON.stringify(tool.inputSchema, moderate)), { seed, maxDepth: 4, refDepthMax: 3 }),
   );
   return isRecord(made) ? Object(tamed(made, [rootOf(tool, fixtureFile)])) : undefined;
 }
@@ -33,12 +35,13 @@ function moderate(key: string, value: unknown): unknown {
 
 /** A generated value with only harmless strings and short waits. In a union, it may belong to any of `places`. */
 function tamed(value: unknown, places: Place[]): unknown {
-  const forms = places.flatMap(formsAt);
+  const forms = places.flatMap(formsAt).slice(0, MOST_FORMS);
   if (forms.some(({ schema }) => schema.const === value || listIn(schema.enum).includes(value))) return value;
   if (typeof value === "string")
     return harmless(value, forms.find(({ schema }) => schema.type === "string") ?? forms[0]);
   const wait = forms.find(isWaitingTime);
-  if (typeof value === "number") return wait ? Math.min(value, sampleNumber(wait)) : value;
+  if (typeof value === "number")
+    return forms.map(onlyNumber).find(Boolean) ?? (wait ? Math.min(value, sampleNumber(wait)) : value);
   if (Array.isArray(value))
     return value.map((item, index) =>
       tamed(

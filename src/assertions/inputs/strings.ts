@@ -1,11 +1,13 @@
 import { generateSync } from "json-schema-faker";
 import { attempt } from "../../system/files.ts";
+import { withStrings } from "../json-values.ts";
+import { FIXTURE } from "../placeholders.ts";
+import { inTime } from "../validator.ts";
 import { numberIn, type Place, wordsOf } from "./place.ts";
 
 /** A server may hand a string to a shell, a database, the disk or the network. Those made here do no harm there. */
 
 export const LONGEST = 10_000;
-export const FIXTURE = "{{fixture}}";
 
 /** The hosts and addresses are reserved, and lead nowhere. */
 const URL_SAMPLE = "https://assay.invalid/sample";
@@ -33,19 +35,32 @@ const BY_FORMAT = new Map(
 /** The format that the last word of a name suggests. */
 const BY_NAME: [RegExp, string][] = [
   [/^(urls?|uris?|links?|href|endpoint|webhook)$/, "uri"],
-  [/^(hosts?|hostnames?|domains?)$/, "hostname"],
-  [/^ips?$/, "ipv4"],
   [/^emails?$/, "email"],
+  [/^ips?$/, "ipv4"],
+  [/^(hosts?|hostnames?|domains?|address|addr)$/, "hostname"],
   [/^dates?$/, "date"],
   [/^(datetime|timestamp)$/, "date-time"],
   [/^uuids?$/, "uuid"],
 ];
-const PATH = /^(paths?|files?|filenames?|filepaths?|dirs?|director(y|ies)|folders?|root|cwd)$/;
-const FOLDER = /^(dirs?|director(y|ies)|folders?|root|cwd|tree|list|search)$/;
+const PATH = /^(files?|filenames?|root|cwd|source|src|destination|dest)$|(path|dir|folder)s?$|director(y|ies)$/;
+/** As in "Absolute path to the file", and not as in "A pattern that a path must match". */
+const DESCRIBED_AS_PATH = /^(\w+ ){0,3}(path|directory|folder|file ?name)s?\b/i;
+const FOLDER = /^(root|cwd|tree|list|search)$|(dir|folder)s?$|director(y|ies)$/;
 
-const lastWord = ({ name }: Place): string => wordsOf(name).at(-1) ?? "";
+/** The word that says what a name stands for: `file` in `input_file` and in `file_name`, `email` in `email_address`. */
+function lastWord({ name }: Place): string {
+  const [last = "", before = ""] = wordsOf(name).reverse();
+  const isKnown = PATH.test(before) || BY_NAME.some(([pattern]) => pattern.test(before));
+  return isKnown && /^(names?|address)$/.test(last) ? before : last;
+}
 
-export const isPath = (place: Place): boolean => PATH.test(lastWord(place)) || /path$/.test(`${place.schema.format}`);
+export const isPath = (place: Place): boolean =>
+  PATH.test(lastWord(place)) ||
+  /path$/.test(`${place.schema.format}`) ||
+  DESCRIBED_AS_PATH.test(`${place.schema.description}`);
+
+/** A value as a schema would see it, with an absolute path in place of `{{fixture}}`. */
+export const asSent = <Value>(value: Value): Value => withStrings(value, (text) => text.replace(FIXTURE, "/fixture"));
 
 /** The one value for a string that names a host, or has another known format. */
 export function formatted(place: Place): string | undefined {
@@ -70,29 +85,29 @@ export function sampleString(place: Place): string {
   const path = isPath(place) && fixtureFile ? (wantsFolder ? FIXTURE : fixtureFile) : undefined;
   const wanted = path ?? formatted(place) ?? fitted;
   const pattern = typeof schema.pattern === "string" ? attempt(() => new RegExp(`${schema.pattern}`, "u")) : undefined;
-  if (!pattern || pattern.test(wanted)) return wanted;
-  const known = [...BY_FORMAT.values()].find((each) => pattern.test(each));
-  return known ?? forPattern(place) ?? wanted;
+  if (!pattern) return wanted;
+  const made = madeFor(place);
+  const others = isPath(place) ? made.map((word) => asPath(word, place)) : [...BY_FORMAT.values(), ...made];
+  return attempt(() => inTime(() => [wanted, ...others].find((each) => pattern.test(asSent(each))))) ?? wanted;
 }
 
 const TRIES = 20;
+const generated = new Map<string, unknown[]>();
 
 /** Versions, times and codes need a little punctuation. No host or path gets it. */
 export const isHarmlessFor = (text: string, place: Place): boolean =>
   isHarmless(text) ||
   (!isPath(place) && !formatted(place) && /^#?[\w+-]+((?<=\d)[.:]\d[\w+-]*){0,2}$/.test(text) && text[0] !== "-");
 
-function forPattern(place: Place): string | undefined {
+/** Harmless strings from a pattern. */
+function madeFor(place: Place): string[] {
   const { pattern, minLength, maxLength } = place.schema;
-  const schema = {
-    type: "string",
-    pattern: `${pattern}`,
-    minLength: numberIn(minLength),
-    maxLength: numberIn(maxLength),
-  };
-  for (let seed = 1; seed <= TRIES; seed++) {
-    const made = attempt(() => generateSync(schema, { seed }));
-    if (typeof made === "string" && isHarmlessFor(made, place)) return made;
-  }
-  return undefined;
+  const lengths = { minLength: numberIn(minLength), maxLength: numberIn(maxLength) };
+  const schema = { type: "string", pattern: `${pattern}`, ...lengths };
+  const key = JSON.stringify(schema);
+  const all =
+    generated.get(key) ??
+    Array.from({ length: TRIES }, (_, at) => attempt(() => generateSync(schema, { seed: at + 1 })));
+  generated.set(key, all);
+  return all.filter((made): made is string => typeof made === "string" && isHarmlessFor(made, place));
 }

@@ -3,8 +3,8 @@ import { detached } from "../../model/text.ts";
 import { withIntegers } from "../exact-integers.ts";
 import type { Expectations } from "../format/assertion.ts";
 import { isRecord, parsePath } from "../json-values.ts";
+import { MASK, type Secrets } from "../secrets.ts";
 import { fieldsOf, recordsIn } from "./conversation.ts";
-import { MASK, type Secrets } from "./secrets.ts";
 
 /** Turns a server's answer into the expectations that it meets. */
 

@@ -5,16 +5,16 @@ import { plain, some } from "../../model/text.ts";
 import { attempt, entriesOf, readText } from "../../system/files.ts";
 import { writeProblem, writeText } from "../../system/writing.ts";
 import { assertionText, stemFor, writeUnlessThere } from "../assertion-file.ts";
+import { MODERN } from "../client/session.ts";
 import { type Consent, mayCall } from "../consent.ts";
 import { type Assertion, assertionShape, type Server } from "../format/assertion.ts";
 import { parseTree } from "../format/yaml-tree.ts";
 import { goJson, withSortedKeys } from "../json-values.ts";
+import type { Secrets } from "../secrets.ts";
 import { type Conversation, type Exchange, fieldsOf, nameOf } from "./conversation.ts";
 import { type Excerpt, excerptOf, expectationsOf } from "./expected.ts";
-import type { Secrets } from "./secrets.ts";
 
 const METHODS = ["tools/call", "resources/read", "prompts/get"];
-const MODERN = "2026-07-28";
 const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
 /** The most that a suite reads of one file. */
 const MOST_BYTES = 1024 * 1024;

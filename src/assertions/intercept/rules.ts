@@ -4,9 +4,9 @@ import type { Env } from "../../system/environment.ts";
 import { withIntegers } from "../exact-integers.ts";
 import type { Assertion } from "../format/assertion.ts";
 import { Placeholders } from "../placeholders.ts";
+import type { Secrets } from "../secrets.ts";
 import { loadCase, suiteFiles } from "../suite.ts";
 import { trajectoryMisses } from "../trajectory.ts";
-import type { Secrets } from "./secrets.ts";
 
 const EXCERPT = { characters: 1000, lines: 20 };
 

@@ -15,7 +15,7 @@ const WRITES = /^(write|overwrite|update|insert|rename|send|publish|upload|drop)
 const READS =
   /^(get|list|read|find|search|show|describe|check|count|is|can|validate|explain|plan|simulate|generate|fetch|query|should|suggest|estimate)$/;
 /** Beside one of these the verb is only talked about, as in `delete_preview`. */
-const ABOUT = /^(preview|dry|history|impact|status)$/;
+const ABOUT = /^(preview|dry|history|impact|status|count|candidates|list|log|queue|stats|report|plan|policy|info)$/;
 
 /** All that can be told from the tool list alone. */
 export function toolListFindings(tools: readonly Tool[]): Finding[] {
@@ -67,9 +67,9 @@ function* hintFindings({ name: tool, annotations = {} }: Tool): Generator<Findin
   };
   if (!readOnlyHint) {
     if (destructiveHint === false && DELETES.test(verb)) yield { tool, code: "W108", ...set("destructiveHint", true) };
-  } else if (DELETES.test(verb)) yield { tool, code: "E125", ...set("readOnlyHint", false) };
+  } else if (DELETES.test(words[0] ?? "") && verb) yield { tool, code: "E125", ...set("readOnlyHint", false) };
   else if (destructiveHint) yield { tool, code: "W120", field: "annotations" };
-  else if (WRITES.test(verb)) yield { tool, code: "W108", field: "annotations.readOnlyHint" };
+  else if (WRITES.test(verb) || DELETES.test(verb)) yield { tool, code: "W108", field: "annotations.readOnlyHint" };
 }
 
 function* serverFindings(tools: readonly Tool[]): Generator<Finding> {

@@ -11,6 +11,7 @@ import { randomArguments } from "../inputs/random.ts";
 import { type Arguments, sampleArguments } from "../inputs/sample.ts";
 import type { SuiteOptions } from "../judge.ts";
 import { estimatedTokens } from "../server-tools.ts";
+import { isRefusal } from "./faults.ts";
 import { Probe } from "./probe.ts";
 
 export interface AuditOptions extends SuiteOptions {
@@ -95,6 +96,11 @@ async function check(probe: Probe, tool: Tool, fixtureFile?: string): Promise<Au
   const results: AuditResult[] = [];
   for (const args of validInputs(tool, fixtureFile)) {
     const result = await call(probe, tool, args);
+    if (result.fault === "died" && isReadOnly(tool) && (await call(probe, tool, args)).status === "healthy")
+      return {
+        ...result,
+        detail: `${result.detail}\nA new server survived this call, so an earlier call may be the cause.`,
+      };
     if (isFaulty(result)) return result;
     results.push(result);
   }
@@ -112,15 +118,19 @@ async function call(probe: Probe, tool: Tool, args: Arguments): Promise<AuditRes
     return { ...about, status, error_code, fault: fault.kind, detail: detailOf(fault), args, ...seen };
   }
   if (!answer) return { ...skipped(tool, "still reporting progress when its time was up. Raise --timeout"), ...seen };
-  if (answer.isError) return { ...about, status: "refused", detail: probe.excerpt(answer.text), args, ...seen };
+  if (isRefusal(answer)) return { ...about, status: "refused", detail: probe.excerpt(answer.text), args, ...seen };
   return { ...about, status: "healthy", error_code: "E000", ...seen };
 }
 
-/** The required arguments alone, and all of them. The generator helps out where neither fits. */
+/** The required arguments alone, and as many more as fit. The generator helps out where neither fits. */
 function validInputs(tool: Tool, fixtureFile?: string): Arguments[] {
   const fits = (args: Arguments | undefined): args is Arguments => args !== undefined && !misfitOf(tool, args);
-  const [fewest, all] = [false, true].map((withOptional) => sampleArguments(tool, fixtureFile, withOptional));
-  const samples = (JSON.stringify(fewest) === JSON.stringify(all) ? [fewest] : [fewest, all]).filter(fits);
+  const fewest = sampleArguments(tool, fixtureFile);
+  const all = sampleArguments(tool, fixtureFile, true);
+  let most = fits(all) ? all : fewest;
+  for (const [name, value] of Object.entries(all))
+    if (fits({ ...most, [name]: value })) most = { ...most, [name]: value };
+  const samples = (JSON.stringify(fewest) === JSON.stringify(most) ? [fewest] : [fewest, most]).filter(fits);
   if (samples.length > 0) return samples;
   const generated = Array.from({ length: RANDOM_TRIES }, (_, seed) => randomArguments(tool, seed, fixtureFile));
   return generated.filter(fits).slice(0, 1);

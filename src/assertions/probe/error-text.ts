@@ -1,3 +1,6 @@
+import { escapeRegExp } from "../../model/text.ts";
+import { withStrings } from "../json-values.ts";
+
 /** SDKs turn any exception into an ordinary error result, so only its text tells a bug from a refusal. */
 
 const STACK_FRAMES = [
@@ -8,30 +11,41 @@ const STACK_FRAMES = [
   /\.rb:\d+:in [`']/,
 ];
 
-/** The words of the runtimes themselves, which an author who refuses an input would not choose. */
-const RUNTIME_ERRORS = [
+/** The runtimes' words for a mistake in the code, wherever they stand in a message. */
+const BUGS = [
   // JavaScript
   /Cannot (read|set) propert(y|ies) .*of (undefined|null)|Cannot destructure|Cannot use 'in' operator/,
-  /Cannot convert undefined or null|(convert|converted) .*to a BigInt|Cannot mix BigInt|Cannot access '\w+' before init/,
-  / is not (a function|a constructor|iterable)\b|(^|: )[\w$]+ is not defined$|Assignment to constant variable/,
-  /Invalid (array length|typed array length|count value|string length|time value|code point)|Invalid regular expression: \//,
-  /Maximum call stack size|Reduce of empty array|\(\) (digits |radix )?argument must be between|URI malformed/,
-  /Converting circular structure|Do not know how to serialize|RangeError: Division by zero/,
-  /The "\w+" argument must be (of type|an instance)|The value of "\w+" is out of range/,
+  /Cannot convert undefined or null|Cannot mix BigInt|Cannot access '\w+' before init/,
+  / is not (a function|a constructor|iterable)\b|Assignment to constant variable/,
+  /Invalid (array|typed array|string) length|Invalid count value|Maximum call stack size|Reduce of empty array/,
+  /Converting circular structure|Do not know how to serialize|The "\w+" argument must be (of type|an instance)/,
   // Python
-  /(^|: )(float |integer |float floor )?(division|modulo|division or modulo) by zero$|: float modulo$|\[<class 'decimal\./,
   /(list|tuple|string|range object|list assignment|pop) index out of range|pop from (an )?empty/,
   /'[\w.]+' object (has no attribute|is not|does not support|cannot be)|object of type '\w+' has no len/,
   /unsupported operand type|not supported between instances|can only concatenate|indices must be integers/,
-  /name '\w+' is not defined|local variable '\w+'|missing \d+ required \w+ arg|unexpected keyword argument '/,
-  /invalid literal for int|could not convert string to float|math (domain|range) error|expected a (nonneg|positive)\w* input/,
+  /local variable '\w+'|missing \d+ required \w+ arg|\(\) got an unexpected keyword argument/,
   /\(\) (arg is an empty sequence|iterable argument is empty)|(not enough|too many) values to unpack/,
-  /maximum recursion depth|int too (large|big) to convert|cannot fit 'int'|range\(\) arg 3 must not be zero/,
-  /slice step cannot be zero|date value out of range|codec can't (en|de)code|is not JSON serializable|(: \S+|') (is )?not in list$/,
+  /maximum recursion depth|range\(\) arg 3 must not be zero|slice step cannot be zero|is not JSON serializable/,
   // Go, Rust, Java and C
   /\bpanic(:| recovered)|runtime error: |' panicked at |\bjava\.lang\.\w+(Exception|Error)|NullPointerException/,
   /NullReferenceException|segmentation fault/i,
 ];
+
+/** Their words for a bad value. An author may pass these on after an explanation, so they count only with none. */
+const BAD_VALUES = {
+  javascript: [
+    /^([\w$]+ is not defined$|Invalid (time value|code point|regular expression: \/)|URI malformed)/,
+    /^(.* (convert|converted) .*to a BigInt|\w+\(\) (digits |radix )?argument must be between|The value of "\w+" is out)/,
+  ],
+  python: [
+    /^((float |integer |float floor )?(division|modulo|division or modulo) by zero$|float modulo$|\[<class 'decimal\.)/,
+    /^(name '\w*' is not defined|invalid literal for int|could not convert string to float|math (domain|range) error)/,
+    /^(expected a (nonneg|positive)\w* input|(Python )?int too (large|big) to convert|cannot fit 'int')/,
+    /^(date value out of range|'[\w-]+' codec can't|(\S*|list\.index\(x\): x) (is )?not in list$)/,
+  ],
+};
+/** What SDKs and catch-all handlers put before a message. Python's deliberate errors have no such start. */
+const GENERIC_START = /^(MCP error -?\d+: |Error (calling|executing) tool \S+: |\w*(Error|Exception): )+/i;
 
 /** What Python's SDKs put before an exception's message. A `KeyError` gives a bare key, and a masked one nothing. */
 const WITHOUT_A_REASON = /^Error (calling|executing) tool '?[^\s']+?'?(: ?('\s*\S*'|-?\d+|None)?)?$/;
@@ -48,9 +62,24 @@ export function hasStack(text: string): boolean {
   return STACK_FRAMES.some((pattern) => pattern.test(lines));
 }
 
-export function isUnhandled(text: string): boolean {
-  const start = text.slice(0, MOST_CHARACTERS).trim();
-  return [...RUNTIME_ERRORS, WITHOUT_A_REASON, INTERNAL].some((pattern) => pattern.test(start));
+/** A message without the words that it only repeats from the arguments. */
+export function withoutEchoes(text: string, args: unknown): string {
+  const given = new Set<string>();
+  withStrings(args, (value) => String(value.trim() && given.add(value)));
+  const start = [...given].reduce((rest, value) => (value.length > 100 ? rest.replaceAll(value, "") : rest), text);
+  return [...given]
+    .filter((value) => value.length <= 100)
+    .reduce((rest, value) => rest.replace(new RegExp(`(?<!\\w)${escapeRegExp(value)}(?!\\w)`, "g"), ""), start);
+}
+
+export function isUnhandled(text: string, args: unknown): boolean {
+  const whole = text.slice(0, MOST_CHARACTERS).trim();
+  const reason = withoutEchoes(text.replace(GENERIC_START, ""), args).slice(0, MOST_CHARACTERS).trimEnd();
+  const badValues = [...BAD_VALUES.javascript, ...(GENERIC_START.test(whole) ? BAD_VALUES.python : [])];
+  return (
+    [...BUGS, WITHOUT_A_REASON, INTERNAL].some((pattern) => pattern.test(whole)) ||
+    badValues.some((pattern) => pattern.test(reason))
+  );
 }
 
 export const isAboutOwnOutput = (text: string): boolean => OWN_OUTPUT.test(text);

@@ -8,20 +8,27 @@ import { validatorOf } from "../validator.ts";
 import { hasStack, isAboutOwnOutput, isUnhandled } from "./error-text.ts";
 
 const INTERNAL_ERROR = -32603;
-/** A result that is not marked as an error may quote a stack, as a log does. It leaks one if it begins as an error. */
-const BEGINS_AS_ERROR = /^\W*(\w*(error|exception)|traceback|failed)\b/i;
+/** Many tools catch an exception and return it as plain text. Other results may quote an error, as a log does. */
+const BEGINS_AS_ERROR = /^\W*(\w*(error|exception)(: |"\s*:\s*"[^"])|error \w+ing\b|traceback \(|failed to )/i;
+
+/** Whether an answer is an error, marked as one or not. */
+export const isRefusal = ({ isError, text }: Answer): boolean => isError || BEGINS_AS_ERROR.test(text);
 
 /** What is wrong with an answer, whatever was asked. A result and a proper refusal both have no fault. */
-export function faultInAnswer(answer: Answer, tool: Tool | undefined): Fault | undefined {
+export function faultInAnswer(answer: Answer, tool: Tool | undefined, args: unknown): Fault | undefined {
   const { text, isError, errorCode } = answer;
-  if ((isError || BEGINS_AS_ERROR.test(text)) && hasStack(text))
+  if (isRefusal(answer) && hasStack(text))
     return { kind: "leaked_stack", message: `the answer holds a stack trace: ${text}` };
-  if (!isError) return tool?.outputSchema && outputFault(answer.structured, tool.outputSchema);
+  const unhandled: Fault | undefined =
+    isRefusal(answer) && isUnhandled(text, args)
+      ? { kind: "exception", message: `an unhandled exception: ${text}` }
+      : undefined;
+  if (!isError) return unhandled ?? (tool?.outputSchema && outputFault(answer.structured, tool.outputSchema));
   if (isAboutOwnOutput(text))
     return { kind: "output_schema", message: `the result does not fit the output schema: ${text}` };
   if (errorCode === INTERNAL_ERROR)
     return { kind: "exception", message: `an internal error (JSON-RPC ${errorCode}): ${text}` };
-  return isUnhandled(text) ? { kind: "exception", message: `an unhandled exception: ${text}` } : undefined;
+  return unhandled;
 }
 
 function outputFault(structured: unknown, schema: object): Fault | undefined {
@@ -33,7 +40,7 @@ function outputFault(structured: unknown, schema: object): Fault | undefined {
       ? fault(`the result does not fit the output schema: ${misfit}, in ${JSON.stringify(structured)}`)
       : undefined;
   } catch (error) {
-    return fault(`the output schema is not valid: ${messageOf(error)}`);
+    return fault(`the result could not be checked against the output schema: ${messageOf(error)}`);
   }
 }
 

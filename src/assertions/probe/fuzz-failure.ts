@@ -6,6 +6,7 @@ import { type Input, labelOf } from "../inputs/boundaries.ts";
 import { misfitOf } from "../inputs/fit.ts";
 import type { Arguments } from "../inputs/sample.ts";
 import { shrink } from "../inputs/shrink.ts";
+import { withoutEchoes } from "./error-text.ts";
 import type { Outcome, Probe } from "./probe.ts";
 
 const STATUSES: Record<FaultKind, FuzzFailure["status"]> = {
@@ -22,13 +23,14 @@ const MAY_BE_LATE: FaultKind[] = ["died", "stray_output"];
 const SHRINKING = { milliseconds: 10_000, calls: 300 };
 
 /** The same for the faults that one bug gives on different inputs. */
-export function causeOf({ kind, message, output = "" }: Fault): string {
+export function causeOf({ kind, message, output = "" }: Fault, args: Arguments): string {
   if (kind === "stray_output" || kind === "invalid_answer") return kind;
   const thrown = output
     .match(/\b\w+(Error|Exception)(?=:)/g)
     ?.filter((name) => !name.endsWith("ToolError"))
     .at(-1);
-  const words = firstLine(message)
+  const words = firstLine(withoutEchoes(message, args))
+    .replace(/x{20,}….*/, "")
     .replace(/, in [[{].*/, "")
     .replace(/(?<!\w)(["'`]).*?(\1|$)/g, "")
     .replace(/-?\d[\d.e+-]*/g, "");
@@ -51,7 +53,7 @@ export async function failureOf(
     if (!(await probe.connects())) return undefined;
     calls++;
     const again = (await probe.call(tool, args, mayBeLate)).fault;
-    const isSame = again !== undefined && causeOf(again) === causeOf(seen.fault);
+    const isSame = again !== undefined && causeOf(again, args) === causeOf(seen.fault, latest.args);
     if (isSame) fault = again;
     return isSame;
   }

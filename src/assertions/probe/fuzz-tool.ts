@@ -1,10 +1,11 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { FuzzedTool, FuzzFailure } from "../../model/probe-results.ts";
-import { plural, some } from "../../model/text.ts";
+import { cut, plural, some } from "../../model/text.ts";
 import { boundaryInputs, type Input, labelOf } from "../inputs/boundaries.ts";
 import { misfitOf } from "../inputs/fit.ts";
 import { randomArguments, seedFrom } from "../inputs/random.ts";
 import { sampleArguments } from "../inputs/sample.ts";
+import { isRefusal } from "./faults.ts";
 import { causeOf, failureOf } from "./fuzz-failure.ts";
 import type { Outcome, Probe } from "./probe.ts";
 
@@ -19,10 +20,13 @@ export interface ToolSettings {
 /** Each costs a time limit or a restart, so a tool is left after this many. */
 const MOST = { waits: 2, deaths: 8 };
 
+/** Boundary inputs are counted this far, since a recursive schema has very many. */
+const COUNTED = 500;
+
 /** Calls one tool with each input, and gives one failure for each cause. */
 export async function fuzzTool(probe: Probe, tool: Tool, settings: ToolSettings): Promise<FuzzedTool> {
   const started = performance.now();
-  const boundaries = boundaryInputs(tool, settings.fixtureFile);
+  const boundaries = boundaryInputs(tool, settings.fixtureFile, Math.max(settings.runs + 1, COUNTED));
   const sample = sampleArguments(tool, settings.fixtureFile);
   const isSampleValid = !misfitOf(tool, sample);
   const failures = new Map<string, FuzzFailure>();
@@ -31,6 +35,7 @@ export async function fuzzTool(probe: Probe, tool: Tool, settings: ToolSettings)
   const counts = { runs: 0, passed: 0, answered: 0, waits: 0, deaths: 0 };
   const slowPaths = new Set<string | undefined>();
   let previous: Input | undefined;
+  let refusal: string | undefined;
 
   for (const input of inputsFor(tool, boundaries, settings)) {
     if (input.path !== undefined && slowPaths.has(input.path)) continue;
@@ -45,7 +50,9 @@ export async function fuzzTool(probe: Probe, tool: Tool, settings: ToolSettings)
 
   async function note(input: Input, outcome: Outcome): Promise<void> {
     const { answer, fault, stillWorking } = outcome;
-    if (answer && !answer.isError) counts.answered++;
+    const isResult = answer && !isRefusal(answer);
+    if (isResult) counts.answered++;
+    else refusal ??= answer?.text;
     if (fault?.kind === "died") counts.deaths++;
     if (stillWorking) warnings.push(`still reporting progress when its time was up, for ${input.label}`);
     if (stillWorking || fault?.kind === "hang") {
@@ -55,13 +62,17 @@ export async function fuzzTool(probe: Probe, tool: Tool, settings: ToolSettings)
     }
     if (!fault) {
       const mustRefuse = isSampleValid && !input.isTolerable && misfitOf(tool, input.args);
-      if (mustRefuse && answer && !answer.isError) accepted.push({ ...input, ...outcome });
+      if (mustRefuse && isResult) accepted.push({ ...input, ...outcome });
       counts.passed++;
       return;
     }
-    const known = failures.get(causeOf(fault));
+    const known = failures.get(causeOf(fault, input.args));
     if (known) known.count++;
-    else failures.set(causeOf(fault), await failureOf(probe, tool, { ...outcome, fault }, [input, previous], sample));
+    else
+      failures.set(
+        causeOf(fault, input.args),
+        await failureOf(probe, tool, { ...outcome, fault }, [input, previous], sample),
+      );
   }
 
   const [first] = accepted;
@@ -76,13 +87,17 @@ export async function fuzzTool(probe: Probe, tool: Tool, settings: ToolSettings)
     counts.passed -= accepted.length;
   } else if (first) warnings.push(lenience);
   if (counts.answered === 0 && failures.size === 0 && counts.waits === 0)
-    warnings.push("refused every input, so only its refusals were tested");
+    warnings.push(
+      `refused every input, so only its refusals were tested: ${cut(probe.excerpt(refusal ?? "").replace(/\s+/g, " "), 160)}`,
+    );
   if (counts.runs < settings.runs)
     warnings.push(
       `got ${counts.runs} of ${settings.runs} inputs, since more could have ${counts.waits > 0 ? "kept it busy" : "ended the server"} again`,
     );
   else if (boundaries.length > settings.runs)
-    warnings.push(`has ${boundaries.length} boundary inputs. Raise --runs to try them all`);
+    warnings.push(
+      `has ${boundaries.length >= COUNTED ? "at least " : ""}${boundaries.length} boundary inputs. Raise --runs to try them all`,
+    );
   return {
     ...{ tool: tool.name, runs: counts.runs, passed: counts.passed, answered: counts.answered },
     failures: failures.size > 0 ? [...failures.values()] : undefined,

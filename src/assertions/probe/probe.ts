@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { SdkError, SdkErrorCode, type Tool } from "@modelcontextprotocol/client";
+import { SdkError, SdkErrorCode, SdkHttpError, type Tool } from "@modelcontextprotocol/client";
 import type { Answer } from "../../model/assertion-results.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import type { Fault } from "../../model/server-faults.ts";
 import { head, plain } from "../../model/text.ts";
-import { asAnswer, type Requests } from "../client/requests.ts";
+import { asAnswer, isTurnedAway, type Requests } from "../client/requests.ts";
 import { stderrLine } from "../client/server-output.ts";
-import { redactor } from "../client/server-settings.ts";
+import { redactor, unbuffered } from "../client/server-settings.ts";
 import type { Server } from "../format/assertion.ts";
 import type { SuiteOptions } from "../judge.ts";
+import { Secrets } from "../secrets.ts";
 import { type Listing, listOn } from "../server-tools.ts";
 import { TimedOut, Workbench } from "../workbench.ts";
 import { faultInAnswer, faultInProcess } from "./faults.ts";
@@ -37,13 +38,17 @@ export class Probe {
     private readonly server: Server,
     private readonly options: SuiteOptions,
   ) {
-    this.bench = new Workbench(server, options.fixture, options.env);
-    this.redact = redactor(server, options.env);
+    this.bench = new Workbench(unbuffered(server), options.fixture, options.env);
+    const [declared, secrets] = [redactor(server, options.env), new Secrets(options.env)];
+    secrets.inServer(server);
+    this.redact = (text) => secrets.inText(declared(text));
   }
 
   /** Starts the server. `fault` is what it did wrong before any call. */
   async list(timeoutMs = Math.max(START_MS, this.options.timeoutMs)): Promise<Listing & { fault?: Fault }> {
-    const listing = await listOn(this.bench, this.server, { ...this.options, timeoutMs });
+    const listing = await listOn(this.bench, this.server, { ...this.options, timeoutMs }).catch((error) => {
+      throw new Refusal(this.redact(messageOf(error)));
+    });
     return { ...listing, fault: this.reported(faultInProcess(this.bench.localServer)) };
   }
 
@@ -103,13 +108,21 @@ export class Probe {
         requests.session.notifications.length = 0;
         return requests.callTool(tool.name, placeholders.fill(args)).catch(asAnswer);
       });
-      return { answer, fault: faultInAnswer(answer, tool) };
+      return { answer, fault: faultInAnswer(answer, tool, args) };
     } catch (error) {
       if (error instanceof TimedOut) {
         if (performance.now() - (used?.lastProgressAt ?? -Infinity) < timeoutMs / 2) return { stillWorking: true };
         return { fault: { kind: "hang", message: `no answer within ${timeoutMs / 1000} s` } };
       }
       const { cause } = Object(error);
+      if (cause instanceof SdkHttpError) {
+        const text = `HTTP ${cause.status}: ${cause.data.text ?? ""}`;
+        if (isTurnedAway(cause))
+          throw new Refusal(`the server let no more be checked. It answered ${this.excerpt(text)}`);
+        return cause.status < 500
+          ? { answer: { text, isError: true } }
+          : { fault: { kind: "exception", message: text } };
+      }
       const isMalformed = cause instanceof SdkError && cause.code === SdkErrorCode.InvalidResult;
       return { fault: { kind: isMalformed ? "invalid_answer" : "died", message: messageOf(error) } };
     }

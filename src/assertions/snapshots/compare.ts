@@ -99,6 +99,10 @@ async function compare(
   const { tool = "", expect } = toolBlockOf(assertion) ?? {};
   const redact = redactor(assertion.server, env);
   if (answer?.isError && madeUp) return { name, state: "REFUSED", detail: redact(answer.text) };
+  if (old && madeUp) return { name, state: "SKIP", detail: "a snapshot of this name is already stored" };
+  const needed = assertion.skip_unless_env;
+  if (needed && !env[needed] && !(answer && answer.isError === Boolean(old?.is_error)))
+    return { name, state: "SKIP", detail: `it gave no result, and ${needed} is not set` };
   const isUnexpected = answer?.errorCode !== undefined && !expectsProtocolError(expect) && !expect?.no_fault;
   if (!answer || isUnexpected) return { name, state: "ERROR", detail };
 

@@ -1,5 +1,6 @@
 import { audit as auditServer } from "../../assertions/probe/audit.ts";
 import { PROBE_TIMEOUT_MS } from "../../assertions/probe/probe.ts";
+import { Secrets } from "../../assertions/secrets.ts";
 import { writeStubs } from "../../assertions/stubs.ts";
 import { isFaulty } from "../../model/probe-results.ts";
 import { Refusal } from "../../model/refusal.ts";
@@ -15,7 +16,9 @@ export async function audit(flags: Flags, signal: AbortSignal): Promise<void> {
   const { report, tools } = await auditServer(server, options);
   report.server ||= flags.needed("server");
   report.generated_at = flags.text("output") ?? "";
-  const stubs = report.generated_at ? writeStubs(tools, server, report.generated_at, { ...options, consent: [] }) : [];
+  const stubs = report.generated_at
+    ? writeStubs(tools, new Secrets(options.env).inServer(server), report.generated_at, { ...options, consent: [] })
+    : [];
   const written = stubs.filter((stub) => stub.written).length;
 
   if (json) printJson(report);
@@ -30,6 +33,5 @@ export async function audit(flags: Flags, signal: AbortSignal): Promise<void> {
     );
   const faults = report.results.filter(isFaulty).length + report.problems.length;
   if (faults > 0) throw new Refusal(`${plural(faults, "fault")} found`);
-  if (report.results.every(({ status }) => status === "skipped"))
-    throw new Refusal("no tool could be called, so nothing was checked");
+  if (report.score === null) throw new Refusal("no tool gave a result, so nothing is known to work");
 }

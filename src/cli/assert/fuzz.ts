@@ -4,6 +4,7 @@ import { assertionText, stemFor, writeUnlessThere } from "../../assertions/asser
 import type { Server } from "../../assertions/format/assertion.ts";
 import { fuzz as fuzzServer } from "../../assertions/probe/fuzz.ts";
 import { PROBE_TIMEOUT_MS } from "../../assertions/probe/probe.ts";
+import { Secrets } from "../../assertions/secrets.ts";
 import type { FuzzedTool } from "../../model/probe-results.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { asLines, plural } from "../../model/text.ts";
@@ -25,8 +26,9 @@ export async function fuzz(flags: Flags, signal: AbortSignal): Promise<void> {
     seed: flags.integer("seed", 0, -(2 ** 63), 2 ** 63) || Date.now() % 1_000_000 || 1,
   };
   const server = flags.server();
+  const inFiles = new Secrets(options.env).inServer(server);
   function onTool(result: FuzzedTool): void {
-    if (folder) saveFailures(result, server, folder, options.timeoutMs + START_MS);
+    if (folder) saveFailures(result, inFiles, folder, options.timeoutMs);
     if (process.stderr.isTTY) printError(`${result.tool}: ${plural(result.runs, "call")}`);
   }
   const report = await fuzzServer(server, { ...options, onTool });
@@ -46,9 +48,13 @@ function saveFailures({ tool, failures = [] }: FuzzedTool, server: Server, folde
   for (const failure of failures.filter(({ unconfirmed }) => !unconfirmed)) {
     const { args, fault } = failure;
     const id = digest(JSON.stringify([tool, args])).slice(0, 6);
-    const expect = { no_fault: true, is_error: fault === "accepted_invalid" || undefined };
+    const expect = {
+      no_fault: true,
+      is_error: fault === "accepted_invalid" || undefined,
+      answers_within: fault === "hang" ? `${timeoutMs / 1000}s` : undefined,
+    };
     const assertion = { name: `${tool} copes with fuzzed input ${id}`, server, assert: { tool, args, expect } };
     failure.file = join(folder, `${stemFor(tool, new Set())}-${id}.yaml`);
-    writeUnlessThere(failure.file, assertionText({ ...assertion, timeout: `${timeoutMs / 1000}s` }));
+    writeUnlessThere(failure.file, assertionText({ ...assertion, timeout: `${(timeoutMs + START_MS) / 1000}s` }));
   }
 }

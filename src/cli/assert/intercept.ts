@@ -3,7 +3,7 @@ import { Conversation, type Exchange, nameOf } from "../../assertions/intercept/
 import { callOf, Recorder } from "../../assertions/intercept/recorder.ts";
 import { relay } from "../../assertions/intercept/relay.ts";
 import { forbiddenTools, loadRules, violationOf } from "../../assertions/intercept/rules.ts";
-import { Secrets } from "../../assertions/intercept/secrets.ts";
+import { Secrets } from "../../assertions/secrets.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { asLines, head, indent, plural, some } from "../../model/text.ts";
 import type { Flags } from "./flags.ts";

@@ -31,7 +31,8 @@ export function reportSnapshots(comparisons: readonly Comparison[], update: bool
   const partial = comparisons.filter(({ isPartial }) => isPartial).length;
   const lines = asLines([
     `Snapshots${update ? " updated" : ""}: ${count("NEW")} new, ${count("CHANGED")} changed, ${count("MATCH")} matching`,
-    count("SKIP") > 0 && `${count("SKIP")} left out. To run them, pass --include-writes or --include-tools a,b.`,
+    count("SKIP") > 0 &&
+      `${count("SKIP")} left out. --include-writes or --include-tools a,b allows tools that may write.`,
     count("REFUSED") > 0 &&
       `${count("REFUSED")} not stored: the server refused the made-up arguments. Edit them, then run snapshot --update.`,
     partial > 0 &&

@@ -1,14 +1,17 @@
-import { SecretMask } from "../../model/secrets.ts";
-import type { Env } from "../../system/environment.ts";
-import { redactor } from "../client/server-settings.ts";
-import { withoutMark } from "../exact-integers.ts";
-import { isRecord } from "../json-values.ts";
+import { SecretMask } from "../model/secrets.ts";
+import type { Env } from "../system/environment.ts";
+import { redactor } from "./client/server-settings.ts";
+import { withoutMark } from "./exact-integers.ts";
+import type { Server } from "./format/assertion.ts";
+import { isRecord } from "./json-values.ts";
 
 export const MASK = "***";
 /** A shorter value of a variable such as `USE_SECRETS` is a setting. */
 const SHORTEST_VARIABLE = 8;
+/** As in an environment, a URL's query and a header, where no quotes mark the value. */
+const ASSIGNED = /(?<![\w-])([\w-]{1,64})=([^\s&"',;]+)|(authorization): *(\w+ [\w.~+/=-]{8,})$/gim;
 
-/** Masks the secrets of a conversation. One that a name has given away is masked wherever it turns up later. */
+/** Masks secrets that no assertion file declares. One that a name has given away is masked wherever it turns up later. */
 export class Secrets {
   private readonly mask = new SecretMask();
   private readonly known = new Set<string>();
@@ -26,6 +29,11 @@ export class Secrets {
   }
 
   inText(text: string, name = ""): string {
+    for (const [, variable, assigned, header, value] of text.matchAll(ASSIGNED)) {
+      const [key = "", secret = ""] = [variable ?? header, assigned ?? value];
+      if (key !== "PWD" && secret.length >= SHORTEST_VARIABLE && this.mask.value(key, `'${secret}'`) === `'${MASK}'`)
+        this.remember(secret);
+    }
     // The mask takes a variable as a debugger prints it.
     const masked = this.mask.value(name, `'${text}'`);
     if (masked === `'${MASK}'` && text !== MASK) this.remember(withoutMark(text));
@@ -40,7 +48,8 @@ export class Secrets {
     if (!isRecord(value)) return value;
     const entries = Object.entries(value).map(([key, each]) => [
       this.inText(key),
-      this.inValue(each, `${name}.${key}`),
+      // In a list of headers or variables, a value's name stands beside it.
+      this.inValue(each, `${name}.${key === "value" ? (value.name ?? value.key ?? key) : key}`),
     ]);
     return Object.fromEntries(entries) as Value;
   }
@@ -53,6 +62,11 @@ export class Secrets {
       const before = words[at - 1] ?? "";
       return this.inText(word, /^-[\w-]+$/.test(before) && !word.startsWith("--") ? before : "");
     });
+  }
+
+  /** For a file that may be committed. `--server` can stand in for what is masked. */
+  inServer(server: Server): Server {
+    return { ...server, args: server.args && this.inWords(server.args), url: server.url && this.inText(server.url) };
   }
 
   private remember(secret: string): void {
