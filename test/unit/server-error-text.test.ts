@@ -59,7 +59,8 @@ for code in sys.argv[1:]:
 
 test.for([
   "Division by zero is not allowed",
-  "division by zero",
+  "Error: division by zero",
+  "null is not defined",
   "text must be a whole number: invalid literal for int() with base 10: 'a'",
   "TODO_NAME is not defined",
   "Error calling tool 'a': cannot divide by zero",
@@ -76,7 +77,7 @@ test.for([
 test("an internal error is a fault whatever it says, and a result may quote a stack", () => {
   expect(kindOf("no such order", { errorCode: -32603 })).toBe("exception");
   expect(kindOf("Error executing tool a")).toBe("exception");
-  expect(kindOf("Error: float division by zero", { isError: false })).toBe("exception");
+  expect(kindOf("Error: list index out of range", { isError: false })).toBe("exception");
   const { stack } = thrownBy("null.a");
   expect(kindOf(`The log says:\n${stack}`, { isError: false })).toBeUndefined();
   expect(kindOf(`Error: ${stack}`, { isError: false })).toBe("leaked_stack");

@@ -34,7 +34,7 @@ const BUGS = [
 /** Their words for a bad value. An author may pass these on after an explanation, so they count only with none. */
 const BAD_VALUES = {
   javascript: [
-    /^([\w$]+ is not defined$|Invalid (time value|code point|regular expression: \/)|URI malformed)/,
+    /^((?!undefined |null |\d)[\w$]+ is not defined$|Invalid (time value|code point|regular expression: \/)|URI malformed)/,
     /^(.* (convert|converted) .*to a BigInt|\w+\(\) (digits |radix )?argument must be between|The value of "\w+" is out)/,
   ],
   python: [
@@ -44,8 +44,11 @@ const BAD_VALUES = {
     /^(date value out of range|'[\w-]+' codec can't|(\S*|list\.index\(x\): x) (is )?not in list$)/,
   ],
 };
-/** What SDKs and catch-all handlers put before a message. Python's deliberate errors have no such start. */
+/** What SDKs and catch-all handlers put before a message. */
 const GENERIC_START = /^(MCP error -?\d+: |Error (calling|executing) tool \S+: |\w*(Error|Exception): )+/i;
+
+/** Without this, "division by zero" is as likely an author's own refusal. */
+const PYTHON_START = /^(Error (calling|executing) tool |[A-Z]\w+Error: )/;
 
 /** What Python's SDKs put before an exception's message. A `KeyError` gives a bare key, and a masked one nothing. */
 const WITHOUT_A_REASON = /^Error (calling|executing) tool '?[^\s']+?'?(: ?('\s*\S*'|-?\d+|None)?)?$/;
@@ -75,7 +78,7 @@ export function withoutEchoes(text: string, args: unknown): string {
 export function isUnhandled(text: string, args: unknown): boolean {
   const whole = text.slice(0, MOST_CHARACTERS).trim();
   const reason = withoutEchoes(text.replace(GENERIC_START, ""), args).slice(0, MOST_CHARACTERS).trimEnd();
-  const badValues = [...BAD_VALUES.javascript, ...(GENERIC_START.test(whole) ? BAD_VALUES.python : [])];
+  const badValues = [...BAD_VALUES.javascript, ...(PYTHON_START.test(whole) ? BAD_VALUES.python : [])];
   return (
     [...BUGS, WITHOUT_A_REASON, INTERNAL].some((pattern) => pattern.test(whole)) ||
     badValues.some((pattern) => pattern.test(reason))
