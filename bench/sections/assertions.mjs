@@ -61,10 +61,12 @@ export async function assertions(bench) {
       theirs: [peerPython, ...pytest, `--mcp-binary=${peer}`],
       ours: [ownPython, ...pytest, ...fromCheckout, `--mcp-binary=${executable}`],
     };
+    // Both tools wait for the filesystem server's start, and for little else.
+    const [one, two] = server === "filesystem" ? [1, 1] : [1.5, 3];
     return [
-      { server, name: "Command", target: 1.5, theirs: [peer, ...run], ours: [...own, ...run] },
-      { server, name: "`--jobs 2`", target: 3, theirs: [peer, ...run], ours: [...own, ...run, "--jobs", "2"] },
-      { server, name: "pytest plugin", target: 1.5, ...plugins },
+      { server, name: "Command", target: one, theirs: [peer, ...run], ours: [...own, ...run] },
+      { server, name: "`--jobs 2`", target: two, theirs: [peer, ...run], ours: [...own, ...run, "--jobs", "2"] },
+      { server, name: "pytest plugin", target: one, ...plugins },
     ];
   });
 

@@ -106,7 +106,7 @@ async function* faultMisses({ tool, args }: ToolBlock = {}, answer: Answer, requ
   const { faultInAnswer, faultInProcess } = await import("./probe/faults.ts");
   const inProcess = faultInProcess(requests.session.localServer);
   const definition = inProcess ? undefined : (await requests.listTools()).find(({ name }) => name === tool);
-  const fault = inProcess ?? faultInAnswer(answer, definition, args);
+  const fault = inProcess ?? faultInAnswer(answer, definition, args, requests.session.localServer?.stderr);
   if (fault) yield { expected: "a result or a proper refusal", actual: fault.message };
   // The refusal of a misspelt name would pass for a proper one.
   else if (!definition) yield { expected: `the server to list the tool ${tool}` };

@@ -28,7 +28,7 @@ export class FixtureCopy {
     this.path = join(this.scratch, basename(resolve(original)));
     try {
       const filter = (path: string): boolean => !lstatSync(path).isSymbolicLink();
-      cpSync(realPath(original), this.path, { recursive: true, filter });
+      cpSync(realPath(original), this.path, { recursive: true, preserveTimestamps: true, filter });
     } catch (error) {
       this.remove();
       throw new Refusal(`the fixture could not be copied: ${messageOf(error)}`);

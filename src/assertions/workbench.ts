@@ -10,7 +10,7 @@ import { Session } from "./client/session.ts";
 import type { SupervisedStdio } from "./client/stdio-transport.ts";
 import { type FixtureCopies, FixtureCopy } from "./fixture.ts";
 import type { Server } from "./format/assertion.ts";
-import { Placeholders } from "./placeholders.ts";
+import { FIXTURE, Placeholders } from "./placeholders.ts";
 
 export class TimedOut extends Error {}
 
@@ -75,7 +75,12 @@ export class Workbench {
 
   /** What the server has written besides its messages since this use began, as lines for a failure's report. */
   outputLines(redact: (text: string) => string): Part[] {
-    return [strayLine(this.localServer, redact), stderrLine(this.localServer, redact)];
+    const lacksFixture = !this.fixture && this.server.args?.some((arg) => arg.includes(FIXTURE));
+    return [
+      strayLine(this.localServer, redact),
+      stderrLine(this.localServer, redact),
+      lacksFixture && `The server's command holds ${FIXTURE}, which needs --fixture.`,
+    ];
   }
 
   /** Whether the next use finds its server running. What one use wrote to the fixture must not reach the next. */

@@ -4,7 +4,7 @@ import { expect, inject, test } from "vitest";
 import { repository } from "../../scripts/dependencies.mjs";
 import { programIn } from "../../scripts/toolchains.mjs";
 import { connect, executable, Project, runCli, source } from "../support/index.ts";
-import { echo, shop, suiteOf } from "./support.ts";
+import { echo, SHOP, shop, suiteOf } from "./support.ts";
 
 test("the pytest plugin passes its own tests", () => {
   const project = new Project({}, []);
@@ -51,4 +51,26 @@ test("Assay's own server passes the suite under evals", async () => {
   ];
   const { code, stdout } = await runCli(project, "assert", "ci", ...flags);
   expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("5 assertions, 5 passed") });
+});
+
+test("an assertion gets the project's Python, and one that pytest collects is rerun by pytest", async () => {
+  // It starts its server only under the project's own Python.
+  const launch = `import os, pytest; os.execvp("node", ["node", ${JSON.stringify(SHOP)}])`;
+  const server = `server: {command: python, args: [-c, ${JSON.stringify(launch)}]}\n`;
+  const project = suiteOf(
+    {
+      "a.yaml": `name: greets\n${server}${echo("hi")}`,
+      "b.yaml": `${server}assert: {tool: secrets, expect: {contains: [set up]}}`,
+    },
+    ["python"],
+  );
+  const plugin = `pythonpath = ${join(repository, "python/src")}\naddopts = -p pytest_assay_mcp.plugin --mcp-binary=${executable}`;
+  project.write({
+    "pytest.ini": `[pytest]\nmcp_suite = evals\n${plugin}\n`,
+    "conftest.py": 'import os\nos.environ["SHOP_KEY"] = "set up"\n',
+  });
+  const { call } = await connect(project);
+  const run = async (args: object) => (await call("execute_tests", { ...args })).data;
+  expect(await run({ node_ids: ["evals/b.yaml::b"] })).toMatchObject({ framework: "pytest", passed: 1, total: 1 });
+  expect(await run({ node_ids: ["evals/a.yaml::greets"], framework: "assertions" })).toMatchObject({ passed: 1 });
 });

@@ -168,3 +168,13 @@ test("neither init nor a run without its variable replaces a stored answer", asy
   expect((await assay(project, "init", "--server", "node raw.cjs")).stdout).toContain("already stored");
   expect(project.read("evals/.snapshots.json")).toBe(saved);
 });
+
+test("an update says when it stores an error, and when a mask matches nothing", async () => {
+  const project = served(
+    { "a.yaml": call("tool: read", "snapshot: {mask: [$.idd]}") },
+    { content: [text("no")], isError: true },
+  );
+  expect((await assay(project, "snapshot", "--update")).stdout).toMatch(
+    /an error: no\s+The mask \$\.idd matches nothing/,
+  );
+});

@@ -112,6 +112,16 @@ test.for([
   expect(refused).toEqual({ code, stdout: "", stderr: expect.stringContaining(message) });
 });
 
+test("each command's help says what each of its flags means", async () => {
+  const project = suiteOf({});
+  const commands: string[] = (await runCli(project, "assert", "help")).stdout.match(/(?<=^ {2})\w+/gm) ?? [];
+  const helps = await Promise.all(commands.map((command) => runCli(project, "assert", command, "--help")));
+  const flags = helps.flatMap(({ stdout }) => stdout.match(/^ +--.*/gm) ?? []);
+  expect(flags.length).toBeGreaterThan(100);
+  expect(flags.filter((line) => !/--\S+ +\S/.test(line))).toEqual([]);
+  expect(helps[commands.indexOf("run")]?.stdout).not.toContain("--fix ");
+});
+
 test("a suite is a runner for execute_tests and discover_tests", async () => {
   const project = suiteOf({
     "fixtures/data.yaml": "not: an assertion",

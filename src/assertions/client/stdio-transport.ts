@@ -59,7 +59,7 @@ export class SupervisedStdio implements Transport {
     this.server.ended.then(({ startError, signal, exitCode }) => {
       if (!this.closing)
         this.ending ??= startError
-          ? `the server could not be started: ${startError}`
+          ? `the server could not be started: ${startError.replace(/ENOENT$/, "$& (no such program. Check PATH, or give its path)")}`
           : `the server ended (${signal ?? `exit ${exitCode}`})`;
       this.onclose?.();
     });

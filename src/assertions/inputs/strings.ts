@@ -28,6 +28,7 @@ const BY_FORMAT = new Map(
     url: URL_SAMPLE,
     "uri-reference": URL_SAMPLE,
     uuid: "3f2b8c1e-5d4a-4b6c-8e7f-9a0b1c2d3e4f",
+    timezone: "UTC",
     byte: "YXNzYXk=",
     base64: "YXNzYXk=",
   }),
@@ -40,12 +41,13 @@ const BY_NAME: [RegExp, string][] = [
   [/^(hosts?|hostnames?|domains?|address|addr)$/, "hostname"],
   [/^dates?$/, "date"],
   [/^(datetime|timestamp)$/, "date-time"],
+  [/^(timezones?|tz)$/, "timezone"],
   [/^uuids?$/, "uuid"],
 ];
 const PATH = /^(files?|filenames?|root|cwd|source|src|destination|dest)$|(path|dir|folder)s?$|director(y|ies)$/;
 /** As in "Absolute path to the file", and not as in "A pattern that a path must match". */
 const DESCRIBED_AS_PATH = /^(\w+ ){0,3}(path|directory|folder|file ?name)s?\b/i;
-const FOLDER = /^(root|cwd|tree|list|search)$|(dir|folder)s?$|director(y|ies)$/;
+const FOLDER = /^(root|cwd|tree|list|search|repo|repository|project|workspace)$|(dir|folder)s?$|director(y|ies)$/;
 
 /** The word that says what a name stands for: `file` in `input_file` and in `file_name`, `email` in `email_address`. */
 function lastWord({ name }: Place): string {
@@ -79,8 +81,8 @@ export function sampleString(place: Place): string {
   const least = Math.min(numberIn(schema.minLength) ?? 0, LONGEST);
   const todo = `TODO_${wordsOf(name).join("_").toUpperCase()}`;
   const fitted = todo.padEnd(least, "X").slice(0, numberIn(schema.maxLength));
-  const wantsFolder = [lastWord(place), ...(/^path/.test(lastWord(place)) ? wordsOf(tool.name) : [])].some((word) =>
-    FOLDER.test(word),
+  const wantsFolder = [lastWord(place), ...(/^path/.test(lastWord(place)) ? wordsOf(`${name} ${tool.name}`) : [])].some(
+    (word) => FOLDER.test(word),
   );
   const path = isPath(place) && fixtureFile ? (wantsFolder ? FIXTURE : fixtureFile) : undefined;
   const wanted = path ?? formatted(place) ?? fitted;

@@ -7,7 +7,7 @@ const TYPING = ["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const", "pro
 const GENERIC =
   /^(data|value|input|output|payload|info|content|body|params|args|options|config|settings|result|object|item|obj|val|str|num)$/;
 /** A name that ends in one of these says what to pass. */
-const PLAIN = /(^| )(path|url|query|id|name|title|message|page|limit|offset|cursor)s?$/;
+const PLAIN = /(^| )(path|filepath|filename|url|query|id|name|title|message|page|limit|offset|cursor)s?$/;
 /** Only at the end: `secret_name` and `password_length` hold no secret. */
 const SECRET =
   /(^| )(password|passwd|passphrase|secret|credentials?|bearer|jwt|(api|private|access|secret) ?key|(auth|access|refresh|bearer|api) ?token)$/;

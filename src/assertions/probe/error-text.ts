@@ -1,4 +1,5 @@
-import { escapeRegExp } from "../../model/text.ts";
+import { escapeRegExp, plain } from "../../model/text.ts";
+import { isStandardLibrary, lastTraceback } from "../client/rich-traceback.ts";
 import { withStrings } from "../json-values.ts";
 
 /** SDKs turn any exception into an ordinary error result, so only its text tells a bug from a refusal. */
@@ -83,6 +84,17 @@ export function isUnhandled(text: string, args: unknown): boolean {
     [...BUGS, WITHOUT_A_REASON, INTERNAL].some((pattern) => pattern.test(whole)) ||
     badValues.some((pattern) => pattern.test(reason))
   );
+}
+
+/** Errors of the disk, the network and validation say what is wrong, and servers let them through on purpose. */
+const TELLING = /^(\w*(OS|IO|Connection\w*|Timeout|Permission|Validation)|File\w+|\w+Directory)Error\b/;
+
+/** Whether FastMCP's log shows that Python itself raised the error, and no `raise` of the server or a package. */
+export function wasNotRaisedOnPurpose(text: string, log: string): boolean {
+  const traceback = text.startsWith("Error calling tool") ? lastTraceback(plain(log)) : undefined;
+  const deepest = traceback?.frames.at(-1);
+  if (!traceback || !deepest || TELLING.test(traceback.exception)) return false;
+  return isStandardLibrary(deepest) || (deepest.source !== undefined && !/\b(raise|assert)\b/.test(deepest.source));
 }
 
 export const isAboutOwnOutput = (text: string): boolean => OWN_OUTPUT.test(text);

@@ -5,22 +5,23 @@ import type { Fault } from "../../model/server-faults.ts";
 import { firstLine } from "../../model/text.ts";
 import type { SupervisedStdio } from "../client/stdio-transport.ts";
 import { validatorOf } from "../validator.ts";
-import { hasStack, isAboutOwnOutput, isUnhandled } from "./error-text.ts";
+import { hasStack, isAboutOwnOutput, isUnhandled, wasNotRaisedOnPurpose } from "./error-text.ts";
 
 const INTERNAL_ERROR = -32603;
 /** Many tools catch an exception and return it as plain text. Other results may quote an error, as a log does. */
-const BEGINS_AS_ERROR = /^\W*(\w*(error|exception)(: |"\s*:\s*"[^"])|error \w+ing\b|traceback \(|failed to )/i;
+const BEGINS_AS_ERROR =
+  /^\W*(\w*(error|exception)(: |"\s*:\s*"[^"])|\w+ error: |error \w+ing\b|traceback \(|failed to )/i;
 
 /** Whether an answer is an error, marked as one or not. */
 export const isRefusal = ({ isError, text }: Answer): boolean => isError || BEGINS_AS_ERROR.test(text);
 
-/** What is wrong with an answer, whatever was asked. A result and a proper refusal both have no fault. */
-export function faultInAnswer(answer: Answer, tool: Tool | undefined, args: unknown): Fault | undefined {
+/** What is wrong with an answer, whatever was asked. A result and a proper refusal have no fault. `log` is stderr. */
+export function faultInAnswer(answer: Answer, tool: Tool | undefined, args: unknown, log = ""): Fault | undefined {
   const { text, isError, errorCode } = answer;
   if (isRefusal(answer) && hasStack(text))
     return { kind: "leaked_stack", message: `the answer holds a stack trace: ${text}` };
   const unhandled: Fault | undefined =
-    isRefusal(answer) && isUnhandled(text, args)
+    isRefusal(answer) && (isUnhandled(text, args) || wasNotRaisedOnPurpose(text, log))
       ? { kind: "exception", message: `an unhandled exception: ${text}` }
       : undefined;
   if (!isError) return unhandled ?? (tool?.outputSchema && outputFault(answer.structured, tool.outputSchema));

@@ -108,7 +108,7 @@ export class Probe {
         requests.session.notifications.length = 0;
         return requests.callTool(tool.name, placeholders.fill(args)).catch(asAnswer);
       });
-      return { answer, fault: faultInAnswer(answer, tool, args) };
+      return { answer, fault: faultInAnswer(answer, tool, args, this.bench.localServer?.stderr) };
     } catch (error) {
       if (error instanceof TimedOut) {
         if (performance.now() - (used?.lastProgressAt ?? -Infinity) < timeoutMs / 2) return { stillWorking: true };

@@ -1,12 +1,15 @@
 import { dirname, join, resolve } from "node:path";
 import type { Judged } from "../../model/assertion-results.ts";
 import { messageOf } from "../../model/refusal.ts";
+import { cut, firstLine, joinLines } from "../../model/text.ts";
 import { isFolder } from "../../system/files.ts";
 import { toolBlockOf } from "../blocks.ts";
 import { redactor } from "../client/server-settings.ts";
 import type { Consent } from "../consent.ts";
 import { expectsProtocolError } from "../expectations.ts";
 import type { Assertion } from "../format/assertion.ts";
+import { parseJson } from "../json-values.ts";
+import { isRefusal } from "../probe/faults.ts";
 import { type RunOptions, runSuite } from "../run-suite.ts";
 import { byName, readEntries, writeJson } from "../stored-json.ts";
 import { type Case, filterCases } from "../suite.ts";
@@ -98,7 +101,7 @@ async function compare(
 ): Promise<Comparison> {
   const { tool = "", expect } = toolBlockOf(assertion) ?? {};
   const redact = redactor(assertion.server, env);
-  if (answer?.isError && madeUp) return { name, state: "REFUSED", detail: redact(answer.text) };
+  if (answer && isRefusal(answer) && madeUp) return { name, state: "REFUSED", detail: redact(answer.text) };
   if (old && madeUp) return { name, state: "SKIP", detail: "a snapshot of this name is already stored" };
   const needed = assertion.skip_unless_env;
   if (needed && !env[needed] && !(answer && answer.isError === Boolean(old?.is_error)))
@@ -110,13 +113,20 @@ async function compare(
   const entryWith = (path: string): Snapshot =>
     entryOf({ name, tool, is_error: answer.isError }, contentOf(answer, mask, path), redact);
   const fresh = entryWith("{{fixture}}");
-  if (!old) return { name, state: "NEW", fresh };
+  const notes = joinLines(
+    isRefusal(answer) &&
+      !expect?.is_error &&
+      !expectsProtocolError(expect) &&
+      `The answer is an error: ${cut(firstLine(fresh.text), 200)}`,
+    ...mask.unusedIn([answer.structured, parseJson(answer.text)]).map((path) => `The mask ${path} matches nothing.`),
+  );
+  if (!old) return { name, state: "NEW", detail: notes, fresh };
   // The older entries hold the fixture's own path.
   const found = differences(
     { ...old, text: redact(old.text ?? "") },
     old.content_checksum ? fresh : entryWith(resolve(fixture)),
   );
-  if (found.length > 0) return { name, state: "CHANGED", differences: found, fresh };
+  if (found.length > 0) return { name, state: "CHANGED", detail: notes, differences: found, fresh };
   const isPartial = !old.content_checksum && (fresh.structured ?? fresh.media) !== undefined;
   return { name, state: "MATCH", isPartial, fresh: isPartial ? fresh : undefined };
 }

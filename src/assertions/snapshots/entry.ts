@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Judged } from "../../model/assertion-results.ts";
 import { digest } from "../../system/cache.ts";
-import { isRecord, withSortedKeys, withStrings } from "../json-values.ts";
+import { isRecord, parseJson, withSortedKeys, withStrings } from "../json-values.ts";
 import type { Mask } from "./mask.ts";
 
 /** One entry of `.snapshots.json`. The checksums decide, since secrets are masked in the rest. */
@@ -74,6 +75,11 @@ export function differences(old: Snapshot, fresh: Snapshot): Difference[] {
   if (!isFlagSame) found.push({ part: "isError", was: shown(!fresh.is_error), now: shown(fresh.is_error) });
   if (!old.content_checksum || old.content_checksum === fresh.content_checksum) return found;
   const visible = [side("error_code"), side("structured"), side("media")].filter(({ was, now }) => was !== now);
-  // Otherwise the change is in a secret.
+  // SDKs repeat structuredContent as the text.
+  const repeats = ({ text, structured }: Snapshot): boolean =>
+    [structured, Object(structured).result].some((each) => isDeepStrictEqual(each, parseJson(text) ?? text));
+  if (found.length > 0 && repeats(old) && repeats(fresh))
+    return [...found, ...visible.filter(({ part }) => part !== "structured")];
+  // With nothing visible, the change is in a secret.
   return [...found, ...(visible.length > 0 ? visible : [side("structured")])];
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import { withIntegers } from "../exact-integers.ts";
 import type { Assertion } from "../format/assertion.ts";
@@ -14,6 +15,8 @@ export interface Mask {
   /** Text that is not JSON, or has none of the paths, stays as it is. */
   inJsonText(text: string): string;
   inText(text: string): string;
+  /** The paths that none of the values has. */
+  unusedIn(values: unknown[]): string[];
 }
 
 export async function maskOf({ mask = [], mask_regex = [] }: Assertion["snapshot"] = {}): Promise<Mask> {
@@ -34,6 +37,8 @@ export async function maskOf({ mask = [], mask_regex = [] }: Assertion["snapshot
   const inValue = (value: unknown): unknown => paths.reduce(masked, value);
   return {
     inValue,
+    unusedIn: (values) =>
+      mask.filter((_, at) => values.every((value) => isDeepStrictEqual(masked(value, paths[at] ?? []), value))),
     inJsonText(text) {
       const document = paths.length > 0 ? parseJson(text) : undefined;
       const after = JSON.stringify(inValue(document));

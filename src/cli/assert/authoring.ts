@@ -57,10 +57,11 @@ async function generateInto(folder: string, flags: Flags, options: SuiteOptions)
   const tools = await toolsOf(server, options);
   refuseUnknownTools(settings.consent, tools);
   const stubs = writeStubs(tools, server, folder, settings);
-  for (const { file, written, skip } of stubs)
-    print(`  ${written ? "created" : "kept"} ${file}${written && skip ? " (skip: the tool may write)" : ""}`);
+  for (const { file, written } of stubs) print(`  ${written ? "created" : "kept"} ${file}`);
   const written = stubs.filter((stub) => stub.written);
-  print(`\n${stubs.length} tools discovered, ${written.length} assertions created. Replace the TODO values in them.`);
+  print(
+    `\n${stubs.length} tools discovered, ${written.length} assertions created. Their arguments are made up: put in real ones.`,
+  );
   const skipped = written.filter(({ skip }) => skip).map(({ tool }) => tool);
   if (skipped.length > 0) print(leftOutLine(skipped));
   const variables = Object.keys(server.headers ?? {}).map(headerVariable);

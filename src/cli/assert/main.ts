@@ -3,6 +3,7 @@ import { assertionShape } from "../../assertions/format/assertion.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import { shutdownSignal } from "../../system/shutdown.ts";
 import { engine } from "./engine.ts";
+import { flagLines } from "./flag-help.ts";
 import { BadFlag, Flags } from "./flags.ts";
 import { printError } from "./output.ts";
 import { report } from "./report.ts";
@@ -100,11 +101,12 @@ function printSchema(): void {
 
 function help(only?: string): string {
   const shown = Object.entries(SUBCOMMANDS).filter(([name, { about }]) => about && name === (only ?? name));
-  const lines = shown.map(
-    ([name, { about, flags }]) =>
-      `  ${name.padEnd(9)} ${about}${flags && `\n            ${flags.replace(/\S+/g, "--$&")}`}`,
-  );
-  return ["Usage: assay assert COMMAND [flags]", "", ...lines].join("\n");
+  const lines = shown.flatMap(([name, { about, flags }]) => [
+    `  ${name.padEnd(9)} ${about}`,
+    ...(only && flags ? flagLines(name, flags.split(" ")) : []),
+  ]);
+  const more = only ? [] : ["", "assay assert COMMAND --help gives its flags."];
+  return [`Usage: assay assert ${only ?? "COMMAND"} [flags]`, "", ...lines, ...more].join("\n");
 }
 
 /** `assay assert`. It has mcp-assert's flags and exit codes: 1 for any failure, 2 for a bad flag (1 in `intercept`). */

@@ -1,6 +1,8 @@
 import type { AssertionsExtra } from "../../../protocol/assertions.ts";
 import { OWN_NODE } from "../../project/node.ts";
 import type { Project } from "../../project/project.ts";
+import { findEnvironment } from "../../project/python.ts";
+import { scriptEnvironment } from "../../project/script-environment.ts";
 import { isFolder, readText, realPath } from "../../system/files.ts";
 import { executablePath } from "../../system/installation.ts";
 import { ownConfig } from "../configs.ts";
@@ -50,5 +52,8 @@ async function command(job: Job): Promise<Launch> {
   const found = inRoot.filter((path) => holdsAssertions(path, folder.project, 2)).map(realPath);
   const extra: AssertionsExtra = { found, namePattern: namePattern(options), maxfail };
   const flags = flagsFor({ jobs: workers, timeout: testTimeout && `${testTimeout}ms` });
-  return nodeLaunch(job, DIRECT, [executablePath(), "assert", "report", ...flags, ...args], extra);
+  // A server that is started as `python` means the project's, and no client activates that.
+  const python = await findEnvironment(job.tree.original(folder), job.limits).catch(() => undefined);
+  const env = python && scriptEnvironment(folder, job.interpreter, job.tree.pythonVariables(python, folder));
+  return nodeLaunch(job, DIRECT, [executablePath(), "assert", "report", ...flags, ...args], extra, env);
 }

@@ -2,16 +2,18 @@ import { join, relative, sep } from "node:path";
 import { joinId } from "../../model/ids.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { plain } from "../../model/text.ts";
+import type { Folder } from "../../project/folder.ts";
 import { digest } from "../../system/cache.ts";
+import { isInside } from "../../system/files.ts";
 import { reporterPath } from "../../system/installation.ts";
 import { inPyproject, ownConfig, sharedConfig } from "../configs.ts";
 import type { Job } from "../job.ts";
 import { COMMON_OPTIONS, type RunOptions, withSeed } from "../options.ts";
 import { readCoverage } from "../python/coverage.ts";
-import { packageConfidence } from "../python/detect.ts";
+import { mcpSuiteIn, packageConfidence } from "../python/detect.ts";
 import { PYTHON, pythonCommand, pythonVersions } from "../python/language.ts";
 import { isOnlyForUnittest, testFilesFor } from "../python/test-files.ts";
-import type { Launch, Runner } from "../runner.ts";
+import type { Detection, Launch, Runner } from "../runner.ts";
 import { newerThanTested } from "../versions.ts";
 import { decoder } from "./decoder.ts";
 
@@ -28,7 +30,7 @@ export const pytest: Runner = {
     inPyproject("pytest"),
     sharedConfig(/^(tox\.ini|setup\.cfg)$/, /^\[(tool:)?pytest\].*(\n(?!\[).*)*/gm),
   ],
-  detect: (folder) => ({ confidence: packageConfidence(folder) }),
+  detect,
   command,
   decoder,
   versions: async (place) =>
@@ -43,6 +45,13 @@ export const pytest: Runner = {
   }),
   coverage: readCoverage,
 };
+
+/** An assertion that pytest collects is rerun by pytest too, since its config and conftest may set it up. */
+function detect(folder: Folder): Detection {
+  const suite = mcpSuiteIn(folder);
+  const owns = (path: string): boolean => /\.ya?ml$/i.test(path) && isInside(path, suite ?? "");
+  return { confidence: packageConfidence(folder), owns: suite ? owns : undefined };
+}
 
 /** Where runs note the libraries that the next standby may import early. */
 const importsFile = ({ folder, interpreter }: Job): string =>

@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import type { FuzzReport } from "../../src/model/probe-results.ts";
+import { Project, runCli, source } from "../support/index.ts";
+import { fastMcpPython } from "../support/wheels.ts";
+
+const SERVER = source`
+  import json, statistics
+  from fastmcp import FastMCP
+  from fastmcp.exceptions import ToolError
+
+  server = FastMCP("sums")
+  tool = server.tool(annotations={"readOnlyHint": True})
+
+  @tool
+  def mean(values: list[int]) -> float:
+      return statistics.mean(values)
+
+  @tool
+  def letter(code: int) -> str:
+      return chr(code)
+
+  @tool
+  def parse(text: str) -> str:
+      try:
+          return str(json.loads(text))
+      except ValueError as error:
+          raise ValueError(
+              f"text must be JSON: {error}"
+          ) from error
+
+  @tool
+  def divide(a: int, b: int) -> int:
+      if b == 0:
+          raise ToolError("division by zero")
+      return a // b
+
+  @tool
+  def read(name: str) -> str:
+      return open("notes/" + name[:20] + ".txt").read()
+
+  server.run(show_banner=False)
+`;
+
+// The first run installs FastMCP.
+test("FastMCP's log tells a bug from a refusal, and gives the server's own line", { timeout: 600_000 }, async () => {
+  const project = new Project({ "server.py": SERVER }, []);
+  project.env.FASTMCP_CHECK_FOR_UPDATES = "off";
+  const flags = ["--server", `${fastMcpPython()} server.py`, "--runs=15", "--seed=1", "--json"];
+  const { tools }: FuzzReport = JSON.parse((await runCli(project, "assert", "fuzz", ...flags)).stdout);
+  expect(Object.fromEntries(tools.map(({ tool, failures }) => [tool, failures?.[0]]))).toEqual({
+    mean: expect.objectContaining({
+      args: { values: [] },
+      detail: expect.stringContaining(
+        `${project.path("server.py")}:10 return statistics.mean(values)\nStatisticsError`,
+      ),
+    }),
+    letter: expect.objectContaining({ fault: "exception", args: { code: -1 } }),
+  });
+});
