@@ -32,15 +32,21 @@ export class PipedProcess {
     this.input.on("error", () => {}); // `ended` reports a process that is gone
     this.surveying = setInterval(survey, SURVEY_MS).unref();
     const closed = new Promise((resolve) => child?.once("close", resolve));
-    this.ended = exited.then((ending) => Promise.race([closed, sleep(LAST_OUTPUT_MS)]).then(() => ending));
+    this.ended = exited.then(async (ending) => {
+      const wait = new AbortController();
+      await Promise.race([closed, sleep(LAST_OUTPUT_MS, null, wait).catch(() => {})]);
+      wait.abort();
+      return ending;
+    });
   }
 
   /** Closes its input, gives it `graceMs` to exit, then ends all that it started. */
   async end(graceMs: number): Promise<void> {
     clearInterval(this.surveying);
-    this.started.survey();
     this.input.end();
-    await Promise.race([this.started.exited, sleep(graceMs, null, { ref: false })]);
+    const grace = sleep(graceMs, null, { ref: false });
+    this.started.survey();
+    await Promise.race([this.started.exited, grace]);
     await this.started.end();
     this.output.destroy();
   }

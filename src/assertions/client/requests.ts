@@ -1,10 +1,4 @@
-import {
-  type LoggingLevel,
-  ProtocolError,
-  type RequestOptions,
-  SdkHttpError,
-  type Tool,
-} from "@modelcontextprotocol/client";
+import type { LoggingLevel, RequestOptions, Tool } from "@modelcontextprotocol/client";
 import type { Answer } from "../../model/assertion-results.ts";
 import { goJson, parseJson } from "../json-values.ts";
 import type { Session } from "./session.ts";
@@ -17,7 +11,8 @@ const orAbsent = <Value>(value: Value): Value | undefined =>
   Array.isArray(value) && value.length === 0 ? undefined : value || undefined;
 
 /** For `catch`: makes an answer of the server's JSON-RPC error, and passes any other failure on. */
-export function asAnswer(error: unknown): Answer {
+export async function asAnswer(error: unknown): Promise<Answer> {
+  const { ProtocolError, SdkHttpError } = await import("./sdk.ts");
   // The SDK reads an error's body only in the newer era.
   const sent = error instanceof SdkHttpError ? Object(parseJson(String(error.data.text))).error : undefined;
   const { code, message } = error instanceof ProtocolError ? error : Object(sent);
@@ -26,7 +21,7 @@ export function asAnswer(error: unknown): Answer {
 }
 
 /** Whether the client was stopped at the door, for its credentials or its pace. */
-export const isTurnedAway = ({ status }: SdkHttpError): boolean => [401, 403, 429].includes(status);
+export const isTurnedAway = ({ status }: { status: number }): boolean => [401, 403, 429].includes(status);
 
 /** The requests of an assertion, each with its result as the text that expectations see. */
 export class Requests {

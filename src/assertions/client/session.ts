@@ -1,14 +1,6 @@
 import { basename, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  Client,
-  type ClientCapabilities,
-  type ElicitResult,
-  type RequestOptions,
-  SSEClientTransport,
-  StreamableHTTPClientTransport,
-  type Transport,
-} from "@modelcontextprotocol/client";
+import type { Client, ClientCapabilities, ElicitResult, RequestOptions, Transport } from "@modelcontextprotocol/client";
 import { Refusal } from "../../model/refusal.ts";
 import type { Env } from "../../system/environment.ts";
 import { withIntegers } from "../exact-integers.ts";
@@ -18,6 +10,8 @@ import type { Notification } from "../notifications.ts";
 import type { Placeholders } from "../placeholders.ts";
 import { expanded } from "./server-settings.ts";
 import { SupervisedStdio } from "./stdio-transport.ts";
+
+type Sdk = typeof import("./sdk.ts");
 
 export const MODERN = "2026-07-28";
 const MOST_NOTIFICATIONS = 100_000;
@@ -30,6 +24,8 @@ export class Session {
   client!: Client;
   readonly notifications: Notification[] = [];
   private transport?: Transport;
+  /** Ends the session that an HTTP server keeps. */
+  private terminate?: () => Promise<void>;
 
   constructor(
     private readonly server: Server,
@@ -62,15 +58,18 @@ export class Session {
 
   async close(): Promise<void> {
     const { transport } = this;
-    if (transport instanceof StreamableHTTPClientTransport)
-      await Promise.race([transport.terminateSession().catch(() => {}), sleep(500, null, { ref: false })]);
+    if (this.terminate) await Promise.race([this.terminate().catch(() => {}), sleep(500, null, { ref: false })]);
     await transport?.close();
   }
 
   private async connect(modern: boolean, options: RequestOptions): Promise<void> {
     options.signal?.throwIfAborted();
-    this.client = this.createClient(modern);
-    this.transport = this.createTransport();
+    const isRemote = this.server.transport === "http" || this.server.transport === "sse";
+    this.transport = isRemote ? undefined : this.startServer();
+    const sdk = await import("./sdk.ts");
+    options.signal?.throwIfAborted();
+    this.client = this.createClient(sdk, modern);
+    this.transport ??= this.reachServer(sdk);
     // The client chains its own handler after this one.
     this.transport.onmessage = (message) => {
       if ("method" in message && !("id" in message) && this.notifications.length < MOST_NOTIFICATIONS)
@@ -79,7 +78,7 @@ export class Session {
     await this.client.connect(this.transport, options);
   }
 
-  private createClient(modern: boolean): Client {
+  private createClient(sdk: Sdk, modern: boolean): Client {
     const { roots = [], sampling, elicitation = {} } = this.server.client_capabilities ?? {};
     const capabilities: ClientCapabilities = {
       ...(roots.length > 0 && { roots: { listChanged: true } }),
@@ -87,7 +86,7 @@ export class Session {
       ...(Object.keys(elicitation).length > 0 && { elicitation: {} }),
     };
     // Servers may know the client of existing suites by this name.
-    const client = new Client(
+    const client = new sdk.Client(
       { name: "mcp-assert", version: "1.0" },
       { capabilities, versionNegotiation: { mode: modern ? { pin: MODERN } : "legacy" } },
     );
@@ -110,19 +109,22 @@ export class Session {
     return client;
   }
 
-  private createTransport(): Transport {
-    const { transport, url, headers, command, docker } = this.server;
-    if (transport === "http" || transport === "sse") {
-      if (!url || !URL.canParse(url)) throw new Refusal(`the ${transport} transport needs a valid server.url`);
-      const options = {
-        requestInit: { headers: expanded(headers, this.env) },
-        fetch: (to: string | URL, init?: RequestInit) =>
-          fetch(to, typeof init?.body === "string" ? { ...init, body: withIntegers(init.body) } : init),
-      };
-      return transport === "http"
-        ? new StreamableHTTPClientTransport(new URL(url), options)
-        : new SSEClientTransport(new URL(url), options);
-    }
+  private reachServer(sdk: Sdk): Transport {
+    const { transport, url, headers } = this.server;
+    if (!url || !URL.canParse(url)) throw new Refusal(`the ${transport} transport needs a valid server.url`);
+    const options = {
+      requestInit: { headers: expanded(headers, this.env) },
+      fetch: (to: string | URL, init?: RequestInit) =>
+        fetch(to, typeof init?.body === "string" ? { ...init, body: withIntegers(init.body) } : init),
+    };
+    if (transport === "sse") return new sdk.SSEClientTransport(new URL(url), options);
+    const http = new sdk.StreamableHTTPClientTransport(new URL(url), options);
+    this.terminate = () => http.terminateSession();
+    return http;
+  }
+
+  private startServer(): SupervisedStdio {
+    const { url, command, docker } = this.server;
     if (!command)
       throw new Refusal(
         url ? "server.url needs transport: http or sse" : "no server is given. Set server.command, or pass --server",

@@ -1,9 +1,4 @@
-import {
-  type JSONRPCMessage,
-  parseJSONRPCMessage,
-  serializeMessage,
-  type Transport,
-} from "@modelcontextprotocol/client";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { cut } from "../../model/text.ts";
 import { attempt } from "../../system/files.ts";
 import { linesOf } from "../../system/lines.ts";
@@ -29,33 +24,34 @@ export class SupervisedStdio implements Transport {
   /** The first lines of its standard output that were no messages. */
   strayOutput = "";
   private readonly unanswered = new Set<unknown>();
-  private server?: PipedProcess;
+  private readonly server: PipedProcess;
   private closing?: Promise<void>;
 
-  /** `graceMs`: how long the server gets to exit by itself once its input has ended. */
+  /** Starts the server at once. `graceMs`: how long it gets to exit by itself once its input has ended. */
   constructor(
-    private readonly command: Command,
+    command: Command,
     private readonly graceMs: number,
-  ) {}
+  ) {
+    this.server = new PipedProcess(command);
+    this.read(this.server).catch(() => {}); // its output is destroyed when it is ended
+  }
 
   // The SDK tells a stdio transport by these two.
   get pid(): number | undefined {
-    return this.server?.pid;
+    return this.server.pid;
   }
 
   get stderr(): string {
-    return this.server?.stderr ?? "";
+    return this.server.stderr;
   }
 
   /** From now on, `stderr` and `strayOutput` hold only what is new. */
   forgetOutput(): void {
     this.strayOutput = "";
-    if (this.server) this.server.stderr = "";
+    this.server.stderr = "";
   }
 
   async start(): Promise<void> {
-    this.server = new PipedProcess(this.command);
-    this.read(this.server).catch(() => {}); // its output is destroyed when it is ended
     this.server.ended.then(({ startError, signal, exitCode }) => {
       if (!this.closing)
         this.ending ??= startError
@@ -66,7 +62,9 @@ export class SupervisedStdio implements Transport {
   }
 
   private async read({ output }: PipedProcess): Promise<void> {
+    const sdk = import("./sdk.ts");
     for await (const line of linesOf(output)) {
+      const { parseJSONRPCMessage } = await sdk;
       const message = attempt(() => parseJSONRPCMessage(lenient(JSON.parse(line))));
       if (!message) this.noteStray(line);
       else {
@@ -96,11 +94,11 @@ export class SupervisedStdio implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     if ("method" in message && "id" in message) this.unanswered.add(message.id);
-    this.server?.input.write(withIntegers(serializeMessage(message)));
+    this.server.input.write(`${withIntegers(JSON.stringify(message))}\n`);
   }
 
   async close(): Promise<void> {
-    this.closing ??= this.server?.end(this.graceMs);
+    this.closing ??= this.server.end(this.graceMs);
     await this.closing;
   }
 }
