@@ -67,6 +67,11 @@ export function withStrings<Value>(value: Value, change: (text: string) => strin
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withStrings(each, change)])) as Value;
 }
 
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
 export function withSortedKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withSortedKeys);
   if (!isRecord(value)) return value;

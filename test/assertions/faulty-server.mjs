@@ -2,10 +2,10 @@
 // With HTTP set, it prints a port instead.
 import { appendFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { Readable } from "node:stream";
-import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
+import { httpHandler } from "./http-server.mjs";
 
 const text = (value) => ({ content: [{ type: "text", text: String(value) }] });
 const n = z.object({ n: z.number().int() });
@@ -70,14 +70,6 @@ function faulty() {
 }
 
 if (process.env.HTTP) {
-  const handler = createMcpHandler(faulty);
-  const http = createServer(async (request, response) => {
-    const { method, headers } = request;
-    const body = method === "POST" ? Readable.toWeb(request) : undefined;
-    const answer = await handler.fetch(new Request("http://127.0.0.1/", { method, headers, body, duplex: "half" }));
-    response.writeHead(answer.status, Object.fromEntries(answer.headers));
-    if (answer.body) Readable.fromWeb(answer.body).pipe(response);
-    else response.end();
-  });
+  const http = createServer(httpHandler(faulty));
   http.listen(0, "127.0.0.1", () => console.log(http.address().port));
 } else serveStdio(faulty);

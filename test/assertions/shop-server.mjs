@@ -2,9 +2,9 @@
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { Readable } from "node:stream";
-import { createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { httpHandler } from "./http-server.mjs";
 
 const text = (value) => ({ content: [{ type: "text", text: String(value) }] });
 const ANY = { type: "object" };
@@ -84,15 +84,7 @@ function listen(handle) {
 
 const [mode = "stdio"] = process.argv.slice(2);
 if (mode === "http") {
-  const handler = createMcpHandler(shop);
-  listen(async (request, response) => {
-    const { method, headers } = request;
-    const body = method === "POST" ? Readable.toWeb(request) : undefined;
-    const answer = await handler.fetch(new Request("http://127.0.0.1/", { method, headers, body, duplex: "half" }));
-    response.writeHead(answer.status, Object.fromEntries(answer.headers));
-    if (answer.body) Readable.fromWeb(answer.body).pipe(response);
-    else response.end();
-  });
+  listen(httpHandler(shop));
 } else if (mode === "sse") {
   const { SSEServerTransport } = await import("@modelcontextprotocol/sdk/server/sse.js");
   let transport;

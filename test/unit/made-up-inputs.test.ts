@@ -6,7 +6,7 @@ import { misfitOf } from "../../src/assertions/inputs/fit.ts";
 import { randomArguments } from "../../src/assertions/inputs/random.ts";
 import { sampleArguments } from "../../src/assertions/inputs/sample.ts";
 import { shrink } from "../../src/assertions/inputs/shrink.ts";
-import { withStrings } from "../../src/assertions/json-values.ts";
+import { stringsIn } from "../../src/assertions/json-values.ts";
 import { holdsForAll } from "../support/properties.ts";
 
 const FILE = "{{fixture}}/a.txt";
@@ -73,11 +73,6 @@ test("a sample fits its schema", () => {
   );
 });
 
-function stringsIn(value: unknown): string[] {
-  const found: string[] = [];
-  withStrings(value, (text) => String(found.push(text)));
-  return found;
-}
 const everyInput = (tool: Tool, seed = 0) => [
   ...boundaryInputs(tool, FILE, 500).map(({ args }) => args),
   ...Array.from({ length: 10 }, (_, run) => randomArguments(tool, seed + run, FILE)),

@@ -11,6 +11,7 @@ export interface Input {
   args: Arguments;
   /** The one place where they differ from the sample, such as `items[0].price`. */
   path?: string;
+  isGenerated?: boolean;
   /** If they break the schema, it is in a way that servers often let through on purpose. */
   isTolerable?: boolean;
 }

@@ -25,7 +25,10 @@ export const numberIn = (value: unknown): number | undefined => (typeof value ==
 export const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 export const rootOf = (tool: Tool, fixtureFile?: string): Place => ({
-  ...{ tool, name: "", depth: 0, fixtureFile },
+  tool,
+  name: "",
+  depth: 0,
+  fixtureFile,
   schema: tool.inputSchema,
 });
 

@@ -50,7 +50,10 @@ export async function audit(server: Server, options: AuditOptions): Promise<{ re
     const judged = results.filter((result) => result.status === "healthy" || isFaulty(result));
     const healthy = judged.filter((result) => !isFaulty(result)).length;
     const report: AuditReport = {
-      ...{ server: name ?? "", transport: server.transport || "stdio", tool_count: tools.length, results },
+      server: name ?? "",
+      transport: server.transport || "stdio",
+      tool_count: tools.length,
+      results,
       score: judged.length > 0 ? Math.floor((healthy * 100) / (judged.length + problems.length)) : null,
       generated_at: "",
       problems,
@@ -87,7 +90,10 @@ async function checkAgain(
 }
 
 const skipped = ({ name, description }: Tool, detail: string): AuditResult => ({
-  ...{ tool: name, description, status: "skipped" as const, detail },
+  tool: name,
+  description,
+  status: "skipped" as const,
+  detail,
   ...NOT_CALLED,
 });
 

@@ -1,6 +1,6 @@
 import { escapeRegExp, plain } from "../../model/text.ts";
 import { isStandardLibrary, lastTraceback } from "../client/rich-traceback.ts";
-import { withStrings } from "../json-values.ts";
+import { stringsIn } from "../json-values.ts";
 
 /** SDKs turn any exception into an ordinary error result, so only its text tells a bug from a refusal. */
 
@@ -68,12 +68,9 @@ export function hasStack(text: string): boolean {
 
 /** A message without the words that it only repeats from the arguments. */
 export function withoutEchoes(text: string, args: unknown): string {
-  const given = new Set<string>();
-  withStrings(args, (value) => String(value.trim() && given.add(value)));
-  const start = [...given].reduce((rest, value) => (value.length > 100 ? rest.replaceAll(value, "") : rest), text);
-  return [...given]
-    .filter((value) => value.length <= 100)
-    .reduce((rest, value) => rest.replace(new RegExp(`(?<!\\w)${escapeRegExp(value)}(?!\\w)`, "g"), ""), start);
+  const given = new Set(stringsIn(args).filter((value) => value.trim()));
+  const asWord = (value: string): RegExp => new RegExp(`(?<!\\w)${escapeRegExp(value)}(?!\\w)`, "g");
+  return [...given].reduce((rest, value) => rest.replaceAll(value.length > 100 ? value : asWord(value), ""), text);
 }
 
 export function isUnhandled(text: string, args: unknown): boolean {

@@ -58,8 +58,13 @@ export async function failureOf(
     return isSame;
   }
   const failure = ({ label, args }: Input): FuzzFailure => ({
-    ...{ label, status: STATUSES[fault.kind], detail: detailOf(fault), duration_ms: seen.duration_ms },
-    ...{ fault: fault.kind, args, count: 1 },
+    label,
+    status: STATUSES[fault.kind],
+    detail: detailOf(fault),
+    duration_ms: seen.duration_ms,
+    fault: fault.kind,
+    args,
+    count: 1,
   });
 
   let guilty = latest;

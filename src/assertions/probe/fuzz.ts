@@ -35,7 +35,11 @@ export async function fuzz(server: Server, options: FuzzOptions): Promise<FuzzRe
       options.onTool?.(result);
     }
     return {
-      ...{ server: name, transport: server.transport || "stdio", seed, runs_per_tool: runs, tools: results },
+      server: name,
+      transport: server.transport || "stdio",
+      seed,
+      runs_per_tool: runs,
+      tools: results,
       summary: summaryOf(results, problems),
       problems,
       left_out: wanted.flatMap((tool) => (callable.includes(tool) ? [] : tool.name)),

@@ -86,7 +86,9 @@ function pairUp(calls: readonly Case[], stored: readonly Snapshot[]): Map<Case, 
   const unpaired = [...stored];
   for (const isAnyTool of [false, true]) {
     for (const each of calls.filter((call) => !pairs.has(call))) {
-      const at = unpaired.findIndex(({ name, tool }) => name === each.name && (isAnyTool || tool === toolOf(each)));
+      const at = unpaired.findIndex(
+        ({ name, tool }) => name.normalize() === each.name.normalize() && (isAnyTool || tool === toolOf(each)),
+      );
       for (const entry of at < 0 ? [] : unpaired.splice(at, 1)) pairs.set(each, entry);
     }
   }

@@ -50,7 +50,11 @@ export function entryOf(
   redact: (text: string) => string,
 ): Snapshot {
   return {
-    ...{ name: about.name, tool: about.tool, text: redact(text), is_error: about.is_error, checksum: digest(text) },
+    name: about.name,
+    tool: about.tool,
+    text: redact(text),
+    is_error: about.is_error,
+    checksum: digest(text),
     ...withStrings(rest, redact),
     content_checksum: digest(JSON.stringify(rest)),
   };

@@ -21,7 +21,9 @@ export async function fuzz(flags: Flags, signal: AbortSignal): Promise<void> {
   const [json, folder] = [flags.isOn("json"), flags.text("output")];
   const options = {
     ...flags.suiteOptions(signal, PROBE_TIMEOUT_MS),
-    ...{ consent: flags.consent(), only: flags.list("tool"), strict: flags.isOn("strict") },
+    consent: flags.consent(),
+    only: flags.list("tool"),
+    strict: flags.isOn("strict"),
     runs: flags.integer("runs", 50, 1, 1_000_000),
     seed: flags.integer("seed", 0, -(2 ** 63), 2 ** 63) || Date.now() % 1_000_000 || 1,
   };
