@@ -66,7 +66,7 @@ def test_ini_keys_apply_and_one_engine_from_node_modules_serves_the_run(project)
     ("flags", "message"),
     [
         (["--mcp-suite=evs"], "*the suite *evs does not exist*"),
-        (["-o", "mcp_suite=evs", "test_own.py"], "*the suite *evs does not exist*"),
+        (["-o", "mcp_suite=evs"], "*the suite *evs does not exist*"),
         (["--mcp-suite=test_own.py"], "*has no .yaml or .yml file*"),
         (["--mcp-suite=ev", "--mcp-fixture=data"], "*the fixture data does not exist*"),
     ],
@@ -110,6 +110,10 @@ SUITE = ["ev/deep/bad.yml::bad", "ev/good.yaml::greets", "ev/later.yaml::later"]
     ("ini", "args", "ids"),
     [
         ("mcp_suite = ev", [], SUITE + OWN),
+        ("mcp_suite = ev", ["."], SUITE + OWN),
+        ("mcp_suite = ev\ntestpaths = .", [], SUITE + OWN),
+        ("", [".", "--mcp-suite=ev"], SUITE),
+        ("mcp_suite = absent", ["test_own.py"], OWN),
         ("mcp_suite = ev", ["test_own.py"], OWN),
         ("mcp_suite = ev", ["test_own.py::test_own"], OWN),
         ("mcp_suite = ev", ["-k", "greets"], SUITE[1:2]),
@@ -138,6 +142,12 @@ def test_the_engine_starts_only_for_an_assertion(project, flags):
     project.makefile(".js", engine='require("fs").writeFileSync("started", "")')
     project.runpytest_subprocess("--mcp-binary=engine.js", *flags).assert_outcomes(passed=1)
     assert not (project.path / "started").exists()
+
+
+def test_a_project_that_is_reached_through_a_link_keeps_its_suite(project, tmp_path):
+    project.makeini("[pytest]\nmcp_suite = ev\n")
+    (tmp_path / "link").symlink_to(project.path)
+    project.runpytest_subprocess(ENGINE, tmp_path / "link").assert_outcomes(passed=2, failed=1, skipped=1)
 
 
 def test_a_configured_suite_is_found_from_another_folder(project, monkeypatch):

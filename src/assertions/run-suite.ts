@@ -2,7 +2,6 @@ import type { Judged } from "../model/assertion-results.ts";
 import { groupBy } from "../model/group-by.ts";
 import { guard } from "../system/watchdog.ts";
 import { FixtureCopies } from "./fixture.ts";
-import { Handover } from "./handover.ts";
 import { judge, type SuiteOptions, serverOf } from "./judge.ts";
 import type { Case } from "./suite.ts";
 import { Workbench } from "./workbench.ts";
@@ -35,7 +34,6 @@ export async function runSuite(cases: readonly Case[], options: RunOptions): Pro
 
   const waiting = batches.entries();
   async function work(): Promise<void> {
-    const handover = new Handover();
     for (const [index, { members, shared }] of waiting) {
       const bench = new Workbench(serverOf(members[0]?.assertion, options), options.fixture, options.env, copies);
       const own: Judged[] = [];
@@ -43,16 +41,15 @@ export async function runSuite(cases: readonly Case[], options: RunOptions): Pro
       for (const each of members) {
         for (let trial = 1; trial <= trials && !stopped && !signal.aborted; trial++) {
           options.onStart?.(each);
-          const result = await handover.run(bench, () => judge(each, trial, bench, options));
+          const result = await judge(each, trial, bench, options);
           own.push(result);
           stopped ||= options.onResult?.(result, each) ?? false;
           // A server that gave no answer may be stuck, and must not fail the rest.
-          if (!shared || (result.status === "FAIL" && !result.answer)) await handover.close(bench);
+          if (!shared || (result.status === "FAIL" && !result.answer)) await bench.close();
         }
       }
-      if (shared) await handover.close(bench);
+      await bench.close();
     }
-    await handover.finish();
   }
   try {
     await Promise.all(Array.from({ length: Math.min(jobs, batches.length) }, work));

@@ -16,14 +16,12 @@ export class TimedOut extends Error {}
 
 /** A server and its copy of the fixture, for one assertion or, under reuse, for several in turn. */
 export class Workbench {
-  /** How long its server took to start, while that is open. */
-  startMs?: number;
   private copy?: FixtureCopy;
   private stateAtStart?: string;
   private session?: Session;
 
   constructor(
-    readonly server: Server,
+    private readonly server: Server,
     private readonly fixture: string | undefined,
     private readonly env: Env,
     private readonly copies?: FixtureCopies,
@@ -32,15 +30,6 @@ export class Workbench {
   /** The path that `{{fixture}}` stands for. A container mounts the fixture itself. */
   get fixturePath(): string | undefined {
     return this.copy?.path ?? (this.fixture && resolve(this.fixture));
-  }
-
-  /** Whether the server is started on a private copy of the fixture. */
-  get hasOwnFixture(): boolean {
-    return Boolean(this.fixture) && !this.server.docker && this.namesFixture;
-  }
-
-  private get namesFixture(): boolean {
-    return this.server.args?.some((arg) => arg.includes(FIXTURE)) ?? false;
   }
 
   /** Runs `work` on an open session. One deadline spans the start and all requests. */
@@ -86,7 +75,7 @@ export class Workbench {
 
   /** What the server has written besides its messages since this use began, as lines for a failure's report. */
   outputLines(redact: (text: string) => string): Part[] {
-    const lacksFixture = !this.fixture && this.namesFixture;
+    const lacksFixture = !this.fixture && this.server.args?.some((arg) => arg.includes(FIXTURE));
     return [
       strayLine(this.localServer, redact),
       stderrLine(this.localServer, redact),
@@ -106,7 +95,7 @@ export class Workbench {
 
   async close(): Promise<void> {
     const { session, copy } = this;
-    this.session = this.copy = this.startMs = undefined;
+    this.session = this.copy = undefined;
     await session?.close();
     if (copy && this.copies) this.copies.giveBack(copy);
     else copy?.remove();
@@ -121,9 +110,7 @@ export class Workbench {
     if (this.fixture && !this.server.docker) this.copy = this.copies?.take() ?? new FixtureCopy(this.fixture);
     const session = new Session(this.server, new Placeholders(this.fixturePath), this.env);
     this.session = session;
-    const began = performance.now();
     await Promise.all([session.open(options), nextTurn().then(() => this.copies?.catchUp())]);
-    this.startMs = performance.now() - began;
     this.stateAtStart = this.copy?.state;
     return session;
   }

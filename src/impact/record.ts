@@ -11,7 +11,7 @@ import type { Uses } from "./units.ts";
 import type { Variables } from "./variables.ts";
 
 /** Raised when the shape or the meaning of a record changes. */
-const VERSION = 5;
+const VERSION = 6;
 
 export interface Head {
   /** Its version. */

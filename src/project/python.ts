@@ -72,7 +72,7 @@ const environmentsIn = (folder: Folder): Folder[] => [".venv", "venv", "env"].ma
 export const brokenEnvironmentsIn = (folder: Folder): Folder[] =>
   environmentsIn(folder).filter((each) => each.has("pyvenv.cfg") && !pythonIn(each.path));
 
-function localEnvironment(folder: Folder): Interpreter | undefined {
+export function localEnvironment(folder: Folder): Interpreter | undefined {
   const path = environmentsIn(folder)
     .map((each) => pythonIn(each.path))
     .find(Boolean);

@@ -4,7 +4,7 @@ import { Project, runCli, source } from "../support/index.ts";
 import { fastMcpPython } from "../support/wheels.ts";
 
 const SERVER = source`
-  import json, statistics
+  import ipaddress, json, statistics
   from fastmcp import FastMCP
   from fastmcp.exceptions import ToolError
 
@@ -17,7 +17,7 @@ const SERVER = source`
 
   @tool
   def letter(code: int) -> str:
-      return chr(code)
+      return chr(code)  # may raise
 
   @tool
   def parse(text: str) -> str:
@@ -33,6 +33,11 @@ const SERVER = source`
       if b == 0:
           raise ToolError("division by zero")
       return a // b
+
+  @tool
+  def check(number_of_things_in_the_basket: int, text: str) -> str:
+      if number_of_things_in_the_basket < 1 or number_of_things_in_the_basket > 9: raise ValueError("from 1 to 9")
+      return str(ipaddress.ip_address(text))
 
   @tool
   def read(name: str) -> str:

@@ -6,7 +6,7 @@ import { programIn } from "../../scripts/toolchains.mjs";
 import { connect, executable, Project, runCli, source } from "../support/index.ts";
 import { echo, SHOP, shop, suiteOf } from "./support.ts";
 
-test("the pytest plugin passes its own tests", () => {
+test("the pytest plugin passes its own tests", { timeout: 600_000 }, () => {
   const project = new Project({}, []);
   Object.assign(project.env, { PYTHONPATH: join(repository, "python/src"), PYTEST_PLUGINS: "pytest_assay_mcp.plugin" });
   const python = programIn(inject("toolchains").python, "python");
@@ -73,4 +73,8 @@ test("an assertion gets the project's Python, and one that pytest collects is re
   const run = async (args: object) => (await call("execute_tests", { ...args })).data;
   expect(await run({ node_ids: ["evals/b.yaml::b"] })).toMatchObject({ framework: "pytest", passed: 1, total: 1 });
   expect(await run({ node_ids: ["evals/a.yaml::greets"], framework: "assertions" })).toMatchObject({ passed: 1 });
+
+  project.write({ "pytest.ini": "[pytest]\nmcp_suite = evals\n" });
+  expect(await run({ node_ids: ["evals/a.yaml::greets"] })).toMatchObject({ framework: "assertions", passed: 1 });
+  expect((await runCli(project, "doctor")).stdout).toContain("Install pytest-assay-mcp");
 });

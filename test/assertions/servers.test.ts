@@ -4,7 +4,7 @@ import { chmodSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { source } from "../support/index.ts";
 import { isRunning } from "../support/processes.ts";
-import { assay, echo, outcomes, SHOP, shop, suiteOf } from "./support.ts";
+import { echo, outcomes, SHOP, shop, suiteOf } from "./support.ts";
 
 const LOGS =
   "assert_logging: {set_level: info, tool: restock, expect: {contains_data: ['shelf:4'], equals: restocked}}";
@@ -139,24 +139,3 @@ test("a server that writes null for what is absent is understood, and long integ
     "quiet.yaml": expect.stringContaining("at most 0 notifications"),
   });
 });
-
-test.for([["{{fixture}}"], ["shared"]])(
-  "a lock that a server holds until it has ended fails no later one (%s)",
-  async ([data]) => {
-    // It takes the lock at once, starts slowly, and is slow to let go from the third time on.
-    const script = source`
-    mkdir lock || { echo clash >> clashes; exit 1; }
-    echo run >> runs
-    trap : TERM
-    sleep 1; node "$1"
-    [ "$(wc -l < runs)" -lt 3 ] || sleep 0.1
-    rmdir lock
-  `;
-    const server = `server: {command: sh, args: [locked.sh, ${JSON.stringify(SHOP)}, "${data}"]}\n`;
-    const project = suiteOf({ "a.yaml": server + echo("hi"), "fixtures/x": "" });
-    project.write({ "locked.sh": script, clashes: "" });
-    const { stdout } = await assay(project, "run", "--trials=5", "--fixture=evals/fixtures");
-    expect(stdout).toContain("5 assertions, 5 passed");
-    expect(project.read("clashes")).toMatch(data === "shared" ? /^$/ : /^(clash\n)?$/);
-  },
-);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Project, source } from "../support/index.ts";
+import { type Project, runCli, source } from "../support/index.ts";
 import { assay, outcomes, suiteOf } from "./support.ts";
 
 /** It answers with `answer.json`, or with the JSON-RPC error in its arguments, and logs each call. */
@@ -165,8 +165,8 @@ test("neither init nor a run without its variable replaces a stored answer", asy
   answer(project, { content: [text("no key")], isError: true });
   expect((await assay(project, "snapshot", "--update")).stdout).toContain("KEY is not set");
   answer(project, { content: [text("made up")] });
-  expect((await assay(project, "init", "--server", "node raw.cjs")).stdout).toContain("already stored");
-  expect(project.read("evals/.snapshots.json")).toBe(saved);
+  await assay(project, "init", "--server", "node raw.cjs");
+  expect(JSON.parse(project.read("evals/.snapshots.json")).snapshots).toContainEqual(JSON.parse(saved).snapshots[0]);
 });
 
 test("an update says when it stores an error, and when a mask matches nothing", async () => {
@@ -177,4 +177,31 @@ test("an update says when it stores an error, and when a mask matches nothing", 
   expect((await assay(project, "snapshot", "--update")).stdout).toMatch(
     /an error: no\s+The mask \$\.idd matches nothing/,
   );
+});
+
+test("files that share a name keep their own entries, and a skipped twin does not run on another's", async () => {
+  const twin = (tool: string, more = "") => call(`tool: ${tool}`, `name: twin\n${more}`);
+  const project = served({ "a.yaml": twin("wipe", "skip: true"), "b.yaml": twin("wipe"), "c.yaml": twin("read") });
+  await assay(project, "snapshot", "--update", "--filter=b.yaml");
+  answer(project, { content: [text("other")] });
+  await runCli(project, "assert", "snapshot", "--suite=evals/c.yaml", "--update");
+  const { snapshots } = JSON.parse(project.read("evals/.snapshots.json"));
+  expect(snapshots).toMatchObject([
+    { file: "b.yaml", text: "hi" },
+    { file: "c.yaml", text: "other" },
+  ]);
+
+  for (const entries of [snapshots, snapshots.map(({ file, ...older }: { file: string }) => older)]) {
+    project.write({ calls: "", "evals/.snapshots.json": JSON.stringify({ snapshots: entries }) });
+    await assay(project, "snapshot");
+    expect(project.read("calls")).toBe("wipe read ");
+  }
+});
+
+test("a mask reaches JSON that structuredContent holds as text", async () => {
+  const result = (t: number) => ({ content: [text(`{"t": ${t}}`)], structuredContent: { result: `{"t": ${t}}` } });
+  const project = served({ "a.yaml": call("tool: read", "snapshot: {mask: [$.t]}") }, result(1));
+  await assay(project, "snapshot", "--update");
+  answer(project, result(2));
+  expect((await assay(project, "snapshot")).stdout).toContain("1 matching");
 });

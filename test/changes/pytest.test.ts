@@ -233,6 +233,29 @@ test.runIf(byFunction)("the system's cat depends on the files that it is given; 
   expect(failed(await after("note.md", "one", "two"))).toContain("test_system");
 });
 
+test.runIf(byFunction)("a child that one test leaves running is a dependency of the tests that follow", async () => {
+  const { after } = await recorded({
+    "worker.js":
+      'require("readline").createInterface({ input: process.stdin }).on("line", (n) => console.log({ 1: "a", 2: "b" }[n]));',
+    "tests/test_worker.py": source`
+      import sys
+      from subprocess import PIPE, Popen
+
+      def ask(n):
+          if not hasattr(sys, "worker"):
+              sys.worker = Popen(["node", "worker.js"], stdin=PIPE, stdout=PIPE, text=True)
+          print(n, file=sys.worker.stdin, flush=True)
+          return sys.worker.stdout.readline().strip()
+
+      def test_before(): pass
+      def test_first(): assert ask(1) == "a"
+      def test_second(): assert ask(2) == "b"
+    `,
+  });
+  const reply = await after("worker.js", '"b"', '"c"');
+  expect([failed(reply), reply.data.unaffected]).toEqual([["test_second"], 2]);
+});
+
 test.runIf(byFunction)("a method's docstring and a new private method leave the users of its class out", async () => {
   const { after } = await recorded(SHOP);
   const described = await after("shop.py", "(self):\n", "(self):\n        'In cents.'\n");

@@ -10,7 +10,7 @@ from typing import Any
 import pytest
 
 from pytest_assay_mcp.engine import Engine, EngineError
-from pytest_assay_mcp.suite import suite_files
+from pytest_assay_mcp.suite import YAML_FILE, suite_files
 
 _SETTINGS = {
     "suite": "A folder of YAML assertions, or one file",
@@ -47,6 +47,13 @@ def pytest_configure(config: pytest.Config) -> None:
     if not is_requested and config.inipath and not os.path.exists(folder / given):
         folder = config.inipath.parent  # pytest was started in another folder of the project
     suite = _absolute(folder, given)
+    has_paths = any(not _is_from_addopts(config, path) for path in config.getoption("file_or_dir") or [])
+    if is_requested and config.getoption("file_or_dir") == ["."]:
+        config.args = [str(suite)]  # as mcp-assert's plugin does
+    elif (is_requested or (folder == config.invocation_params.dir and not has_paths)) and not _reaches(config, suite):
+        config.args = [*config.args, str(suite)]
+    if not _reaches(config, suite):
+        return
     files = _files_of(suite, folder, _setting(config, "fixture"))
     flags = [
         f"--{name}={_setting(config, name)}" for name in ("fixture", "server", "timeout") if _setting(config, name)
@@ -54,10 +61,6 @@ def pytest_configure(config: pytest.Config) -> None:
     engine = Engine(_setting(config, "binary"), flags, folder)
     config.add_cleanup(engine.close)
     config.pluginmanager.register(Suite(engine, files), "assay-suite")
-    has_paths = any(not _is_from_addopts(config, path) for path in config.getoption("file_or_dir") or [])
-    is_whole_run = folder == config.invocation_params.dir and (not has_paths or config.args == ["."])
-    if is_requested or is_whole_run:
-        config.args = _with_suite(config, suite)
 
 
 def _is_from_addopts(config: pytest.Config, word: str) -> bool:
@@ -84,30 +87,28 @@ def _files_of(suite: Path, folder: Path, fixture: str | None) -> list[Path]:
     return files
 
 
-def _with_suite(config: pytest.Config, suite: Path) -> list[str]:
-    """The suite joins pytest's paths, unless they already reach into it. It replaces a lone `.`."""
-    if config.args == ["."]:
-        return [str(suite)]
+def _reaches(config: pytest.Config, suite: Path) -> bool:
+    """Whether one of pytest's paths holds the suite or lies in it, as it is spelled or through links."""
     paths = [_absolute(config.invocation_params.dir, arg.partition("::")[0]) for arg in config.args]
-    if any(path == suite or suite in path.parents for path in paths):
-        return config.args
-    return config.args if any(path in suite.parents for path in paths) else [*config.args, str(suite)]
+    pairs = [(path, suite) for path in paths] + [(path.resolve(), suite.resolve()) for path in paths]
+    return any(path == own or own in path.parents or path in own.parents for path, own in pairs)
 
 
 class Suite:
     def __init__(self, engine: Engine, files: list[Path]) -> None:
         self._engine = engine
-        self._files = set(files)
-        self._folders = {folder for file in files for folder in file.parents}
+        # pytest may reach the project through a link.
+        self._files = {file.resolve() for file in files}
+        self._folders = {folder.resolve() for file in files for folder in file.parents}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
         """A suite in a folder such as `.evals` or `build` would otherwise be passed over without a word."""
         is_ignored = any(collection_path == Path(os.path.abspath(path)) for path in config.getoption("ignore") or [])
-        return False if collection_path in self._folders and not is_ignored else None
+        return False if collection_path.resolve() in self._folders and not is_ignored else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> AssertionFile | None:
-        if file_path not in self._files:
+        if not YAML_FILE.search(file_path.name) or file_path.resolve() not in self._files:
             return None
         file = AssertionFile.from_parent(parent, path=file_path)
         file.engine = self._engine

@@ -8,6 +8,7 @@ import re
 import sys
 import tempfile
 import types
+import weakref
 from typing import Any
 
 from assay_shared.settings import OWN_CODE
@@ -76,7 +77,9 @@ class Inputs:
         # By file: the notes of the owner that last wrote it anew.
         self._makers: dict[str, Notes] = {}
         self._imported_by_name: list[tuple[Notes, str]] = []
+        self._children: list[weakref.ref[Any]] = []
         tracer.on_import = self._importing
+        tracer.on_enter = self._note_children
 
         # Python calls it for every id(), and calls a plain function far sooner than a method.
         def audit(event: str, args: tuple[Any, ...]) -> None:
@@ -236,9 +239,18 @@ class Inputs:
             for path in named:
                 self._used("read", path)
             return
+        child = frame.f_locals.get("self") if frame and frame.f_code.co_name == "_execute_child" else None
         while frame and not self._places.source(frame.f_code.co_filename):
             if frame.f_code.co_filename.startswith("<frozen importlib"):
                 return
             frame = frame.f_back
         if frame or self._tracer.current is not self._tracer.session:
+            self._tracer.note(ANY)
+        if child is not None and self._tracer.is_in_test:
+            self._children.append(weakref.ref(child))
+
+    def _note_children(self) -> None:
+        """A child that one test started and left running may serve the tests after it."""
+        self._children = [each for each in self._children if getattr(each(), "returncode", 0) is None]
+        if self._children:
             self._tracer.note(ANY)

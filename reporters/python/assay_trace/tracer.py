@@ -51,6 +51,7 @@ class Tracer:
         # The test or fixture that is running, even while it imports a module.
         self.running = self.session
         self.on_import: Any = None
+        self.on_enter: Any = None
         self._places = places
         self._outer: list[tuple[object, Notes, Notes]] = []
         self._paused: list[types.CodeType] = []
@@ -90,6 +91,14 @@ class Tracer:
         self._outer.append((token, self.current, self.running))
         self.running = self.notes.setdefault(owner, {})
         self._switch(self.running)
+        if self.on_enter:
+            self.on_enter()
+
+    @property
+    def is_in_test(self) -> bool:
+        """As opposed to a shared fixture, an import or the runner."""
+        token = self._outer[-1][0] if self._outer else None
+        return type(token) is str and token.startswith("test\0")
 
     def leave(self, token: object) -> None:
         """Also leaves whatever an exception left open inside."""

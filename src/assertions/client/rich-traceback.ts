@@ -1,9 +1,11 @@
+import { readText } from "../../system/files.ts";
+
 /** FastMCP logs each exception of a tool through rich, which draws the traceback in a box and wraps its paths. */
 
 export interface Frame {
   file: string;
   line: number;
-  /** The start of the failing line. Rich leaves it out for FastMCP's own frames. */
+  /** The failing line, from the file, since rich cuts it. Absent for FastMCP's own frames. */
   source?: string;
 }
 
@@ -30,7 +32,7 @@ export function lastTraceback(log: string): Traceback | undefined {
       if (file) frames.push({ file, line: Number(line) });
       heading = "";
       const last = frames.at(-1);
-      if (last && row.startsWith("❱")) last.source = row.replace(/^❱ *\d+[│\s]*/, "");
+      if (last && row.startsWith("❱")) last.source = readText(last.file)?.split("\n")[last.line - 1]?.trim();
     }
   }
   const exception = log.slice(end).split("\n")[1]?.trim() ?? "";
@@ -44,4 +46,5 @@ export const isStandardLibrary = (frame: Frame): boolean =>
 /** The deepest frame of the server's own code, as far as its path tells. */
 export const ownFrame = ({ frames }: Traceback): Frame | undefined =>
   frames.findLast((frame) => !isStandardLibrary(frame) && !isInstalled(frame)) ??
-  frames.findLast((frame) => !isStandardLibrary(frame));
+  frames.findLast((frame) => !isStandardLibrary(frame) && frame.source) ??
+  frames.at(-1);

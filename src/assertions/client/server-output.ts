@@ -1,4 +1,4 @@
-import { head, plain, tail } from "../../model/text.ts";
+import { cut, head, plain, tail } from "../../model/text.ts";
 import { lastTraceback, ownFrame } from "./rich-traceback.ts";
 import type { SupervisedStdio } from "./stdio-transport.ts";
 
@@ -12,7 +12,9 @@ export function stderrLine(server: SupervisedStdio | undefined, redact: Redact):
   const log = plain(redact(server?.stderr ?? ""));
   const traceback = lastTraceback(log);
   const frame = traceback && ownFrame(traceback);
-  const shown = frame ? `${frame.file}:${frame.line} ${frame.source ?? ""}\n${traceback.exception}` : log;
+  const shown = frame
+    ? `${frame.file}:${frame.line} ${cut(redact(frame.source ?? ""), 120)}\n${traceback.exception}`
+    : log;
   const lines = shown
     .split("\n")
     .map((line) => line.trim())

@@ -85,13 +85,16 @@ export function isUnhandled(text: string, args: unknown): boolean {
 
 /** Errors of the disk, the network and validation say what is wrong, and servers let them through on purpose. */
 const TELLING = /^(\w*(OS|IO|Connection\w*|Timeout|Permission|Validation)|File\w+|\w+Directory)Error\b/;
+/** So does a `ValueError` that quotes the value, as those of `Enum` and `ipaddress` do. */
+const NAMES_THE_VALUE = /^ValueError: .*(['"]|is not a valid)/;
 
 /** Whether FastMCP's log shows that Python itself raised the error, and no `raise` of the server or a package. */
 export function wasNotRaisedOnPurpose(text: string, log: string): boolean {
   const traceback = text.startsWith("Error calling tool") ? lastTraceback(plain(log)) : undefined;
   const deepest = traceback?.frames.at(-1);
-  if (!traceback || !deepest || TELLING.test(traceback.exception)) return false;
-  return isStandardLibrary(deepest) || (deepest.source !== undefined && !/\b(raise|assert)\b/.test(deepest.source));
+  if (!traceback || !deepest || [TELLING, NAMES_THE_VALUE].some((each) => each.test(traceback.exception))) return false;
+  const code = deepest.source?.replace(/\s#[^"']*$/, "");
+  return isStandardLibrary(deepest) || (code !== undefined && !/(^|[:;] *)(raise|assert)\b/.test(code));
 }
 
 export const isAboutOwnOutput = (text: string): boolean => OWN_OUTPUT.test(text);

@@ -15,6 +15,7 @@ import { byName, readEntries, writeJson } from "../stored-json.ts";
 import { type Case, filterCases } from "../suite.ts";
 import { contentOf, type Difference, differences, entryOf, type Snapshot } from "./entry.ts";
 import { maskOf } from "./mask.ts";
+import { fileOf, pairUp } from "./pairing.ts";
 import { skipReasons } from "./skipped.ts";
 
 export interface SnapshotOptions extends RunOptions {
@@ -42,17 +43,17 @@ export async function compareSnapshots(
   cases: readonly Case[],
   options: SnapshotOptions,
 ): Promise<Comparison[]> {
-  const path = join(isFolder(suite) ? suite : dirname(suite), ".snapshots.json");
+  const folder = isFolder(suite) ? suite : dirname(suite);
+  const path = join(folder, ".snapshots.json");
   const stored = readEntries<Snapshot>(path, "snapshots") ?? [];
   const calls = cases.filter(({ assertion }) => !assertion || assertion.assert || assertion.assert_sampling);
-  const entries = pairUp(calls, stored);
+  const pairs = pairUp(calls, stored, folder);
   const chosen = calls.length > 0 ? filterCases(calls, options.filter) : [];
 
   const reasonToSkip = skipReasons(options.consent, options);
   const leftOut = new Map<Case, string>();
   for (const each of chosen) {
-    const isStored = entries.get(each)?.tool === toolOf(each);
-    const reason = each.assertion && !isStored && (await reasonToSkip(each.assertion));
+    const reason = each.assertion && !pairs.get(each)?.isOwn && (await reasonToSkip(each.assertion));
     if (reason) leftOut.set(each, reason);
   }
   const results = await runSuite(chosen.filter((each) => !leftOut.has(each)).map(asPlainCall), options);
@@ -61,10 +62,10 @@ export async function compareSnapshots(
   for (const each of chosen) {
     const { name, file, assertion } = each;
     const result = results.find((judged) => judged.file === file);
-    const old = entries.get(each);
+    const old = pairs.get(each)?.entry;
     const comparison: Comparison =
       result && assertion
-        ? await compare(result, assertion, old, options).catch((error) => ({
+        ? await compare({ ...result, file: fileOf(each, folder) }, assertion, old, options).catch((error) => ({
             name,
             state: "ERROR",
             detail: messageOf(error),
@@ -78,25 +79,8 @@ export async function compareSnapshots(
   return comparisons;
 }
 
-const toolOf = ({ assertion }: Case): string => (assertion && toolBlockOf(assertion)?.tool) ?? "";
-
-/** Assertions that share a name get the entries of their own tool first, and otherwise in order. */
-function pairUp(calls: readonly Case[], stored: readonly Snapshot[]): Map<Case, Snapshot> {
-  const pairs = new Map<Case, Snapshot>();
-  const unpaired = [...stored];
-  for (const isAnyTool of [false, true]) {
-    for (const each of calls.filter((call) => !pairs.has(call))) {
-      const at = unpaired.findIndex(
-        ({ name, tool }) => name.normalize() === each.name.normalize() && (isAnyTool || tool === toolOf(each)),
-      );
-      for (const entry of at < 0 ? [] : unpaired.splice(at, 1)) pairs.set(each, entry);
-    }
-  }
-  return pairs;
-}
-
 async function compare(
-  { name, answer, detail }: Judged,
+  { name, file, answer, detail }: Judged,
   assertion: Assertion,
   old: Snapshot | undefined,
   { env, fixture = "", madeUp }: SnapshotOptions,
@@ -113,7 +97,7 @@ async function compare(
 
   const mask = await maskOf(assertion.snapshot);
   const entryWith = (path: string): Snapshot =>
-    entryOf({ name, tool, is_error: answer.isError }, contentOf(answer, mask, path), redact);
+    entryOf({ name, file, tool, is_error: answer.isError }, contentOf(answer, mask, path), redact);
   const fresh = entryWith("{{fixture}}");
   const notes = joinLines(
     isRefusal(answer) &&

@@ -7,6 +7,8 @@ import type { Mask } from "./mask.ts";
 /** One entry of `.snapshots.json`. The checksums decide, since secrets are masked in the rest. */
 export interface Snapshot {
   name: string;
+  /** From the suite's folder. Older entries have none. */
+  file?: string;
   tool: string;
   text: string;
   is_error: boolean;
@@ -25,9 +27,9 @@ export type Content = Pick<Snapshot, "text" | "error_code" | "structured" | "med
 /** An answer as it is compared. `fixture` replaces the path of the fixture's copy. */
 export function contentOf(answer: NonNullable<Judged["answer"]>, mask: Mask, fixture: string): Content {
   const stable = (text: string): string =>
-    mask.inText(answer.fixture ? text.replaceAll(answer.fixture, () => fixture) : text);
+    mask.inText(mask.inJsonText(answer.fixture ? text.replaceAll(answer.fixture, () => fixture) : text));
   return {
-    text: stable(mask.inJsonText(answer.text)),
+    text: stable(answer.text),
     error_code: answer.errorCode,
     structured: withStrings(withSortedKeys(mask.inValue(answer.structured)), stable),
     media: answer.media?.length ? withStrings(withSortedKeys(answer.media.map(withoutBinary)), stable) : undefined,
@@ -45,12 +47,13 @@ function withoutBinary(item: unknown): unknown {
 }
 
 export function entryOf(
-  about: Pick<Snapshot, "name" | "tool" | "is_error">,
+  about: Pick<Snapshot, "name" | "file" | "tool" | "is_error">,
   { text, ...rest }: Content,
   redact: (text: string) => string,
 ): Snapshot {
   return {
     name: about.name,
+    file: about.file,
     tool: about.tool,
     text: redact(text),
     is_error: about.is_error,

@@ -21,10 +21,8 @@ export async function snapshot(flags: Flags, signal: AbortSignal): Promise<void>
 
 export function reportSnapshots(comparisons: readonly Comparison[], update: boolean): void {
   for (const { name, state, detail = "", differences = [] } of comparisons) {
-    const more = asLines([
-      state === "REFUSED" ? head(detail, { characters: 200, lines: 3 }) : detail,
-      ...differences.map(wasAndNow),
-    ]);
+    const note = state === "REFUSED" ? head(detail, { characters: 200, lines: 3 }) : detail;
+    const more = asLines([...differences.map(wasAndNow), note]);
     print(asLines([`  ${state.padEnd(7)} ${name}`, indent(more, "          ")]));
   }
   const count = (wanted: Comparison["state"]): number => comparisons.filter(({ state }) => state === wanted).length;

@@ -1,4 +1,5 @@
 import { join, relative, sep } from "node:path";
+import type { Fact } from "../../model/diagnosis.ts";
 import { joinId } from "../../model/ids.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { plain } from "../../model/text.ts";
@@ -10,11 +11,12 @@ import { inPyproject, ownConfig, sharedConfig } from "../configs.ts";
 import type { Job } from "../job.ts";
 import { COMMON_OPTIONS, type RunOptions, withSeed } from "../options.ts";
 import { readCoverage } from "../python/coverage.ts";
-import { mcpSuiteIn, packageConfidence } from "../python/detect.ts";
+import { packageConfidence } from "../python/detect.ts";
 import { PYTHON, pythonCommand, pythonVersions } from "../python/language.ts";
 import { isOnlyForUnittest, testFilesFor } from "../python/test-files.ts";
 import type { Detection, Launch, Runner } from "../runner.ts";
 import { newerThanTested } from "../versions.ts";
+import { lacksPlugin, mcpSuiteIn } from "./assertion-plugin.ts";
 import { decoder } from "./decoder.ts";
 
 const RUNS_NO_TESTS = /^(-h|-V|--(help|version|markers|fixtures(-per-test)?|setup-(only|plan)|cache-show))$/;
@@ -33,10 +35,12 @@ export const pytest: Runner = {
   detect,
   command,
   decoder,
-  versions: async (place) =>
-    (await pythonVersions("pytest", place, "pytest")).map((fact) =>
+  versions: async (place) => [
+    ...(await pythonVersions("pytest", place, "pytest")).map((fact) =>
       fact.name === "pytest" ? { ...fact, note: newerThanTested(fact.found, "9.1") } : fact,
     ),
+    ...pluginFacts(place.folder),
+  ],
   tracing: ({ interpreter }) => ({ key: interpreter.path, byFile: false }),
   standby: (job, { command }) => ({
     command: { ...command, args: [reporterPath("python/assay_standby.py"), importsFile(job)] },
@@ -50,7 +54,13 @@ export const pytest: Runner = {
 function detect(folder: Folder): Detection {
   const suite = mcpSuiteIn(folder);
   const owns = (path: string): boolean => /\.ya?ml$/i.test(path) && isInside(path, suite ?? "");
-  return { confidence: packageConfidence(folder), owns: suite ? owns : undefined };
+  return { confidence: packageConfidence(folder), owns: suite && !lacksPlugin(folder) ? owns : undefined };
+}
+
+/** pytest only warns of an ini key that no plugin knows, and runs the other tests. */
+function pluginFacts(folder: Folder): Fact[] {
+  const problem = "The pytest config names an assertion suite, which does not run. Install pytest-assay-mcp.";
+  return mcpSuiteIn(folder) && lacksPlugin(folder) ? [{ name: "mcp_suite", problem }] : [];
 }
 
 /** Where runs note the libraries that the next standby may import early. */

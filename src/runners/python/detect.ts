@@ -1,4 +1,4 @@
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import type { Folder } from "../../project/folder.ts";
 import { Confidence } from "../runner.ts";
 
@@ -20,15 +20,6 @@ export const pytestConfigsIn = (folder: Folder): string[] =>
   [...PYTEST_CONFIGS].flatMap(([name, sign]) =>
     folder.has(name) && sign.test(folder.text(name)) ? folder.text(name) : [],
   );
-
-/** As an ini key or in `addopts`, in INI or TOML. */
-const MCP_SUITE = /^(?:\s*mcp_suite\s*=\s*|[^#\n]*--mcp-suite(?:=|["',\s]+))(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',]+))/m;
-
-/** The assertion suite that the folder's pytest config gives to Assay's plugin. */
-export function mcpSuiteIn(folder: Folder): string | undefined {
-  const found = pytestConfigsIn(folder).flatMap((text) => MCP_SUITE.exec(text)?.slice(1).find(Boolean) ?? []);
-  return found[0] && resolve(folder.path, found[0]);
-}
 
 /** How sure it is that a folder is a Python package. Only a config for pytest makes that certain. */
 export function packageConfidence(folder: Folder): Confidence {
