@@ -134,6 +134,14 @@ def test_collection_needs_no_engine_and_other_paths_leave_a_configured_suite_out
     assert (result.ret, sorted(line for line in result.outlines if "::" in line)) == (0, ids)
 
 
+def test_a_lone_dot_runs_a_configured_suite_that_lies_outside_the_folder(project, monkeypatch):
+    server = project.mkdir("server")
+    (server / "pytest.ini").write_text("[pytest]\nmcp_suite = ../ev\n")
+    (server / "test_inner.py").write_text("def test_inner(): pass\n")
+    monkeypatch.chdir(server)
+    project.runpytest_subprocess(ENGINE, ".").assert_outcomes(passed=2, failed=1, skipped=1)
+
+
 @pytest.mark.parametrize("flags", [["test_own.py"], ["-k", "own"], ["test_own.py", "-n", "2"]])
 def test_the_engine_starts_only_for_an_assertion(project, flags):
     if "-n" in flags:

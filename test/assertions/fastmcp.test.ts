@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { lastTraceback } from "../../src/assertions/client/rich-traceback.ts";
 import type { FuzzReport } from "../../src/model/probe-results.ts";
 import { Project, runCli, source } from "../support/index.ts";
 import { fastMcpPython } from "../support/wheels.ts";
@@ -48,17 +49,34 @@ const SERVER = source`
 
 // The first run installs FastMCP.
 test("FastMCP's log tells a bug from a refusal, and gives the server's own line", { timeout: 600_000 }, async () => {
-  const project = new Project({ "server.py": SERVER }, []);
+  // Rich wraps this path at its space.
+  const file = "My Projects/sums-for-the-customer-portal-of-the-shop/server.py";
+  const project = new Project(
+    { [file]: SERVER, "start.py": `import runpy, os\nrunpy.run_path(os.path.abspath("${file}"))` },
+    [],
+  );
   project.env.FASTMCP_CHECK_FOR_UPDATES = "off";
-  const flags = ["--server", `${fastMcpPython()} server.py`, "--runs=15", "--seed=1", "--json"];
+  const flags = ["--server", `${fastMcpPython()} start.py`, "--runs=15", "--seed=1", "--json"];
   const { tools }: FuzzReport = JSON.parse((await runCli(project, "assert", "fuzz", ...flags)).stdout);
   expect(Object.fromEntries(tools.map(({ tool, failures }) => [tool, failures?.[0]]))).toEqual({
     mean: expect.objectContaining({
       args: { values: [] },
-      detail: expect.stringContaining(
-        `${project.path("server.py")}:10 return statistics.mean(values)\nStatisticsError`,
-      ),
+      detail: expect.stringContaining(`${project.path(file)}:10 return statistics.mean(values)\nStatisticsError`),
     }),
     letter: expect.objectContaining({ fault: "exception", args: { code: -1 } }),
   });
+});
+
+test("a frame whose file is not on this machine has the line that the log shows", () => {
+  const log = source`
+    ╭─ Traceback (most recent call last) ─╮
+    │ /in/a/container/server.py:5 in mean │
+    │                                     │
+    │ ❱ 5 │   return chr(code)            │
+    ╰─────────────────────────────────────╯
+    ValueError: chr() arg not in range(0x110000)
+  `;
+  expect(lastTraceback(log)?.frames).toEqual([
+    { file: "/in/a/container/server.py", line: 5, source: "return chr(code)" },
+  ]);
 });

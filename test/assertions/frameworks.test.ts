@@ -73,8 +73,13 @@ test("an assertion gets the project's Python, and one that pytest collects is re
   const run = async (args: object) => (await call("execute_tests", { ...args })).data;
   expect(await run({ node_ids: ["evals/b.yaml::b"] })).toMatchObject({ framework: "pytest", passed: 1, total: 1 });
   expect(await run({ node_ids: ["evals/a.yaml::greets"], framework: "assertions" })).toMatchObject({ passed: 1 });
+  expect((await runCli(project, "test", "--framework=pytest")).stdout).toMatch(/^passed: 2 passed .*\n$/);
 
   project.write({ "pytest.ini": "[pytest]\nmcp_suite = evals\n" });
   expect(await run({ node_ids: ["evals/a.yaml::greets"] })).toMatchObject({ framework: "assertions", passed: 1 });
   expect((await runCli(project, "doctor")).stdout).toContain("Install pytest-assay-mcp");
+  project.write({ "test_own.py": "def test_own(): pass\n" });
+  const notRun = "Not collected, so not run: the tests in evals.";
+  expect((await runCli(project, "test", "--framework=pytest")).stdout).toContain(notRun);
+  expect((await runCli(project, "test", "test_own.py")).stdout).not.toContain(notRun);
 });

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { type Project, runCli, source } from "../support/index.ts";
 import { assay, outcomes, suiteOf } from "./support.ts";
@@ -196,6 +197,16 @@ test("files that share a name keep their own entries, and a skipped twin does no
     await assay(project, "snapshot");
     expect(project.read("calls")).toBe("wipe read ");
   }
+});
+
+test("a file keeps its entry when it moves and another file takes its place", async () => {
+  const [first, second] = [call("tool: read", "name: first"), call("tool: wipe", "name: second\nskip: true")];
+  const project = served({ "1.yaml": first, "2.yaml": second });
+  await assay(project, "snapshot", "--update", "--include-writes");
+  rmSync(project.path("evals/1.yaml"));
+  project.write({ "evals/2.yaml": first, "evals/3.yaml": second });
+  answer(project, { content: [text("other")] });
+  expect((await assay(project, "snapshot")).stdout).toContain("0 new, 2 changed, 0 matching");
 });
 
 test("a mask reaches JSON that structuredContent holds as text", async () => {

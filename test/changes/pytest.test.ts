@@ -233,27 +233,49 @@ test.runIf(byFunction)("the system's cat depends on the files that it is given; 
   expect(failed(await after("note.md", "one", "two"))).toContain("test_system");
 });
 
-test.runIf(byFunction)("a child that one test leaves running is a dependency of the tests that follow", async () => {
+const WORKER = {
+  "worker.js":
+    'require("readline").createInterface({ input: process.stdin }).on("line", (n) => console.log({ 1: "a", 2: "b" }[n]));',
+  "tests/asking.py": source`
+    import sys
+    from subprocess import PIPE, Popen
+
+    def ask(n):
+        if not hasattr(sys, "worker"):
+            sys.worker = Popen(["node", "worker.js"], stdin=PIPE, stdout=PIPE, text=True)
+        print(n, file=sys.worker.stdin, flush=True)
+        return sys.worker.stdout.readline().strip()
+  `,
+};
+
+test.runIf(byFunction).for([
+  ["one test", 'def test_first(): assert ask(1) == "a"'],
+  ["a shared fixture", '@pytest.fixture(scope="module")\ndef warm(): ask(1)\ndef test_first(warm): pass'],
+])("a child that %s leaves running is a dependency of the tests that follow", async ([, first]) => {
   const { after } = await recorded({
-    "worker.js":
-      'require("readline").createInterface({ input: process.stdin }).on("line", (n) => console.log({ 1: "a", 2: "b" }[n]));',
-    "tests/test_worker.py": source`
-      import sys
-      from subprocess import PIPE, Popen
-
-      def ask(n):
-          if not hasattr(sys, "worker"):
-              sys.worker = Popen(["node", "worker.js"], stdin=PIPE, stdout=PIPE, text=True)
-          print(n, file=sys.worker.stdin, flush=True)
-          return sys.worker.stdout.readline().strip()
-
-      def test_before(): pass
-      def test_first(): assert ask(1) == "a"
-      def test_second(): assert ask(2) == "b"
-    `,
+    ...WORKER,
+    "tests/test_worker.py": `import pytest\nfrom asking import ask\ndef test_before(): pass\n${first}\ndef test_second(): assert ask(2) == "b"\n`,
   });
   const reply = await after("worker.js", '"b"', '"c"');
   expect([failed(reply), reply.data.unaffected]).toEqual([["test_second"], 2]);
+});
+
+test.runIf(byFunction && process.platform === "linux")("a child that has ended unawaited is none", async () => {
+  const { after } = await recorded({
+    ...WORKER,
+    "tests/test_worker.py": source`
+      import os, sys
+      from asking import ask
+
+      def test_first():
+          assert ask(1) == "a"
+          sys.worker.kill()
+          os.waitid(os.P_PID, sys.worker.pid, os.WEXITED | os.WNOWAIT)
+
+      def test_second(): pass
+    `,
+  });
+  expect((await after("worker.js", '"b"', '"c"')).data).toMatchObject({ passed: 1, unaffected: 2 });
 });
 
 test.runIf(byFunction)("a method's docstring and a new private method leave the users of its class out", async () => {

@@ -47,8 +47,9 @@ def pytest_configure(config: pytest.Config) -> None:
     if not is_requested and config.inipath and not os.path.exists(folder / given):
         folder = config.inipath.parent  # pytest was started in another folder of the project
     suite = _absolute(folder, given)
-    has_paths = any(not _is_from_addopts(config, path) for path in config.getoption("file_or_dir") or [])
-    if is_requested and config.getoption("file_or_dir") == ["."]:
+    paths = config.getoption("file_or_dir") or []
+    has_paths = paths != ["."] and any(not _is_from_addopts(config, path) for path in paths)
+    if is_requested and paths == ["."]:
         config.args = [str(suite)]  # as mcp-assert's plugin does
     elif (is_requested or (folder == config.invocation_params.dir and not has_paths)) and not _reaches(config, suite):
         config.args = [*config.args, str(suite)]

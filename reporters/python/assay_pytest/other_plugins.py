@@ -63,3 +63,9 @@ def uncollected(config: pytest.Config, files: list[str]) -> Iterator[Event]:
     left = [file for file in files if not any(fnmatch_ex(pattern, file) for pattern in patterns)]
     if left:
         yield {"type": "uncollected", "files": left, "remedy": "Add them to python_files, or give framework: unittest."}
+
+
+def uncollected_suite(config: pytest.Config, suite: str | None) -> Iterator[Event]:
+    """pytest only warns of an ini key that no plugin knows, and runs the other tests."""
+    if suite and not hasattr(config.option, "mcp_suite"):
+        yield {"type": "uncollected", "files": [suite], "remedy": "mcp_suite needs the plugin pytest-assay-mcp."}

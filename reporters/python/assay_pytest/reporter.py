@@ -47,6 +47,7 @@ class Reporter:
         self._send_all(other_plugins.seed(self._config))
         self._send_all(other_plugins.floor(self._config, self._settings["liftsFloor"]))
         self._send_all(other_plugins.uncollected(self._config, self._settings["testCaseFiles"]))
+        self._send_all(other_plugins.uncollected_suite(self._config, self._settings["mcpSuite"]))
         if self._config.getoption("capture", "no") == "no":
             self._send({"type": "uncaptured"})
         # Nobody watches the terminal's progress, and it costs a quick test as much as these events do.

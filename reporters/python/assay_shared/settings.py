@@ -45,6 +45,8 @@ class Settings(TypedDict):
     imports: str | None
     # Files that seem to hold `TestCase`s, to be named if the run does not collect them.
     testCaseFiles: list[str]
+    # The assertion suite that pytest's config names, if this run should reach it.
+    mcpSuite: str | None
 
 
 def read(path: str | None = None) -> Any:
@@ -53,7 +55,7 @@ def read(path: str | None = None) -> Any:
         return None
     with open(path, encoding="utf-8") as file:
         given = json.load(file)
-    settings = {"shard": None, "imports": None, "record": None, **given, **given["extra"]}
+    settings = {"shard": None, "imports": None, "record": None, "mcpSuite": None, **given, **given["extra"]}
     if sys.getfilesystemencoding() != "utf-8":
         _respell_paths(settings)
     return settings
@@ -75,7 +77,7 @@ def _respell_paths(settings: Any) -> None:
     def respelled(path: Any) -> Any:
         return [respelled(each) for each in path] if isinstance(path, list) else path and os.fsdecode(path.encode())
 
-    keys = "events output scratch top cwd imports targets paths except testCaseFiles moreFiles".split()  # noqa: SIM905
+    keys = "events output scratch top cwd imports targets paths except testCaseFiles mcpSuite moreFiles".split()  # noqa: SIM905
     settings.update({key: respelled(settings[key]) for key in keys if key in settings})
     settings["names"] = {respelled(path): names for path, names in settings["names"].items()}
     if settings["record"]:

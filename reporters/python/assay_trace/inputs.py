@@ -64,6 +64,16 @@ class _Looking:
         return repr(self._original)
 
 
+def _is_running(child: Any) -> bool:
+    """Asks without reaping it, since the project's code may yet wait for it, or never."""
+    if getattr(child, "returncode", 0) is not None or not child.pid:
+        return False
+    try:
+        return not hasattr(os, "waitid") or not os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+
+
 class Inputs:
     def __init__(self, places: Places, tracer: Tracer) -> None:
         self.written: set[str] = set()
@@ -246,11 +256,12 @@ class Inputs:
             frame = frame.f_back
         if frame or self._tracer.current is not self._tracer.session:
             self._tracer.note(ANY)
-        if child is not None and self._tracer.is_in_test:
+        # A shared fixture's server is for the tests that ask for it. The project's worker on a pipe may be anyone's.
+        if child is not None and (self._tracer.is_in_test or (frame and getattr(child, "stdin", None))):
             self._children.append(weakref.ref(child))
 
     def _note_children(self) -> None:
         """A child that one test started and left running may serve the tests after it."""
-        self._children = [each for each in self._children if getattr(each(), "returncode", 0) is None]
+        self._children = [each for each in self._children if _is_running(each())]
         if self._children:
             self._tracer.note(ANY)

@@ -5,7 +5,7 @@ import { readText } from "../../system/files.ts";
 export interface Frame {
   file: string;
   line: number;
-  /** The failing line, from the file, since rich cuts it. Absent for FastMCP's own frames. */
+  /** The failing line. Rich cuts it, so it comes from the file if that is here. Absent for FastMCP's own frames. */
   source?: string;
 }
 
@@ -21,18 +21,19 @@ export function lastTraceback(log: string): Traceback | undefined {
   const end = log.lastIndexOf("╰");
   const start = log.lastIndexOf("╭", end);
   if (start < 0 || end < 0) return undefined;
-  const rows = [...log.slice(start, end).matchAll(/│ (.*)│/g)].map(([, row = ""]) => row.trimEnd());
+  const rows = [...log.slice(start, end).matchAll(/│ (.*) │/g)].map(([, row = ""]) => row);
   const frames: Frame[] = [];
   let heading = "";
   for (const row of [...rows, ""]) {
-    // Lines of code are indented, or marked as the failing one.
-    if (/^[^\s❱]/.test(row)) heading += row;
+    // Lines of code are indented, or marked as the failing one. A row that is not full was wrapped at a space.
+    if (/^[^\s❱]/.test(row)) heading += row.replace(/ +$/, " ");
     else {
       const [, file, line] = /^(.*\.py):(\d+)/.exec(heading) ?? [];
       if (file) frames.push({ file, line: Number(line) });
       heading = "";
       const last = frames.at(-1);
-      if (last && row.startsWith("❱")) last.source = readText(last.file)?.split("\n")[last.line - 1]?.trim();
+      if (last && row.startsWith("❱"))
+        last.source = (readText(last.file)?.split("\n")[last.line - 1] ?? row.replace(/^❱ *\d+[│\s]*/, "")).trim();
     }
   }
   const exception = log.slice(end).split("\n")[1]?.trim() ?? "";

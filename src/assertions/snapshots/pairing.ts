@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { toolBlockOf } from "../blocks.ts";
-import type { Case } from "../suite.ts";
+import { type Case, loadCase } from "../suite.ts";
 import type { Snapshot } from "./entry.ts";
 
 const toolOf = ({ assertion }: Case): string => (assertion && toolBlockOf(assertion)?.tool) ?? "";
@@ -16,12 +16,13 @@ export interface Pair {
 }
 
 /**
- * Finds each assertion's entry among those of its name: the one of its file, or else one whose file is unknown or gone.
+ * Finds each assertion's entry among those of its name: the one of its file, or else one that no file claims.
  * Of those, it takes one of its own tool first, and otherwise the next in order.
  */
 export function pairUp(calls: readonly Case[], stored: readonly Snapshot[], folder: string): Map<Case, Pair> {
   const hasFile = ({ file }: Snapshot, each: Case): boolean => isSame(file ?? "", fileOf(each, folder));
-  const isFree = ({ file }: Snapshot): boolean => !file || !existsSync(join(folder, file));
+  const isFree = ({ file, name }: Snapshot): boolean =>
+    !file || !existsSync(join(folder, file)) || !isSame(loadCase(join(folder, file)).name, name);
   const rounds: ((entry: Snapshot, each: Case) => boolean)[] = [
     hasFile,
     (entry, each) => isFree(entry) && entry.tool === toolOf(each),

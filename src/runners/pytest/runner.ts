@@ -81,6 +81,7 @@ async function command(job: Job): Promise<Launch> {
     ...{ targets, shard: options.shard, top: folder.top },
     imports: job.mayStandBy ? importsFile(job) : undefined,
     testCaseFiles: options.pattern ? [] : testFilesFor(job).filter(isOnlyForUnittest),
+    mcpSuite: targets.length > 0 || options.config ? undefined : mcpSuiteIn(folder),
   };
   return { command: pythonCommand(job, args), extra };
 }
