@@ -260,7 +260,7 @@ test.runIf(byFunction).for([
   expect([failed(reply), reply.data.unaffected]).toEqual([["test_second"], 2]);
 });
 
-test.runIf(byFunction && process.platform === "linux")("a child that has ended unawaited is none", async () => {
+test.runIf(byFunction && process.platform === "linux")("an unreaped dead child selects no later test", async () => {
   const { after } = await recorded({
     ...WORKER,
     "tests/test_worker.py": source`

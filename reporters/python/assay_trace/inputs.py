@@ -65,7 +65,7 @@ class _Looking:
 
 
 def _is_running(child: Any) -> bool:
-    """Asks without reaping it, since the project's code may yet wait for it, or never."""
+    """`returncode` is set only by a wait. This asks the system, and leaves the reaping to the project's code."""
     if getattr(child, "returncode", 0) is not None or not child.pid:
         return False
     try:
@@ -256,12 +256,12 @@ class Inputs:
             frame = frame.f_back
         if frame or self._tracer.current is not self._tracer.session:
             self._tracer.note(ANY)
-        # A shared fixture's server is for the tests that ask for it. The project's worker on a pipe may be anyone's.
+        # Tests request a shared fixture to use its server, but any test may write to a worker's pipe.
         if child is not None and (self._tracer.is_in_test or (frame and getattr(child, "stdin", None))):
             self._children.append(weakref.ref(child))
 
     def _note_children(self) -> None:
-        """A child that one test started and left running may serve the tests after it."""
+        """A child that a test or fixture left running may serve the tests after it."""
         self._children = [each for each in self._children if _is_running(each())]
         if self._children:
             self._tracer.note(ANY)
