@@ -1,3 +1,4 @@
+import type { InspectEvent } from "./inspect.ts";
 import type { RecordEvent, TraceEvent } from "./uses.ts";
 
 /** What a reporter inside a runner tells Assay, one JSON object a line. Paths are absolute. */
@@ -144,6 +145,7 @@ export type RunEvent =
   | { type: "fatal"; message: string; problem?: Problem }
   | RecordEvent
   | TraceEvent
+  | InspectEvent
   /** The runner has finished. `reachedAll`: it got to every file that it meant to run. Tests are counted apart. */
   | { type: "end"; reachedAll: boolean };
 

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import type { InspectSettings } from "./inspect.ts";
 
 /** What Assay asks of a reporter. All paths are real ones. */
 export interface Settings<Extra = unknown> {
@@ -25,6 +26,8 @@ export interface Settings<Extra = unknown> {
   showsOutput: boolean;
   /** Present when uses are to be reported. */
   record?: FileRecordSettings & Partial<PythonRecordSettings>;
+  /** Present in a run for `inspect`. */
+  inspect?: InspectSettings;
   /** What only this runner's reporter needs. */
   extra: Extra;
 }

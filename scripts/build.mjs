@@ -51,8 +51,9 @@ const reporters = await build({
   target: "node18",
   metafile: true,
 });
-// Without a file name, it stays out of the coverage that node:test measures for the project.
-appendFileSync("dist/reporters/node-test/preload.cjs", "//# sourceURL=node:assay\n");
+// Without a file name, they stay out of the coverage that node:test measures for the project.
+for (const name of ["node-test/preload", "inspect/stops", "inspect/calls"])
+  appendFileSync(`dist/reporters/${name}.cjs`, "//# sourceURL=node:assay\n");
 chmodSync("dist/assay.js", 0o755);
 /** @param {string[]} args */
 const node = (...args) => execFileSync(process.execPath, args, { encoding: "utf8" });

@@ -7,6 +7,7 @@ import { nameOf, Selection } from "../../protocol/selection.ts";
 import { readSettings } from "../../protocol/settings.ts";
 import type { RecordEvent } from "../../protocol/uses.ts";
 import { FailureLimit } from "../shared/failure-limit.ts";
+import { inspectorFor } from "../shared/inspecting.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import { problemIn } from "./problems.ts";
@@ -73,6 +74,7 @@ function joinRun(settingsPath: string) {
     scratch: settings.scratch,
     showsOutput: settings.showsOutput,
     selection: new Selection(settings),
+    inspector: () => inspectorFor(settings),
     limit: maxfail ? new FailureLimit(settings.scratch, maxfail) : undefined,
   };
 }
@@ -96,7 +98,10 @@ export function observed(framework: TestFramework, uses: Uses): TestFramework {
       await theirs?.(event, state);
       observer.handle(event, state);
     };
-    const start = (): Promise<object> => framework(...args);
+    const start = (): Promise<object> => {
+      run?.inspector()?.reach(environment.global);
+      return framework(...args);
+    };
     const scratch = collectCoverage && coverageProvider === "v8" ? undefined : run.scratch;
     return Object.assign(await (run.records ? uses.during(file, run.send, scratch, start) : start()), {
       [REPORTED]: true,
@@ -199,10 +204,13 @@ class FileObserver {
     if (this.running.size === 0 && test.errors.length === 0) this.printed = "";
     this.running.add(test);
     this.run.send({ type: "began", unit: this.unit, test: ref });
+    this.run.inspector()?.begin(ref);
   }
 
   private end(test: Test, state: State): void {
     this.running.delete(test);
+    const ref = this.selected.get(test);
+    if (ref) this.run.inspector()?.end(ref);
     if (this.report(test) === "failed" && !this.mayBeRetried(test, state)) this.run.limit?.count();
   }
 

@@ -1,6 +1,8 @@
 import type { Outcome, Problem, RunEvent, TestRef } from "../../protocol/events.ts";
+import { MOST_MS_LOOKING } from "../../protocol/inspect.ts";
 import { listed, nameOf, Selection } from "../../protocol/selection.ts";
 import { FailureLimit } from "../shared/failure-limit.ts";
+import { inspectorFor } from "../shared/inspecting.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { captured, restartCapture } from "./output.ts";
 import { describe, wasReported } from "./problems.ts";
@@ -69,6 +71,19 @@ export class Observer {
       .prependListener("retry", (test, error) => this.retry(test, error))
       .prependListener("fail", (failed, error) => this.fail(failed, error));
     this.warnOfRejections();
+    this.inspect();
+  }
+
+  private inspect(): void {
+    const inspector = inspectorFor(this.settings);
+    if (!inspector) return;
+    this.runner
+      .on("test", (test) => {
+        // Mocha's usual limit leaves too little room for the time that looking takes.
+        if (test.timeout()) test.timeout(test.timeout() + MOST_MS_LOOKING);
+        inspector.begin(this.refOf(test));
+      })
+      .on("test end", (test) => inspector.end(this.refOf(test)));
   }
 
   /** Mocha lets an unhandled rejection pass in silence, and hands it to other listeners a second time. */

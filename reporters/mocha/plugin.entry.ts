@@ -2,6 +2,7 @@
 import { openChannel } from "../../protocol/channel.ts";
 import type { MochaExtra } from "../../protocol/mocha.ts";
 import { readSettings, takeSettings } from "../../protocol/settings.ts";
+import { inspectorFor } from "../shared/inspecting.ts";
 import { exitIfHeldOpen } from "../shared/open-handles.ts";
 import { problemOf } from "../shared/problem.ts";
 import { extendSpec, loadEach, narrowFiles } from "./files.ts";
@@ -16,6 +17,7 @@ const library: MochaModule = Object.values(require.cache).find((each) => MOCHA.t
 let unclaimed = takeSettings<MochaExtra>();
 let joined: { settings: MochaSettings; send: ReturnType<typeof openChannel> } | undefined;
 if (unclaimed?.record) traceUses(unclaimed);
+if (unclaimed) inspectorFor(unclaimed);
 
 // The constructor calls `ui`. The first instance is the command line's; any that a test makes is left alone.
 const { ui } = library.prototype;
@@ -35,6 +37,7 @@ function join(mocha: Mocha, settingsPath: string): void {
     const settings = readSettings<MochaExtra>(settingsPath);
     joined = { settings, send: openChannel(settings.events) };
     if (settings.record) traceUses(settings);
+    inspectorFor(settings);
   }
   const { settings, send } = joined;
   const { loadFilesAsync, run, runGlobalSetup } = mocha;

@@ -23,6 +23,8 @@ export interface Runnable {
   ctx?: { currentTest?: Runnable };
   titlePath(): string[];
   fullTitle(): string;
+  /** Gives the limit in milliseconds, or sets it. 0 is none. */
+  timeout(ms?: number): number;
   retriedTest?(): Runnable | undefined;
 }
 

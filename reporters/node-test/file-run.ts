@@ -4,6 +4,7 @@ import type { NodeTestEvent, NodeTestExtra } from "../../protocol/node-test.ts";
 import { listed, nameOf, Selection } from "../../protocol/selection.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { FailureLimit } from "../shared/failure-limit.ts";
+import { inspectorFor } from "../shared/inspecting.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { MOST_TEXT } from "../shared/problem.ts";
 import {
@@ -101,6 +102,7 @@ export class FileRun implements Watcher {
     this.begun = true;
     this.startedAt.set(test, now());
     this.send({ type: "start", ...ref });
+    inspectorFor(this.settings)?.begin(ref);
   }
 
   blamed(test: Test, error: TestFailure): void {
@@ -165,6 +167,7 @@ export class FileRun implements Watcher {
   }
 
   private reportTest(test: Test, ref: TestRef): void {
+    inspectorFor(this.settings)?.end(ref);
     const seconds = now() - (this.startedAt.get(test) ?? now());
     this.pending.delete(test);
     this.startedAt.delete(test);

@@ -4,6 +4,7 @@ import { isMainThread } from "node:worker_threads";
 import type { NodeTestExtra } from "../../protocol/node-test.ts";
 import { Selection } from "../../protocol/selection.ts";
 import { takeSettings } from "../../protocol/settings.ts";
+import { inspectorFor } from "../shared/inspecting.ts";
 import { traceNativeUses } from "../shared/native-uses.ts";
 import { FileRun } from "./file-run.ts";
 import { watchTests } from "./internals.ts";
@@ -17,6 +18,7 @@ if (settings) {
   const run = new FileRun(file, settings);
   watchTests(run);
   watchProcess(run, settings.record && traceNativeUses(file, settings));
+  inspectorFor(settings);
   watchOutput(run, process.stdout);
   watchOutput(run, process.stderr);
 }

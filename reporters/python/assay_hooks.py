@@ -43,6 +43,8 @@ _measurement = measuring.start_if_asked()
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
     if _measurement:
         _measurement.prepare(early_config.known_args_namespace)
+    if _taken and _taken["inspect"]:
+        _inspect(early_config, _taken)
     yield
 
 
@@ -70,6 +72,8 @@ def pytest_configure(config: pytest.Config) -> None:
     if from_controller:
         stacks.dump_on_request(wanted["scratch"])
         _keep_record(config, wanted)
+        if wanted["inspect"]:
+            _inspect(config, wanted)
         return
     if _imports:
         config.pluginmanager.register(_imports, "assay-imports")
@@ -81,6 +85,15 @@ def pytest_configure(config: pytest.Config) -> None:
         if _watch and config.getoption("dist", "no") != "no":  # workers must begin to watch before they are configured
             os.environ[_WORKER_SETTINGS] = os.path.join(wanted["scratch"], "settings.json")
     config.pluginmanager.register(reporter, "assay-reporter")
+
+
+def _inspect(config: pytest.Config, wanted: settings.Settings) -> None:
+    from assay_inspect.inspector import inspector_for
+    from assay_pytest.inspecting import Inspecting
+
+    # Before Python 3.12 there is room for one tracer. pytest-cov would also write its reports.
+    config.known_args_namespace.cov_source = []
+    config.pluginmanager.register(Inspecting(inspector_for(wanted)), "assay-inspecting")
 
 
 def _keep_record(config: pytest.Config, wanted: settings.Settings) -> None:
@@ -114,5 +127,7 @@ def _reach_foreign_workers(config: pytest.Config, wanted: settings.Settings, rep
     if _watch:
         _watch.tracer.stop()
         _send({"type": "unrepeatable", "reason": "Assay keeps no record of remote workers"})
+    if wanted["inspect"]:
+        _send({"type": "fatal", "message": "inspect does not reach workers on another machine or in another folder."})
     if _measurement and not getattr(config.option, "cov_source", None):
         _send({"type": "note", "message": "Workers on another machine or in another folder are not measured."})

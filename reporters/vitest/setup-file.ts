@@ -23,10 +23,10 @@ function source(settingsPath: string): string {
   return `import { beforeAll, beforeEach } from "vitest";
 const load = Reflect.get(globalThis, "process").getBuiltinModule?.("module").createRequire(${worker}) ?? require;
 const hooks = load(${worker}).hooksFor(${JSON.stringify(settingsPath)});
-hooks.beforeLoad(globalThis.__vitest_worker__);
+hooks.beforeLoad(globalThis.__vitest_worker__, globalThis);
 beforeAll(() => hooks.beforeFile(globalThis.__vitest_worker__.current.file));
 beforeEach(({ task }) => {
-  if (hooks.beforeTest(task) === "skip") task.context.skip();
+  if (hooks.beforeTest(task, (then) => task.context.onTestFinished(then)) === "skip") task.context.skip();
 });
 `;
 }

@@ -5,6 +5,7 @@ import { Selection } from "../../protocol/selection.ts";
 import { readSettings, type Settings } from "../../protocol/settings.ts";
 import type { RecordEvent } from "../../protocol/uses.ts";
 import type { VitestExtra } from "../../protocol/vitest.ts";
+import { inspectorFor } from "../shared/inspecting.ts";
 import { containFaults } from "../shared/own-faults.ts";
 import { refOf, resultOf, skipUnwanted, type Task } from "./tasks.ts";
 import { traceWorker, type WorkerState } from "./uses.ts";
@@ -23,8 +24,9 @@ class Hooks {
     containFaults(this, this.send);
   }
 
-  beforeLoad(state: WorkerState): void {
+  beforeLoad(state: WorkerState, global: object): void {
     this.trace?.(state);
+    inspectorFor(this.settings)?.reach(global);
   }
 
   beforeFile(file: Task): void {
@@ -32,7 +34,7 @@ class Hooks {
     if (extra.tags || Object.keys(names).length > 0) skipUnwanted(file, this.selection, extra.tags);
   }
 
-  beforeTest(test: Task): "run" | "skip" {
+  beforeTest(test: Task, onFinished: (then: () => void) => void): "run" | "skip" {
     // A test's result is final only once its own hooks are over.
     for (const earlier of this.started) {
       const result = earlier === test ? undefined : resultOf(earlier);
@@ -45,6 +47,12 @@ class Hooks {
     if (this.failures >= Number(this.settings.extra.options.bail)) return "skip";
     this.started.add(test);
     this.send({ type: "start", ...refOf(test) });
+    const inspector = inspectorFor(this.settings);
+    if (inspector) {
+      const ref = refOf(test);
+      inspector.begin(ref);
+      onFinished(() => inspector.end(ref));
+    }
     return "run";
   }
 }

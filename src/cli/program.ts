@@ -11,6 +11,7 @@ import { details } from "../tools/details.ts";
 import { discoverTests } from "../tools/discover-tests.ts";
 import { doctor } from "../tools/doctor.ts";
 import { executeTests } from "../tools/execute-tests.ts";
+import { inspect } from "../tools/inspect.ts";
 import { LongCalls } from "../tools/long-calls.ts";
 import { merge } from "../tools/merge.ts";
 import { errorReply } from "../tools/tool.ts";
@@ -39,6 +40,7 @@ const COMMANDS: ToolCommand[] = [
   },
   { name: "types", tool: checkCommand("types", "Run the project's type checkers."), positional: "paths" },
   { name: "verify", tool: verifyCommand, positional: "path", annotates: true },
+  { name: "inspect", tool: inspect, positional: "node_ids", shortFlags: { expressions: "-e" } },
   { name: "details", tool: details, positional: "id" },
   { name: "doctor", tool: doctor, positional: "path" },
 ];

@@ -122,7 +122,10 @@ async function observe(
 ): Promise<Watched> {
   const decoder = runner.decoder(job);
   const add = (events: Iterable<RunEvent>): void => {
-    for (const event of events) for (const reader of [tracing, results.tally]) reader.add(event);
+    for (const event of events) {
+      for (const reader of [tracing, results.tally]) reader.add(event);
+      job.onEvent?.(event);
+    }
   };
   if (!process) {
     add([{ type: "end", reachedAll: true }]);

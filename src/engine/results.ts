@@ -101,11 +101,12 @@ export class Results {
     const exitCode = attempt.ending?.exitCode;
     const summary = { framework: suite.runner.name, status: decide({ attempts }), counts, exitCode, message };
     const details = { attempts, seed, snapshots, staleBuild, uncaptured, command: suite.step?.command };
+    const isInspectable = suite.runner.options.includes("inspect");
     return {
       run: {
         ...{ ...summary, tests, failures, flaky, listed, output },
         seconds: (performance.now() - this.started) / 1000,
-        suites: [{ ...summary, ...details, folder: suite.folder.shown }],
+        suites: [{ ...summary, ...details, folder: suite.folder.shown, isInspectable }],
         warnings: [...tally.warnings.values()],
       },
       interrupted: [...tally.running.values(), ...tally.blocked],

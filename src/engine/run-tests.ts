@@ -36,6 +36,7 @@ export interface TestRequest extends Selection {
   needsFloorVerdict?: boolean;
   excusesFailures?: boolean;
   mustRun?: Batch["mustRun"];
+  onEvent?: Batch["onEvent"];
 }
 
 export interface Caller {
@@ -74,25 +75,28 @@ export async function runTests(request: TestRequest, caller: Caller): Promise<Te
   }
   refuseUnsupported(options, suites, project);
 
+  // An expression may change an outcome, so what is kept of the tests is not told of an inspection.
+  const isKept = !listing && !options.inspect;
   const asksForAll = !lastFailed && !nodeIds?.length && !request.framework;
   const batch: Batch = {
     ...{ tree, limits, options, listing, verbosity, showsOutput, needsFloorVerdict, standbys, unabridged, onProgress },
     excusesFailures,
     mustRun: request.mustRun,
+    onEvent: request.onEvent,
     wholeOf: asksForAll ? realPath(resolve(project.root, request.path ?? ".")) : undefined,
     // A record that cannot be written may have missed a failure.
     record: caller.record !== false && !listing && !options.coverage && !project.cache.problem(),
     allowsMissing: lastFailed,
     followsRenames: lastFailed,
-    onSuite: listing ? undefined : (...ran) => failedTests.update(...ran),
+    onSuite: isKept ? (...ran) => failedTests.update(...ran) : undefined,
   };
-  const store = listing ? undefined : watchCommit(suites[0]?.folder.path ?? project.root, project, limits);
+  const store = isKept ? watchCommit(suites[0]?.folder.path ?? project.root, project, limits) : undefined;
   const run = oneResult(await executeSuites(suites, batch), batch);
   const isUsual = Object.entries(options).every(([name, value]) => value === undefined || name === "changed_only");
   const isWhole = isUsual && batch.wholeOf === project.root;
   await store?.(run, isWhole);
   if (isWhole && !listing && run.counts.unaffected === 0 && run.counts.total > 0) suiteTime(project).set(run.seconds);
-  new KnownAges(project).forgetPassed(run);
+  if (!options.inspect) new KnownAges(project).forgetPassed(run);
   return run;
 }
 
@@ -135,7 +139,8 @@ function refuseUnsupported(options: RunOptions, suites: readonly Suite[], { root
     const unable = suites.find(
       ({ runner }) => !(name === "coverage" ? runner.coverage : runner.options.includes(name)),
     );
-    if (unable) throw new Refusal(`${name} does not work with ${unable.runner.name}. Leave it out, or narrow path.`);
+    const remedy = name === "inspect" ? "" : " Leave it out, or narrow path.";
+    if (unable) throw new Refusal(`${name} does not work with ${unable.runner.name}.${remedy}`);
   }
   if (suites.length > 1 && (options.coverage?.html || options.coverage?.lcov))
     throw new Refusal("Each suite would overwrite the report of the last. Give the path of one.");

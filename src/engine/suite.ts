@@ -1,5 +1,5 @@
 // What the parts of the engine pass to one another.
-import type { Uncollected } from "../../protocol/events.ts";
+import type { RunEvent, Uncollected } from "../../protocol/events.ts";
 
 import type { Progress, TestRun } from "../model/results.ts";
 import type { RunSettings, SuiteScope } from "../runners/job.ts";
@@ -31,6 +31,7 @@ export interface Execution extends RunSettings {
   /** Keep every failure whole, whatever memory that takes. */
   unabridged?: boolean;
   onProgress?(progress: Progress): void;
+  onEvent?(event: RunEvent): void;
 }
 
 export interface SuiteRun {

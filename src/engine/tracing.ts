@@ -43,7 +43,7 @@ export class RunTracing {
     const started = new RunTracing(job, runner, launch);
     const tracing = runner.tracing?.(job, launch);
     if (!tracing) started.unrecorded = `Assay keeps no record for ${runner.name}`;
-    else if (!job.record) started.unrecorded = "this run keeps no record";
+    else if (!job.record || job.options.inspect) started.unrecorded = "this run keeps no record";
     else if (tracing.unrepeatable) started.unrecorded = tracing.unrepeatable;
     else started.recording = await started.record(tracing, everything);
     return started;
@@ -139,6 +139,7 @@ export class RunTracing {
 
   async save(run: TestRun): Promise<void> {
     await this.recording?.save(run);
-    this.failedElsewhere?.update(run, this.isOfWhole);
+    // An expression may have made a test pass.
+    this.failedElsewhere?.update(this.job.options.inspect ? { ...run, tests: [] } : run, this.isOfWhole);
   }
 }

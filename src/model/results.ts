@@ -96,6 +96,8 @@ export interface SuiteSummary {
   snapshots?: SnapshotCounts;
   /** What its tests printed is in the runner's own output. */
   uncaptured?: boolean;
+  /** Its runner works with `inspect`. */
+  isInspectable?: boolean;
 }
 
 export interface TestRun extends Pick<SuiteSummary, "framework" | "status" | "counts" | "exitCode" | "message"> {

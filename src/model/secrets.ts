@@ -7,11 +7,11 @@ const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|[._])pwd?$`, "i");
 const TOKEN_NAME = /token/i;
 const LONG_WORD = /^(?=.*[\d.-])\S{8,}$/;
 const QUOTED = /^b?(['"])(.*?)\1?$/s;
-const NAMED_ENTRY = new RegExp(`(${SECRET_WORD}|token)[\\w-]*['"]?\\s*[:=]\\s*b?(['"])((?:(?!\\2).)+)`, "gi");
+const NAMED_ENTRY = new RegExp(`(${SECRET_WORD}|token)[\\w-]*['"]?\\s*(?:=>|[:=])\\s*b?(['"])((?:(?!\\2).)+)`, "gi");
 const KNOWN_SHAPE =
   /(?<=:\/\/[^\s:/@]{1,64}:)[^\s@/]+(?=@)|(?<=Bearer )[\w.~+/=-]{8,}|\b(?:sk-|[sr]k_live_|gh[pousr]_|xox[abp]-|AKIA)[\w-]{12,}/g;
-/** How pytest cuts a long string. */
-const SHORTENED = /(?<=['"])([^'"\s]{4,200}?)\.\.\.[^'"\s]*/g;
+/** How pytest cuts a long string, and how `inspect` does. */
+const SHORTENED = /(?<=['"])([^'"\s]{4,2000}?)(?:\.\.\.[^'"\s]*|…)/g;
 const SHORTEST_TRACED = 6;
 
 /** As in `ALLOW_CREDENTIALS_HEADER = "allow-credentials-header"`. Two words may be a weak password. */
@@ -50,7 +50,7 @@ export class SecretMask {
   }
 
   private hide(secret: string): string {
-    if (secret.length >= SHORTEST_TRACED) this.found.add(secret);
+    if (secret.length >= SHORTEST_TRACED) this.found.add(secret.replace(/(?<=.{6})….*/s, ""));
     return MASK;
   }
 }

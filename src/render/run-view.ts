@@ -196,7 +196,14 @@ function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string |
 
   const flag = seedOf(run)?.flag;
   const sameOrder = flag && `Same order: args ["${cut(flag, 100)}"].`;
-  return asWords([leftOut, more, rerun, sameOrder]);
+  return asWords([leftOut, more, needsValues(run, shown) && "Values: inspect {node_ids}.", rerun, sameOrder]);
+}
+
+/** A failure that ends in the test's own file does not show where the wrong value came from. */
+function needsValues({ suites }: TestRun, [first]: Group[]): boolean {
+  const { file, origin, phase, at } = first?.example ?? {};
+  const endsInTest = at && (!origin || origin.file === file) && phase !== "load";
+  return Boolean(endsInTest) && suites.every(({ status, isInspectable }) => isInspectable || isGreen(status));
 }
 
 export const collectCall = (runId?: string): string | undefined =>

@@ -1,3 +1,5 @@
+import type { InspectSettings } from "../../protocol/inspect.ts";
+
 /** What a caller may ask of a runner, by the names that a refusal gives. */
 export interface RunOptions {
   markers?: string;
@@ -25,6 +27,7 @@ export interface RunOptions {
   headed?: boolean;
   forbidOnly?: boolean;
   coverage?: CoverageOptions;
+  inspect?: Omit<InspectSettings, "top">;
   /** Shuffles as the run did whose failures are being rerun. */
   seedFlag?: string;
   /** A runner with no `tracing` runs everything. */

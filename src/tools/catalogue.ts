@@ -4,13 +4,24 @@ import { coverage } from "./coverage.ts";
 import { details } from "./details.ts";
 import { discoverTests } from "./discover-tests.ts";
 import { executeTests } from "./execute-tests.ts";
+import { inspect } from "./inspect.ts";
 import { pareCoverage } from "./pare/coverage.ts";
 import { parePlaywright } from "./pare/playwright.ts";
 import { pareRun } from "./pare/run.ts";
 import type { Tool } from "./tool.ts";
 import { verify } from "./verify.ts";
 
-const DEFAULT_TOOLS: Tool[] = [discoverTests, executeTests, coverage, ruffCheck, ruffFormat, tyCheck, verify, details];
+const DEFAULT_TOOLS: Tool[] = [
+  discoverTests,
+  executeTests,
+  coverage,
+  ruffCheck,
+  ruffFormat,
+  tyCheck,
+  verify,
+  inspect,
+  details,
+];
 
 const PRESETS = new Map<string, Tool[]>([
   ["pytest-runner", [discoverTests, executeTests]],

@@ -1,11 +1,13 @@
 import * as z from "zod";
 import type { Check } from "../model/findings.ts";
+import type { InspectedRun } from "../model/inspection.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { CoverageRun, TestRun } from "../model/results.ts";
 import { cut, joinLines } from "../model/text.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { checkDetails, renderCheck } from "../render/check-view.ts";
 import { coverageDetails, renderCoverage } from "../render/coverage-view.ts";
+import { inspectionDetails, renderInspection } from "../render/inspection-view.ts";
 import { renderListing } from "../render/listing-view.ts";
 import { renderPage } from "../render/pages.ts";
 import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
@@ -20,7 +22,7 @@ import { defineTool, ONLY_READS, type Reply } from "./tool.ts";
 
 const VIEWS = { slowest, warnings };
 
-type Result = CoverageRun | Check | Verdict;
+type Result = CoverageRun | InspectedRun | Check | Verdict;
 
 interface Question {
   id?: string;
@@ -95,6 +97,7 @@ const testsIn = (result: Result): TestRun | undefined =>
 function replyAgain(result: Result, { id: runId, kind }: StoredRun): Reply {
   if ("checks" in result) return renderVerdict(result, runId);
   if ("findings" in result) return renderCheck(result, runId);
+  if ("inspection" in result) return renderInspection(result, runId);
   if (kind === "listing") return renderListing(result, runId);
   return kind === "coverage" ? renderCoverage(result, { runId }) : renderRun(result, { runId });
 }
@@ -121,6 +124,8 @@ function answer(run: Result, kind: string, question: Question): string | undefin
   }
   if ("findings" in run) return view ? undefined : checkDetails(run, id);
   if (view) return kind === "listing" && view === "slowest" ? undefined : VIEWS[view](run);
+  if ("inspection" in run)
+    return joinLines(id ? aboutId(run, id) : overview({ ...run, output: "" }), inspectionDetails(run, id));
   const tests = id ? aboutId(run, id) : overview(run.coverage ? { ...run, output: "" } : run);
   return [tests, coverageDetails(run, id)].filter((part) => part !== undefined).join("\n") || undefined;
 }

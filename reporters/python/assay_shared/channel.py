@@ -23,14 +23,14 @@ def _out_of_the_way(descriptor: int) -> int:
 
 
 class Channel:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, in_forks: bool = False) -> None:
         # Bound now, because tests patch os and json.
         self._open, self._write = os.open, os.write
         self._encode = json.JSONEncoder(separators=(",", ":"), default=str, ensure_ascii=False).encode
         self._path = path
         self._flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
         self._is_forked = False
-        if sys.platform != "win32":
+        if sys.platform != "win32" and not in_forks:
             os.register_at_fork(after_in_child=lambda: setattr(self, "_is_forked", True))
         self._descriptor = _out_of_the_way(os.open(path, self._flags))
 

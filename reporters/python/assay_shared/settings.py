@@ -35,6 +35,8 @@ class Settings(TypedDict):
     liftsFloor: bool
     showsOutput: bool
     record: RecordSettings | None
+    # See protocol/inspect.ts.
+    inspect: dict[str, Any] | None
     # The folders, files and node ids to run, which may not all fit on a command line.
     targets: list[str]
     # Such as "2/8".
@@ -55,7 +57,7 @@ def read(path: str | None = None) -> Any:
         return None
     with open(path, encoding="utf-8") as file:
         given = json.load(file)
-    settings = {"shard": None, "imports": None, "record": None, "mcpSuite": None, **given, **given["extra"]}
+    settings = {**dict.fromkeys(("shard", "imports", "record", "inspect", "mcpSuite")), **given, **given["extra"]}
     if sys.getfilesystemencoding() != "utf-8":
         _respell_paths(settings)
     return settings

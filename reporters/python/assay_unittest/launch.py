@@ -12,6 +12,7 @@ from assay_shared import exceptions, measuring, settings, stacks
 from assay_shared.channel import Channel
 
 from assay_unittest import django_runner
+from assay_unittest.observer import inspector_of
 from assay_unittest.session import Session
 
 _NO_TESTS = 5
@@ -25,6 +26,7 @@ def main() -> None:
     measurement = measuring.start_if_asked()
     if measurement:
         measurement.prepare(None)
+    inspector_of(wanted)
     session = Session(wanted, send)
     django_runner.adjust_on_import(session, wanted, send)
     try:

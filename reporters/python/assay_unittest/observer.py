@@ -35,6 +35,15 @@ _FIXTURE = re.compile(r"(setUp|tearDown)(Class|Module) \((.*)\)")
 _current: Observer | None = None
 
 
+def inspector_of(wanted: Any) -> Any:
+    """Starts it, if the run is for `inspect`."""
+    if not wanted["inspect"]:
+        return None
+    from assay_inspect.inspector import inspector_for
+
+    return inspector_for(wanted)
+
+
 class Printed:
     """Reads what a test printed back from the file that this process prints to, so that nothing is redirected."""
 
@@ -68,6 +77,7 @@ class Observer:
         self._send = send
         self._printed = printed
         self._shows_output = wanted["showsOutput"]
+        self._inspector = inspector_of(wanted)
         # The tests that have not started, by their class.
         self._waiting: dict[type, dict[str, Any]] = {}
         self._files = {type(test): ref_of(test)["file"] for test in tests}
@@ -95,9 +105,13 @@ class Observer:
         start(test)
         if self._printed:
             self._printed.restart()
+        if self._inspector:
+            self._inspector.begin(ref_of(test))
         self._started = perf_counter()
 
     def _stop(self, stop: Any, test: Any) -> None:
+        if self._inspector:
+            self._inspector.end()
         stop(test)
         self._waiting.get(type(test), {}).pop(ref_of(test)["key"], None)
         self._send({"type": "finish", **ref_of(test)})

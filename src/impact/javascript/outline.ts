@@ -1,36 +1,21 @@
 // A JavaScript or TypeScript file as hashes of its functions and top-level statements.
 
-import { type ParserPlugin, parse } from "@babel/parser";
+import { identifiersIn, isOnlyAType, type Node } from "../../../protocol/syntax.ts";
 import type { Outline, Statement } from "../../../protocol/uses.ts";
 import { attempt } from "../../system/files.ts";
 import { stemsOf } from "../mentions.ts";
+import { parseSource } from "./parse.ts";
 import { isPure } from "./purity.ts";
-import { Functions, hashOf, isOnlyAType, type Node, nameOf, Syntax, specifierOf, uncast } from "./syntax.ts";
+import { Functions, hashOf, nameOf, Syntax, specifierOf, uncast } from "./syntax.ts";
 
 /** Comments that a compiler obeys. */
 const PRAGMA = /@(jsx|flow|vite|vitest|jest)|^\/ *<reference/;
 
 /** Null if it does not parse. */
-export function outlineOf(file: string, text: string): Outline | null {
-  const dialect: ParserPlugin[] = /\.[cm]?ts$/.test(file)
-    ? ["typescript"]
-    : [file.endsWith(".tsx") ? "typescript" : "flow", "jsx"];
-  const plugins: ParserPlugin[] = [...dialect, "decorators-legacy", "deprecatedImportAssert"];
-  const options = {
-    sourceType: "unambiguous",
-    allowReturnOutsideFunction: true,
-    attachComment: false,
-    plugins,
-  } as const;
-  return attempt(() => new Outliner(parse(text, options), text).result()) ?? null;
-}
+export const outlineOf = (file: string, text: string): Outline | null =>
+  attempt(() => new Outliner(parseSource(file, text), text).result()) ?? null;
 
-const namesIn = (pattern: Node): string[] =>
-  pattern?.type === "Identifier"
-    ? [pattern.name]
-    : [pattern?.properties, pattern?.elements, pattern?.value, pattern?.left, pattern?.argument]
-        .flat()
-        .flatMap((each) => (each ? namesIn(each) : []));
+const namesIn = (pattern: Node): string[] => identifiersIn(pattern).map(({ name }) => name);
 
 /** The `a` of `exports.a` and `module.exports.a`, and "" for `module.exports` itself. */
 function commonExport(node: Node): string | undefined {

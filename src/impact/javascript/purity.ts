@@ -1,4 +1,5 @@
-import { isFunction, isOnlyAType, type Node, uncast } from "./syntax.ts";
+import { isFunction, isOnlyAType, type Node } from "../../../protocol/syntax.ts";
+import { uncast } from "./syntax.ts";
 
 const COLLECTION = /^(Map|Set|WeakMap|WeakSet|RegExp)$/;
 

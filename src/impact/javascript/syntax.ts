@@ -1,11 +1,9 @@
 // Hashes a piece of JavaScript without its types, and notes what it mentions.
 
 import { createHash } from "node:crypto";
+import { isFunction, isOnlyAType, type Node } from "../../../protocol/syntax.ts";
 import type { FunctionOutline } from "../../../protocol/uses.ts";
 import { stemsOf } from "../mentions.ts";
-
-// biome-ignore lint/suspicious/noExplicitAny: one walk goes over every kind of node by its keys.
-export type Node = any;
 
 const NO_BEHAVIOUR = new Set(
   (
@@ -13,22 +11,13 @@ const NO_BEHAVIOUR = new Set(
     "superTypeArguments implements accessibility readonly definite abstract override variance predicate shorthand"
   ).split(" "),
 );
-const ONLY_A_TYPE =
-  /^(TS(InterfaceDeclaration|TypeAliasDeclaration|DeclareFunction|DeclareMethod|IndexSignature)|TypeAlias|OpaqueType|InterfaceDeclaration|Declare\w+)$/;
 const CAST = /^(TS(As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion|TypeCastExpression)$/;
-const FUNCTION = /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/;
 const NAMES_A_MODULE = /^(mock|unmock|resolve|\w+Mock(FromModule)?|\w+Actual|unstable_mockModule)$/;
 const READS_THE_WHOLE = /^(length|hasOwnProperty|propertyIsEnumerable)$/;
 
 export const hashOf = (parts: unknown[]): string =>
   createHash("sha1").update(parts.join("\0")).digest("base64").slice(0, 10);
 
-export const isOnlyAType = (node: Node): boolean =>
-  ONLY_A_TYPE.test(node.type) ||
-  node.declare ||
-  (node.abstract && node.key) ||
-  /^type/.test(node.importKind ?? node.exportKind ?? "");
-export const isFunction = (node: Node): boolean => FUNCTION.test(node.type);
 export const uncast = (node: Node): Node => (node && CAST.test(node.type) ? uncast(node.expression) : node);
 export const nameOf = (key: Node): string => String(key?.name ?? key?.value ?? key?.id?.name ?? "");
 

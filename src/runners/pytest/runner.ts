@@ -26,7 +26,7 @@ const MOST_TARGET_CHARACTERS = 20_000;
 export const pytest: Runner = {
   name: "pytest",
   language: PYTHON,
-  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config"],
+  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "inspect"],
   configs: [
     ownConfig(/^(\.?pytest\.(ini|toml)|conftest\.py)$/),
     inPyproject("pytest"),

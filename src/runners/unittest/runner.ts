@@ -20,7 +20,7 @@ import { testTaskOf, usualScript } from "./entry.ts";
 export const unittest: Runner = {
   name: "unittest",
   language: PYTHON,
-  options: [...COMMON_OPTIONS.filter((name) => name !== "testTimeout"), "markers", "filter", "shard"],
+  options: [...COMMON_OPTIONS.filter((name) => name !== "testTimeout"), "markers", "filter", "shard", "inspect"],
   configs: [
     ownConfig(/^(run_?tests?|test_?runner)\.py$/),
     sharedConfig(

@@ -1,0 +1,66 @@
+// Shares out the time for following calls, so that one hot function or one long call does not take it all.
+import { MOST_MS_LOOKING } from "../../protocol/inspect.ts";
+import type { Followed } from "./followed.ts";
+import type { Report } from "./inspector.ts";
+import type { Call, Outermost } from "./open-calls.ts";
+
+/** The rest is kept for the calls that the test makes itself. */
+const MS_IN_DEPTH = MOST_MS_LOOKING * 0.7;
+const MS_FOR_ALL_TESTS = 20_000;
+/** What V8 takes to compile and run a condition, which cannot be timed from inside it. */
+const MS_FOR_A_CONDITION = 0.08;
+/** Of one function, under one outermost call. */
+const MOST_CALLS = 12;
+/** By then its conditions have cost more than taking its breakpoints away and setting them again. */
+const MOST_SKIPPED = 30;
+
+export class Allowance {
+  spent = 0;
+  outermostCalls = 0;
+  private spentBefore = 0;
+
+  constructor(
+    private readonly focus: number | undefined,
+    private readonly report: Report,
+  ) {}
+
+  restart(): void {
+    this.spentBefore += this.spent;
+    this.spent = this.spentBefore < MS_FOR_ALL_TESTS ? 0 : MOST_MS_LOOKING;
+    this.outermostCalls = 0;
+  }
+
+  spend(ms: number): void {
+    this.spent += ms;
+  }
+
+  /** Each condition asks, and pays for itself. */
+  isOver(): boolean {
+    this.spent += MS_FOR_A_CONDITION;
+    return this.spent >= MOST_MS_LOOKING;
+  }
+
+  /** Each outermost call leaves time for those after it. */
+  open(id: string): Outermost {
+    const isFocus = ++this.outermostCalls === this.focus;
+    const share = this.focus ? (isFocus ? 0.8 * (MOST_MS_LOOKING - this.spent) : 0) : (MS_IN_DEPTH - this.spent) / 3;
+    return { id, until: this.spent + share, counts: new Map(), unfollowed: new Set() };
+  }
+
+  allows({ until, counts }: Outermost, fn: Followed): boolean {
+    return this.spent < until && (counts.get(fn) ?? 0) < MOST_CALLS;
+  }
+
+  count({ outermost: { counts }, fn }: Pick<Call, "outermost" | "fn">): void {
+    counts.set(fn, (counts.get(fn) ?? 0) + 1);
+  }
+
+  /** Says whether the function is called so often that its breakpoints should go. */
+  skip(outermost: Outermost, fn: Followed): boolean {
+    const name = this.spent < outermost.until ? fn.shape.name : undefined;
+    if (!outermost.unfollowed.has(name)) this.report({ kind: "unfollowed", id: outermost.id, name });
+    outermost.unfollowed.add(name);
+    this.count({ outermost, fn });
+    return (outermost.counts.get(fn) ?? 0) > MOST_CALLS + MOST_SKIPPED;
+  }
+}

@@ -1,0 +1,1 @@
+"""What `inspect` sees: the values at a line, or the calls under a test."""
