@@ -8,6 +8,8 @@ export type Position = [line: number, column: number];
 export interface Binding {
   name: string;
   at?: Position;
+  /** Of an import or an export: the property that a compiler may have made of it. */
+  key?: string;
 }
 
 export interface Variable extends Binding {

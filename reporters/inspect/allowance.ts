@@ -44,7 +44,7 @@ export class Allowance {
   open(id: string): Outermost {
     const isFocus = ++this.outermostCalls === this.focus;
     const share = this.focus ? (isFocus ? 0.8 * (MOST_MS_LOOKING - this.spent) : 0) : (MS_IN_DEPTH - this.spent) / 3;
-    return { id, until: this.spent + share, counts: new Map(), unfollowed: new Set() };
+    return { id, until: this.spent + share, counts: new Map(), unfollowed: new Set(), skipped: new Set() };
   }
 
   allows({ until, counts }: Outermost, fn: Followed): boolean {
@@ -60,6 +60,7 @@ export class Allowance {
     const name = this.spent < outermost.until ? fn.shape.name : undefined;
     if (!outermost.unfollowed.has(name)) this.report({ kind: "unfollowed", id: outermost.id, name });
     outermost.unfollowed.add(name);
+    outermost.skipped.add(fn);
     this.count({ outermost, fn });
     return (outermost.counts.get(fn) ?? 0) > MOST_CALLS + MOST_SKIPPED;
   }

@@ -34,11 +34,12 @@ export function stopFor(script: Script, place: JavaScriptPlace, debug: Debugger)
 const REFERENCE = /^(?:\(0,\s*)?(?:__vi_import_\w+\()?([\p{ID_Continue}$]+)(?:\.([\p{ID_Continue}$]+))?/u;
 
 /** Compilers number a name that shadows another, and turn an import or an export into a property. */
-function compiledName({ name, at }: Binding, script: Script, file: string): string {
+function compiledName({ name, at, key }: Binding, script: Script, file: string): string {
   for (const position of at && script.isMapped ? script.compiledFrom(file, [at, at]) : []) {
     const [, first = "", property] = REFERENCE.exec(script.textAt(position)) ?? [];
+    if (key && property === key && first !== name) return `${first}.${key}`;
     if (first === name || first.replace(/^_|[_$]?\d+$/g, "") === name) return first;
-    if (/^(__vi(te)?_\w*import|_|exports$|import_)|_\d+$/.test(first)) return property ? `${first}.${property}` : first;
+    if (!key && /^(__vi(te)?_\w*import|_|import_)|_\d+$/.test(first)) return first;
   }
   return name;
 }
@@ -50,7 +51,10 @@ export function conditionFor(
   { file, javascript }: JavaScriptPlace,
   expressions: string[],
 ): string {
-  const variables = javascript.variables.map((each) => `() => ${compiledName(each, script, file)}`);
+  // A private field that was compiled away is a syntax error, which would silence the whole condition.
+  const variables = javascript.variables
+    .map((each) => compiledName(each, script, file))
+    .map((name) => `() => ${name.includes("#") ? `eval(${JSON.stringify(name)})` : name}`);
   const renamed = javascript.bindings
     .map((each) => [each.name, compiledName(each, script, file)] as const)
     .filter(([name, compiled]) => name !== compiled);

@@ -83,7 +83,9 @@ class Calls implements Watcher {
     const { latestPromise } = this.open;
     if (this.allowance.isOver()) return this.pauseTo(() => {});
     const outermost = this.open.innermost?.outermost;
-    if (!outermost || this.hasThrown || this.allowance.allows(outermost, fn))
+    // Only the frames can tell who the caller is.
+    const isUnsure = this.hasThrown || (this.open.stack.length === 0 && !outermost?.skipped.has(fn));
+    if (!outermost || isUnsure || this.allowance.allows(outermost, fn))
       return this.pauseTo((frames) => this.enter(fn, values, frames, latestPromise));
     if (fn.open > 0 && !fn.shape.loopsFirst) fn.skipped++;
     return this.allowance.skip(outermost, fn) && fn.open === 0 && this.pauseTo(() => this.scripts.rest(fn));
@@ -137,6 +139,7 @@ class Calls implements Watcher {
     const call: Call = { id, fn, depth: frames.length, outermost: parent?.outermost ?? this.allowance.open(id) };
     this.allowance.count(call);
     this.open.add(call, top);
+    if (!parent) this.scripts.wake();
     if (from && kind === "async") this.awaited = call;
     if (kind === "async" && promise) this.await(promise, call);
     else if (!isSuspendable(fn)) {

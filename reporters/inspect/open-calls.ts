@@ -9,6 +9,7 @@ export interface Outermost {
   until: number;
   counts: Map<Followed, number>;
   unfollowed: Set<string | undefined>;
+  skipped: Set<Followed>;
 }
 
 export interface Call {
@@ -33,6 +34,7 @@ export class OpenCalls {
   /** An async function makes its promise just before its first statement. */
   latestPromise?: object;
   private chain?: Call;
+  private latest?: Outermost;
   private readonly chains = new WeakMap<object, Call>();
   private readonly functions = new Map<string, Followed>();
 
@@ -54,12 +56,15 @@ export class OpenCalls {
     }) as () => void;
   }
 
+  /** A guess where the stack is empty: the test's own code runs on the chain of a call that it has left suspended. */
   get innermost(): Call | undefined {
-    return this.stack.at(-1) ?? this.suspendable();
+    const call = this.stack.at(-1) ?? this.suspendable();
+    return call?.fn.shape.kind === "generator" && call.outermost !== this.latest ? undefined : call;
   }
 
   add(call: Call, frame: Protocol.CallFrame): void {
     this.functions.set(keyOf(frame), call.fn);
+    this.latest = call.outermost;
     if (isSuspendable(call.fn)) {
       call.previous = this.suspendable();
       this.chain = call;

@@ -93,6 +93,8 @@ def _inspect(config: pytest.Config, wanted: settings.Settings) -> None:
 
     # Before Python 3.12 there is room for one tracer. pytest-cov would also write its reports.
     config.known_args_namespace.cov_source = []
+    if config.pluginmanager.has_plugin("_cov"):  # a worker loads it before it gets Assay's settings
+        config.pluginmanager.unregister(name="_cov")
     config.pluginmanager.register(Inspecting(inspector_for(wanted)), "assay-inspecting")
 
 

@@ -19,6 +19,7 @@ import { isFile, readText, realPath } from "../system/files.ts";
 import { WorkTreeChanges } from "../trees/changes.ts";
 import { type Caller, limitsFor, runTests } from "./run-tests.ts";
 
+const SOURCE = /\.(py|[cm]?[jt]s|[jt]sx|vue|svelte|astro)$/;
 const TIMED_OUT = /timed? ?out|deadline/i;
 const SLOWED = "Looking slows a test down. If it does not time out without inspect, name a line that runs less often.";
 
@@ -93,6 +94,8 @@ async function placeOf(
   const [, name, digits] = /^(.+?):(\d{1,9})(?::\d+)?$/s.exec(given.trim()) ?? [];
   if (!name) throw new Refusal(`at: "${cut(given, 200)}" is not a place. Write file:line, such as src/cart.py:12.`);
   const file = await project.resolve(name, "at", limits, path);
+  if (isFile(file) && !SOURCE.test(file))
+    throw new Refusal(`at: "${name}" is not a Python, JavaScript or TypeScript source.`);
   const text = isFile(file) ? readText(file) : undefined;
   if (text === undefined) throw new Refusal(`at: "${name}" is not a file that can be read.`);
   const lines = text.replace(/(\r\n?|\n)$/, "").split(/\r\n?|\n/);

@@ -21,6 +21,8 @@ interface Node {
   cost: number;
 }
 
+/** More calls of one function say little, even where there is room. */
+const MOST_OF_ONE = 8;
 const RECEIVER = /^(self|cls|this)$/;
 
 const outcomeOf = ({ returned, raised, yielded }: Call, room: number): string =>
@@ -69,7 +71,7 @@ export class FoldedTree {
       // A function that has been shown says less each time, and a changed one is worth the way down to it.
       const usual = cost + Math.log2(times + 1) * 0.9 + (saysNothing(node) ? 1.5 : 0);
       node.cost = node.call.isChanged ? Math.min(usual, base + 0.5 + times * 0.7) : usual;
-      all.push(node);
+      if (times < MOST_OF_ONE || !node.parent || node.call.raised !== undefined) all.push(node);
       for (const child of outsideIn(node.children)) {
         const isOnTheWay = child.call.raised !== undefined && child.call.raised === node.call.raised;
         visit(child, node.cost + (isOnTheWay ? 0.1 : 0.8 + Math.log2(node.children.length) * 0.15), base, seen);
@@ -93,9 +95,10 @@ export class FoldedTree {
     return this.ranked.length;
   }
 
-  /** With the `count` most telling calls. */
+  /** With the `count` most telling calls, or with `Infinity`, all. */
   lines(count: number, room: Room): string[] {
-    const shown = new Set(this.ranked.slice(0, count));
+    const telling = new Set(this.ranked.slice(0, count));
+    const isShown = (node: Node): boolean => count === Infinity || telling.has(node);
     const placed = new Set<string>();
     const linesOf = (nodes: Node[], depth: number): string[] => {
       const lines: string[] = [];
@@ -103,10 +106,10 @@ export class FoldedTree {
       const pad = " ".repeat(depth);
       const closeGap = (): unknown => hidden.length > 0 && lines.push(pad + gapText(hidden.splice(0)));
       for (const node of nodes) {
-        if (!shown.has(node)) hidden.push(node);
+        if (!isShown(node)) hidden.push(node);
         else {
           closeGap();
-          const isOpen = node.children.some((child) => shown.has(child));
+          const isOpen = node.children.some(isShown);
           lines.push(pad + callText(node, room, isOpen, placed), ...(isOpen ? linesOf(node.children, depth + 1) : []));
           if (isOpen) lines.push(...unfollowedText(node.call).map((text) => `${pad} ${text}`));
         }

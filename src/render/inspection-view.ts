@@ -33,6 +33,7 @@ export function renderInspection(run: InspectedRun, runId: string | undefined): 
   const tests = renderRun(run, {
     runId,
     verbosity: isBrief ? -1 : 0,
+    isReminder: isBrief,
     budget: run.status === "failed" && isBrief ? ROOM_FOR_TESTS : budgetFor() / 2,
   });
   if (run.counts.total === 0 && run.status !== "timeout" && run.status !== "crashed") return tests;

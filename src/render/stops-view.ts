@@ -20,7 +20,7 @@ export interface StopView {
   source: string;
   hits: number;
   note?: string;
-  /** The variables that are alike in all the hits that are shown. */
+  /** The variables and expressions that are alike in all the hits that are shown. */
   same?: Values;
   values?: HitView[];
 }
@@ -82,6 +82,11 @@ export function viewStop(stop: Stop, run: TestRun, detail: StopDetail): StopView
     shown.every(
       ({ variables, isBrief }) => variables[name] === shown[0]?.variables[name] || (isBrief && !(name in variables)),
     );
+  const asked = Object.keys(shown[0]?.expressions ?? {});
+  const isSameResult = (text: string): boolean =>
+    shown.length > 1 &&
+    detail !== WHOLE_STOP &&
+    shown.every((hit) => hit.expressions[text] === shown[0]?.expressions[text]);
   const kept = mostTelling(names, stop.source, isSame).slice(0, detail.variables);
   const pick = (values: Values | undefined, wanted: string[], room: number): Values =>
     Object.fromEntries(
@@ -96,7 +101,11 @@ export function viewStop(stop: Stop, run: TestRun, detail: StopDetail): StopView
         isLabelled && (detail === WHOLE_STOP || test !== shown[index - 1]?.test)
           ? test && (detail === WHOLE_STOP ? test : cut(nameIn(test), 100))
           : undefined,
-      expressions: pick(expressions, Object.keys(expressions), detail.result),
+      expressions: pick(
+        expressions,
+        asked.filter((text) => !isSameResult(text)),
+        detail.result,
+      ),
       variables: pick(
         variables,
         kept.filter((name) => !isSame(name) && !(name in expressions)),
@@ -116,7 +125,10 @@ export function viewStop(stop: Stop, run: TestRun, detail: StopDetail): StopView
       ...notesOn(stop, counted, visits, shown),
       hidden.length > 0 && detail.variables > 0 && `Also in scope: ${cut(hidden.join(", "), 80)}.`,
     ]),
-    same: pick(shown[0]?.variables, kept.filter(isSame), detail.value * 1.5),
+    same: {
+      ...pick(shown[0]?.variables, kept.filter(isSame), detail.value * 1.5),
+      ...pick(shown[0]?.expressions, asked.filter(isSameResult), detail.result),
+    },
     values,
   });
 }
@@ -164,7 +176,7 @@ const pairs = (values: Values = {}): string[] => Object.entries(values).map(([na
 export function stopText({ file, line, source, hits, note, same, values = [] }: StopView): string {
   const hitLines = values.flatMap(({ hit, test, variables, expressions }) => {
     const parts = [...pairs(expressions), ...pairs(variables)];
-    return [test && `in ${test}:`, ...(hits === 1 ? parts : [`#${hit} ${parts.join("; ")}`.trimEnd()])];
+    return [test && `in ${test}:`, ...(hits === 1 ? parts : [parts.length > 0 && `#${hit} ${parts.join("; ")}`])];
   });
   const alike = same && `each: ${pairs(same).join("; ")}`;
   return asLines([`${file}:${line} ${source} (${plural(hits, "hit")})`, indent(asLines([...hitLines, alike, note]))]);

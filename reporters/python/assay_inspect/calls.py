@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from assay_trace.places import Places
 
 from assay_inspect.frames import arguments_of
-from assay_inspect.lines import lines_of
+from assay_inspect.lines import all_code, lines_of
 from assay_inspect.printing import error_text, printed
 
 # Seconds for one test. The calls that the test makes itself may use all of it, and those under them the smaller share.
@@ -129,7 +129,16 @@ class Calls:
             if self._test_file and self._places.source(caller.f_code.co_filename) == self._test_file:
                 line = caller.f_lineno
             caller = caller.f_back
-        return (None, line) if line else (self._awaited, None)
+        starter = self._starter_of(frame)
+        return (None, line) if line and not starter else (starter or self._awaited, None)
+
+    def _starter_of(self, frame: types.FrameType) -> _Call | None:
+        """A task runs from the loop, so its caller is taken to be the latest waiting coroutine that names it."""
+        if not frame.f_code.co_flags & inspect.CO_COROUTINE or (frame.f_back and frame.f_back.f_code.co_flags & inspect.CO_COROUTINE):
+            return None
+        waiting = [each for each in list(self._open.values())[-_MOST_CALLS:] if each.code.co_flags & inspect.CO_COROUTINE]
+        name = frame.f_code.co_name
+        return next((each for each in reversed(waiting) if any(name in code.co_names for code in all_code(each.code))), None)
 
     def _allows(self, outermost: _Outermost, function: _Function) -> bool:
         count = outermost.counts[id(function.code)] = outermost.counts.get(id(function.code), 0) + 1

@@ -14,7 +14,8 @@ def variables_of(frame: types.FrameType) -> dict[str, Any]:
     found = {name: value for name, value in own.items() if name.isidentifier() and not name.startswith("__")}
     code = frame.f_code
     # Python 3.12 keeps that copy, which would keep alive an object that the function lets go of.
-    is_copy = sys.version_info[:2] == (3, 12) and code.co_flags & inspect.CO_OPTIMIZED
+    # After a `settrace` function, Python writes the copy back.
+    is_copy = sys.version_info[:2] == (3, 12) and code.co_flags & inspect.CO_OPTIMIZED and not sys.gettrace()
     if is_copy and "locals" not in code.co_names and "vars" not in code.co_names:
         own.clear()
     return found

@@ -15,11 +15,11 @@ def lines_of(code: types.CodeType) -> set[int]:
     return {line for _, line in dis.findlinestarts(code) if line}
 
 
-def _all_code(code: types.CodeType) -> Iterator[types.CodeType]:
+def all_code(code: types.CodeType) -> Iterator[types.CodeType]:
     yield code
     for constant in code.co_consts:
         if type(constant) is types.CodeType:
-            yield from _all_code(constant)
+            yield from all_code(constant)
 
 
 def _header_end(statement: ast.stmt) -> int:
@@ -34,10 +34,11 @@ class Line:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             tree = ast.parse(source, file)
-            with_code = set().union(*map(lines_of, _all_code(compile(tree, file, "exec", dont_inherit=True))))
+            with_code = set().union(*map(lines_of, all_code(compile(tree, file, "exec", dont_inherit=True))))
         statements = [each for each in ast.walk(tree) if isinstance(each, ast.stmt)]
         around = [each for each in statements if each.lineno <= asked <= _header_end(each)]
-        statement = around[0] if around else None
+        is_comment = b"".join(source.splitlines()[asked - 1 : asked]).lstrip().startswith(b"#")
+        statement = around[0] if around and not is_comment else None
         self.function = statement.name if isinstance(statement, _DEFINITIONS) else None
         if isinstance(statement, _DEFINITIONS):
             body = statement.body[1:] if ast.get_docstring(statement) is not None else statement.body

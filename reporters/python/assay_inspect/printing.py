@@ -116,7 +116,7 @@ class _Printer:
     def _object(self, value: object, name: str, depth: int) -> str:
         stored = [each for each in stored_attributes(value).items() if not str(each[0]).startswith("__")]
         # Room goes first to what is public and set.
-        stored.sort(key=lambda each: (each[1] is None or is_code(each[1]), str(each[0]).startswith("_")))
+        stored.sort(key=lambda each: (each[1] is None or type(each[1]) in _NAMED, str(each[0]).startswith("_")))
         return self._items(f"{name}(", stored, ")", depth, self._attribute, len(stored)) if stored else f"<{name}>"
 
     def _attribute(self, item: tuple[str, object], depth: int) -> str:

@@ -48,7 +48,15 @@ export class Scope {
     if (!found) return undefined;
     // A compiler drops an import's own line, and may keep an export only as a property.
     const uses = found.isOwn ? [] : this.usesOf(name);
-    return { name, at: startOf(uses[0] ?? found.id) };
+    return { name, at: startOf(uses[0] ?? found.id), key: this.keyOf(found.id) };
+  }
+
+  private keyOf(id: Node): string | undefined {
+    const statements: Node[] = this.path[0].body;
+    const specifier = statements.flatMap((each) => each.specifiers ?? []).find(({ local }) => local === id);
+    if (specifier) return specifier.type === "ImportDefaultSpecifier" ? "default" : specifier.imported?.name;
+    const isExported = statements.some(({ declaration: held }) => held?.start <= id.start && id.end <= held.end);
+    return isExported && declaredBy(this.path[0]).includes(id) ? id.name : undefined;
   }
 
   /** Those that the statement uses come first. One that is not set yet is left out. */
@@ -69,7 +77,7 @@ export class Scope {
       if (name === "this") return [{ name, paths }, ...this.privateFields()];
       const { id, isOwn } = this.declared.get(name) ?? {};
       if (!id || (isOwn && id.start >= this.node.start)) return [];
-      return [{ name, at: this.binding(name)?.at, isOuter: !isOwn, paths }];
+      return [{ name, ...this.binding(name), isOuter: !isOwn, paths }];
     });
     return variables.slice(0, MOST_VARIABLES);
   }

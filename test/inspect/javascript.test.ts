@@ -1,0 +1,214 @@
+// inspect on each JavaScript runner, in plain files and through source maps.
+import { describe, expect, test } from "vitest";
+import { type Files, Project, source } from "../support/index.ts";
+import { inspected, treeOf, valuesOf } from "../support/inspection.ts";
+import { LAYOUTS, projectFor, RUNNER_NAMES, type RunnerName } from "../support/javascript-projects.ts";
+
+const SHOP = source`
+  function net(lines) {
+    let total = 0;
+    for (const [count, price] of lines) {
+      total += cost(
+        count,
+        price,
+      );
+    }
+    return total;
+  }
+  function cost(count, price) {
+    return count * price;
+  }
+  function check(n) {
+    if (n < 0) throw new RangeError("negative: " + n);
+  }
+  function safe(n) {
+    try { check(n); } catch { return 0; }
+  }
+  function* evens(n) {
+    for (let i = 0; i < n; i += 2) yield i;
+  }
+  async function load(n) {
+    await new Promise((done) => setTimeout(done, 10 * n));
+    return cost(n, 100);
+  }
+  const loadAll = () => Promise.all([load(1), load(2)]);
+  function hot(n) {
+    let total = 0;
+    for (let i = 0; i < n; i++) {
+      total += i;
+    }
+    return total;
+  }
+  const fib = (n) => (n < 2 ? n : fib(n - 1) + fib(n - 2));
+  module.exports = { net, cost, safe, evens, loadAll, hot, fib };
+`;
+const TESTS = source`
+  const shop = require("../shop.cjs");
+  it("all", async () => {
+    shop.safe(-1);
+    [...shop.evens(5)];
+    await shop.loadAll();
+    if (shop.net([[2, 350], [3, 117]]) !== 1) throw new Error("wrong");
+  });
+  it("hot", () => { shop.hot(1_000_000); });
+  it("deep", () => { [...shop.evens(1)]; shop.fib(16); shop.cost(1, 2); });
+`;
+const TOUCHY = source`
+  exports.touched = [];
+  exports.use = function use(lazy, numbers, proxy, huge, loop) {
+    return lazy ? numbers.next().value : lazy.rows + proxy.size;
+  };
+`;
+const USES = source`
+  const { use, touched } = require("../touchy.cjs");
+  it("use", () => {
+    const touch = (name) => () => { touched.push(name); throw new Error(name); };
+    const lazy = { kept: 7, get rows() { return touch("getter")(); } };
+    for (const key of ["toString", "toJSON", Symbol.iterator, Symbol.for("nodejs.util.inspect.custom")])
+      Object.defineProperty(lazy, key, { value: touch(String(key)) });
+    const proxy = new Proxy({ size: 1 }, { get: touch("get"), ownKeys: touch("keys"), getPrototypeOf: touch("prototype") });
+    const loop = [];
+    loop.push(loop);
+    const first = use(lazy, [1, 2].values(), proxy, "x".repeat(1e7), loop);
+    if (first !== 1 || touched.length > 0) throw new Error("touched " + touched);
+  });
+`;
+
+describe.for(RUNNER_NAMES)("%s", (runner) => {
+  const id = (name: string) => `${LAYOUTS[runner].file}::${name}`;
+  const shop = () => projectFor(runner, TESTS, { "shop.cjs": SHOP });
+
+  test("each run of a statement is one hit, after an await too", async () => {
+    const { status, stops } = await inspected(
+      shop(),
+      id("all"),
+      ["shop.cjs:4", "shop.cjs:11", "shop.cjs:31"],
+      ["count * 2"],
+    );
+    expect(status).toBe("failed");
+    expect(stops.map(({ hits }) => hits)).toEqual([2, 4, 0]);
+    expect(valuesOf(stops[0], "total")).toEqual(["0", "700"]);
+    expect(valuesOf(stops[1], "count * 2")).toEqual(["2", "4", "4", "6"]);
+  });
+
+  test("the tree has each call under the one that led to it", async () => {
+    expect(treeOf(await inspected(shop(), id("all")))).toEqual([
+      "line 4: safe(n=-1) → 0",
+      " check(n=-1) raised RangeError: negative: -1",
+      "line 5: evens(n=5) → <generator>",
+      "line 6: loadAll() → [100, 200]",
+      " load(n=1) → 100",
+      "  cost(count=1, price=100) → 100",
+      " load(n=2) → 200",
+      "  cost(count=2, price=100) → 200",
+      "line 7: net(lines=[[2, 350], [3, 117]]) → 1051",
+      " cost(count=2, price=350) → 700",
+      " cost(count=3, price=117) → 351",
+    ]);
+  });
+
+  test("a call with too many under it does not hide the next", async () => {
+    const outermost = treeOf(await inspected(shop(), id("deep"))).filter((line) => !line.startsWith(" "));
+    expect(outermost.slice(1)).toEqual(["line 10: fib(n=16) → 987", "line 10: cost(count=1, price=2) → 2"]);
+  });
+
+  test("a million hits are counted", async () => {
+    const { status, stops } = await inspected(shop(), id("hot"), ["shop.cjs:31"]);
+    expect([status, stops[0]?.hits, valuesOf(stops[0], "i")?.[0]]).toEqual(["passed", 1_000_000, "0"]);
+    expect(stops[0]?.note).toContain("only counted");
+  });
+
+  test("looking changes nothing", async () => {
+    const project = projectFor(runner, USES, { "touchy.cjs": TOUCHY });
+    const { status, stops } = await inspected(project, id("use"), ["touchy.cjs:3"], ["nowhere", "1 +", "lazy.kept"]);
+    expect(status).toBe("passed");
+    expect(stops[0]?.values?.[0]).toMatchObject({
+      variables: { lazy: "{kept: 7, rows: <getter>}", loop: "[<cycle>]", huge: expect.stringMatching(/10000000 long/) },
+      expressions: {
+        nowhere: "ReferenceError: nowhere is not defined",
+        "1 +": expect.stringMatching(/^SyntaxError/),
+        "lazy.kept": "7",
+      },
+    });
+    const tree = await inspected(project, id("use"));
+    expect(tree.status).toBe("passed");
+    expect(tree.calls.join("\n")).toMatch(/use\(lazy=\{kept: 7, rows: <getter>\}.*→ 1/);
+  });
+
+  test("a worker thread is followed", async () => {
+    const tests = source`
+      const { Worker } = require("node:worker_threads");
+      it("far", () => new Promise((done) => new Worker(require.resolve("../far.cjs")).on("exit", () => done())));
+    `;
+    const project = projectFor(runner, tests, { "shop.cjs": SHOP, "far.cjs": 'require("./shop.cjs").cost(6, 7);\n' });
+    expect(valuesOf((await inspected(project, id("far"), ["shop.cjs:12"])).stops[0], "price")).toEqual(["7"]);
+    expect(treeOf(await inspected(project, id("far")))).toEqual(["cost(count=6, price=7) → 42"]);
+  });
+});
+
+const TYPED: Files = {
+  "src/tax.ts":
+    "export const RATE = 5;\nexport const tax = (amount: number): number => amount / RATE;\nexport default { zero: 0 };\n",
+  "src/fees.ts": "export const POST = 3;\n",
+  "src/till.ts": source`
+    import * as fees from "./fees";
+    import limits, { RATE as rate, tax } from "./tax";
+    interface Line {
+      count: number;
+    }
+    const total = 999;
+    export class Till {
+      #uses = 4;
+      net(lines: Line[]): number {
+        let total = this.#uses;
+        for (const { count } of lines) {
+          total += tax(count) * rate + fees.POST + limits.zero;
+        }
+        return total;
+      }
+    }
+    export const outer = () => total;
+  `,
+};
+const tsJest = (target: string) => ({
+  transform: { "\\.ts$": ["ts-jest", { diagnostics: false, tsconfig: { target, esModuleInterop: true } }] },
+});
+const COMPILERS: [string, RunnerName, string, object?][] = [
+  ["Vitest", "vitest", "vitest run"],
+  ["Vitest in threads", "vitest", "vitest run --pool=threads"],
+  ["Vitest in a vm", "vitest", "vitest run --pool=vmThreads"],
+  ["Vitest with coverage", "vitest", "vitest run --coverage"],
+  ["ts-jest", "jest", "jest", { jest: tsJest("es2022") }],
+  ["ts-jest for an old target, with coverage", "jest", "jest --coverage", { jest: tsJest("es2015") }],
+  ["Mocha with tsx", "mocha", "mocha --require tsx test/*.ts"],
+  ["node:test with tsx", "node:test", "tsx --test test/*.ts"],
+];
+
+test.for(COMPILERS)("%s: places and names are the source's", async ([, runner, command, manifest]) => {
+  const header = /^(vitest|node:test)$/.test(runner) ? `import { it } from "${runner}";` : "";
+  const tests = `${header}\nimport { Till } from "../src/till";\nit("net", () => { new Till().net([{ count: 10 }, { count: 20 }]); });\n`;
+  const packageJson = JSON.stringify({ scripts: { test: command }, ...manifest });
+  const project = new Project({ ...TYPED, "package.json": packageJson, "test/till.test.ts": tests }, ["node"]);
+  const expression = "[tax(count), rate, fees.POST, limits.zero, total]";
+  const result = await inspected(project, "test/till.test.ts", ["src/till.ts:12"], [expression]);
+  expect(result, result.message).toMatchObject({ status: "passed", stops: [{ hits: 2 }] });
+  expect(valuesOf(result.stops[0], expression)).toEqual(["[2, 5, 3, 0, 4]", "[4, 5, 3, 0, 17]"]);
+  expect(result.stops[0]?.values?.[1]?.variables).toMatchObject({ total: "17", count: "20", rate: "5" });
+  expect((await inspected(project, "test/till.test.ts")).calls).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/^line 3: Till\.net\(.*lines=\[\{count: 10\}, \{count: 20\}\]\) → 40 \[src\/till\.ts:9\]$/),
+      " tax(amount=20) → 4 [src/tax.ts:2]",
+    ]),
+  );
+});
+
+test("Jest's workers are followed, each in its own test", async () => {
+  const uses = (n: number) => `it("cost", () => { require("../shop.cjs").cost(${n}, 1); });\n`;
+  const files = { "shop.cjs": SHOP, "test/b.test.js": uses(2) };
+  const project = projectFor("jest", uses(1), files, { jest: { maxWorkers: 2, workerIdleMemoryLimit: "1GB" } });
+  const { stops } = await inspected(project, "test", ["shop.cjs:12"]);
+  expect(stops[0]?.values?.map(({ test, variables }) => `${test} ${variables?.count}`).sort()).toEqual([
+    "test/a.test.js::cost 1",
+    "test/b.test.js::cost 2",
+  ]);
+});
