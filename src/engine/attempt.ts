@@ -102,7 +102,8 @@ async function runOnce(runner: AnyRunner, job: Job & Execution, start: Start, tr
   if (tracing.skipsSuite) return observe(runner, job, newResults(), tracing);
   const command = withSettings(launch, job, tracing.settings);
   const { output, settings } = filesOf(job);
-  const started = standby && job.standbys?.take(standby.command, { args: standby.args, settings, output });
+  const started =
+    standby && job.standbys?.take(standby.command, { args: standby.args, settings, output }, standby.descriptor);
   return { ...(await observe(runner, job, newResults(), tracing, { command, started })), wasWarm: Boolean(started) };
 }
 

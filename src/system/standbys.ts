@@ -30,6 +30,9 @@ export class Standbys {
   private readonly waiting = new Map<string, Standby>();
   private closed = false;
 
+  /** With `isEager`, the next process starts while a run goes on, for runs that follow one another at once. */
+  constructor(private readonly options: { isEager?: boolean } = {}) {}
+
   /** Keeps one for each runner in each folder. */
   prepare(command: Command, jobDescriptor = 0): void {
     const slot = slotOf(command);
@@ -44,7 +47,8 @@ export class Standbys {
   }
 
   /** Hands `job` to the standby for this command, if there is one. The caller then supervises it. */
-  take(command: Command, job: object): StartedTree | undefined {
+  take(command: Command, job: object, jobDescriptor = 0): StartedTree | undefined {
+    if (this.options.isEager) setImmediate(() => this.prepare(command, jobDescriptor));
     const slot = slotOf(command);
     const standby = this.waiting.get(slot);
     if (standby?.identity !== identityOf(command)) {
