@@ -54,3 +54,18 @@ export class SecretMask {
     return MASK;
   }
 }
+
+const ASSIGNED_STRING = /(?<![\w.-])([\w.-]+)['"]?\s*(?::[^=\n'"]{1,40})?[:=]\s*b?(['"`])((?:(?!\2).)+)/g;
+const ASSIGNED_WORD = /(?<![\w.-])([\w.-]+)[ \t]*[:=][ \t]*([^\s'"].*)$/gm;
+
+/** Masks what some pieces of one file assign to a secret's name. Outside code, a value needs no quotes. */
+export function maskedSource(texts: readonly string[], isCode: boolean): string[] {
+  const mask = new SecretMask();
+  const hidden = (entry: string, name: string, value: string): string =>
+    mask.value(name, `'${value}'`) === `'${MASK}'` ? entry.slice(0, -value.length) + MASK : entry;
+  const masked = texts.map((text) => {
+    const lines = text.replace(ASSIGNED_STRING, (entry, name, _quote, value) => hidden(entry, name, value));
+    return mask.value("", isCode ? lines : lines.replace(ASSIGNED_WORD, hidden));
+  });
+  return masked.map((text) => mask.text(text));
+}

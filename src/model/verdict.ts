@@ -1,3 +1,4 @@
+import type { Blame } from "./blame.ts";
 import type { Range } from "./coverage.ts";
 import type { Check } from "./findings.ts";
 import type { Since, TestRun } from "./results.ts";
@@ -19,6 +20,10 @@ export interface Verdict {
   suppressions?: Suppression[];
   /** Old failures that the change hides, and has not mended. A hook tells the user of them. */
   hiddenFailures?: Silenced[];
+  /** It never changes the status. */
+  blame?: Blame;
+  /** Blame was not asked for, and would tell more than the tracebacks do. */
+  suggestsBlame?: boolean;
   /** Why there may be more silenced tests. */
   uncompared?: string;
   /** The age of an ending that no failure explains, such as a config that does not load. Only a hook asks for it. */

@@ -17,6 +17,8 @@ export interface ProjectOptions {
   interpreter?: string;
   /** The repository's linked work trees, as far as they are known. */
   workTrees?: string[];
+  /** In place of the user's. */
+  cache?: Cache;
 }
 
 /**
@@ -44,7 +46,7 @@ export class Project {
     this.isRootGiven = Boolean(root || variable);
     this.allowed = allow.map((folder) => existingFolder(folder, "--allow"));
     this.env = env;
-    this.cache = new Cache(env);
+    this.cache = options.cache ?? new Cache(env);
     this.interpreter = interpreter;
     this.workTrees = workTrees;
   }

@@ -4,6 +4,7 @@ import type { Failure, Since, TestRun } from "../model/results.ts";
 import type { RunStatus } from "../model/status.ts";
 import { asLines, asWords, cut, plain, some } from "../model/text.ts";
 import { isNew, statusOf, type Verdict } from "../model/verdict.ts";
+import { type BlameView, blameText, MOST_CULPRITS, viewBlame } from "./blame-view.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered } from "./budget.ts";
 import { byFile, outputsFromFullToBrief, withMessage } from "./check-view.ts";
 import { rangesText } from "./coverage-view.ts";
@@ -26,7 +27,7 @@ interface CheckView {
   output?: string;
 }
 
-export interface VerdictView extends SilencedView {
+export interface VerdictView extends SilencedView, BlameView {
   status: RunStatus;
   new?: number;
   old?: number;
@@ -59,9 +60,9 @@ function* candidates(verdict: Verdict, runId?: string): Generator<Rendered<Verdi
     const forChecks = tests?.failures.some(isNew) ? room / 2 : room - 400;
     const checkViews = checks.map((check) => viewCheck(check, outputWithin(check, forChecks / withOutput, withOutput)));
     const top = summary(verdict, runId, room / 8);
-    const budget = room - JSON.stringify([checkViews, top.silenced, top.suppressions]).length;
+    const budget = room - JSON.stringify([checkViews, top.silenced, top.suppressions, top.culprits, top.blame]).length;
     const fresh = tests && renderRun({ ...tests, failures: tests.failures.filter(isNew) }, { budget }).data;
-    const next = nextCall(top, fresh, checks);
+    const next = nextCall(top, fresh, verdict);
     const replies = oldViews.map((old) => {
       const failures = [...(fresh?.failures ?? []), ...old];
       const testsView = fresh && compact({ ...fresh, failures, next: undefined });
@@ -76,13 +77,14 @@ function* candidates(verdict: Verdict, runId?: string): Generator<Rendered<Verdi
 function nextCall(
   { status, run }: VerdictView,
   tests: RunView | undefined,
-  checks: readonly Check[],
+  { checks, suggestsBlame }: Verdict,
 ): string | undefined {
   if (status === "running") return collectCall(run);
   if (status === "passed") return undefined;
   const leftOut = tests?.next?.match(/^Not shown: .*?\./)?.[0];
   const fixes = fixCall(checks.map((check) => [check, check.findings.filter(isNew)]));
-  return asLines([asWords([leftOut, run && "More: details {id}."]), fixes]);
+  const blame = suggestsBlame && "Which edit: blame.";
+  return asLines([asWords([leftOut, run && "More: details {id}.", blame]), fixes]);
 }
 
 function oldFromFullToBrief(tests: TestRun | undefined): FailureView[][] {
@@ -131,6 +133,7 @@ function summary(verdict: Verdict, run: string | undefined, room: number): Verdi
     message: cut(plain(asLines([uncompared, ...verdict.notes])), room),
     // As the reply shrinks, so do these lists.
     ...viewSilenced(verdict, room === Infinity ? room : Math.min(MOST_SHOWN, Math.ceil(room / 100))),
+    ...viewBlame(verdict.blame, room === Infinity ? room : Math.min(MOST_CULPRITS, Math.ceil(room / 120))),
     floor: viewFloor(verdict, room),
   };
 }
@@ -175,6 +178,7 @@ function verdictText(view: VerdictView, seconds: number): string {
   return asLines([
     `${status}: ${counts}${run && status !== "passed" ? ` (run ${run})` : ""}`,
     hasNewFailures && testsText,
+    blameText(view),
     ...freshText,
     !hasNewFailures && testsText,
     floor && `coverage floor missed (${SINCE[floor.since]})${floor.uncovered ? `, uncovered: ${floor.uncovered}` : ""}`,

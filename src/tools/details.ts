@@ -5,6 +5,7 @@ import { Refusal } from "../model/refusal.ts";
 import type { CoverageRun, TestRun } from "../model/results.ts";
 import { cut, joinLines } from "../model/text.ts";
 import type { Verdict } from "../model/verdict.ts";
+import { blameDetails } from "../render/blame-view.ts";
 import { checkDetails, renderCheck } from "../render/check-view.ts";
 import { coverageDetails, renderCoverage } from "../render/coverage-view.ts";
 import { inspectionDetails, renderInspection } from "../render/inspection-view.ts";
@@ -120,7 +121,7 @@ function answer(run: Result, kind: string, question: Question): string | undefin
       const text = answer(part, kind, question);
       return text === undefined ? [] : `${"tool" in part ? part.tool : "tests"}: ${text}`;
     });
-    return joinLines(...texts, !view && silencedDetails(run, id));
+    return joinLines(...texts, !view && blameDetails(run.blame, id), !view && silencedDetails(run, id));
   }
   if ("findings" in run) return view ? undefined : checkDetails(run, id);
   if (view) return kind === "listing" && view === "slowest" ? undefined : VIEWS[view](run);

@@ -18,6 +18,7 @@ const input = z.object({
   timeout: seconds().optional().describe("Seconds; default 300"),
   new_only: flag().optional().describe("Let the status follow the new problems alone"),
   full: flag().optional().describe("Run every test, before you finish"),
+  blame: flag().optional().describe("Find the edit behind each new failure"),
 });
 
 export const verify = defineTool({
@@ -33,6 +34,7 @@ export const verify = defineTool({
     checks: arrayOf(objectWith({ tool: STRING, status: STRING, total: INTEGER, new: INTEGER, output: STRING })),
     silenced: arrayOf(objectWith({ id: STRING, how: STRING, fails: STRING })),
     suppressions: arrayOf(objectWith({ file: STRING, line: INTEGER, text: STRING })),
+    culprits: arrayOf(objectWith({ file: STRING, line: INTEGER, end: INTEGER, mends: INTEGER })),
   }),
   whileRunning: (tests, runId) => renderVerdict({ tests, checks: [], notes: [] }, runId),
   run: (given, caller) => verifyReply(given, caller, Boolean(given.new_only)),

@@ -37,6 +37,8 @@ export interface CopyRequest extends Overlay, Pick<BorrowRequest, "mayHoldChange
   commit: string;
   /** The paths of the work tree that git ignores. */
   ignored: readonly string[];
+  /** Called while the copy holds the commit alone. `inCopy` gives the place there of a path in the work tree. */
+  onCheckOut?(inCopy: (path: string) => string): void;
 }
 
 export interface Copy {
@@ -59,6 +61,7 @@ export async function copyCommit(project: Project, request: CopyRequest, limits:
     await needingRoom(scratch, async () => {
       const git = project.git(top, limits);
       await checkOut(request.commit, git, new Git(copy, env, limits));
+      request.onCheckOut?.((path) => moved(path, top, copy));
       takeOver(changed, top, copy);
       for (const path of await git.untracked()) if (!borrowed.addInstalled(path)) borrowed.addIfEmpty(path);
       for (const name of submodulesOf(copy)) await borrowed.add(join(top, name), { isCommitted: true });

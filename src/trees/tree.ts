@@ -2,7 +2,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import type { Folder } from "../project/folder.ts";
 import { editableFolders } from "../project/installed-python.ts";
 import type { Interpreter } from "../project/interpreter.ts";
-import type { Project } from "../project/project.ts";
+import { Project, type ProjectOptions } from "../project/project.ts";
 import { activated } from "../project/python.ts";
 import { digest } from "../system/cache.ts";
 import type { Limits } from "../system/capture.ts";
@@ -38,6 +38,11 @@ export class Tree {
 
   get isCopy(): boolean {
     return this.origin !== undefined;
+  }
+
+  /** The same tree with an empty index, for when its files have changed. */
+  reopened(options: Pick<ProjectOptions, "env" | "cache">): Tree {
+    return new Tree(new Project({ ...options, root: this.project.root }), this.origin);
   }
 
   fromWorkTree(path: string): string {

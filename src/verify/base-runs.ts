@@ -8,6 +8,7 @@ import { projectFrames } from "../model/failures.ts";
 import { joinId, splitId } from "../model/ids.ts";
 import type { Failure, TestRun } from "../model/results.ts";
 import { cut, firstLine } from "../model/text.ts";
+import type { Target } from "../runners/job.ts";
 import { attempt, isInside, readText, statOf } from "../system/files.ts";
 import type { Tree } from "../trees/tree.ts";
 import type { Base } from "./base.ts";
@@ -31,7 +32,7 @@ export async function runAtBase(
   const { result, doubt } = await base.inCopy(async ({ tree }) => {
     rmSync(tree.escapesFile, { force: true });
     const executed = await runInCopy(tree, paths, scope, base, more);
-    return { ...executed, escapes: escapesIn(readText(tree.escapesFile) ?? "", base, (await base.times()).start) };
+    return { ...executed, escapes: await escapesFrom(tree, base) };
   });
   const { escapes, ...executed } = result;
   const message = executed.scripts.find(({ failure }) => failure?.message)?.failure?.message;
@@ -39,27 +40,37 @@ export async function runAtBase(
     ...executed,
     doubt: escapes[0]?.reason ?? doubt,
     scriptFailure: message && cut(firstLine(message), 200),
-    doubtAbout({ id, frames = [] }) {
-      if (frames.some(({ file }) => isAbsolute(file) && isInside(file, base.top)))
-        return "there it runs the work tree's code";
-      return escapes.find(({ test }) => id.endsWith(test))?.reason ?? doubt;
+    doubtAbout(failure) {
+      if (leavesCopy(failure, base)) return "there it runs the work tree's code";
+      return escapes.find(({ test }) => failure.id.endsWith(test))?.reason ?? doubt;
     },
   };
 }
 
+export const leavesCopy = ({ frames = [] }: Failure, { top }: Base): boolean =>
+  frames.some(({ file }) => isAbsolute(file) && isInside(file, top));
+
 /** `paths` and `scope` are in the copy. The results name files as the work tree does. */
-export async function runInCopy(
+export function runInCopy(
   tree: Tree,
   paths: readonly string[],
   scope: string,
   base: Base,
   more: Partial<Batch>,
 ): Promise<Executed> {
+  const targets = [...new Set(paths)].map((path) => ({ path }));
+  return runTargetsInCopy(tree, targets, scope, base, more);
+}
+
+export async function runTargetsInCopy(
+  tree: Tree,
+  targets: readonly Target[],
+  scope: string,
+  base: Base,
+  more: Partial<Batch>,
+): Promise<Executed> {
   const { limits } = base;
-  const suites = await findSuites(
-    [...new Set(paths)].map((path) => ({ path })),
-    { tree, limits, scope },
-  );
+  const suites = await findSuites(targets, { tree, limits, scope });
   // In a copy, each file answers for itself.
   const batch = { tree, limits, options: {}, allowsMissing: true, keepsGoing: true, ...more };
   const executed = await executeSuites(suites, batch);
@@ -82,8 +93,10 @@ function nameAsInWorkTree({ tests, failures, listed }: TestRun, tree: Tree, { pr
 }
 
 /** What a fixture did, or what no test is named for, may have been for any test. */
-function escapesIn(notes: string, { changed, project }: Base, start: number): { test: string; reason: string }[] {
-  return [...new Set(notes.split("\n"))].flatMap((line) => {
+export async function escapesFrom(tree: Tree, base: Base): Promise<{ test: string; reason: string }[]> {
+  const { changed, project } = base;
+  const { start } = await base.times();
+  return [...new Set(readText(tree.escapesFile)?.split("\n"))].flatMap((line) => {
     const [during, path]: (string | undefined)[] = attempt(() => JSON.parse(line)) ?? [];
     const isAsAtBase = path && !changed.includes(path) && (statOf(path)?.mtimeMs ?? 0) < start;
     if (during === undefined || isAsAtBase) return [];

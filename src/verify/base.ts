@@ -2,6 +2,7 @@ import { basename, extname, join } from "node:path";
 import { seenOn } from "../engine/seen-on-commit.ts";
 import { type EditedFile, linesOf, textBefore } from "../model/edited-files.ts";
 import type { Patch } from "../model/finding-ages.ts";
+import { likeliestOrigin } from "../model/hunks.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Seen } from "../model/seen.ts";
 import type { Folder } from "../project/folder.ts";
@@ -13,7 +14,7 @@ import { isFile, isFolder, readText, statOf, upwards } from "../system/files.ts"
 import { GitFailure } from "../system/git.ts";
 import { isLinkedWorkTree, repositoryOf } from "../system/repository.ts";
 import { WorkTreeChanges } from "../trees/changes.ts";
-import { type Copy, copyCommit, type Overlay, submodulesOf } from "../trees/copy.ts";
+import { type Copy, type CopyRequest, copyCommit, type Overlay, submodulesOf } from "../trees/copy.ts";
 import { isInstallation } from "../trees/links.ts";
 import { ChangeTimes } from "./change-times.ts";
 import { installedFor } from "./installed.ts";
@@ -21,6 +22,13 @@ import { installedFor } from "./installed.ts";
 /** Raised when the meaning of a stored comparison changes. */
 const VERSION = 2;
 const LARGEST_SOURCE = 2_000_000;
+
+/** Why the ignored files that a copy has, or lacks, cast doubt on its runs since `suspects.start`. */
+export function doubtAboutRead({ suspects, tree, isPartial }: Copy, project: Project): string | undefined {
+  const [read] = suspects.end().map((file) => project.relative(tree.toWorkTree(file)));
+  if (read) return `it uses ${read}, which git ignores and which the copy may not have as the base had it`;
+  return isPartial ? "the copy lacks some of the files that git ignores, which are too many" : undefined;
+}
 
 /** The commit that a change is compared with. What cannot be learned of it is refused, with the reason. */
 export class Base {
@@ -172,14 +180,7 @@ export class Base {
       const copy = await this.copy();
       copy.suspects.start();
       const result = await work(copy);
-      const [read] = copy.suspects.end().map((file) => this.project.relative(copy.tree.toWorkTree(file)));
-      const lacks = copy.isPartial
-        ? "the copy lacks some of the files that git ignores, which are too many"
-        : undefined;
-      return {
-        result,
-        doubt: read ? `it uses ${read}, which git ignores and which the copy may not have as the base had it` : lacks,
-      };
+      return { result, doubt: doubtAboutRead(copy, this.project) };
     });
     this.turn = outcome.catch(() => {});
     return outcome;
@@ -191,16 +192,9 @@ export class Base {
     const inCopy = (each: string): string => tree.fromWorkTree(each);
     const former = isFile(inCopy(path)) ? path : (await this.patches()).get(path)?.renamedFrom;
     if (former) return inCopy(former);
-    // Git sees no rename in a file that has not been added. Like git, this takes one that has kept half its lines.
-    const distinctLines = (file: string): Set<string> => new Set(readText(file)?.split(/\r?\n/).filter(Boolean));
-    const lines = distinctLines(path);
-    const likeness = (file: string): number => {
-      const before = distinctLines(file);
-      return [...before].filter((line) => lines.has(line)).length / Math.max(before.size, lines.size);
-    };
+    // Git sees no rename in a file that has not been added.
     const removed = this.changed.filter((each) => extname(each) === extname(path) && !isFile(each)).map(inCopy);
-    const [best] = removed.map((file) => ({ file, share: likeness(file) })).sort((a, b) => b.share - a.share);
-    return best && best.share >= 0.5 ? best.file : undefined;
+    return likeliestOrigin(readText(path), removed, readText);
   }
 
   async close(): Promise<void> {
@@ -218,7 +212,7 @@ export class Base {
   }
 
   /** Another copy, with other files laid over it. The caller removes it. */
-  async copyWith(overlay: Overlay): Promise<Copy> {
+  async copyWith(overlay: Overlay & Pick<CopyRequest, "onCheckOut">): Promise<Copy> {
     const { top, changed, project, commit = "" } = this;
     const submodules = submodulesOf(top).map((name) => join(top, name));
     const submodule = changed.find((path) => submodules.includes(path) && repositoryOf(path) === path);

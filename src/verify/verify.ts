@@ -14,12 +14,14 @@ import type { Suppression } from "../model/suppressions.ts";
 import { isNew, type MissedFloor, type Verdict } from "../model/verdict.ts";
 import { Tree } from "../trees/tree.ts";
 import { Base } from "./base.ts";
+import { Blaming } from "./blame.ts";
 import { ageOfBreakdown } from "./breakdown.ts";
 import { classifyFailures } from "./failures.ts";
 import { classifyFindings } from "./findings.ts";
 import { explainFloor, missesFloor } from "./floor.ts";
 import { Silencing } from "./silenced.ts";
 import { suppressionsIn } from "./suppressions.ts";
+import { wouldBlameHelp } from "./suspects.ts";
 import { changedWorkTrees, importsOtherCheckout } from "./work-trees.ts";
 
 const GO_WITHOUT = "To go without a checker, use the `only` argument, or name the others in the checkers setting.";
@@ -34,6 +36,8 @@ export interface VerifyRequest {
   timeoutSeconds?: number;
   /** Every test runs, affected or not. */
   full?: boolean;
+  /** Find the hunks whose undoing makes the new failures pass. */
+  blame?: boolean;
   /** The caller will set old failures aside, so what the test script does after the tests has to run. */
   excusesFailures?: boolean;
   /** It is an error to say nothing of silenced tests for lack of a base. */
@@ -54,17 +58,24 @@ interface Work {
 
 /** Runs the affected tests and the project's checks side by side, and compares their problems with the base. */
 export async function verifyChange(request: VerifyRequest, caller: Caller): Promise<Verdict> {
+  const isWanted = (part: "tests" | CheckKind): boolean => !request.only?.length || request.only.includes(part);
+  if (request.blame && !isWanted("tests"))
+    throw new Refusal("blame reruns tests. Add tests to only, or leave blame out.");
   const limits = limitsFor(request, caller);
   const path = await caller.project.resolve(request.path ?? ".", "path", limits);
   const base = await Base.of(request.base, path, caller.project, limits);
   const work: Work = { request, caller, path, base, notes: new Set() };
-  const isWanted = (part: "tests" | CheckKind): boolean => !request.only?.length || request.only.includes(part);
   const planned = await plannedChecks(CHECK_KINDS.filter(isWanted), work);
   const checks = planned.map((each) => ("shares" in each ? check(each, work) : each));
   const suppressions = suppressionsIn(path, base);
   const tests = isWanted("tests") ? testsAndSilenced(work, suppressions) : undefined;
   const elsewhere = path === caller.project.root ? changedWorkTrees(base, request.base) : undefined;
+  const blamed = tests && blameAfter(tests, work);
+  blamed?.catch(() => {});
   await Promise.allSettled([tests, elsewhere, suppressions, ...checks]);
+  // Blame may use up the time, which takes nothing from the verdict.
+  const isOutOfTime = performance.now() >= limits.deadline;
+  await Promise.allSettled([blamed]);
   await base.close();
   const notes = [(await elsewhere) ?? [], ...work.notes].flat();
   const verdict: Verdict = { ...(await tests), checks: await Promise.all(checks), notes, commit: base.commit };
@@ -72,7 +83,23 @@ export async function verifyChange(request: VerifyRequest, caller: Caller): Prom
     verdict.suppressions = await suppressions;
     return request.isStrict ? base.lack : undefined;
   });
-  return { ...verdict, uncompared: verdict.uncompared ?? unread, isOutOfTime: performance.now() >= limits.deadline };
+  return { ...verdict, ...(await blamed), uncompared: verdict.uncompared ?? unread, isOutOfTime };
+}
+
+/** It waits for every other run of the tests, which may share ports and files with its own. */
+async function blameAfter(
+  running: Promise<Pick<Verdict, "tests">>,
+  { request, base, path, caller }: Work,
+): Promise<Pick<Verdict, "blame" | "suggestsBlame">> {
+  const blaming = request.blame ? new Blaming(base, path, Boolean(caller.standbys)) : undefined;
+  try {
+    const { tests } = await running;
+    if (!tests) return {};
+    if (blaming) return { blame: await blaming.find(tests) };
+    return { suggestsBlame: await wouldBlameHelp(tests, base).catch(() => false) };
+  } finally {
+    await blaming?.close();
+  }
 }
 
 /** Why the base could not answer, if it could not. */

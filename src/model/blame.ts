@@ -1,0 +1,131 @@
+// Explains a change's new failures one after another, and checks each answer before it counts. The runs are the caller's.
+
+import { CulpritSearch, type Suspect, type TryOutcome } from "./culprit-search.ts";
+
+/** A hunk as replies give it. One that is not of lines says `what` it is. */
+export interface ShownHunk {
+  file: string;
+  line: number;
+  end?: number;
+  what?: string;
+  old?: string;
+  new?: string;
+}
+
+/** Undoing all the `hunks` was seen to make the `tests` pass. */
+export interface Mending<Hunk = ShownHunk> {
+  hunks: Hunk[];
+  tests: string[];
+}
+
+export interface Unexplained<Hunk = ShownHunk> {
+  why: "not repeated" | "flaky" | "not mended" | "out of time";
+  tests: string[];
+  /** For the first of the tests, likeliest first. */
+  suspects?: Hunk[];
+}
+
+export interface Blame<Hunk = ShownHunk> {
+  mendings: Mending<Hunk>[];
+  unexplained: Unexplained<Hunk>[];
+  /** How many tests with a new failure were left out. */
+  untried?: number;
+  /** Why nothing was tried, or why the copy may mislead. */
+  note?: string;
+}
+
+export class OutOfTime extends Error {}
+
+export interface Experiment {
+  /** Runs the tests with these hunks undone. It throws `OutOfTime` at the call's limit. */
+  run(undone: readonly number[], tests: readonly string[]): Promise<Map<string, TryOutcome>>;
+  suspectsFor(test: string): Suspect[];
+  /** Whether the test's error was raised on a line of the hunk. */
+  isRaisedIn(test: string, hunk: number): boolean;
+  /** Raises the time limit of a try. False if it has been raised before. */
+  waitLonger(): boolean;
+}
+
+/** The repeats after the first, `true` with the hunks undone. They do not take turns, as a test that leaves state may. */
+const REPEATS = [false, false, true, false, true];
+/** Where several tests mend at once, or the error comes from the hunk, luck is less likely. */
+const FEWEST_REPEATS = 1;
+const ENOUGH_TESTS = 3;
+/** Each search for a test that nothing mends takes many runs. */
+const MOST_FRUITLESS = 3;
+
+/** `found` is filled as the work goes on, so it holds what is known even if a run throws. */
+export async function findCulprits(
+  tests: readonly string[],
+  experiment: Experiment,
+  found: Blame<number>,
+): Promise<void> {
+  let open = [...tests];
+  let search: CulpritSearch | undefined;
+  const settle = (why: Unexplained["why"], some: string[], suspects?: number[]): void => {
+    const entry = found.unexplained.find((each) => each.why === why);
+    if (entry) entry.tests.push(...some);
+    else if (some.length > 0) found.unexplained.push({ why, tests: some, suspects });
+    open = open.filter((test) => !some.includes(test));
+  };
+  try {
+    const whole = await experiment.run([], open);
+    settle(
+      "not repeated",
+      open.filter((test) => whole.get(test) !== "failed"),
+    );
+    for (let fruitless = 0; open[0] !== undefined && fruitless < MOST_FRUITLESS; search = undefined) {
+      const lead = open[0];
+      const run = async (undone: number[]): Promise<TryOutcome> =>
+        (await experiment.run(undone, [lead])).get(lead) ?? "broken";
+      search = new CulpritSearch(experiment.suspectsFor(lead), run);
+      let hunks = await search.find();
+      if (!hunks && search.wasStopped && experiment.waitLonger()) {
+        search.forgetStopped();
+        hunks = await search.find();
+      }
+      const hasSeenLuck = found.unexplained.some(({ why }) => why !== "not mended");
+      const { mended = [], flaky = [] } = hunks ? await confirm(hunks, open, experiment, hasSeenLuck) : {};
+      if (hunks && mended.length > 0) found.mendings.push({ hunks, tests: mended });
+      else fruitless++;
+      open = open.filter((test) => !mended.includes(test));
+      settle("flaky", flaky);
+      if (!hunks) settle("not mended", [lead]);
+    }
+    found.untried = (found.untried ?? 0) + open.length;
+  } catch (error) {
+    if (!(error instanceof OutOfTime)) throw error;
+    const [first = ""] = open;
+    settle(
+      "out of time",
+      open,
+      (search ?? new CulpritSearch(experiment.suspectsFor(first), async () => "failed")).left,
+    );
+  }
+}
+
+/** The first of `tests` has been seen to pass without the hunks. All have been seen to fail with them. */
+async function confirm(
+  hunks: number[],
+  tests: string[],
+  experiment: Experiment,
+  hasSeenLuck: boolean,
+): Promise<{ mended: string[]; flaky: string[] }> {
+  const [lead = ""] = tests;
+  let outcomes = await experiment.run(hunks, tests);
+  // Another test may have hung or crashed.
+  if (tests.length > 1 && /stopped|broken/.test(outcomes.get(lead) ?? ""))
+    outcomes = await experiment.run(hunks, [lead]);
+  const passed = tests.filter((test) => outcomes.get(test) === "passed");
+  if (!passed.includes(lead)) return { mended: [], flaky: [lead] };
+  const isLikely = passed.length >= ENOUGH_TESTS || hunks.some((hunk) => experiment.isRaisedIn(lead, hunk));
+  let steady = passed;
+  for (const [done, isUndone] of REPEATS.entries()) {
+    if (done >= FEWEST_REPEATS && isLikely && !hasSeenLuck && steady.length === passed.length) break;
+    const again = await experiment.run(isUndone ? hunks : [], steady);
+    steady = steady.filter((test) => again.get(test) === (isUndone ? "passed" : "failed"));
+    if (!steady.includes(lead)) break;
+  }
+  // The hunks were chosen by the first test alone.
+  return { mended: steady.includes(lead) ? steady : [], flaky: passed.filter((test) => !steady.includes(test)) };
+}
