@@ -4,6 +4,7 @@ import { writeChart, writeSection } from "./lib/docs.mjs";
 import { describeMachine } from "./lib/machine.mjs";
 import { scratchFolder } from "./lib/scratch.mjs";
 import { assertions } from "./sections/assertions.mjs";
+import { blame } from "./sections/blame.mjs";
 import { changes } from "./sections/changes.mjs";
 import { changesDifferential } from "./sections/changes-differential.mjs";
 import { changesEveryday } from "./sections/changes-everyday.mjs";
@@ -40,6 +41,7 @@ const sections = {
   verify,
   "verify-differential": verifyDifferential,
   silenced,
+  blame,
   hooks,
   start,
   "changes-javascript": changesJavascript,

@@ -1,6 +1,7 @@
 // Explains a change's new failures one after another, and checks each answer before it counts. The runs are the caller's.
 
 import { CulpritSearch, type Suspect, type TryOutcome } from "./culprit-search.ts";
+import { functionOf } from "./ids.ts";
 
 /** A hunk as replies give it. One that is not of lines says `what` it is. */
 export interface ShownHunk {
@@ -48,9 +49,9 @@ export interface Experiment {
 
 /** The repeats after the first, `true` with the hunks undone. They do not take turns, as a test that leaves state may. */
 const REPEATS = [false, false, true, false, true];
-/** Where several tests mend at once, or the error comes from the hunk, luck is less likely. */
-const FEWEST_REPEATS = 1;
-const ENOUGH_TESTS = 3;
+/** Luck is less likely where the error comes from the hunk, or where several tests mend at once. */
+const FEWER_REPEATS = { raised: 1, several: 3 };
+const SEVERAL = 3;
 /** Each search for a test that nothing mends takes many runs. */
 const MOST_FRUITLESS = 3;
 
@@ -118,12 +119,16 @@ async function confirm(
     outcomes = await experiment.run(hunks, [lead]);
   const passed = tests.filter((test) => outcomes.get(test) === "passed");
   if (!passed.includes(lead)) return { mended: [], flaky: [lead] };
-  const isLikely = passed.length >= ENOUGH_TESTS || hunks.some((hunk) => experiment.isRaisedIn(lead, hunk));
+  const isRaised = hunks.some((hunk) => experiment.isRaisedIn(lead, hunk));
+  const isSeveral = new Set(passed.map(functionOf)).size >= SEVERAL;
+  const enough = isRaised ? FEWER_REPEATS.raised : isSeveral ? FEWER_REPEATS.several : REPEATS.length;
   let steady = passed;
   for (const [done, isUndone] of REPEATS.entries()) {
-    if (done >= FEWEST_REPEATS && isLikely && !hasSeenLuck && steady.length === passed.length) break;
-    const again = await experiment.run(isUndone ? hunks : [], steady);
-    steady = steady.filter((test) => again.get(test) === (isUndone ? "passed" : "failed"));
+    const isCalm = !hasSeenLuck && steady.length === passed.length;
+    if (done >= enough && isCalm) break;
+    const asked = done > 0 && isCalm ? steady.slice(0, 1) : steady;
+    const again = await experiment.run(isUndone ? hunks : [], asked);
+    steady = steady.filter((test) => !asked.includes(test) || again.get(test) === (isUndone ? "passed" : "failed"));
     if (!steady.includes(lead)) break;
   }
   // The hunks were chosen by the first test alone.

@@ -15,7 +15,7 @@ export interface Suspect {
 }
 
 /** After so many tries without a pass, the order was no guide. */
-const MOST_GUESSES = 3;
+const MOST_GUESSES = 5;
 const MOST_SINGLES = 24;
 /** Every part of a set this small is tried. */
 const SMALL_SET = 4;
@@ -52,8 +52,8 @@ function subsetsOf<Item>(items: readonly Item[], size: number): Item[][] {
 }
 
 /**
- * It undoes the likeliest hunks, and bisects for the shortest such list that mends the test. The last of that list is
- * needed, and the search goes on among those before it. `run` may throw to end the search.
+ * It undoes the likeliest hunks, then the next, then all, until a list mends the test. It bisects for the shortest start
+ * of that list that does: its last hunk is needed, and the search goes on among those before it. `run` may throw.
  */
 export class CulpritSearch {
   /** The hunks that have not been ruled out, likeliest first. */
@@ -108,9 +108,10 @@ export class CulpritSearch {
     const sources = suspects.filter(({ isInTests }) => !isInTests);
     const reached = sources.filter(({ isSetAside }) => !isSetAside);
     const guesses: Suspect[][] = [];
-    for (let length = 0; guesses.length < MOST_GUESSES && length < reached.length; ) {
-      length = middle(reached, length, reached.length);
-      guesses.push(reached.slice(0, length));
+    for (let start = 0; guesses.length < MOST_GUESSES && start < reached.length; ) {
+      const end = middle(reached, start, reached.length);
+      guesses.push(reached.slice(start, end));
+      start = end;
     }
     return this.firstThatMends([...guesses, reached, sources, suspects]);
   }

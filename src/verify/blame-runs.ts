@@ -1,6 +1,7 @@
 // Reruns failed tests in one copy of the work tree, with some hunks of the change undone.
 
 import { mkdirSync } from "node:fs";
+import { devNull } from "node:os";
 import { join, resolve } from "node:path";
 import { OutOfTime } from "../model/blame.ts";
 import type { TryOutcome } from "../model/culprit-search.ts";
@@ -100,9 +101,10 @@ export class BlameRuns {
     const targets = failures.flatMap((each) => this.targetOf(each) ?? []);
     if (targets.length === 0) return [];
     try {
-      // Undoing may have changed a config. What the runners keep for this copy goes when it does.
+      // What the runners keep for this copy goes when it does.
       const env = { ...this.copy.tree.project.env, TMPDIR: temporary, TMP: temporary, TEMP: temporary };
-      const tree = this.copy.tree.reopened({ env, cache: new Cache({ XDG_CACHE_HOME: temporary }) });
+      // Undoing may have changed a config. With no cache, a run also cannot outdate the notes that the next standby has read.
+      const tree = this.copy.tree.reopened({ env, cache: new Cache({ XDG_CACHE_HOME: devNull }) });
       const { results } = await runTargetsInCopy(tree, targets, tree.fromWorkTree(scope), base, { limits, standbys });
       return [...results.values()].map(({ run }) => run);
     } catch (error) {

@@ -87,7 +87,8 @@ test("one fault among 16 takes a bisection, and one try if it is the likeliest b
   const tests = (fault: number) => ({ a: needing(fault), b: needing(fault), c: needing(fault) });
   const likely = evenly(16).with(11, { hunk: 11, weight: 100 });
   const { runs: fewest } = await blame(likely, tests(11));
-  expect(fewest).toBe(4);
+  // The whole change, the try, and four repeats.
+  expect(fewest).toBe(6);
   for (let fault = 0; fault < 16; fault++)
     expect((await blame(evenly(16), tests(fault))).runs).toBeLessThan(fewest + 6);
 });
