@@ -13,6 +13,7 @@ import { checks } from "./sections/checks.mjs";
 import { coverage } from "./sections/coverage.mjs";
 import { faults } from "./sections/faults.mjs";
 import { hooks } from "./sections/hooks.mjs";
+import { inspect } from "./sections/inspect.mjs";
 import { javascript } from "./sections/javascript.mjs";
 import { javascriptScale } from "./sections/javascript-scale.mjs";
 import { pytest } from "./sections/pytest.mjs";
@@ -42,6 +43,7 @@ const sections = {
   "verify-differential": verifyDifferential,
   silenced,
   blame,
+  inspect,
   hooks,
   start,
   "changes-javascript": changesJavascript,

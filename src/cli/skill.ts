@@ -9,7 +9,7 @@ const NAMES = ["assay", "python-mcp"];
 
 const SKILL = `---
 name: assay
-description: Check a code change with Assay's tools. Use after editing code, to run tests, find untested lines, lint, or check formatting and types, instead of running those commands in a shell.
+description: Check a code change with Assay's tools. Use after editing code, to run tests, see why one fails, find untested lines, lint, or check formatting and types, instead of running those commands in a shell.
 ---
 
 # Checking a change with Assay
@@ -19,6 +19,8 @@ description: Check a code change with Assay's tools. Use after editing code, to 
 | After an edit | \`verify\`: the affected tests and the project's checkers, new problems first | \`assay verify\` |
 | After fixing a failure | \`execute_tests\` with \`last_failed\`, then once with no arguments | \`assay test --last-failed\` |
 | A reply left out what you need | \`details\` with the test, file or rule as \`id\`. It reruns nothing | \`assay details ID\` |
+| A test has a wrong value, and no traceback says why | \`inspect\` with the test in \`node_ids\`, for its calls and their results. Then with \`at\`, for the variables at a line. Do not add prints | \`assay inspect ID --at FILE:LINE\` |
+| Tests broke, and you made several edits | \`verify\` with \`blame\`: the edit whose undoing mends them | \`assay verify --blame\` |
 | To find a test's id | \`discover_tests\` | \`assay discover\` |
 | To see what your change leaves untested | \`coverage\` with \`changed_only\` | \`assay coverage --changed-only\` |
 | For one kind of check | \`ruff_check\`, \`ruff_format\` or \`ty_check\` | \`assay lint\`, \`format\`, \`types\` |

@@ -7,9 +7,9 @@ async function listed(...args: string[]) {
   return tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
 }
 
-test("the eight tools are as pinned, and cost at most 1,800 tokens", async () => {
+test("the tools are as pinned, and cost at most 1,700 tokens", async () => {
   const tools = await listed();
-  expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(1800);
+  expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(1700);
   // Programs rely on these names and types: add to the file, and take nothing out.
   await expect(`${tools.map((tool) => JSON.stringify(tool, null, 2)).join("\n")}\n`).toMatchFileSnapshot(
     "tool-list.txt",
@@ -25,7 +25,7 @@ interface Schema {
 function expectPlain({ type, items, properties = {}, ...rest }: Schema, where: string): void {
   expect(type, where).toBeTypeOf("string");
   expect(
-    Object.keys(rest).filter((key) => !["description", "enum"].includes(key)),
+    Object.keys(rest).filter((key) => !["description", "enum", "required"].includes(key)),
     where,
   ).toEqual([]);
   if (type === "array") expectPlain(items ?? {}, `${where}[]`);
