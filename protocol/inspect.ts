@@ -53,6 +53,9 @@ export const LAST_HITS = 3;
 /** What looking may add to one JavaScript test. */
 export const MOST_MS_LOOKING = 1500;
 
+/** The result of a call that has ended unobserved. */
+export const UNSEEN = "(result not seen)";
+
 export interface HitEvent {
   /** An index into the places. */
   place: number;

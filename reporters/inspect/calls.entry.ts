@@ -3,7 +3,7 @@ import type { Debugger as Protocol, Runtime } from "node:inspector";
 import { types } from "node:util";
 import { threadId } from "node:worker_threads";
 import type { TestRef } from "../../protocol/events.ts";
-import { type InspectSettings, MOST_MS_LOOKING } from "../../protocol/inspect.ts";
+import { type InspectSettings, UNSEEN } from "../../protocol/inspect.ts";
 import type { Inspector } from "../shared/inspecting.ts";
 import { Allowance } from "./allowance.ts";
 import { type Debugger, nowMs } from "./debugger.ts";
@@ -104,14 +104,16 @@ class Calls implements Watcher {
     const started = asked[0]?.at ?? nowMs() - 1;
     if (!this.endWatch) return;
     for (const call of this.open.unwound(frames)) this.closeThrown(call);
-    for (const { then } of asked) then(frames);
+    const isException = /^(exception|promiseRejection)$/.test(reason);
+    // V8 runs a statement's conditions again when it throws.
+    for (const { then } of isException ? [] : asked) then(frames);
     const [top] = frames;
-    this.hasThrown = /^(exception|promiseRejection)$/.test(reason);
+    this.hasThrown = isException;
     if (this.hasThrown) this.threw(data as Runtime.RemoteObject);
     else if (top?.returnValue && this.open.stack.at(-1)?.depth === frames.length) this.returned(top);
     if (!this.open.innermost) this.scripts.wake();
     this.allowance.spend(nowMs() - started);
-    if (this.allowance.spent < MOST_MS_LOOKING) return;
+    if (!this.allowance.isSpent) return;
     this.report({ kind: "unfollowed" });
     this.follow(false);
   }
@@ -193,7 +195,8 @@ class Calls implements Watcher {
 
   private closeThrown({ id, fn, thrown }: Call): void {
     fn.open--;
-    if (thrown) this.report({ kind: "raised", id, value: thrown });
+    // V8 cannot stop at a return through `finally`, or at a throw in a statement whose condition is false.
+    this.report({ kind: thrown ? "raised" : "returned", id, value: thrown ?? UNSEEN });
   }
 }
 

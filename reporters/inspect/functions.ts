@@ -100,5 +100,7 @@ function nameOf(node: Node, outer: Node[]): string | undefined {
 
 function targetOf(holder: Node): string | undefined {
   if (holder?.type === "VariableDeclarator") return holder.id.name?.replace(/^__vite_ssr_export_(default)__$/, "$1");
-  return holder?.type === "AssignmentExpression" ? (holder.left.name ?? keyOf(holder.left.property)) : undefined;
+  return holder?.type === "AssignmentExpression" && !holder.left.computed
+    ? (holder.left.name ?? keyOf(holder.left.property))
+    : undefined;
 }

@@ -6,6 +6,8 @@ import type { Followed } from "./followed.ts";
 /** A call that no other followed call led to, and what has been spent under it. */
 export interface Outermost {
   id: string;
+  /** The milliseconds that it gets, and the test's total at which they are gone. */
+  share: number;
   until: number;
   counts: Map<Followed, number>;
   unfollowed: Set<string | undefined>;

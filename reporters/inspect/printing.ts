@@ -58,7 +58,7 @@ function textOf(value: unknown, room: number, outer: unknown[]): string {
       : stringify(value);
   if (!isObject(value)) return cut(inspect(value));
   // Node reads a proxy's target without its traps.
-  if (types.isProxy(value)) return cut(inspect(value, SHALLOW));
+  if (types.isProxy(value)) return cut(`Proxy ${inspect(value, SHALLOW).replace(/^<ref \*\d+> /, "")}`);
   if (typeof value === "function") return `<${`function ${storedText(value, "name")}`.trim()}>`;
   if (value === env) return "<environment>";
   if (types.isNativeError(value)) return cut(errorText(value));
@@ -101,13 +101,20 @@ function contentsOf(value: object, room: number, outer: unknown[]): string {
     const entry = ([key, item]: unknown[], left: number): string => `${inner(key, left)} => ${inner(item, left)}`;
     return `${name} {${list(mapEntries.call(value), mapSize.call(value), entry)}}`;
   }
+  const isPlain = name === "Object" || !name;
   const names = keys(value);
+  // Room goes first to what tells one instance from another.
+  const isBlank = (key: string): number => {
+    const held = stored(value, key)?.value;
+    return Number(held === null || /^(undefined|boolean|function)$/.test(typeof held));
+  };
+  if (!isPlain && names.length <= MOST_ITEMS) names.sort((one, other) => isBlank(one) - isBlank(other));
   const shown = list(
     names,
     names.length,
     (key, left) => `${/^[\w$]+$/.test(key) ? key : inner(key, left)}: ${property(key, left)}`,
   );
-  return `${name === "Object" || !name ? "" : `${name} `}{${shown}}`;
+  return `${isPlain ? "" : `${name} `}{${shown}}`;
 }
 
 function listed<Item>(

@@ -39,7 +39,7 @@ async function main(): Promise<void> {
 
   const { coverage, provider } = settings.extra;
   const coverageFlags = options.coverage;
-  if (coverage) options.coverage = { enabled: true };
+  if (coverage || settings.inspect) options.coverage = { enabled: !settings.inspect };
 
   const addReporter = {
     name: "assay",

@@ -1,16 +1,16 @@
 // Runs tests while a reporter looks at lines, or follows calls.
 
-import type { Place } from "../../protocol/inspect.ts";
+import { type Place, UNSEEN } from "../../protocol/inspect.ts";
 import {
   type CallTree,
   everyCall,
   failingFirst,
   type InspectedRun,
   InspectionTally,
-  nearestTo,
   type Stop,
 } from "../model/inspection.ts";
 import { Refusal } from "../model/refusal.ts";
+import { byDistance } from "../model/telling-calls.ts";
 import { cut, joinLines } from "../model/text.ts";
 import type { Project } from "../project/project.ts";
 import { SourceFiles } from "../project/source-files.ts";
@@ -64,19 +64,21 @@ export async function inspectTests(request: InspectRequest, caller: Caller): Pro
 
 const isHeavy = (tree: CallTree): boolean => [tree, ...tree.calls].some(({ isShortOfTime }) => isShortOfTime);
 
-/** Where earlier calls used up the time, the test runs again, and only the call that matters is followed in depth. */
+/** Where time ran out near the failure, the test runs again, and only the call that matters is followed in depth. */
 async function lookCloser(
   run: InspectedRun,
   inspect: (ids: string[], focus: number) => Promise<InspectedRun>,
 ): Promise<void> {
   const [tree] = failingFirst(run.inspection.trees, run);
-  const call = tree && nearestTo(run, tree);
-  if (!tree || !call?.isShortOfTime || (call.number ?? 0) <= 1 || run.status !== "failed") return;
-  const again = await inspect([tree.test], call.number ?? 0);
+  const failure = run.failures.find(({ id }) => id === tree?.test);
+  if (!tree || !failure) return;
+  const [call] = byDistance(tree, failure).find(([each, distance]) => each.isShortOfTime && distance < 2) ?? [];
+  if (!call?.number) return;
+  const again = await inspect([tree.test], call.number);
   const closer = again.inspection.trees[0]?.calls.find(({ number }) => number === call.number);
   const sameIn = (key: "name" | "from" | "returned" | "raised"): boolean => closer?.[key] === call[key];
-  if (closer && (["name", "from", "returned", "raised"] as const).every(sameIn))
-    tree.calls[tree.calls.indexOf(call)] = closer;
+  const endsAlike = (call.returned ?? call.raised ?? UNSEEN) === UNSEEN || (sameIn("returned") && sameIn("raised"));
+  if (closer && sameIn("name") && sameIn("from") && endsAlike) tree.calls[tree.calls.indexOf(call)] = closer;
 }
 
 const noCode = ({ file, line, source }: Stop): Refusal =>

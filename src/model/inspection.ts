@@ -167,7 +167,8 @@ export class InspectionTally {
       if (call && event.name) call.repeated = [...(call.repeated ?? []), event.name];
       else Object.assign(call ?? tree, { isShortOfTime: true });
     } else if (call) {
-      const value = this.mask.value(call.name, this.files.tidy(event.value));
+      // Its class's name says little about a method's result.
+      const value = this.mask.value(call.name.replace(/.*\./, ""), this.files.tidy(event.value));
       if (event.kind === "yielded") call.yielded = [...(call.yielded ?? []), value];
       // A promise's outcome follows the promise.
       else Object.assign(call, { returned: undefined, [event.kind]: value });
@@ -199,20 +200,6 @@ function bounded(calls: Call[]): Call[] {
     room -= everyCall([call]).length;
   }
   return calls;
-}
-
-/** The outermost call that a failure most likely came from: the last at its line of the test, or the nearest above. */
-export function nearestTo({ failures }: TestRun, { test, calls }: CallTree): Call | undefined {
-  const failure = failures.find(({ id }) => id === test);
-  const line = failure?.at?.line ?? Infinity;
-  // A statement's later lines may make the call.
-  const distance = ({ from = -Infinity }: Call): number => (from > line ? (from - line) * 3 : line - from);
-  const raised =
-    failure?.origin && calls.findLast((call) => call.raised && failure.message.includes(call.raised.slice(-40)));
-  return (
-    raised ||
-    calls.reduce<Call | undefined>((best, call) => (best && distance(best) < distance(call) ? best : call), undefined)
-  );
 }
 
 /** The failing tests first, in their order. */

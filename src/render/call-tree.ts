@@ -2,6 +2,8 @@
 
 import { groupBy } from "../model/group-by.ts";
 import { type Call, type CallTree, everyCall } from "../model/inspection.ts";
+import type { Failure } from "../model/results.ts";
+import { RECEIVER, tellingCalls } from "../model/telling-calls.ts";
 import { asWords, cut, plural, some } from "../model/text.ts";
 
 /** Characters of one argument, and of a result. */
@@ -11,6 +13,7 @@ export interface Room {
 }
 
 export const ALL_ROOM: Room = { argument: Infinity, result: Infinity };
+const ROOM_BY_NAME: Room = { argument: 120, result: 160 };
 
 /** A call, and the same calls that followed it at once. */
 interface Node {
@@ -18,12 +21,7 @@ interface Node {
   times: number;
   parent?: Node;
   children: Node[];
-  cost: number;
 }
-
-/** More calls of one function say little, even where there is room. */
-const MOST_OF_ONE = 8;
-const RECEIVER = /^(self|cls|this)$/;
 
 const outcomeOf = ({ returned, raised, yielded }: Call, room: number): string =>
   asWords([
@@ -38,14 +36,17 @@ const outcomeOf = ({ returned, raised, yielded }: Call, room: number): string =>
 const signatureOf = (call: Call): string =>
   JSON.stringify([call.name, call.span, call.args, call.from, outcomeOf(call, Infinity)]);
 
-function folded(calls: readonly Call[], parent?: Node): Node[] {
+function folded(calls: readonly Call[], byCall: Map<Call, Node>, parent?: Node): Node[] {
   const nodes: Node[] = [];
   for (const call of calls) {
     const last = nodes.at(-1);
     if (last && signatureOf(last.call) === signatureOf(call)) Object.assign(last, { call, times: last.times + 1 });
-    else nodes.push({ call, times: 1, parent, children: [], cost: 0 });
+    else nodes.push({ call, times: 1, parent, children: [] });
   }
-  for (const node of nodes) node.children = folded(node.call.calls, node);
+  for (const node of nodes) {
+    byCall.set(node.call, node);
+    node.children = folded(node.call.calls, byCall, node);
+  }
   return nodes;
 }
 
@@ -54,41 +55,14 @@ export class FoldedTree {
   /** Most telling first, and each after those that lead to it. */
   private readonly ranked: Node[];
 
-  /** `nearest` is the outermost call that the failure most likely came from. */
   constructor(
     private readonly tree: CallTree,
-    nearest?: Call,
+    failure?: Failure,
   ) {
-    this.roots = folded(tree.calls);
-    const anchor = Math.max(
-      this.roots.findIndex(({ call }) => call === nearest),
-      0,
-    );
-    const all: Node[] = [];
-    const visit = (node: Node, cost: number, base: number, seen: Map<string, number>): void => {
-      const times = seen.get(node.call.name) ?? 0;
-      seen.set(node.call.name, times + 1);
-      // A function that has been shown says less each time, and a changed one is worth the way down to it.
-      const usual = cost + Math.log2(times + 1) * 0.9 + (saysNothing(node) ? 1.5 : 0);
-      node.cost = node.call.isChanged ? Math.min(usual, base + 0.5 + times * 0.7) : usual;
-      if (times < MOST_OF_ONE || !node.parent || node.call.raised !== undefined) all.push(node);
-      for (const child of outsideIn(node.children)) {
-        const isOnTheWay = child.call.raised !== undefined && child.call.raised === node.call.raised;
-        visit(child, node.cost + (isOnTheWay ? 0.1 : 0.8 + Math.log2(node.children.length) * 0.15), base, seen);
-      }
-    };
-    const byDistance = [...this.roots.entries()].map(([index, root]) => ({
-      root,
-      distance: index > anchor ? (index - anchor) * 4 : anchor - index,
-    }));
-    const seen = new Map<string, number>();
-    for (const { root, distance } of byDistance.sort((one, other) => one.distance - other.distance)) {
-      // Fixtures and hooks come from no line of the test.
-      const base = Math.log2(distance + 1) * 1.2 + (root.call.from === undefined && distance > 0 ? 2 : 0);
-      visit(root, base, base, seen);
-    }
+    const nodes = new Map<Call, Node>();
+    this.roots = folded(tree.calls, nodes);
     const withParents = (node: Node | undefined): Node[] => (node ? [...withParents(node.parent), node] : []);
-    this.ranked = [...new Set(all.sort((one, other) => one.cost - other.cost).flatMap(withParents))];
+    this.ranked = [...new Set(tellingCalls(tree, failure).flatMap((call) => withParents(nodes.get(call))))];
   }
 
   get size(): number {
@@ -100,7 +74,7 @@ export class FoldedTree {
     const telling = new Set(this.ranked.slice(0, count));
     const isShown = (node: Node): boolean => count === Infinity || telling.has(node);
     const placed = new Set<string>();
-    const linesOf = (nodes: Node[], depth: number): string[] => {
+    const linesOf = (nodes: Node[], depth: number, isApart = false): string[] => {
       const lines: string[] = [];
       const hidden: Node[] = [];
       const pad = " ".repeat(depth);
@@ -109,8 +83,18 @@ export class FoldedTree {
         if (!isShown(node)) hidden.push(node);
         else {
           closeGap();
+          const way = count < this.size && node.parent ? passage(node, isShown) : [];
+          const [end] = way.at(-1)?.children.filter(isShown) ?? [];
+          if (end && way.length > 1) {
+            const names = way.map(({ call }) => cut(call.name.replace(/^.*\./, ""), 40));
+            lines.push(`${pad}via ${names.join(" > ")}:`, ...linesOf([end], depth + 1, true));
+            continue;
+          }
           const isOpen = node.children.some(isShown);
-          lines.push(pad + callText(node, room, isOpen, placed), ...(isOpen ? linesOf(node.children, depth + 1) : []));
+          lines.push(
+            pad + callText(isApart ? { ...node, parent: undefined } : node, room, isOpen, placed),
+            ...(isOpen ? linesOf(node.children, depth + 1) : []),
+          );
           if (isOpen) lines.push(...unfollowedText(node.call).map((text) => `${pad} ${text}`));
         }
       }
@@ -124,21 +108,22 @@ export class FoldedTree {
   }
 }
 
-/** The last and the first of a row of calls say more than those between. */
-const outsideIn = (nodes: Node[]): Node[] => [
-  ...nodes.slice(-1),
-  ...nodes.slice(0, -1).slice(0, 1),
-  ...nodes.slice(1, -1).reverse(),
-];
-
-const saysNothing = ({ call: { args, returned }, children }: Node): boolean =>
-  children.length === 0 &&
-  (/^(None|undefined)$/.test(returned ?? "") || Object.keys(args).every((name) => RECEIVER.test(name)));
+/** The calls from `node` down that only lead to one other, and end as their caller does. */
+function passage(node: Node, isShown: (node: Node) => boolean): Node[] {
+  const { call, parent } = node;
+  const [only, ...others] = node.children.filter(isShown);
+  if (!only || others.length > 0 || call.isChanged) return [];
+  const endsAlike = (other?: Call): boolean => other?.returned === call.returned && other?.raised === call.raised;
+  return endsAlike(only.call) || endsAlike(parent?.call) ? [node, ...passage(only, isShown)] : [];
+}
 
 function callText({ call, times, parent }: Node, room: Room, isOpen: boolean, placed: Set<string>): string {
   const { name, file, span, from, isChanged } = call;
   const isWhole = room === ALL_ROOM;
-  const args = Object.entries(call.args).filter(([each]) => isWhole || !RECEIVER.test(each));
+  const given = Object.entries(call.args).filter(([each]) => isWhole || !RECEIVER.test(each));
+  // Several that are unset are most likely options.
+  const set = given.filter(([, value]) => !/^(None|undefined)$/.test(value));
+  const args = isWhole || given.length - set.length < 2 || given.length < 3 ? given : set;
   // What is only handed down has been shown above.
   const isHandedDown = (each: string, value: string): boolean =>
     !isWhole && value.length > 8 && parent?.call.args[each] === value;
@@ -177,6 +162,6 @@ function unfollowedText({ repeated = [], isShortOfTime }: Call): string[] {
 export function callsNamed(tree: CallTree, wanted: string): string[] {
   const calls = everyCall(tree.calls).filter(({ name }) => name === wanted || name.endsWith(`.${wanted}`));
   const shallow = calls.map((call) => ({ ...call, calls: call.calls.map((inner) => ({ ...inner, calls: [] })) }));
-  const lines = new FoldedTree({ test: tree.test, calls: shallow }).lines(Infinity, ALL_ROOM);
+  const lines = new FoldedTree({ test: tree.test, calls: shallow }).lines(Infinity, ROOM_BY_NAME);
   return calls.length > 0 ? [`${plural(calls.length, "call")} in ${tree.test}:`, ...lines] : [];
 }

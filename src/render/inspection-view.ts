@@ -1,5 +1,5 @@
 import { abbreviateId, isWithin } from "../model/ids.ts";
-import { type CallTree, failingFirst, type InspectedRun, nearestTo } from "../model/inspection.ts";
+import { type CallTree, failingFirst, type InspectedRun } from "../model/inspection.ts";
 import { asLines, asWords, joinLines, plain, plural } from "../model/text.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking, sizeOf } from "./budget.ts";
 import { ALL_ROOM, callsNamed, FoldedTree, type Room } from "./call-tree.ts";
@@ -30,7 +30,9 @@ interface Findings {
 
 export function renderInspection(run: InspectedRun, runId: string | undefined): Rendered<RunView & Findings> {
   const isBrief = run.failures.every(({ phase }) => phase !== "load");
-  const tests = renderRun(run, {
+  // Indented lines only explain the others.
+  const failures = run.failures.map((each) => ({ ...each, message: each.message.replace(/\n(?: .*)?$/gm, "") }));
+  const tests = renderRun(isBrief ? { ...run, failures } : run, {
     runId,
     verbosity: isBrief ? -1 : 0,
     isReminder: isBrief,
@@ -84,7 +86,10 @@ function stopCandidates(run: InspectedRun, more: More): Candidates {
 function treeCandidates(run: InspectedRun, more: More): Candidates {
   const [tree, ...others] = failingFirst(run.inspection.trees, run);
   if (!tree) return { aim: AIM.tree, candidates: [{ calls: [NO_CALLS] }] };
-  const folded = new FoldedTree(tree, nearestTo(run, tree));
+  const folded = new FoldedTree(
+    tree,
+    run.failures.find(({ id }) => id === tree.test),
+  );
   const view = (count: number, room: Room): Findings => ({
     calls_in: run.tests.length > 1 ? abbreviateId(tree.test) : undefined,
     calls: folded.lines(count, room),

@@ -202,10 +202,12 @@ function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string |
   return asWords([leftOut, more, needsValues(run, shown) && "Values: inspect {node_ids}.", rerun, sameOrder]);
 }
 
-/** A failure that ends in the test's own file does not show where the wrong value came from. */
+const TEST_FOLDER = /(^|\/)(tests?|__tests__|spec)\//;
+
+/** A failure that ends in the test or its helpers does not show where the wrong value came from. */
 function needsValues({ suites }: TestRun, [first]: Group[]): boolean {
   const { file, origin, phase, at } = first?.example ?? {};
-  const endsInTest = at && (!origin || origin.file === file) && phase !== "load";
+  const endsInTest = at && (!origin || origin.file === file || TEST_FOLDER.test(origin.file)) && phase !== "load";
   return Boolean(endsInTest) && suites.every(({ status, isInspectable }) => isInspectable || isGreen(status));
 }
 

@@ -181,6 +181,7 @@ const COMPILERS: [string, RunnerName, string, object?][] = [
   ["ts-jest", "jest", "jest", { jest: tsJest("es2022") }],
   ["ts-jest for an old target, with coverage", "jest", "jest --coverage", { jest: tsJest("es2015") }],
   ["Mocha with tsx", "mocha", "mocha --require tsx test/*.ts"],
+  ["Mocha under c8", "mocha", "c8 mocha --require tsx test/*.ts"],
   ["node:test with tsx", "node:test", "tsx --test test/*.ts"],
 ];
 
@@ -200,6 +201,17 @@ test.for(COMPILERS)("%s: places and names are the source's", async ([, runner, c
       " tax(amount=20) → 4 [src/tax.ts:2]",
     ]),
   );
+  expect(project.has("coverage")).toBe(false);
+});
+
+test("a throw in a first statement is one call, and a result that V8 hides is said to be unseen", async () => {
+  const code =
+    "exports.first = (box) => {\n  const size = box.size;\n};\nexports.last = () => { try { return 1; } finally { Math.abs(1); } };";
+  const tests = 'const { first, last } = require("../a.cjs"); it("a", () => { last(); first(null); });';
+  expect(treeOf(await inspected(projectFor("mocha", tests, { "a.cjs": code }), "test"))).toEqual([
+    "line 2: last() → (result not seen)",
+    "line 2: first(box=null) raised TypeError: Cannot read properties of null (reading 'size')",
+  ]);
 });
 
 test("Jest's workers are followed, each in its own test", async () => {

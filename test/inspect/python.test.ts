@@ -175,6 +175,20 @@ describe.for(["monitoring", "settrace"])("with %s, looking changes nothing", (ho
   });
 });
 
+test("what the runner calls to explain a failure is left out, and a method of a Token is no secret", async () => {
+  const project = pytest("", {
+    "lexer.py": source`
+      class Token:
+          def text(self): return "db.schema.tbl"
+          def __repr__(self): return self.text()
+    `,
+    "test_lexer.py": "from lexer import Token\ndef test_it():\n    token = Token()\n    assert token.text() == token\n",
+  });
+  expect(treeOf(await inspected(project, "test_lexer.py"))).toEqual([
+    "line 4: Token.text(self=<Token>) → 'db.schema.tbl'",
+  ]);
+});
+
 test("a forked worker is followed, and a new interpreter is said not to be", async () => {
   const project = pytest("", {
     "far.py": "print(1)\n",

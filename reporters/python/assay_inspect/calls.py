@@ -24,6 +24,7 @@ _TIME_FOR_ALL_TESTS = 20
 _MOST_CALLS = 50
 _MOST_YIELDS = 8
 _ROOM = 300
+_EXPLAINERS = ("_pytest.assertion.util", "_pytest._io", "_pytest._code", "assay_shared.values")
 
 
 class _Function(NamedTuple):
@@ -93,7 +94,7 @@ class Calls:
             self._is_following = False
             return self._send({"kind": "unfollowed"})
         parent, line = self._origin_of(frame)
-        if parent and not self._allows(parent.outermost, function):
+        if not self._allows(parent.outermost, function) if parent else self._is_for_the_report(frame):
             return
         started = self._now()
         key = f"{self._process()}.{next(self._keys)}"
@@ -131,6 +132,15 @@ class Calls:
             caller = caller.f_back
         starter = self._starter_of(frame)
         return (None, line) if line and not starter else (starter or self._awaited, None)
+
+    def _is_for_the_report(self, frame: types.FrameType) -> bool:
+        """The runner prints and compares values to explain a failure."""
+        while frame.f_back and self._places.source(frame.f_back.f_code.co_filename) != self._test_file:
+            module = frame.f_back.f_globals.get("__name__")
+            if frame.f_code.co_name == "__repr__" or (type(module) is str and module.startswith(_EXPLAINERS)):
+                return True
+            frame = frame.f_back
+        return False
 
     def _starter_of(self, frame: types.FrameType) -> _Call | None:
         """A task runs from the loop, so its caller is taken to be the latest waiting coroutine that names it."""

@@ -37,6 +37,13 @@ def error_text(error: BaseException) -> str:
     return f"{kind}: {printed(arguments[0] if len(arguments) == 1 else arguments)}" if arguments else kind
 
 
+def _rank(name: str, value: Any) -> tuple[bool, bool, bool]:
+    """Room goes first to what tells one object from another: what is set, public and short."""
+    kind = type(value)
+    is_blank = value is None or kind in (bool, *_NAMED) or (kind in (str, dict, *_SEQUENCES) and not value)
+    return is_blank, str(name).startswith("_"), kind not in SCALARS and not issubclass(kind, (type, enum.Enum))
+
+
 class _Printer:
     def __init__(self, room: int) -> None:
         self._room = room
@@ -115,8 +122,7 @@ class _Printer:
 
     def _object(self, value: object, name: str, depth: int) -> str:
         stored = [each for each in stored_attributes(value).items() if not str(each[0]).startswith("__")]
-        # Room goes first to what is public and set.
-        stored.sort(key=lambda each: (each[1] is None or type(each[1]) in _NAMED, str(each[0]).startswith("_")))
+        stored.sort(key=lambda each: _rank(*each))
         return self._items(f"{name}(", stored, ")", depth, self._attribute, len(stored)) if stored else f"<{name}>"
 
     def _attribute(self, item: tuple[str, object], depth: int) -> str:

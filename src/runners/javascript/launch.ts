@@ -57,10 +57,10 @@ const usesTestingLibrary = (folder: Folder): boolean =>
     .flatMap(({ manifest }) => Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies }))
     .some((name) => name.startsWith("@testing-library/"));
 
-function wrapperOf({ wrapper }: PreparedScript, { folder, listing, interpreter }: Job): string[] {
+function wrapperOf({ wrapper }: PreparedScript, { folder, listing, interpreter, options }: Job): string[] {
   const [first, ...args] = wrapper;
   const name = commandName(first);
-  if (!first || (listing && isCoverageEngine(first))) return [];
+  if (!first || ((listing || options.inspect) && isCoverageEngine(first))) return [];
   // Started as a script where that is possible: on Windows, the command in .bin needs a shell.
   const found = findPackage(`${name}-cli`, folder) ?? findPackage(name, folder);
   const script = found?.bin(name);
