@@ -42,9 +42,11 @@ export interface InspectSettings {
   /** With none, calls are followed. */
   places: Place[];
   expressions: string[];
-  /** Only the outermost call with this number, from 1, is followed in depth. */
-  focus?: number;
+  focus?: Focus;
 }
+
+/** Only the outermost call with this number, or those from this line of the test, are followed in depth. */
+export type Focus = Pick<CallEvent, "number" | "from">;
 
 /** Each is reported as it happens, so that a hang or a crash loses little. Past that many, only the last few are. */
 export const FIRST_HITS = 100;

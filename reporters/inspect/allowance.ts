@@ -1,5 +1,5 @@
 // Shares out the time for following calls, so that one hot function or one long call does not take it all.
-import { MOST_MS_LOOKING } from "../../protocol/inspect.ts";
+import { type Focus, MOST_MS_LOOKING } from "../../protocol/inspect.ts";
 import type { Followed } from "./followed.ts";
 import type { Report } from "./inspector.ts";
 import type { Call, Outermost } from "./open-calls.ts";
@@ -22,7 +22,7 @@ export class Allowance {
   private spentBefore = 0;
 
   constructor(
-    private readonly focus: number | undefined,
+    private readonly focus: Focus | undefined,
     private readonly report: Report,
   ) {}
 
@@ -47,8 +47,8 @@ export class Allowance {
   }
 
   /** Each outermost call leaves time for those after it. */
-  open(id: string): Outermost {
-    const isFocus = ++this.outermostCalls === this.focus;
+  open(id: string, from: number | undefined): Outermost {
+    const isFocus = ++this.outermostCalls === this.focus?.number || (from && from === this.focus?.from);
     const share = this.focus ? (isFocus ? MS_IN_FOCUS : 0) : (MS_IN_DEPTH - this.spent) / 3;
     return { id, share, until: this.spent + share, counts: new Map(), unfollowed: new Set(), skipped: new Set() };
   }
@@ -64,7 +64,8 @@ export class Allowance {
 
   /** Says whether the function is called so often that its breakpoints should go. */
   skip(outermost: Outermost, fn: Followed): boolean {
-    const name = this.spent < outermost.until ? fn.shape.name : undefined;
+    const isRepeated = this.spent < outermost.until && (outermost.counts.get(fn) ?? 0) >= Math.max(...MOST_CALLS);
+    const name = isRepeated ? fn.shape.name : undefined;
     if (!outermost.unfollowed.has(name)) this.report({ kind: "unfollowed", id: outermost.id, name });
     outermost.unfollowed.add(name);
     outermost.skipped.add(fn);

@@ -138,7 +138,7 @@ class Calls implements Watcher {
       return;
     }
     const id = `${process.pid}.${threadId}.${this.calls++}`;
-    const call: Call = { id, fn, depth: frames.length, outermost: parent?.outermost ?? this.allowance.open(id) };
+    const call: Call = { id, fn, depth: frames.length, outermost: parent?.outermost ?? this.allowance.open(id, from) };
     this.allowance.count(call);
     this.open.add(call, top);
     if (!parent) this.scripts.wake();

@@ -1,22 +1,15 @@
 // Runs tests while a reporter looks at lines, or follows calls.
 
-import { type Place, UNSEEN } from "../../protocol/inspect.ts";
-import {
-  type CallTree,
-  everyCall,
-  failingFirst,
-  type InspectedRun,
-  InspectionTally,
-  type Stop,
-} from "../model/inspection.ts";
+import type { Focus, Place } from "../../protocol/inspect.ts";
+import { type CallTree, everyCall, type InspectedRun, InspectionTally, type Stop } from "../model/inspection.ts";
 import { Refusal } from "../model/refusal.ts";
-import { byDistance } from "../model/telling-calls.ts";
 import { cut, joinLines } from "../model/text.ts";
 import type { Project } from "../project/project.ts";
 import { SourceFiles } from "../project/source-files.ts";
 import type { Limits } from "../system/capture.ts";
 import { isFile, readText, realPath } from "../system/files.ts";
 import { WorkTreeChanges } from "../trees/changes.ts";
+import { lookCloser } from "./look-closer.ts";
 import { type Caller, limitsFor, runTests } from "./run-tests.ts";
 
 const SOURCE = /\.(py|[cm]?[jt]s|[jt]sx|vue|svelte|astro)$/;
@@ -41,7 +34,7 @@ export async function inspectTests(request: InspectRequest, caller: Caller): Pro
   const places = found.map(([place]) => place);
   const stops = found.map(([, stop]) => stop);
 
-  const inspect = async (nodeIds: string[], focus?: number): Promise<InspectedRun> => {
+  const inspect = async (nodeIds: string[], focus?: Focus): Promise<InspectedRun> => {
     const tally = new InspectionTally(stops, expressions, new SourceFiles(project.folder(project.root)));
     const options = { interpreter, inspect: { places, expressions, focus } };
     const run = await runTests({ nodeIds, path, options, limits, onEvent: (event) => tally.add(event) }, caller);
@@ -63,23 +56,6 @@ export async function inspectTests(request: InspectRequest, caller: Caller): Pro
 }
 
 const isHeavy = (tree: CallTree): boolean => [tree, ...tree.calls].some(({ isShortOfTime }) => isShortOfTime);
-
-/** Where time ran out near the failure, the test runs again, and only the call that matters is followed in depth. */
-async function lookCloser(
-  run: InspectedRun,
-  inspect: (ids: string[], focus: number) => Promise<InspectedRun>,
-): Promise<void> {
-  const [tree] = failingFirst(run.inspection.trees, run);
-  const failure = run.failures.find(({ id }) => id === tree?.test);
-  if (!tree || !failure) return;
-  const [call] = byDistance(tree, failure).find(([each, distance]) => each.isShortOfTime && distance < 2) ?? [];
-  if (!call?.number) return;
-  const again = await inspect([tree.test], call.number);
-  const closer = again.inspection.trees[0]?.calls.find(({ number }) => number === call.number);
-  const sameIn = (key: "name" | "from" | "returned" | "raised"): boolean => closer?.[key] === call[key];
-  const endsAlike = (call.returned ?? call.raised ?? UNSEEN) === UNSEEN || (sameIn("returned") && sameIn("raised"));
-  if (closer && sameIn("name") && sameIn("from") && endsAlike) tree.calls[tree.calls.indexOf(call)] = closer;
-}
 
 const noCode = ({ file, line, source }: Stop): Refusal =>
   new Refusal(

@@ -154,7 +154,7 @@ function gapText(nodes: Node[]): string {
 }
 
 function unfollowedText({ repeated = [], isShortOfTime }: Call): string[] {
-  if (isShortOfTime) return ["(To save time, later calls in it were not followed.)"];
+  if (isShortOfTime) return ["(To save time, some calls in it were not followed.)"];
   return repeated.length > 0 ? [`(Not followed: later calls of ${some(repeated, 3)}.)`] : [];
 }
 

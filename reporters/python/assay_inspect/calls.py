@@ -19,6 +19,7 @@ from assay_inspect.printing import error_text, printed
 # Seconds for one test. The calls that the test makes itself may use all of it, and those under them the smaller share.
 _TIME = 1.5
 _TIME_IN_DEPTH = 1.0
+_TIME_IN_FOCUS = 4.5
 _TIME_FOR_ALL_TESTS = 20
 # Of one function, under one outermost call.
 _MOST_CALLS = 50
@@ -64,7 +65,7 @@ class Calls:
     def restart(self, test: dict[str, Any] | None) -> None:
         """Called as a test begins or ends."""
         self._spent_before += self._spent
-        self._spent = 0.0 if self._spent_before < _TIME_FOR_ALL_TESTS else _TIME
+        self._spent = 0.0 if self._spent_before < _TIME_FOR_ALL_TESTS else _TIME_FOR_ALL_TESTS
         self._test_file = test and self._places.source(test["file"])
         self._test_name = test and (test["name"] or "").partition("[")[0].rpartition("::")[2]
         self._is_following = bool(test)
@@ -90,7 +91,7 @@ class Calls:
         self._open.pop(id(frame), None)
         if not self._is_following or (function.code.co_name == self._test_name and function.file == self._test_file):
             return
-        if self._spent >= _TIME:
+        if self._spent >= (_TIME_IN_FOCUS if self._focus else _TIME):
             self._is_following = False
             return self._send({"kind": "unfollowed"})
         parent, line = self._origin_of(frame)
@@ -103,7 +104,7 @@ class Calls:
             event["parent"], outermost = parent.key, parent.outermost
         else:
             event.update({"number": next(self._numbers), "from": line})
-            outermost = _Outermost(key, self._limit_for(event["number"]))
+            outermost = _Outermost(key, self._limit_for(event["number"], line))
         call = self._open[id(frame)] = _Call(key, function.code, outermost)
         if not parent and line and not function.code.co_flags & (inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR):
             self._awaited = call
@@ -113,10 +114,11 @@ class Calls:
         self._send({**event, "args": {name: printed(value, _ROOM) for name, value in arguments.items()}})
         self._spent += self._now() - started
 
-    def _limit_for(self, number: int) -> float:
+    def _limit_for(self, number: int, line: int | None) -> float:
         """Each outermost call leaves time for those after it."""
         if self._focus:
-            return _TIME_IN_DEPTH if number == self._focus else 0
+            is_focus = number == self._focus.get("number") or line == self._focus.get("from", 0)
+            return self._spent + _TIME_IN_DEPTH if is_focus else 0
         return self._spent + (_TIME_IN_DEPTH - self._spent) / 3
 
     def _origin_of(self, frame: types.FrameType) -> tuple[_Call | None, int | None]:
