@@ -55,6 +55,7 @@ export const STOP_DETAILS = [
   detail(1, 2, 1, 10, 44, 200),
   detail(1, 1, 1, 8, 44, 160),
   detail(1, 1, 1, 6, 30, 120),
+  detail(1, 1, 1, 4, 30, 100),
   detail(1, 1, 1, 3, 30, 80),
 ];
 /** For a reply with so many places or expressions that it would pass its budget. */
