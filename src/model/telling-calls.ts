@@ -50,8 +50,8 @@ const saysNothing = ({ args, returned, calls }: Call): boolean =>
 /** A call that made its caller's result or exception is on the way to the cause. */
 function stepTo(child: Call, parent: Call): number {
   if (child.raised !== undefined && parent.raised !== undefined) return child.raised === parent.raised ? 0.1 : 0.3;
-  const core = coreOf(child);
-  const isHandedUp = core && parent.returned?.includes(core) && core.length * 3 > parent.returned.length;
+  const [part, whole] = [coreOf(child), coreOf(parent)];
+  const isHandedUp = part && whole?.includes(part) && part.length * 3 > whole.length;
   return isHandedUp ? 0.2 : 0.8 + Math.log2(parent.calls.length) * 0.15;
 }
 

@@ -99,7 +99,7 @@ class Calls:
             return
         started = self._now()
         key = f"{self._process()}.{next(self._keys)}"
-        event = {"kind": "call", "id": key, "name": function.name, "file": function.file, "span": function.span}
+        event: dict[str, Any] = {"kind": "call", "id": key, "name": function.name, "file": function.file, "span": function.span}
         if parent:
             event["parent"], outermost = parent.key, parent.outermost
         else:
@@ -174,14 +174,14 @@ class Calls:
             # A coroutine yields to its loop.
             if not call.code.co_flags & inspect.CO_GENERATOR or call.yields > _MOST_YIELDS:
                 return
-            value = ... if call.yields == _MOST_YIELDS else value
         else:
             del self._open[id(frame)]
             self._awaited = None if call is self._awaited else self._awaited
             if type(value) is GeneratorExit or (call.yields and call.code.co_flags & inspect.CO_GENERATOR and value is None):
                 return
-        if how == "returned" and call.code.co_name == "__init__":
-            value = arguments_of(frame).get("self")
-        text = error_text(value) if how == "raised" else "…" if value is ... else printed(value, _ROOM)
+        is_new = how == "returned" and call.code.co_name == "__init__"
+        shown = arguments_of(frame).get("self") if is_new else value
+        is_last_yield = how == "yielded" and call.yields == _MOST_YIELDS
+        text = error_text(value) if how == "raised" else "…" if is_last_yield else printed(shown, _ROOM)
         self._send({"kind": how, "id": call.key, "value": text})
         self._spent += self._now() - started

@@ -37,7 +37,7 @@ class Inspector:
             os._exit(4)
         tool = free_tool()
         self._hooks = Traced(self._watcher, self._guarded) if tool is None else Monitored(tool, self._watcher, self._guarded)
-        atexit.register(self._watcher.restart, None)
+        atexit.register(lambda: self._watcher.restart(None))
 
     def begin(self, test: dict[str, Any]) -> None:
         self._watcher.restart(test)
