@@ -99,7 +99,13 @@ class Calls:
             return
         started = self._now()
         key = f"{self._process()}.{next(self._keys)}"
-        event: dict[str, Any] = {"kind": "call", "id": key, "name": function.name, "file": function.file, "span": function.span}
+        event: dict[str, Any] = {
+            "kind": "call",
+            "id": key,
+            "name": function.name,
+            "file": function.file,
+            "span": function.span,
+        }
         if parent:
             event["parent"], outermost = parent.key, parent.outermost
         else:
@@ -146,11 +152,17 @@ class Calls:
 
     def _starter_of(self, frame: types.FrameType) -> _Call | None:
         """A task runs from the loop, so its caller is taken to be the latest waiting coroutine that names it."""
-        if not frame.f_code.co_flags & inspect.CO_COROUTINE or (frame.f_back and frame.f_back.f_code.co_flags & inspect.CO_COROUTINE):
+        if not frame.f_code.co_flags & inspect.CO_COROUTINE or (
+            frame.f_back and frame.f_back.f_code.co_flags & inspect.CO_COROUTINE
+        ):
             return None
-        waiting = [each for each in list(self._open.values())[-_MOST_CALLS:] if each.code.co_flags & inspect.CO_COROUTINE]
+        waiting = [
+            each for each in list(self._open.values())[-_MOST_CALLS:] if each.code.co_flags & inspect.CO_COROUTINE
+        ]
         name = frame.f_code.co_name
-        return next((each for each in reversed(waiting) if any(name in code.co_names for code in all_code(each.code))), None)
+        return next(
+            (each for each in reversed(waiting) if any(name in code.co_names for code in all_code(each.code))), None
+        )
 
     def _allows(self, outermost: _Outermost, function: _Function) -> bool:
         count = outermost.counts[id(function.code)] = outermost.counts.get(id(function.code), 0) + 1
@@ -177,7 +189,9 @@ class Calls:
         else:
             del self._open[id(frame)]
             self._awaited = None if call is self._awaited else self._awaited
-            if type(value) is GeneratorExit or (call.yields and call.code.co_flags & inspect.CO_GENERATOR and value is None):
+            if type(value) is GeneratorExit or (
+                call.yields and call.code.co_flags & inspect.CO_GENERATOR and value is None
+            ):
                 return
         is_new = how == "returned" and call.code.co_name == "__init__"
         shown = arguments_of(frame).get("self") if is_new else value

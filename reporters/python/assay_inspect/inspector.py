@@ -36,7 +36,9 @@ class Inspector:
         if isinstance(self._watcher, Stops) and self._watcher.is_refused:
             os._exit(4)
         tool = free_tool()
-        self._hooks = Traced(self._watcher, self._guarded) if tool is None else Monitored(tool, self._watcher, self._guarded)
+        self._hooks = (
+            Traced(self._watcher, self._guarded) if tool is None else Monitored(tool, self._watcher, self._guarded)
+        )
         atexit.register(lambda: self._watcher.restart(None))
 
     def begin(self, test: dict[str, Any]) -> None:

@@ -67,7 +67,9 @@ class Line:
 
 def _paths_in(statement: ast.stmt, span: range) -> list[list[str]]:
     """The names that a statement uses, each with the attributes that it takes of it, in the order of the text."""
-    nodes = [each for each in ast.walk(statement) if isinstance(each, (ast.Name, ast.Attribute)) and each.lineno in span]
+    nodes = [
+        each for each in ast.walk(statement) if isinstance(each, (ast.Name, ast.Attribute)) and each.lineno in span
+    ]
     inner = {each.value for each in nodes if isinstance(each, ast.Attribute)}
     paths = []
     for outermost in sorted(nodes, key=lambda each: (each.lineno, each.col_offset)):
