@@ -95,7 +95,7 @@ export class HarmlessEdits {
   }
 
   /**
-   * In place of each of `bodies`, a statement that prints its index. None is within the fault.
+   * In place of each of `bodies`, a statement that prints its index, past any reporter that hides logs. None is within the fault.
    * @param {SeededEdit} fault
    */
   probes(fault) {
@@ -105,7 +105,7 @@ export class HarmlessEdits {
       const [mark, seen] = [`"probe ${index};"`, `(globalThis as any).probe${index}`];
       const text = isPython(body)
         ? body.text?.replace("_seeded = 0", `__import__("os").write(1, b${mark})`)
-        : ` if (!${seen}) { ${seen} = true; console.log(${mark}); }`;
+        : ` if (!${seen}) { ${seen} = true; (globalThis as any).process.stderr.write(${mark}); }`;
       return { ...body, text: text ?? "" };
     });
   }

@@ -23,8 +23,8 @@ const LEAST_LIMIT = 5;
  */
 function argumentsFor(id) {
   const [place = "", name = ""] = id.split(/::(.*)/s);
-  if (place.endsWith(".ts"))
-    return [place, "-t", name.replaceAll(" > ", " ").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "--silent=false"];
+  // The file comes last, or Jest would take it for another reporter.
+  if (place.endsWith(".ts")) return ["-t", name.replaceAll(" > ", " ").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), place];
   const [, module = "", suite] = /^(.*?)(?:\.([A-Z].*))?$/.exec(place || name) ?? [];
   return ["-s", "--tb=no", [`${module.replaceAll(".", "/")}.py`, suite, place && name].filter(Boolean).join("::")];
 }
@@ -53,9 +53,6 @@ async function measure(bench, subject, count) {
   const harmed = brokenIn(clean, edited);
   bench.check(edited.size >= clean.size && harmed.length === 0, `${name}: the harmless edits break ${harmed[0]?.id}`);
   restore(root);
-  const times = [];
-  for (let run = 0; run < bench.pairs; run++) times.push((await timed(() => subject.runNative())).seconds);
-  const native = median(times);
   // A traceback leads straight to an edit that only throws.
   const faults = subject.edits.filter(({ text }) => !/^raise |throw new/.test(text ?? ""));
 
@@ -65,7 +62,9 @@ async function measure(bench, subject, count) {
     await server.call("verify", { only: ["tests"] });
     for (const fault of pickEdits(faults, FAULTS, faults.length)) {
       if (results.length >= Math.min(count, bench.edits ?? count)) break;
-      const truth = await whileChanged(subject, [fault], () => runNatively(subject));
+      const { value: truth, seconds: native } = await whileChanged(subject, [fault], () =>
+        timed(() => runNatively(subject)),
+      );
       const [broken] = truth ? brokenIn(clean, truth) : [];
       if (!broken) continue;
       const probed = [fault, ...harmless.probes(fault)];
@@ -87,7 +86,7 @@ async function measure(bench, subject, count) {
       const alone = culprits.length === 1 && wrong.length === 0;
       const label = `${name}, ${describeEdit(fault)}`;
       const outcome = `${alone ? "named" : "MISSED"} among ${hunks} (${reachedCount} run), ${fields.new} new`;
-      bench.note(`${label}: ${outcome}, ${seconds(call.seconds)}`, call.value);
+      bench.note(`${label}: ${outcome}, ${seconds(call.seconds)} against ${seconds(native)}`, call.value);
       bench.check(wrong.length === 0, `${label}: named ${wrong[0]?.file}:${wrong[0]?.line}`);
       bench.check(hunks >= 5 && hunks <= 20, `${label}: the change has ${hunks} hunks`);
       results.push({
@@ -106,7 +105,11 @@ function rowsOf([name, results]) {
   /** @param {keyof Result} key */
   const middle = (key) => median(results.map((each) => each[key]));
   const share = (100 * sum("alone")) / results.length;
-  const ratio = median(results.map((each) => each.seconds / Math.max(each.native, LEAST_LIMIT)));
+  /** @param {(result: Result) => number} timeOf */
+  const ratioOf = (timeOf) => median(results.map((each) => timeOf(each) / Math.max(each.native, LEAST_LIMIT)));
+  /** @param {Result} result */
+  const afterTests = (result) => result.seconds - result.tests;
+  const ratio = ratioOf((each) => each.seconds);
   return {
     accuracy: {
       ...{ Project: name, Changes: whole(results.length), "Median hunks": whole(middle("hunks")) },
@@ -115,10 +118,11 @@ function rowsOf([name, results]) {
       Target: `${whole(share)}%, ${atLeast(share, 90)}`,
     },
     time: {
-      ...{ Project: name, "Native run": seconds(middle("native")), "verify with blame": seconds(middle("seconds")) },
-      "Its first run of the tests": seconds(middle("tests")),
+      ...{ Project: name, "Native run": seconds(middle("native")), "Whole call": seconds(middle("seconds")) },
+      ...{ "Affected tests": seconds(middle("tests")), Blame: seconds(median(results.map(afterTests))) },
       Slowest: seconds(Math.max(...results.map((each) => each.seconds))),
-      ...{ "Time ÷ limit": ratio.toFixed(2), Target: atMost(ratio, 1) },
+      "Blame ÷ limit": ratioOf(afterTests).toFixed(2),
+      ...{ "Call ÷ limit": ratio.toFixed(2), Target: atMost(ratio, 1) },
     },
   };
 }
@@ -129,10 +133,10 @@ export async function blame(bench) {
   const python = (project) => pythonSubject(project, bench.scratch, ["pytest-timeout==2.4.0"]);
   // Fewer where a run takes longer.
   const projects = [
-    await measure(bench, await python(flask), 20),
-    await measure(bench, await python(jinja), 20),
-    await measure(bench, typeScriptSubject(zod, bench.scratch), 10),
-    await measure(bench, typeScriptSubject(cardValidator, bench.scratch), 10),
+    await measure(bench, await python(flask), 24),
+    await measure(bench, await python(jinja), 24),
+    await measure(bench, typeScriptSubject(zod, bench.scratch), 6),
+    await measure(bench, typeScriptSubject(cardValidator, bench.scratch), 6),
   ];
   const rows = [...projects.map(rowsOf), rowsOf(["All", projects.flatMap(([, results]) => results)])];
   return [table(rows.map(({ accuracy }) => accuracy)), table(rows.map(({ time }) => time))];
