@@ -117,8 +117,9 @@ async function confirm(
   // Another test may have hung or crashed.
   if (tests.length > 1 && /stopped|broken/.test(outcomes.get(lead) ?? ""))
     outcomes = await experiment.run(hunks, [lead]);
-  const passed = tests.filter((test) => outcomes.get(test) === "passed");
-  if (!passed.includes(lead)) return { mended: [], flaky: [lead] };
+  if (outcomes.get(lead) !== "passed") return { mended: [], flaky: [lead] };
+  const others = tests.slice(1).filter((test) => outcomes.get(test) === "passed");
+  const passed = [lead, ...(await needingAll(hunks, others, experiment))];
   const isRaised = hunks.some((hunk) => experiment.isRaisedIn(lead, hunk));
   const isSeveral = new Set(passed.map(functionOf)).size >= SEVERAL;
   const enough = isRaised ? FEWER_REPEATS.raised : isSeveral ? FEWER_REPEATS.several : REPEATS.length;
@@ -133,4 +134,15 @@ async function confirm(
   }
   // The hunks were chosen by the first test alone.
   return { mended: steady.includes(lead) ? steady : [], flaky: passed.filter((test) => !steady.includes(test)) };
+}
+
+/** A test that passes with fewer of the hunks undone is left for a search of its own. */
+async function needingAll(hunks: number[], tests: string[], experiment: Experiment): Promise<string[]> {
+  let left = tests;
+  for (const at of hunks.keys()) {
+    if (hunks.length === 1 || left.length === 0) break;
+    const outcomes = await experiment.run(hunks.toSpliced(at, 1), left);
+    left = left.filter((test) => outcomes.get(test) !== "passed");
+  }
+  return left;
 }

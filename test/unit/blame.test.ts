@@ -102,6 +102,18 @@ test("each of two faults gets the tests that it mends, and a test that needs bot
   ]);
 });
 
+test("a test that needs one of two faults undone is not put down to both", async () => {
+  const { mendings } = await blame(evenly(8), { a: needing(2, 6), b: needing(6), c: needing(2, 6), d: needing(2) });
+  expect(mendings.map(({ hunks, tests }) => [hunks.toSorted(), tests])).toEqual([
+    [
+      [2, 6],
+      ["a", "c"],
+    ],
+    [[6], ["b"]],
+    [[2], ["d"]],
+  ]);
+});
+
 test("a source hunk is preferred to the test's own edit, even where undoing all the sources does not mend", async () => {
   const suspects = evenly(4).with(0, { hunk: 0, weight: 100, isInTests: true });
   const a: Behaviour = (isUndone) => (isUndone(0) || (isUndone(3) && !isUndone(1)) ? "passed" : "failed");
