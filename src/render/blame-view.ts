@@ -38,12 +38,17 @@ const REASONS: Record<Unexplained["why"], string> = {
 export function viewBlame(blame: Blame | undefined, most: number): BlameView {
   if (!blame) return {};
   const isWhole = most === Infinity;
-  const all = blame.mendings.flatMap(({ hunks, tests }) =>
+  const shown = new Set<string>();
+  const simplestFirst = blame.mendings.toSorted((a, b) => a.hunks.length - b.hunks.length);
+  const all = simplestFirst.flatMap(({ hunks, tests }) =>
     hunks.map((hunk) => {
       const others = hunks.filter((each) => each !== hunk).map(placeOf);
       const { old, new: now, ...place } = isWhole ? hunk : shortened(hunk);
       const together = some(others, isWhole ? Infinity : 3);
-      return compact({ ...place, mends: tests.length, with: together, old, new: now, tests: isWhole ? tests : [] });
+      // A hunk may be a culprit both alone and with others.
+      const lines = shown.has(JSON.stringify(hunk)) ? {} : { old, new: now };
+      shown.add(JSON.stringify(hunk));
+      return compact({ ...place, mends: tests.length, with: together, ...lines, tests: isWhole ? tests : [] });
     }),
   );
   const { unexplained, untried, note, mendings } = blame;
@@ -51,7 +56,7 @@ export function viewBlame(blame: Blame | undefined, most: number): BlameView {
   const lines = [
     all.length > most && `${plural(all.length - most, "more culprit")}: ${MORE}.`,
     ...unexplained.map((each) => unexplainedText(each, most)),
-    Boolean(untried) && tried > 0 && `Blame tried ${tried} of the ${tried + (untried ?? 0)} failing tests.`,
+    Boolean(untried) && tried > 0 && `Blame reran a sample: ${tried} of the ${tried + (untried ?? 0)} failing tests.`,
     note && `${tried > 0 ? "Blame" : "No blame"}: ${(isWhole ? note : cut(note, 300)).replace(/\.?$/, ".")}`,
   ];
   return compact({ culprits: all.slice(0, most), blame: plain(asLines(lines)) });

@@ -75,7 +75,7 @@ function* candidates(verdict: Verdict, runId?: string): Generator<Rendered<Verdi
 }
 
 function nextCall(
-  { status, run }: VerdictView,
+  { status, run, culprits }: VerdictView,
   tests: RunView | undefined,
   { checks, suggestsBlame }: Verdict,
 ): string | undefined {
@@ -83,8 +83,10 @@ function nextCall(
   if (status === "passed") return undefined;
   const leftOut = tests?.next?.match(/^Not shown: .*?\./)?.[0];
   const fixes = fixCall(checks.map((check) => [check, check.findings.filter(isNew)]));
-  const blame = suggestsBlame && "Which edit: blame.";
-  return asLines([asWords([leftOut, run && "More: details {id}.", blame]), fixes]);
+  // Of the two ways to find a cause, the reply offers one, and none once a culprit is known.
+  const values = !culprits && tests?.next?.match(/Values: .*?\}\./)?.[0];
+  const cause = suggestsBlame ? "Which edit broke it: verify {blame: true}." : values;
+  return asLines([asWords([leftOut, run && "More: details {id}.", cause]), fixes]);
 }
 
 function oldFromFullToBrief(tests: TestRun | undefined): FailureView[][] {

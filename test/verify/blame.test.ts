@@ -49,7 +49,7 @@ test("a reply suggests blame, which shows the old and the new line and leaves no
   mkdirSync(project.env.TMPDIR);
   const state = () => [project.run("git", "diff"), project.run("git", "status", "--short", "--ignored")];
   const server = await connect(project);
-  expectMentions(await server.call("verify"), "Which edit: blame.");
+  expectMentions(await server.call("verify"), "Which edit broke it: verify {blame: true}.");
   const before = state();
 
   const reply = await server.call("verify", { blame: true });
@@ -58,7 +58,7 @@ test("a reply suggests blame, which shows the old and the new line and leaves no
   expect(reply.text).toContain(
     "Culprit shop.py:5: undoing it mends 1 test\n  - return amount // 5\n  + return amount // 4",
   );
-  expectOmits(reply, "Which edit", "shop.py:2 ");
+  expectOmits(reply, "Which edit", "Values: inspect", "10 * count");
   expectMentions(await server.call("details", { id: "culprits" }), "mends test_shop.py::test_due");
   expect(state()).toEqual(before);
   expect(
@@ -69,10 +69,12 @@ test("a reply suggests blame, which shows the old and the new line and leaves no
     expect((await server.call("execute_tests", rerun)).data).toMatchObject({ status: "failed", failed: 1 });
 });
 
-test("blame is not suggested for one hunk, or for an error that is raised on a changed line", async () => {
+test("one hunk gets inspect suggested instead, and an error that is raised on a changed line needs no blame", async () => {
   const project = edit(shop(), "shop.py", FAULT);
   const server = await connect(project);
-  expectOmits(await server.call("verify"), "Which edit");
+  const wrongValue = await server.call("verify");
+  expectOmits(wrongValue, "Which edit");
+  expectMentions(wrongValue, "Values: inspect");
   edit(project, "shop.py", HARMLESS, ["// 4", "// 0"]);
   expectOmits(await server.call("verify"), "Which edit");
 });
@@ -130,6 +132,7 @@ test("two faults: each mends its own test, and together the one that needs both"
     { line: 8, with: "shop.py:5", tests: ["test_shop.py::test_due"] },
   ])
     expect(culprits).toContainEqual(expect.objectContaining(culprit));
+  expect(culprits.map((each: { new?: string }) => Boolean(each.new))).toEqual([true, true, false, false]);
 });
 
 test("an import with its use, and a rename that the test follows, are not named beside the fault", async () => {
@@ -202,7 +205,7 @@ test("a test that is flaky, or that fails only after another, gets no culprit", 
       def test_flaky():
           with open(${counter}, "a") as file:
               file.write(".")
-              assert file.tell() < 3
+              assert file.tell() > 2
     `,
   });
   const result = await blame(edit(project, "shop.py", HARMLESS, FAULT), "--no-record");
@@ -235,7 +238,7 @@ test("of many failures, the reply counts only those that were tried", async () =
   const project = edit(shop({ "test_shop.py": tests }), "shop.py", HARMLESS, FAULT);
   expect(await blame(project)).toMatchObject({
     mends: ["shop.py:5 50"],
-    blame: "Blame tried 50 of the 70 failing tests.",
+    blame: "Blame reran a sample: 50 of the 70 failing tests.",
   });
 });
 
