@@ -14,6 +14,8 @@ import { errorText, printed } from "./printing.ts";
 import { ProjectScripts } from "./project-scripts.ts";
 
 const ROOM = 300;
+// Bound now, because tests spy on it.
+const { fromEntries } = Object;
 type Frames = Protocol.CallFrame[];
 
 class Calls implements Watcher {
@@ -148,7 +150,7 @@ class Calls implements Watcher {
       fn.open++;
       fn.armReturns();
     }
-    const args = Object.fromEntries(parameters.map((each, index) => [each, printed(values[index], ROOM)]));
+    const args = fromEntries(parameters.map((each, index) => [each, printed(values[index], ROOM)]));
     const number = parent ? undefined : this.allowance.outermostCalls;
     this.report({ kind: "call", id, parent: parent?.id, name, file, span, args, number, from });
     if (kind === "generator") this.report({ kind: "returned", id, value: "<generator>" });

@@ -89,8 +89,14 @@ export class Debugger {
 
   /** Without `then`, which would count as handling a rejection. Nothing while it is pending. */
   outcomeOf(promise: object): { isRejected: boolean; value: unknown } | undefined {
+    const [state, value] = this.slotsOf(promise, "[[PromiseState]]", "[[PromiseResult]]");
+    return state && state !== "pending" ? { isRejected: state === "rejected", value } : undefined;
+  }
+
+  /** What V8 keeps in an object's internal slots. */
+  slotsOf(object: object, ...names: string[]): unknown[] {
     const objectGroup = "assay";
-    this.bridge.held = promise;
+    this.bridge.held = object;
     const handle = this.post<Runtime.EvaluateReturnType>("Runtime.evaluate", {
       expression: `${BRIDGE}.held`,
       objectGroup,
@@ -98,13 +104,12 @@ export class Debugger {
     this.takeHeld();
     const asked = { objectId: handle?.result.objectId, ownProperties: true };
     const slots = this.post<Runtime.GetPropertiesReturnType>("Runtime.getProperties", asked)?.internalProperties ?? [];
-    const [state, result] = ["[[PromiseState]]", "[[PromiseResult]]"].map(
-      (wanted) => slots.find(({ name }) => name === wanted)?.value,
-    );
-    const outcome = result &&
-      state?.value !== "pending" && { isRejected: state?.value === "rejected", value: this.unwrapped(result) };
+    const values = names.map((wanted) => {
+      const slot = slots.find(({ name }) => name === wanted)?.value;
+      return slot && this.unwrapped(slot);
+    });
     this.post("Runtime.releaseObjectGroup", { objectGroup });
-    return outcome || undefined;
+    return values;
   }
 
   private takeHeld(): unknown {

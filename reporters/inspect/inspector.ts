@@ -4,6 +4,7 @@ import type { TestRef } from "../../protocol/events.ts";
 import type { InspectSettings, Seen } from "../../protocol/inspect.ts";
 import type { Inspector } from "../shared/inspecting.ts";
 import { Debugger } from "./debugger.ts";
+import { environments, proxies } from "./printing.ts";
 import { followThreads, tellNewThreads } from "./threads.ts";
 
 export type Report = (seen: Seen) => void;
@@ -32,6 +33,7 @@ export function startInspector(
       });
     hasFailed = true;
   });
+  proxies.targetOf = (proxy) => debug.slotsOf(proxy, "[[Target]]")[0];
   const watcher = watch(debug, (seen) => send({ type: "seen", test: running.at(-1), ...seen }));
   const become = debug.guarded((tests: TestRef[]) => {
     watcher.restart(tests.at(-1));
@@ -43,7 +45,10 @@ export function startInspector(
   followThreads();
   process.once("exit", () => become([]));
   return {
-    reach: (global) => debug.reach(global),
+    reach(global) {
+      debug.reach(global);
+      environments.add(Object(Object(global).process?.env));
+    },
     begin: (test) => become([...others(test), test]),
     end: (test) => others(test).length < running.length && become(others(test)),
   };

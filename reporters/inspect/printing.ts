@@ -3,6 +3,7 @@ import { inspect, types } from "node:util";
 
 const MOST_DEPTH = 4;
 const MOST_ITEMS = 100;
+const URLS = [URL, URLSearchParams];
 const SHALLOW = { customInspect: false, depth: 1, breakLength: Infinity, maxArrayLength: 20, maxStringLength: 120 };
 
 // Bound now, because tests patch these.
@@ -12,7 +13,12 @@ const mapEntries = Map.prototype.entries;
 const setValues = Set.prototype.values;
 const getter = (owner: object, name: string) => getOwnPropertyDescriptor(owner, name)?.get as () => number;
 const [mapSize, setSize] = [getter(Map.prototype, "size"), getter(Set.prototype, "size")];
-const { env } = process;
+const { from: arrayFrom } = Array;
+
+/** A sandbox has a `process.env` of its own. */
+export const environments = new WeakSet<object>([process.env]);
+/** Only the debugger can read a proxy's target and run none of its traps. */
+export const proxies = { targetOf: (_proxy: object): unknown => undefined };
 
 const isObject = (value: unknown): value is object =>
   typeof value === "function" || (typeof value === "object" && value !== null);
@@ -57,19 +63,16 @@ function textOf(value: unknown, room: number, outer: unknown[]): string {
       ? `${stringify(value.slice(0, most)).slice(0, -1)}… (${value.length} long)`
       : stringify(value);
   if (!isObject(value)) return cut(inspect(value));
-  // Node reads a proxy's target without its traps.
-  if (types.isProxy(value)) return cut(`Proxy ${inspect(value, SHALLOW).replace(/^<ref \*\d+> /, "")}`);
+  if (environments.has(value)) return "<environment>";
+  if (types.isProxy(value)) return `Proxy ${printed(proxies.targetOf(value), room, outer)}`;
   if (typeof value === "function") return `<${`function ${storedText(value, "name")}`.trim()}>`;
-  if (value === env) return "<environment>";
   if (types.isNativeError(value)) return cut(errorText(value));
   if (types.isPromise(value)) return "<Promise>";
-  if (value instanceof URL || value instanceof URLSearchParams) return cut(`${classOf(value)} ${builtInText(value)}`);
+  const url = URLS.find(({ prototype }) => prototype === getPrototypeOf(value));
+  if (url) return cut(`${url.name} ${url.prototype.toString.call(value)}`);
   if (isOpaque(value)) return cut(inspect(value, SHALLOW));
   return contentsOf(value, room, [...outer, value]);
 }
-
-const builtInText = (value: object): string =>
-  (value instanceof URL ? URL : URLSearchParams).prototype.toString.call(value);
 
 /** Their contents are not in properties. */
 const isOpaque = (value: object): boolean =>
@@ -93,7 +96,7 @@ function contentsOf(value: object, room: number, outer: unknown[]): string {
     listed(outer.length > MOST_DEPTH ? [] : items, size, room - name.length, show);
 
   if (Array.isArray(value)) {
-    const indexes = Array.from({ length: Math.min(value.length, MOST_ITEMS) }, (_, index) => String(index));
+    const indexes = arrayFrom({ length: Math.min(value.length, MOST_ITEMS) }, (_, index) => String(index));
     return `${name === "Array" ? "" : `${name} `}[${list(indexes, value.length, property)}]`;
   }
   if (types.isSet(value)) return `${name} {${list(setValues.call(value), setSize.call(value), inner)}}`;

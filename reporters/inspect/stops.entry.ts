@@ -31,6 +31,8 @@ interface Stop {
   /** In the test that is running. */
   hits: number;
   reported: number;
+  /** In the tests before it. */
+  earlier: number;
   last: Pick<HitEvent, "variables" | "results">[];
 }
 
@@ -38,7 +40,7 @@ interface Breakpoint extends Counted {
   location: Protocol.Location;
   conditions: string[];
   id?: string;
-  /** V8's count when it was taken away, unless that was too low to be right. */
+  /** V8's count when it was taken away, unless that was wrong, as it is after a call that throws. */
   countThen?: number;
 }
 
@@ -82,7 +84,7 @@ class Stops implements Watcher {
       };
       breakpoints.set(String(position), breakpoint);
       breakpoint.conditions.push(conditionFor(this.stops.length, script, place, expressions));
-      this.stops.push({ index, place, breakpoint, hits: 0, reported: 0, last: [] });
+      this.stops.push({ index, place, breakpoint, hits: 0, reported: 0, earlier: 0, last: [] });
     }
     for (const breakpoint of breakpoints.values()) {
       this.counts.watched.push(breakpoint);
@@ -120,7 +122,7 @@ class Stops implements Watcher {
       const { breakpoint } = stop;
       this.debug.remove(breakpoint.id);
       breakpoint.id = undefined;
-      breakpoint.countThen = breakpoint.count >= stop.hits ? breakpoint.count : undefined;
+      breakpoint.countThen = breakpoint.count === stop.earlier + stop.hits ? breakpoint.count : undefined;
       this.flush(stop);
       this.report({ kind: "hit", place: stop.index, count: 0, isOpenEnded: true });
     }
@@ -136,10 +138,14 @@ class Stops implements Watcher {
   restart(): void {
     const counted = this.stops.filter(({ breakpoint }) => !breakpoint.id && breakpoint.countThen !== undefined);
     if (counted.length > 0) this.counts.update();
-    for (const { index, breakpoint } of counted)
-      this.report({ kind: "hit", place: index, count: breakpoint.count - (breakpoint.countThen ?? 0) });
+    for (const stop of counted) {
+      const count = stop.breakpoint.count - (stop.breakpoint.countThen ?? 0);
+      this.report({ kind: "hit", place: stop.index, count });
+      stop.earlier += count;
+    }
     for (const stop of this.stops) {
       this.flush(stop);
+      stop.earlier += stop.hits;
       stop.hits = stop.reported = 0;
       this.arm(stop.breakpoint);
     }

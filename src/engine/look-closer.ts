@@ -17,8 +17,7 @@ export async function lookCloser(
 
   const from = failure.at?.line;
   if (tree.isShortOfTime && from && !tree.calls.some((call) => call.from === from)) {
-    const { calls = [], isShortOfTime } = (await treeWith({ from })) ?? {};
-    if (calls.some((call) => call.from === from)) Object.assign(tree, { calls, isShortOfTime });
+    tree.calls.push(...((await treeWith({ from }))?.calls.filter((call) => call.from === from) ?? []));
     return;
   }
   const [call] = byDistance(tree, failure).find(([each, distance]) => each.isShortOfTime && distance < 2) ?? [];

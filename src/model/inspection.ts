@@ -95,6 +95,8 @@ export class InspectionTally {
     // The run starts again, and loads the same modules.
     else if (event.type === "stale") for (const stop of this.stops) stop.visits = [];
     else if (event.type === "result") {
+      // What the failure masks must not show in the values beside it.
+      for (const { values, locals } of event.problem?.frames ?? []) this.masked({ ...values, ...locals });
       const kind = /^(failed|error)$/.test(event.outcome) ? "other" : "passed";
       if (event.outcome !== "skipped" && ++this.ended[kind] > MOST_TESTS[kind]) this.drop(this.idOf(event));
     }
@@ -168,7 +170,7 @@ export class InspectionTally {
       else Object.assign(call ?? tree, { isShortOfTime: true });
     } else if (call) {
       // Its class's name says little about a method's result.
-      const value = this.mask.value(call.name.replace(/.*\./, ""), this.files.tidy(event.value));
+      const value = this.mask.stored(call.name.replace(/.*\./, ""), this.files.tidy(event.value));
       if (event.kind === "yielded") call.yielded = [...(call.yielded ?? []), value];
       // A promise's outcome follows the promise.
       else Object.assign(call, { returned: undefined, [event.kind]: value });
@@ -183,7 +185,7 @@ export class InspectionTally {
 
   private masked(values: Values): Values {
     return Object.fromEntries(
-      Object.entries(values).map(([name, value]) => [name, this.mask.value(name, this.files.tidy(value))]),
+      Object.entries(values).map(([name, value]) => [name, this.mask.stored(name, this.files.tidy(value))]),
     );
   }
 

@@ -8,6 +8,10 @@ const TOKEN_NAME = /token/i;
 const LONG_WORD = /^(?=.*[\d.-])\S{8,}$/;
 const QUOTED = /^b?(['"])(.*?)\1?$/s;
 const NAMED_ENTRY = new RegExp(`(${SECRET_WORD}|token)[\\w-]*['"]?\\s*(?:=>|[:=])\\s*b?(['"])((?:(?!\\2).)+)`, "gi");
+const WRAPPED = new RegExp(
+  `((?:${SECRET_WORD})\\w{0,40}(?:['"]?[=:] ?\\w{1,60})? ?[({][^'")}]{0,40})(['"])(?:(?!\\2).)+`,
+  "gi",
+);
 const KNOWN_SHAPE =
   /(?<=:\/\/[^\s:/@]{1,64}:)[^\s@/]+(?=@)|(?<=Bearer )[\w.~+/=-]{8,}|\b(?:sk-|[sr]k_live_|gh[pousr]_|xox[abp]-|AKIA)[\w-]{12,}/g;
 /** How pytest cuts a long string, and how `inspect` does. */
@@ -35,6 +39,13 @@ export class SecretMask {
         looksSecret(word, secret) ? entry.slice(0, -secret.length) + this.hide(secret) : entry,
       )
       .replace(KNOWN_SHAPE, (secret) => this.hide(secret));
+  }
+
+  /** For an object that is printed from its attributes. The first string in a wrapper such as `Secret` is the secret. */
+  stored(name: string, printed: string): string {
+    const named = `${name}=`;
+    const masked = (named + this.value(name, printed)).replace(WRAPPED, `$1$2${MASK}`);
+    return masked.startsWith(named) ? masked.slice(named.length) : this.value(name, printed);
   }
 
   text(text: string): string {

@@ -103,7 +103,7 @@ export class FoldedTree {
     };
     return [
       ...linesOf(this.roots, 0),
-      ...(this.tree.isShortOfTime ? ["(To save time, later calls were not followed.)"] : []),
+      ...(this.tree.isShortOfTime ? ["(To save time, some of the test's calls were not followed.)"] : []),
     ];
   }
 }

@@ -66,8 +66,9 @@ const USES = source`
     const lazy = { kept: 7, get rows() { return touch("getter")(); } };
     for (const key of ["toString", "toJSON", Symbol.iterator, Symbol.for("nodejs.util.inspect.custom")])
       Object.defineProperty(lazy, key, { value: touch(String(key)) });
-    const proxy = new Proxy({ size: 1 }, { get: touch("get"), ownKeys: touch("keys"), getPrototypeOf: touch("prototype") });
-    const loop = [];
+    const traps = { get: touch("get"), ownKeys: touch("keys"), getPrototypeOf: touch("prototype") };
+    const proxy = new Proxy(new Proxy({ size: 1 }, traps), traps);
+    const loop = [Object.create(proxy), process.env];
     loop.push(loop);
     const first = use(lazy, [1, 2].values(), proxy, "x".repeat(1e7), loop);
     if (first !== 1 || touched.length > 0) throw new Error("touched " + touched);
@@ -123,7 +124,12 @@ describe.for(RUNNER_NAMES)("%s", (runner) => {
     const { status, stops } = await inspected(project, id("use"), ["touchy.cjs:3"], ["nowhere", "1 +", "lazy.kept"]);
     expect(status).toBe("passed");
     expect(stops[0]?.values?.[0]).toMatchObject({
-      variables: { lazy: "{kept: 7, rows: <getter>}", loop: "[<cycle>]", huge: expect.stringMatching(/10000000 long/) },
+      variables: {
+        lazy: "{kept: 7, rows: <getter>}",
+        loop: "[{}, <environment>, <cycle>]",
+        proxy: "Proxy Proxy {size: 1}",
+        huge: expect.stringMatching(/10000000 long/),
+      },
       expressions: {
         nowhere: "ReferenceError: nowhere is not defined",
         "1 +": expect.stringMatching(/^SyntaxError/),
@@ -212,6 +218,15 @@ test("a throw in a first statement is one call, and a result that V8 hides is sa
     "line 2: last() → (result not seen)",
     "line 2: first(box=null) raised TypeError: Cannot read properties of null (reading 'size')",
   ]);
+});
+
+test("a count that V8 gets wrong is not given as the total", async () => {
+  const code =
+    "const odd = (n) => { if (n % 2) throw n; };\nfor (let n = 0; n < 100_000; n++) try { odd(n);\n  exports.last = n;\n} catch {}";
+  const project = projectFor("mocha", 'it("a", () => { require("../a.cjs"); });', { "a.cjs": code });
+  const [stop] = (await inspected(project, "test", ["a.cjs:3"])).stops;
+  expect(stop?.hits).toBeLessThan(50_000);
+  expect(stop?.note).toContain("There may be more hits");
 });
 
 test("Jest's workers are followed, each in its own test", async () => {

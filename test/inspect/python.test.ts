@@ -146,9 +146,41 @@ const USES = source`
       assert touched == []
 `;
 
+const EDGES = {
+  "edges.py": source`
+    def step(rows): return 1
+    def spin(rows):
+        for _ in range(100_000):
+            step(rows)
+    def closing(n, log):
+        try:
+            1 / n
+        finally:
+            log.append(
+                n,
+            )
+    def made():
+        exec("extra = 1")
+        return eval("extra") if __import__("sys").version_info < (3, 13) else 1
+  `,
+  "test_edges.py": source`
+    import signal, pytest
+    from edges import *
+    def test_deadline():
+        def late(*_): raise TimeoutError("late")
+        signal.signal(signal.SIGALRM, late)
+        signal.setitimer(signal.ITIMER_REAL, 0.002)
+        spin([list(range(50))] * 50)
+    def test_rest():
+        closing(1, [])
+        with pytest.raises(ZeroDivisionError): closing(0, [])
+        assert made() == 1
+  `,
+};
+
 describe.for(["monitoring", "settrace"])("with %s, looking changes nothing", (hooks) => {
   const setUp = () => {
-    const project = pytest("", { "touchy.py": TOUCHY, "test_touchy.py": USES });
+    const project = pytest("", { "touchy.py": TOUCHY, "test_touchy.py": USES, ...EDGES });
     return hooks === "settrace" ? traced(project) : project;
   };
 
@@ -166,6 +198,16 @@ describe.for(["monitoring", "settrace"])("with %s, looking changes nothing", (ho
         "1 +": expect.stringMatching(/^SyntaxError/),
       },
     });
+  });
+
+  test.for([[["edges.py:4"]], [[]]])("a signal's exception reaches the test, at %j", async ([at]) => {
+    const result = await inspected(setUp(), "test_edges.py::test_deadline", at);
+    expect(result).toMatchObject({ status: "failed", failures: [{ message: "TimeoutError: late" }] });
+  });
+
+  test("a finally block counts however it is entered, and names made by exec last", async () => {
+    const { status, stops } = await inspected(setUp(), "test_edges.py::test_rest", ["edges.py:9", "edges.py:14"]);
+    expect([status, ...stops.map(({ hits }) => hits)]).toEqual(["passed", 2, 1]);
   });
 
   test("in a tree", async () => {
@@ -187,6 +229,13 @@ test("what the runner calls to explain a failure is left out, and a method of a 
   expect(treeOf(await inspected(project, "test_lexer.py"))).toEqual([
     "line 4: Token.text(self=<Token>) → 'db.schema.tbl'",
   ]);
+});
+
+test("the failing line is reached after more calls than there is time for", async () => {
+  const tests =
+    "from shop import *\ndef test_it():\n    for n in range(200_000): cost(n, 2)\n    assert net([(1, 2)]) == 1\n";
+  const tree = treeOf(await inspected(pytest("", { "test_it.py": tests }), "test_it.py"));
+  expect(tree.slice(-3, -1)).toEqual(["line 4: net(lines=[(1, 2)]) → 2", " cost(count=1, price=2) → 2"]);
 });
 
 test("a forked worker is followed, and a new interpreter is said not to be", async () => {

@@ -85,6 +85,30 @@ test("secrets are masked, by their names and wherever else they turn up", async 
   }
 });
 
+test("a secret stays masked under another name, in a wrapper, and in a field that is not printed", async () => {
+  const project = shop({
+    "shop.py": source`
+      import dataclasses
+      class Secret:
+          def __init__(self, value): self._value = value
+      @dataclasses.dataclass
+      class Db:
+          hosts: object
+          auth: str = dataclasses.field(repr=False)
+      def login(given, key, db): return False
+    `,
+    "test_shop.py": source`
+      from shop import *
+      def test_due():
+          password, key, db = "sword" + "fish-1", Secret("sword" + "fish-2"), Db(object(), "sword" + "fish-3")
+          is_in = login(password, key, db)
+          assert is_in
+    `,
+  });
+  const reply = await (await connect(project)).call("inspect", DUE);
+  expectMentions(reply, "login(given='***', key=Secret(_value='***'), db=Db(hosts=<object>))");
+});
+
 test.for([
   ["while True: pass", "timeout"],
   ["import os; os._exit(3)", "crashed"],

@@ -38,9 +38,10 @@ class _Function(NamedTuple):
 class _Outermost:
     """A call that no other followed call led to, and what has been spent under it."""
 
-    def __init__(self, key: str, until: float) -> None:
+    def __init__(self, key: str, until: float | None) -> None:
         self.key = key
-        self.until = until
+        self.is_ignored = until is None
+        self.until = until or 0.0
         self.counts: dict[int, int] = {}
         self.unfollowed: set[str | None] = set()
 
@@ -99,32 +100,26 @@ class Calls:
             return
         started = self._now()
         key = f"{self._process()}.{next(self._keys)}"
-        event: dict[str, Any] = {
-            "kind": "call",
-            "id": key,
-            "name": function.name,
-            "file": function.file,
-            "span": function.span,
-        }
-        if parent:
-            event["parent"], outermost = parent.key, parent.outermost
-        else:
-            event.update({"number": next(self._numbers), "from": line})
-            outermost = _Outermost(key, self._limit_for(event["number"], line))
+        number = 0 if parent else next(self._numbers)
+        outermost = parent.outermost if parent else _Outermost(key, self._limit_for(number, line))
         call = self._open[id(frame)] = _Call(key, function.code, outermost)
         if not parent and line and not function.code.co_flags & (inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR):
             self._awaited = call
+        if outermost.is_ignored:
+            return
+        event = {"kind": "call", "id": key, "name": function.name, "file": function.file, "span": function.span}
+        origin = {"parent": parent.key} if parent else {"number": number, "from": line}
         arguments = arguments_of(frame)
         if function.code.co_name == "__init__":
             arguments.pop("self", None)
-        self._send({**event, "args": {name: printed(value, _ROOM) for name, value in arguments.items()}})
+        self._send({**event, **origin, "args": {name: printed(value, _ROOM) for name, value in arguments.items()}})
         self._spent += self._now() - started
 
-    def _limit_for(self, number: int, line: int | None) -> float:
-        """Each outermost call leaves time for those after it."""
+    def _limit_for(self, number: int, line: int | None) -> float | None:
+        """Each outermost call leaves time for those after it. One outside the focus is not reported at all."""
         if self._focus:
             is_focus = number == self._focus.get("number") or line == self._focus.get("from", 0)
-            return self._spent + _TIME_IN_DEPTH if is_focus else 0
+            return self._spent + _TIME_IN_DEPTH if is_focus else None
         return self._spent + (_TIME_IN_DEPTH - self._spent) / 3
 
     def _origin_of(self, frame: types.FrameType) -> tuple[_Call | None, int | None]:
@@ -170,7 +165,7 @@ class Calls:
         if is_in_time and count <= _MOST_CALLS:
             return True
         name = function.name if is_in_time else None
-        if name not in outermost.unfollowed:
+        if name not in outermost.unfollowed and not outermost.is_ignored:
             outermost.unfollowed.add(name)
             self._send({"kind": "unfollowed", "id": outermost.key, "name": name})
         return False
@@ -193,6 +188,8 @@ class Calls:
                 call.yields and call.code.co_flags & inspect.CO_GENERATOR and value is None
             ):
                 return
+        if call.outermost.is_ignored:
+            return
         is_new = how == "returned" and call.code.co_name == "__init__"
         shown = arguments_of(frame).get("self") if is_new else value
         is_last_yield = how == "yielded" and call.yields == _MOST_YIELDS

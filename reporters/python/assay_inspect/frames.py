@@ -16,7 +16,7 @@ def variables_of(frame: types.FrameType) -> dict[str, Any]:
     # Python 3.12 keeps that copy, which would keep alive an object that the function lets go of.
     # After a `settrace` function, Python writes the copy back.
     is_copy = sys.version_info[:2] == (3, 12) and code.co_flags & inspect.CO_OPTIMIZED and not sys.gettrace()
-    if is_copy and "locals" not in code.co_names and "vars" not in code.co_names:
+    if is_copy and not {"locals", "vars", "exec"}.intersection(code.co_names):
         own.clear()
     return found
 

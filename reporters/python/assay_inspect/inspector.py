@@ -12,10 +12,13 @@ from assay_shared.channel import Channel
 
 from assay_inspect.calls import Calls
 from assay_inspect.monitored import Monitored, free_tool
+from assay_inspect.signals import pass_on_if_from_handler
 from assay_inspect.stops import Stops
 from assay_inspect.traced import Traced
 
-_DISPLACED = "Another tracer, such as a debugger or coverage, replaced Assay's, so some of the test was not seen."
+_DISPLACED = (
+    "Assay's tracer was removed, as a debugger, coverage or a RecursionError does, so later hits and calls are missing."
+)
 
 _started: Inspector | None = None
 
@@ -62,7 +65,8 @@ class Inspector:
             return action(*args)
         except RecursionError:  # the test is about to meet its own
             return None
-        except Exception:
+        except Exception as error:
+            pass_on_if_from_handler(error)
             if not self._has_failed:
                 self._has_failed = True
                 self._send({"type": "fault", "message": traceback.format_exc(limit=-2)})

@@ -56,11 +56,17 @@ class Line:
 
     def revisits(self, code: types.CodeType) -> set[int]:
         """The offsets at which Python announces the line again, within one run of its statement."""
+        steps = {each.offset: each for each in dis.get_instructions(code)}
         offsets = set()
+        first = None
         has_been = False
         for offset, line in dis.findlinestarts(code):
-            if line == self.number and has_been:
-                offsets.add(offset)
+            if line == self.number:
+                step = getattr(steps[offset], "positions", None) or (steps[offset].opname, steps[offset].argrepr)
+                first = first or step
+                # A `finally` block is compiled once for each way into it, and the copies begin alike.
+                if has_been and step != first and steps[offset].opname != "PUSH_EXC_INFO":
+                    offsets.add(offset)
             has_been = line == self.number or (has_been and (line is None or line in self._span))
         return offsets
 

@@ -1,4 +1,4 @@
-"""Prints a value from what it stores, in bounded time and space, and runs none of its code that could have an effect."""
+"""Prints a value from what it stores, in bounded time and space. None of its code that could have an effect runs."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from typing import Any
 
 from assay_shared.unpatched import environment_type
 
-from assay_inspect.reprs import SCALARS, class_attribute, has_safe_repr, stored_attributes
+from assay_inspect.reprs import SCALARS, class_attribute, has_safe_repr, stored_attributes, unprinted_fields
+from assay_inspect.signals import pass_on_if_from_handler
 
 _MOST_DEPTH = 4
 _SEQUENCES: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", collections.deque: "[]"}
@@ -56,7 +57,8 @@ class _Printer:
         room = self._room
         try:
             text = self._text(value, depth)
-        except Exception:  # a repr that throws, or another thread's edit
+        except Exception as error:  # a repr that throws, or another thread's edit
+            pass_on_if_from_handler(error)
             text = f"<{_name_of(type(value))}>"
         self._open.discard(id(value))
         self._room = room - len(text)
@@ -90,7 +92,8 @@ class _Printer:
         if has_safe_repr(value):
             try:
                 return self._cut(" ".join(repr(value).split()), depth)
-            except Exception:  # its attributes say more than its error
+            except Exception as error:  # its attributes say more than its error
+                pass_on_if_from_handler(error)
                 return self._object(value, name, depth)
         return self._object(value, name, depth)
 
@@ -106,6 +109,8 @@ class _Printer:
     def _container(self, value: Any, name: str, depth: int) -> str:
         kind = type(value)
         base = next(each for each in (collections.OrderedDict, dict, *_SEQUENCES, *_VIEWS) if issubclass(kind, each))
+        if base is collections.OrderedDict and not all(type(key) in SCALARS for key in dict.keys(value)):
+            base = dict  # its own order takes each key's `__hash__`
         size = base.__len__(value)
         fields = class_attribute(kind, "_fields") if base is tuple else None
         if type(fields) is tuple:
@@ -121,7 +126,12 @@ class _Printer:
         return text if kind in (dict, list, tuple, set) else f"{name}({text})"
 
     def _object(self, value: object, name: str, depth: int) -> str:
-        stored = [each for each in stored_attributes(value).items() if not str(each[0]).startswith("__")]
+        hidden = unprinted_fields(type(value))
+        stored = [
+            each
+            for each in stored_attributes(value).items()
+            if not (str(each[0]).startswith("__") or each[0] in hidden)
+        ]
         stored.sort(key=lambda each: _rank(*each))
         return self._items(f"{name}(", stored, ")", depth, self._attribute, len(stored)) if stored else f"<{name}>"
 

@@ -44,6 +44,13 @@ def stored_attributes(value: object) -> dict[str, Any]:
     return stored
 
 
+def unprinted_fields(kind: type) -> set[str]:
+    """Those that a dataclass or an attrs class keeps out of its repr, as it may a secret."""
+    declared = class_attribute(kind, "__dataclass_fields__") or class_attribute(kind, "__attrs_attrs__") or ()
+    fields = map(stored_attributes, declared.values() if type(declared) is dict else declared)
+    return {each["name"] for each in fields if each.get("repr") is False}
+
+
 def has_safe_repr(value: object) -> bool:
     kind = type(value)
     method = class_attribute(kind, "__repr__")

@@ -15,6 +15,7 @@ from assay_inspect.frames import variables_of
 from assay_inspect.lines import Line
 from assay_inspect.printing import error_text, is_code, printed
 from assay_inspect.reprs import SCALARS, stored_attributes
+from assay_inspect.signals import pass_on_if_from_handler
 
 # As in protocol/inspect.ts.
 _FIRST_HITS = 100
@@ -155,6 +156,7 @@ def _evaluated(code: types.CodeType | _Text, globals_: dict[str, Any], own: dict
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # pytest's own outcomes, and an exit, are no `Exception`
+        pass_on_if_from_handler(error)
         return _Text(error_text(error))
 
 

@@ -24,6 +24,12 @@ def _is_starting(frame: types.FrameType) -> bool:
 
 
 class Traced:
+    """Python copies a frame's variables for a tracer, and writes the copy back when that returns.
+
+    So each tracer reads `f_locals` last, which renews the copy. A stale one would undo another thread's write to a
+    closure, and keep alive an object that the function has let go of.
+    """
+
     def __init__(self, watcher: Stops | Calls, guarded: Callable[..., Any]) -> None:
         self._watcher: Any = watcher
         self._guarded = guarded
@@ -45,14 +51,19 @@ class Traced:
         """It runs for every call in the process, so it turns most away at once."""
         wanted: dict[int, bool] = {}
         kept: list[types.CodeType] = []
+        copies_always = sys.version_info < (3, 11)
 
         def trace(frame: types.FrameType, _event: str, _value: object) -> Any:
             code = frame.f_code
             is_wanted = wanted.get(id(code))
             if is_wanted is None:
+                if code.co_filename.startswith("<"):  # there is no end to the code that `eval` makes
+                    return None
                 kept.append(code)
                 is_wanted = wanted[id(code)] = bool(self._guarded(self._watcher.wants, code))
-            return self._called(frame) if is_wanted else None
+            if is_wanted:
+                return (self._called(frame), frame.f_locals)[0]
+            return (None, frame.f_locals)[0] if copies_always and code.co_freevars else None
 
         return trace
 
@@ -65,10 +76,9 @@ class Traced:
         return self._in_call
 
     def _in_lines(self, frame: types.FrameType, event: str, _value: object) -> Any:
-        # Reading renews Python's copy of the variables, which would keep alive an object that the function lets go of.
-        if event == "line" and frame.f_locals is not None:
+        if event == "line":
             self._guarded(self._watcher.reached, frame, frame.f_lineno)
-        return self._in_lines
+        return (self._in_lines, frame.f_locals)[0]
 
     def _in_call(self, frame: types.FrameType, event: str, value: Any) -> Any:
         # A line that follows an exception is a handler's. Lines are of no other use here.
@@ -79,7 +89,7 @@ class Traced:
             self._raised[id(frame)] = self._raised[id(frame)][0], False
         elif event == "return":
             self._guarded(self._watcher.left, frame, *self._ending(frame, value))
-        return self._in_call
+        return (self._in_call, frame.f_locals)[0]
 
     def _ending(self, frame: types.FrameType, value: object) -> tuple[str, object]:
         error, is_unhandled = self._raised.pop(id(frame), (None, False))
