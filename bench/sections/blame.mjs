@@ -74,11 +74,12 @@ async function measure(bench, subject, count) {
       const { edits, reachedCount } = harmless.around(fault, reached);
       const { file, first, last } = placeAmong(root, fault, edits);
       restore(root);
-      const [hunks, call] = await whileChanged(subject, edits, async () => {
-        const ask = () => server.call("verify", { only: ["tests"], blame: true });
-        return /** @type {const} */ ([countHunks(root), await timed(ask)]);
+      const [hunks, plain, call] = await whileChanged(subject, edits, async () => {
+        /** @param {boolean} blame */
+        const ask = (blame) => timed(() => server.call("verify", { only: ["tests"], blame }));
+        return /** @type {const} */ ([countHunks(root), await ask(false), await ask(true)]);
       });
-      const { fields, text } = call.value;
+      const { fields } = call.value;
       const culprits = /** @type {{ file: string, line: number, end?: number }[]} */ (fields.culprits ?? []);
       const wrong = culprits.filter(
         (each) => each.file !== file || each.line > last || (each.end ?? each.line) < first,
@@ -91,7 +92,7 @@ async function measure(bench, subject, count) {
       bench.check(hunks >= 5 && hunks <= 20, `${label}: the change has ${hunks} hunks`);
       results.push({
         ...{ hunks, reached: reachedCount, alone: Number(alone), wrong: Number(wrong.length > 0) },
-        ...{ seconds: call.seconds, tests: Number(/^tests .*, ([\d.]+)s\)$/m.exec(text)?.[1]), native },
+        ...{ seconds: call.seconds, tests: plain.seconds, native },
       });
     }
   });
@@ -107,8 +108,6 @@ function rowsOf([name, results]) {
   const share = (100 * sum("alone")) / results.length;
   /** @param {(result: Result) => number} timeOf */
   const ratioOf = (timeOf) => median(results.map((each) => timeOf(each) / Math.max(each.native, LEAST_LIMIT)));
-  /** @param {Result} result */
-  const afterTests = (result) => result.seconds - result.tests;
   const ratio = ratioOf((each) => each.seconds);
   return {
     accuracy: {
@@ -118,11 +117,10 @@ function rowsOf([name, results]) {
       Target: `${whole(share)}%, ${atLeast(share, 90)}`,
     },
     time: {
-      ...{ Project: name, "Native run": seconds(middle("native")), "Whole call": seconds(middle("seconds")) },
-      ...{ "Affected tests": seconds(middle("tests")), Blame: seconds(median(results.map(afterTests))) },
-      Slowest: seconds(Math.max(...results.map((each) => each.seconds))),
-      "Blame ÷ limit": ratioOf(afterTests).toFixed(2),
-      ...{ "Call ÷ limit": ratio.toFixed(2), Target: atMost(ratio, 1) },
+      ...{ Project: name, "Native run": seconds(middle("native")), "First verify": seconds(middle("tests")) },
+      ...{ Blame: seconds(middle("seconds")), Slowest: seconds(Math.max(...results.map((each) => each.seconds))) },
+      ...{ "Blame ÷ limit": ratio.toFixed(2), Target: atMost(ratio, 1) },
+      "Both calls ÷ limit": ratioOf((each) => each.tests + each.seconds).toFixed(2),
     },
   };
 }
@@ -133,10 +131,10 @@ export async function blame(bench) {
   const python = (project) => pythonSubject(project, bench.scratch, ["pytest-timeout==2.4.0"]);
   // Fewer where a run takes longer.
   const projects = [
-    await measure(bench, await python(flask), 24),
-    await measure(bench, await python(jinja), 24),
-    await measure(bench, typeScriptSubject(zod, bench.scratch), 6),
-    await measure(bench, typeScriptSubject(cardValidator, bench.scratch), 6),
+    await measure(bench, await python(flask), 20),
+    await measure(bench, await python(jinja), 20),
+    await measure(bench, typeScriptSubject(zod, bench.scratch), 10),
+    await measure(bench, typeScriptSubject(cardValidator, bench.scratch), 10),
   ];
   const rows = [...projects.map(rowsOf), rowsOf(["All", projects.flatMap(([, results]) => results)])];
   return [table(rows.map(({ accuracy }) => accuracy)), table(rows.map(({ time }) => time))];

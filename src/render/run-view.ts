@@ -199,9 +199,10 @@ function nextCall(run: TestRun, groups: Group[], shown: Group[], runId: string |
 
   const flag = seedOf(run)?.flag;
   const sameOrder = flag && `Same order: args ["${cut(flag, 100)}"].`;
-  return asWords([leftOut, more, needsValues(run, shown) && "Values: inspect {node_ids}.", rerun, sameOrder]);
+  return asWords([leftOut, more, needsValues(run, shown) && SEE_VALUES, rerun, sameOrder]);
 }
 
+export const SEE_VALUES = "Values: inspect {node_ids}.";
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|spec)\//;
 
 /** A failure that ends in the test or its helpers does not show where the wrong value came from. */

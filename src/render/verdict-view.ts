@@ -12,7 +12,7 @@ import { SINCE } from "./failure-text.ts";
 import { DETAIL, type FailureView, viewFailure } from "./failure-view.ts";
 import { fixCall } from "./fixes.ts";
 import { eachAlone, groupByCause, MOST_LISTED } from "./groups.ts";
-import { collectCall, type RunView, renderRun, runText, wholeRun } from "./run-view.ts";
+import { collectCall, type RunView, renderRun, runText, SEE_VALUES, wholeRun } from "./run-view.ts";
 import { MOST_SHOWN, type SilencedView, silencedCounts, silencedText, viewSilenced } from "./silenced-view.ts";
 
 /** Tokens. Old failures are named only as far as the reply stays within this. */
@@ -84,7 +84,7 @@ function nextCall(
   const leftOut = tests?.next?.match(/^Not shown: .*?\./)?.[0];
   const fixes = fixCall(checks.map((check) => [check, check.findings.filter(isNew)]));
   // Of the two ways to find a cause, the reply offers one, and none once a culprit is known.
-  const values = !culprits && tests?.next?.match(/Values: .*?\}\./)?.[0];
+  const values = !culprits && tests?.next?.includes(SEE_VALUES) && SEE_VALUES;
   const cause = suggestsBlame ? "Which edit broke it: verify {blame: true}." : values;
   return asLines([asWords([leftOut, run && "More: details {id}.", cause]), fixes]);
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CHECK_KINDS } from "../checkers/checker.ts";
 import { hasBrokenDown, isNew, statusOf, statusOfNew, strictly, type Verdict } from "../model/verdict.ts";
 import { renderVerdict, wholeVerdict } from "../render/verdict-view.ts";
+import { watchFailedRun } from "../verify/failed-run.ts";
 import { type VerifyRequest, verifyChange } from "../verify/verify.ts";
 import { choices, flag, seconds, text } from "./arguments.ts";
 import { arrayOf, INTEGER, objectWith, RUN_FIELDS, replySchema, STRING } from "./output-schemas.ts";
@@ -74,8 +75,12 @@ export async function storedVerdict(
 ): Promise<{ verdict: Verdict; runId?: string }> {
   const isOfAll = !request.only?.length && !caller.project.interpreter;
   const keep = isOfAll ? watchWholeTree(request.path, caller) : undefined;
-  const verdict = { ...(await verifyChange(request, caller)), newOnly };
+  const failed = await watchFailedRun(request, caller);
+  const earlier = failed?.earlier;
+  const verdict = { ...(await verifyChange({ ...earlier, ...request }, caller)), newOnly };
+  if (earlier) verdict.notes.push(`The test results are those of run ${earlier.runId}, on the same files.`);
   const runId = storeResult("verify", verdict, caller);
+  await failed?.keep(verdict, runId);
   const { tests, commit, breakdown, uncompared, isOutOfTime } = verdict;
   const isFinal =
     !isOutOfTime &&

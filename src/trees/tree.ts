@@ -24,6 +24,7 @@ interface Origin {
   /** The top of the repository, and of the copy. */
   top: string;
   copy: string;
+  hasBuilt?: boolean;
 }
 
 /**
@@ -38,6 +39,15 @@ export class Tree {
 
   get isCopy(): boolean {
     return this.origin !== undefined;
+  }
+
+  /** Whether a test script's set-up has run in this copy. It may have written to the work tree's packages. */
+  get hasBuilt(): boolean {
+    return Boolean(this.origin?.hasBuilt);
+  }
+
+  noteBuild(): void {
+    if (this.origin) this.origin.hasBuilt = true;
   }
 
   /** The same tree with an empty index, for when its files have changed. */

@@ -41,6 +41,8 @@ export class BlameRuns {
   private seconds?: number;
   private hasWaited = false;
   private hasLeftCopy = false;
+  /** The tests of the latest try, if it undid something. */
+  private lastTried?: readonly Failure[];
 
   constructor(
     private readonly copy: Copy,
@@ -59,10 +61,12 @@ export class BlameRuns {
     const isOver = (): boolean => limits.signal.aborted || performance.now() >= limits.deadline;
     if (isOver()) throw new OutOfTime();
     this.change.undo(undone);
+    this.lastTried = undone.length > 0 ? failures : this.lastTried;
     const started = performance.now();
     const seconds = this.seconds ?? this.setting.tests.seconds * SLOWER + FIRST_SPARE_SECONDS;
     const runs = await this.execute(failures, seconds);
     if (isOver()) throw new OutOfTime();
+    if (undone.length === 0) this.lastTried = undefined;
     this.seconds ??= ((performance.now() - started) / 1000) * SLOWER + SPARE_SECONDS;
     this.hasLeftCopy ||= runs.some((run) => run.failures.some((each) => leavesCopy(each, this.setting.base)));
     return new Map(failures.map((each) => [each.id, this.targetOf(each) ? outcomeOf(each, runs) : "missing"]));
@@ -83,8 +87,12 @@ export class BlameRuns {
     return (await escapesFrom(this.copy.tree, base))[0]?.reason ?? doubtAboutRead(this.copy, base.project);
   }
 
-  close(): void {
+  /** A generator such as Prisma's writes to the user's packages, so the last build has to be of the whole change. */
+  async close(): Promise<void> {
     this.standbys?.close();
+    if (!this.lastTried || !this.copy.tree.hasBuilt) return;
+    this.change.undo([]);
+    await this.execute(this.lastTried.slice(0, 1), this.seconds ?? FIRST_SPARE_SECONDS, Infinity);
   }
 
   private targetOf({ id }: Failure): Target | undefined {
@@ -93,10 +101,14 @@ export class BlameRuns {
     return isFile(path) ? { path, names: name ? [name] : undefined } : undefined;
   }
 
-  private async execute(failures: readonly Failure[], seconds: number): Promise<TestRun[]> {
+  private async execute(
+    failures: readonly Failure[],
+    seconds: number,
+    latest = this.setting.base.limits.deadline,
+  ): Promise<TestRun[]> {
     const { base, scope } = this.setting;
     const { temporary, standbys } = this;
-    const deadline = Math.min(base.limits.deadline, performance.now() + seconds * 1000);
+    const deadline = Math.min(latest, performance.now() + seconds * 1000);
     const limits = { ...base.limits, seconds: Math.round(seconds), deadline };
     const targets = failures.flatMap((each) => this.targetOf(each) ?? []);
     if (targets.length === 0) return [];

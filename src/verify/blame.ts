@@ -28,7 +28,6 @@ interface Prepared {
 }
 
 export class Blaming {
-  private readonly began = Date.now();
   private readonly preparing: Promise<Prepared>;
 
   /** The copy is made while the tests run. */
@@ -36,6 +35,8 @@ export class Blaming {
     private readonly base: Base,
     private readonly scope: string,
     private readonly mayStandBy: boolean,
+    /** When the tests started. An older record may be of other files. */
+    private readonly began = Date.now(),
   ) {
     this.preparing = this.prepare();
     this.preparing.catch(() => {});
@@ -122,7 +123,7 @@ export class Blaming {
         found,
       );
     } finally {
-      runs.close();
+      await runs.close();
     }
     // A culprit is one whatever else ran, but the copy may have kept another from showing.
     const isUnmended = found.unexplained.some(({ why }) => why === "not mended" || why === "not repeated");

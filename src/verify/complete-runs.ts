@@ -22,30 +22,40 @@ interface Entry extends StoredRun {
   circumstances: string;
   /** The base of a verdict. */
   commit?: string;
+  startedAt?: number;
 }
 
 export class CompleteRuns {
   private readonly entry: CacheEntry<Entry>;
 
+  /** With `request`, it keeps a run of only the affected tests too, for a later call that asks the same. */
   constructor(
     private readonly project: Project,
     private readonly top: string,
     private readonly limits: Limits,
+    private readonly request?: unknown[],
   ) {
-    this.entry = project.cache.entry("complete-runs", [VERSION, project.root, top]);
+    this.entry = project.cache.entry("complete-runs", [VERSION, project.root, top, ...(request ?? [])]);
   }
 
   /** Call it before the tests start. What it gives keeps their stored run, unless a file has changed meanwhile. */
   watch(): (tests: TestRun | undefined, stored?: StoredRun & { commit?: string }) => Promise<void> {
     const take = (): Promise<string> => fingerprintOf(this.top, this.project.env).catch(() => "");
-    const before = take();
+    const [before, startedAt] = [take(), Date.now()];
     return async (tests, stored) => {
       const fingerprint = await before;
-      if (!tests || tests.counts.unaffected > 0) return;
+      if (!tests || (tests.counts.unaffected > 0 && !this.request)) return;
       if (!stored || !fingerprint || fingerprint !== (await take())) return this.entry.delete();
       const folders = tests.suites.map(({ folder }) => folder);
       const variables = projectVariables(this.project.env);
-      this.entry.set({ ...stored, fingerprint, folders, variables, circumstances: await this.circumstances(folders) });
+      this.entry.set({
+        ...stored,
+        startedAt,
+        fingerprint,
+        folders,
+        variables,
+        circumstances: await this.circumstances(folders),
+      });
     };
   }
 
@@ -53,14 +63,15 @@ export class CompleteRuns {
   async find(
     fingerprint: string,
     commit: string | undefined,
-  ): Promise<{ verdict?: Verdict; runId?: string; tests?: TestRun }> {
+  ): Promise<{ verdict?: Verdict; runId?: string; startedAt?: number; tests?: TestRun }> {
     const entry = this.entry.get();
     if (entry?.fingerprint !== fingerprint || entry.circumstances !== (await this.circumstances(entry.folders)))
       return {};
     const result = new RunStore(this.project).load<Verdict | TestRun>(entry);
     const tests = result && "checks" in result ? result.tests : result;
     if (!result || !tests || !this.holdsHere(entry.variables, tests)) return {};
-    if ("checks" in result && entry.commit === commit) return { verdict: result, runId: entry.id };
+    if ("checks" in result && entry.commit === commit)
+      return { verdict: result, runId: entry.id, startedAt: entry.startedAt };
     return tests.status === "passed" ? { tests } : {};
   }
 

@@ -44,8 +44,9 @@ export interface VerifyRequest {
   isStrict?: boolean;
   /** Whether to ask the base about tests that end with no failure to blame. */
   datesBreakdown?: boolean;
-  /** A run of every test on the files as they are, which need not be repeated. */
+  /** A run of the tests on the files as they are, which need not be repeated. */
   tests?: TestRun;
+  testsStartedAt?: number;
 }
 
 interface Work {
@@ -91,7 +92,7 @@ async function blameAfter(
   running: Promise<Pick<Verdict, "tests">>,
   { request, base, path, caller }: Work,
 ): Promise<Pick<Verdict, "blame" | "suggestsBlame">> {
-  const blaming = request.blame ? new Blaming(base, path, Boolean(caller.standbys)) : undefined;
+  const blaming = request.blame ? new Blaming(base, path, Boolean(caller.standbys), request.testsStartedAt) : undefined;
   try {
     const { tests } = await running;
     if (!tests) return {};

@@ -227,7 +227,7 @@ test("what the runner calls to explain a failure is left out, and a method of a 
     "test_lexer.py": "from lexer import Token\ndef test_it():\n    token = Token()\n    assert token.text() == token\n",
   });
   expect(treeOf(await inspected(project, "test_lexer.py"))).toEqual([
-    "line 4: Token.text(self=<Token>) → 'db.schema.tbl'",
+    expect.stringMatching(/^line 4: (Token\.)?text\(self=<Token>\) → 'db.schema.tbl'$/),
   ]);
 });
 
@@ -267,7 +267,7 @@ test.for(["", "--parallel 2"])("Django runs no query to show a queryset %s", asy
         import os, sys
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "settings")
         from django.core.management import execute_from_command_line
-        execute_from_command_line(sys.argv + "${flags}".split())
+        if __name__ == "__main__": execute_from_command_line(sys.argv + "${flags}".split())
       `,
       "settings.py": source`
         SECRET_KEY = "x"

@@ -294,3 +294,46 @@ test("it is refused without tests, says what it lacks, and adds nothing to a pas
   rmSync(edit(project, "shop.py", FAULT).path(".git"), { recursive: true });
   expect(await blame(project)).toMatchObject({ status: "failed", blame: "No blame: this is not a git repository." });
 });
+
+test("blame takes the failures of the call before it, once, and only on the same files", async () => {
+  const counts = 'import os\nif os.path.exists("../cache"): open("../runs", "a").write("x")\n';
+  const project = edit(shop({ "conftest.py": counts }), "shop.py", HARMLESS, FAULT);
+  const server = await connect(project);
+  const runs = () => project.read("../runs").length;
+  const first = await server.call("verify");
+  const before = runs();
+  const second = await server.call("verify", { blame: true });
+  expect([second.data.status, runs()]).toEqual(["failed", before]);
+  expectMentions(second, "shop.py", "// 4", "The test results are those of run");
+  expect(second.text).toContain(`run ${first.data.run}, on the same files`);
+
+  expectOmits(await server.call("verify", { blame: true }), "those of run");
+  expect(runs()).toBeGreaterThan(before);
+  await server.call("verify");
+  edit(project, "shop.py", FAULT?.toReversed() ?? []);
+  expect((await server.call("verify", { blame: true })).data.status).toBe("passed");
+});
+
+test("what a generator writes to the installed packages is left as today's files give it", async () => {
+  const generator = source`
+    const fs = require("node:fs");
+    fs.writeFileSync("node_modules/client/index.js", "exports.rate = " + fs.readFileSync("rate.txt"));
+    fs.writeFileSync("built.txt", "done");
+  `;
+  const project = committed(
+    new Project(
+      {
+        ".gitignore": "node_modules\nbuilt.txt\n",
+        "package.json": JSON.stringify({ scripts: { pretest: "node generate.js", test: "node --test" } }),
+        "generate.js": generator,
+        "node_modules/client/index.js": "",
+        "rate.txt": "5\n",
+        "a.test.js": 'require("node:test")("rate", () => require("node:assert").equal(require("client").rate, 5));\n',
+      },
+      [],
+    ),
+  );
+  project.write({ "rate.txt": "6\n", "notes.txt": "More.\n" });
+  expect((await blame(project)).mends).toEqual(["rate.txt:1 1"]);
+  expect(project.read("node_modules/client/index.js")).toBe("exports.rate = 6\n");
+});

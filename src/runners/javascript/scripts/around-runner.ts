@@ -56,7 +56,8 @@ export async function runAroundRunner(job: ScriptJob, invocation: Invocation): P
   if (record?.isUpToDate && after.length === 0 && !isComputed) return { invocation, outputs: record.outputs, caveat };
   record?.forget();
   // The copy's packages are links to the work tree's, so a generator such as Prisma's writes to both.
-  if (job.tree.isCopy) forgetBuilds(owner.project);
+  if (job.tree.isCopy) forgetBuilds(job.tree.original(owner).project);
+  job.tree.noteBuild();
 
   const arrival = await script.start({ steps, cwd: owner.path, repeats: isWhole }, env, job.limits);
   if (!arrival) {
