@@ -39,9 +39,19 @@ export function firstPartOf(statement: Node): Node {
   );
 }
 
-/** The first statement that a function runs, or its body if that is an expression. */
-export const firstStatementOf = ({ body }: Node): Node =>
-  body.type === "BlockStatement" ? body.body.find(runs) : body;
+const callsSuper = (node: Node): boolean =>
+  node.callee?.type === "Super" || (!/^Class/.test(node.type) && childrenOf(node).some(callsSuper));
+
+/** A constructor's statement that calls `super`. To read values before that, V8 sets `this`, and the call then throws. */
+export const superCallIn = (fn: Node): Node =>
+  fn.kind === "constructor" ? fn.body.body.findLast(callsSuper) : undefined;
+
+/** The first statement of a function at which values can be read, or its body if that is an expression. */
+export function firstStatementOf(fn: Node): Node {
+  if (fn.body.type !== "BlockStatement") return fn.body;
+  const statements: Node[] = fn.body.body;
+  return statements.slice(statements.indexOf(superCallIn(fn)) + 1).find(runs);
+}
 
 const runs = (statement: Node): boolean =>
   !/^(FunctionDeclaration|EmptyStatement)$/.test(statement.type) &&

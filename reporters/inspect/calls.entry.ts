@@ -158,7 +158,9 @@ class Calls implements Watcher {
 
   private returned({ returnValue, this: self }: Protocol.CallFrame): void {
     const call = this.open.stack.pop() as Call;
-    const value = this.debug.unwrapped(call.fn.shape.kind === "constructor" || !returnValue ? self : returnValue);
+    const value = this.debug.unwrapped(
+      returnValue && (returnValue.objectId || call.fn.shape.kind !== "constructor") ? returnValue : self,
+    );
     call.fn.open--;
     this.report({ kind: "returned", id: call.id, value: printed(value, ROOM) });
     if (!types.isPromise(value)) return;

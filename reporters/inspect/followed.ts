@@ -28,7 +28,12 @@ export class Followed {
   armReturns(): void {
     const inside = this.script.locationOf(this.shape.inside);
     this.returnLocations ??= this.debug.locations(inside).filter(({ type }) => type === "return");
-    this.returns ??= this.returnLocations.map((each) => this.debug.breakAt(each, `${BRIDGE}.leave(${this.key})`));
+    this.returns ??= this.returnLocations.map((each) => {
+      const condition = `${BRIDGE}.leave(${this.key})`;
+      // An arrow returns just past its last character, which V8 may take for a place in the function around it.
+      const inside = { ...each, columnNumber: (each.columnNumber ?? 1) - 1 };
+      return this.debug.breakAt(each, condition) ?? this.debug.breakAt(inside, condition);
+    });
   }
 
   disarm(): void {

@@ -91,10 +91,13 @@ function nameOf(node: Node, outer: Node[]): string | undefined {
     return node.kind === "constructor" ? `new ${className ?? "class"}` : [className, key].filter(Boolean).join(".");
   }
   // As in `const Button = memo(() => …)`, where the result stands for the function.
-  if (/^(Call|New)Expression$/.test(parent.type))
-    return (
-      node.id?.name ?? (outer.filter(isFunction).length <= 1 && parent.callee !== node ? targetOf(above) : undefined)
-    );
+  if (/^(Call|New)Expression$/.test(parent.type)) {
+    const { callee } = parent;
+    const isPlainCall =
+      parent.type === "CallExpression" && (!callee.property || callee.property.name === "useCallback");
+    const isWrapped = callee !== node && (isPlainCall || outer.filter(isFunction).length <= 1);
+    return node.id?.name ?? (isWrapped ? targetOf(above) : undefined);
+  }
   return node.id?.name ?? targetOf(parent) ?? (parent.type === "ExpressionStatement" ? undefined : "(anonymous)");
 }
 

@@ -105,7 +105,7 @@ function contentsOf(value: object, room: number, outer: unknown[]): string {
     return `${name} {${list(mapEntries.call(value), mapSize.call(value), entry)}}`;
   }
   const isPlain = name === "Object" || !name;
-  const names = keys(value);
+  const names = keys(value).filter((key) => isPlain || !key.startsWith("__"));
   // Room goes first to what tells one instance from another.
   const isBlank = (key: string): number => {
     const held = stored(value, key)?.value;

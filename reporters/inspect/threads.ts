@@ -16,13 +16,17 @@ export const toldByParent = (): ThreadSettings => threads.getEnvironmentData(KEY
 export function followThreads(): void {
   threads.Worker = new Proxy(threads.Worker, {
     construct(target, [file, options]: [string, WorkerOptions?], kind) {
-      const execArgv = [...(options?.execArgv ?? process.execArgv), PRELOAD];
+      const flags = options?.execArgv ?? process.execArgv;
+      const startWith = (some: string[]): object =>
+        Reflect.construct(target, [file, { ...options, execArgv: [...some, PRELOAD] }], kind);
       try {
-        return Reflect.construct(target, [file, { ...options, execArgv }], kind);
+        return startWith(flags);
       } catch (error) {
-        // A thread inherits flags that it may not be given.
-        if (Object(error).code !== "ERR_WORKER_INVALID_EXEC_ARGV") throw error;
-        return Reflect.construct(target, [file, options], kind);
+        const { code, message } = Object(error);
+        if (code !== "ERR_WORKER_INVALID_EXEC_ARGV" || options?.execArgv) throw error;
+        // A thread may not be given the flags that hold for the whole process. The error lists them.
+        const refused: string[] = message.replace(/^.*?: /, "").split(", ");
+        return startWith(flags.filter((each) => !refused.includes(each)));
       }
     },
   });

@@ -27,6 +27,8 @@ class Hooks {
   beforeLoad(state: WorkerState, global: object): void {
     this.trace?.(state);
     inspectorFor(this.settings)?.reach(global);
+    // Vitest 5 puts source maps in its scripts only for a debugger.
+    if (this.settings.inspect) Object(Object(state.config).inspector).openInMainProcess = true;
   }
 
   beforeFile(file: Task): void {

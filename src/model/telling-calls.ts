@@ -80,7 +80,7 @@ export function tellingCalls(tree: CallTree, failure: Failure | undefined): Call
     const usual = cost + Math.log2(times + 1) * 0.9 + (saysNothing(call) ? 1.5 : 0);
     const asQuoted = isQuoted(call) ? 0.8 + times * 0.7 + (call.returned?.length ?? 0) / 100 : Infinity;
     const asSuspect = call.isChanged ? 0.5 + times * 0.7 : asQuoted;
-    const own = Math.min(usual, base + asSuspect);
+    const own = Math.min(usual, (call.isChanged ? Math.min(base, 2) : base) + asSuspect);
     if (times < MOST_OF_ONE || call.raised !== undefined || own < usual) costs.set(call, own);
     for (const child of outsideIn(call.calls)) visit(child, own + stepTo(child, call), base);
   };

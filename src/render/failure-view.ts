@@ -84,7 +84,6 @@ export const DETAIL = {
     causes: 6,
   },
   tight: { message: size(240, 4), diff: size(240, 6), output: NOTHING, source: 120, value: 0, frames: 0, causes: 3 },
-  reminder: { message: size(140, 4), diff: NOTHING, output: NOTHING, source: 0, value: 0, frames: 0, causes: 0 },
   brief: { message: size(140, 1), diff: NOTHING, output: NOTHING, source: 0, value: 0, frames: 0, causes: 0 },
   bare: { message: NOTHING, diff: NOTHING, output: NOTHING, source: 0, value: 0, frames: 0, causes: 0 },
 } satisfies Record<string, Detail>;

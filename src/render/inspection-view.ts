@@ -1,6 +1,7 @@
 import { abbreviateId, isWithin } from "../model/ids.ts";
 import { type CallTree, failingFirst, type InspectedRun } from "../model/inspection.ts";
-import { asLines, asWords, joinLines, plain, plural } from "../model/text.ts";
+import type { Failure } from "../model/results.ts";
+import { asLines, asWords, firstLine, joinLines, plain, plural } from "../model/text.ts";
 import { budgetFor, compact, estimateTokens, firstThatFits, type Rendered, shrinking, sizeOf } from "./budget.ts";
 import { ALL_ROOM, callsNamed, FoldedTree, type Room } from "./call-tree.ts";
 import { type RunView, renderRun, runText, wholeRun } from "./run-view.ts";
@@ -30,12 +31,10 @@ interface Findings {
 
 export function renderInspection(run: InspectedRun, runId: string | undefined): Rendered<RunView & Findings> {
   const isBrief = run.failures.every(({ phase }) => phase !== "load");
-  // Indented lines only explain the others.
-  const failures = run.failures.map((each) => ({ ...each, message: each.message.replace(/\n(?: .*)?$/gm, "") }));
+  const failures = run.failures.map((each) => ({ ...each, message: gistOf(each) }));
   const tests = renderRun(isBrief ? { ...run, failures } : run, {
     runId,
     verbosity: isBrief ? -1 : 0,
-    isReminder: isBrief,
     budget: run.status === "failed" && isBrief ? ROOM_FOR_TESTS : budgetFor() / 2,
   });
   if (run.counts.total === 0 && run.status !== "timeout" && run.status !== "crashed") return tests;
@@ -57,6 +56,10 @@ export function renderInspection(run: InspectedRun, runId: string | undefined): 
   }
   return firstThatFits([last, ...least, { next: more("All of it: details.") }].map(reply), budgetFor());
 }
+
+/** Python's first line has the values. A JavaScript matcher may put them on lines of their own. */
+const gistOf = ({ file, message }: Failure): string =>
+  file.endsWith(".py") ? firstLine(message) : message.replace(/\s*\n\s*/g, " ");
 
 interface Candidates {
   aim: number;

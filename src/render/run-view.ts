@@ -36,8 +36,6 @@ export interface RunViewOptions {
   runId?: string;
   verbosity?: number;
   showCapture?: boolean;
-  /** The failures have been read before, so they get little room. */
-  isReminder?: boolean;
   /** List every test's outcome, as verbosity 2 does. */
   listsTests?: boolean;
   /** Adds fields to the JSON form before it is measured. */
@@ -106,7 +104,6 @@ function* candidates(run: TestRun, options: RunViewOptions): Generator<Rendered<
 
   const most = verbosity > 0 ? groups.length : Math.min(groups.length, MOST_GROUPS);
   const ladder = verbosity <= -2 ? [DETAIL.bare] : LADDER.slice(verbosity > 0 ? 0 : verbosity < 0 ? 3 : 1);
-  if (options.isReminder && run.failures.length === 1) ladder.unshift(DETAIL.reminder);
   if (verbosity === 0 && run.failures.length === 1) {
     const isInAim = (detail: Detail): boolean =>
       estimateTokens(JSON.stringify(attempt(detail, 1).data)) <= AIM_FOR_ONE_FAILURE;

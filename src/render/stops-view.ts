@@ -150,7 +150,7 @@ function mostTelling(names: string[], source: string, isSame: (name: string) => 
 }
 
 function notesOn(
-  { state, movedTo, visits: all }: Stop,
+  { line, state, movedTo, visits: all }: Stop,
   counted: Visit[],
   visits: Visit[],
   shown: Hit[],
@@ -161,7 +161,10 @@ function notesOn(
   const outside = sum(all) - sum(counted);
   const unread = visits.find(({ count, hits }) => count > (hits.at(-1)?.number ?? 0));
   return [
-    movedTo !== undefined && `Read at line ${movedTo}.`,
+    movedTo !== undefined &&
+      (movedTo < line
+        ? `These are the hits of the whole statement at line ${movedTo}. Line ${line} may not have run.`
+        : `Read at line ${movedTo}.`),
     counted.length > 1 && `In ${counted.length} tests.`,
     counted.length > 0 && counted[0]?.test === undefined && "All outside the tests, as on import.",
     outside > 0 && `And ${outside} outside the tests.`,
@@ -175,9 +178,13 @@ function notesOn(
 const pairs = (values: Values = {}): string[] => Object.entries(values).map(([name, value]) => `${name} = ${value}`);
 
 export function stopText({ file, line, source, hits, note, same, values = [] }: StopView): string {
+  const hasOwnValues = values.some(({ variables, expressions }) => variables ?? expressions);
   const hitLines = values.flatMap(({ hit, test, variables, expressions }) => {
     const parts = [...pairs(expressions), ...pairs(variables)];
-    return [test && `in ${test}:`, ...(hits === 1 ? parts : [parts.length > 0 && `#${hit} ${parts.join("; ")}`])];
+    return [
+      test && hasOwnValues && `in ${test}:`,
+      ...(hits === 1 ? parts : [parts.length > 0 && `#${hit} ${parts.join("; ")}`]),
+    ];
   });
   const alike = same && `each: ${pairs(same).join("; ")}`;
   return asLines([`${file}:${line} ${source} (${plural(hits, "hit")})`, indent(asLines([...hitLines, alike, note]))]);

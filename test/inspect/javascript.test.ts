@@ -229,6 +229,34 @@ test("a count that V8 gets wrong is not given as the total", async () => {
   expect(stop?.note).toContain("There may be more hits");
 });
 
+test("a constructor is read only after super(), and a wrapped function has its variable's name", async () => {
+  const code = source`
+    class Base {}
+    const keep = (fn) => fn;
+    exports.Box = class Box extends Base {
+      constructor(size) {
+        super();
+        const read = keep(() => this.size ?? size);
+        this.size = read() > 0
+          ? "some"
+          : "none";
+      }
+    };
+  `;
+  const project = projectFor("mocha", 'it("a", () => { new (require("../a.cjs").Box)(2); });', { "a.cjs": code });
+  const tree = await inspected(project, "test");
+  expect([tree.status, ...treeOf(tree)]).toEqual([
+    "passed",
+    'line 2: new Box(size=2) → Box {size: "some"}',
+    " keep(fn=<function>) → <function>",
+    " read() → 2",
+  ]);
+  const { status, stops } = await inspected(project, "test", ["a.cjs:4", "a.cjs:9"]);
+  expect([status, valuesOf(stops[0], "size")]).toEqual(["passed", ["2"]]);
+  expect(stops[1]?.note).toContain("Line 9 may not have run");
+  expect((await inspected(project, "test", ["a.cjs:5"])).message).toContain("before super()");
+});
+
 test("Jest's workers are followed, each in its own test", async () => {
   const uses = (n: number) => `it("cost", () => { require("../shop.cjs").cost(${n}, 1); });\n`;
   const files = { "shop.cjs": SHOP, "test/b.test.js": uses(2) };

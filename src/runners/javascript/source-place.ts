@@ -2,8 +2,9 @@
 
 import { parseExpression } from "@babel/parser";
 import type { Position, SourcePlace } from "../../../protocol/inspect.ts";
-import { firstPartOf, firstStatementOf, isFunction, type Node } from "../../../protocol/syntax.ts";
+import { firstPartOf, firstStatementOf, isFunction, type Node, superCallIn } from "../../../protocol/syntax.ts";
 import { parseSource } from "../../impact/javascript/parse.ts";
+import { Refusal } from "../../model/refusal.ts";
 import { attempt } from "../../system/files.ts";
 import { endOf, type Path, Scope, STATEMENT, startOf, walk } from "./scope.ts";
 
@@ -27,6 +28,8 @@ export function sourcePlaceOf(
   const chosen = chooseAmong(onLine.filter((path) => !path.some(({ type }) => type === "ImportDeclaration")));
   if (!chosen) return undefined;
   const node = chosen.at(-1);
+  if (chosen.some((each) => superCallIn(each)?.end > node.start && each.start < node.start))
+    throw new Refusal(`at: Node cannot read values before super() has run, as at line ${line}. Name a line after it.`);
   const statement = chosen.findLast((each, index) => STATEMENT.test(each.type) || chosen[index - 1]?.body === each);
   const first = firstPartOf(node);
   const ranges: SourcePlace["ranges"] = [
