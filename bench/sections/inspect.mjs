@@ -20,7 +20,8 @@ const TARGET = { ratio: 1.5, line: 300, tree: 800 };
 /** @param {string} id */
 function nativeArguments(id) {
   const [file = "", name = ""] = id.split(/::(.*)/s);
-  return file.endsWith(".py") ? [id] : [file, "-t", name.replaceAll(" > ", " ").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")];
+  const pattern = name.replaceAll(" > ", " ").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return file.endsWith(".py") ? [id] : ["-t", `^ ?${pattern}$`, file];
 }
 
 /**
@@ -48,7 +49,9 @@ async function measureFault(bench, subject, server, fault) {
   const tree = await timed(() => server.call("inspect", { node_ids: [failure.id] }));
   const statuses = [timing.assay.value, tree.value].map((reply) => reply.fields.status);
   const isAlike =
-    timing.native.value.exitCode === 1 && command.value.exitCode === 1 && String(statuses) === "failed,failed";
+    /\b\d+ failed/.test(timing.native.value.output) &&
+    command.value.exitCode === 1 &&
+    String(statuses) === "failed,failed";
   bench.check(isAlike, `${label}: the runner exits ${timing.native.value.exitCode}, and inspect says ${statuses}`);
   bench.note(`${label}: a line in ${seconds(timing.assay.seconds)}`, timing.assay.value);
   bench.note(`${label}: a tree in ${seconds(tree.seconds)}`, tree.value);

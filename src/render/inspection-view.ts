@@ -19,7 +19,7 @@ const ROOMS: Room[] = [
 const USUAL_ROOM: Room = { argument: 44, result: 60 };
 const MOST_LINES = 60;
 const NO_CALLS =
-  "No call of the project's functions was seen in a test. Calls in a child process or in installed code are not followed.";
+  "No call of the project's functions was seen in a test. Calls while a file loads, in a child process or in installed code are not followed.";
 
 interface Findings {
   stops?: StopView[];

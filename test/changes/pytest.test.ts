@@ -285,3 +285,11 @@ test.runIf(byFunction)("a method's docstring and a new private method leave the 
   const helped = await after("shop.py", "Till:\n", "Till:\n    def _round(self): pass\n");
   expect(helped.data).toMatchObject({ total: 0, unaffected: 4 });
 });
+
+test("a run that gives up watching shared state leaves no record, so every test runs next time", async () => {
+  const impatient = "import assay_trace.watch as watch\nwatch._HOPELESS_SECONDS = watch._HOPELESS_SHARE = 0\n";
+  const { after } = await recorded({ ...SHOP, "conftest.py": impatient });
+  const reply = await after("shop.py", "return 3", "return 4");
+  expect([reply.data.total, failed(reply)]).toEqual([4, ["test_postage"]]);
+  expectMentions(reply, "kept no record of this run");
+});

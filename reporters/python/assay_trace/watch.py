@@ -26,6 +26,10 @@ from assay_trace.values import Fingerprint
 _STATE_SECONDS = 0.1
 _STATE_SHARE = 0.02
 _MOST_SHARING = 40
+# Once looking has taken this long, and more than this share of the run, a record costs more than it can save.
+_HOPELESS_SECONDS = 10
+_HOPELESS_SHARE = 0.7
+_GAVE_UP = "Assay kept no record of this run: watching the state that these tests share takes too long."
 
 
 class Watch:
@@ -52,7 +56,8 @@ class Watch:
         self.is_look_due = False
         self._test = SESSION
         self._threads: dict[int, str] = {}
-        self._started, self._spent = perf_counter(), 0.0
+        self._started, self._spent, self._spent_in_all = perf_counter(), 0.0, 0.0
+        self._has_given_up = False
         # The runner itself uses these, and they ran unseen.
         for file in self.places.modules():
             self.tracer.note("read", file)
@@ -116,16 +121,24 @@ class Watch:
             self._threads = {thread: self._threads.get(thread, owner) for thread in self.tracer.note_other_threads()}
             self.tracer.leave(owner)
             self._unchecked.append(owner)
-            now, written = perf_counter(), len(self._writes)
-            if (
-                self._spent < _STATE_SECONDS + _STATE_SHARE * (now - self._started)
-                or len(self._unchecked) >= _MOST_SHARING
-                or self.is_look_due
-                or self._module_count != len(sys.modules)
-                or self.state.may_have_changed(file)
-            ):
-                self.look_at_state()
-                self._spent += perf_counter() - now if len(self._writes) == written else 0
+            if not self._has_given_up:
+                self._look_if_due(file)
+
+    def _look_if_due(self, file: str) -> None:
+        now, written = perf_counter(), len(self._writes)
+        if (
+            self._spent < _STATE_SECONDS + _STATE_SHARE * (now - self._started)
+            or len(self._unchecked) >= _MOST_SHARING
+            or self.is_look_due
+            or self._module_count != len(sys.modules)
+            or self.state.may_have_changed(file)
+        ):
+            self.look_at_state()
+            self._spent += perf_counter() - now if len(self._writes) == written else 0
+        self._spent_in_all += perf_counter() - now
+        if self._spent_in_all > max(_HOPELESS_SECONDS, _HOPELESS_SHARE * (perf_counter() - self._started)):
+            self._has_given_up = True
+            self._send({"type": "note", "message": _GAVE_UP})
 
     def end_fixture(self, owner: str) -> None:
         """Its teardown may alter its value, which no test will see."""
@@ -140,7 +153,7 @@ class Watch:
 
     def look_at_state(self) -> None:
         tests, self._unchecked, self.is_look_due = self._unchecked, [], False
-        if tests:
+        if tests and not self._has_given_up:
             with self._unobserved():
                 self._look_at_state(tests, {each.split("\0")[1] for each in tests})
 
@@ -166,7 +179,7 @@ class Watch:
 
     def finish(self, **facts: Any) -> None:
         self.look_at_state()
-        is_whole = self.tracer.stop()
+        is_whole = self.tracer.stop() and not self._has_given_up
         with self._unobserved():
             for path in {file_of(module) for module in list(sys.modules.values())}:
                 if path and not is_standard(path) and not path.startswith(OWN_CODE) and not self.places.source(path):
