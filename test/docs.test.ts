@@ -23,6 +23,7 @@ const REFERENCE: Record<string, string> = {
   details: section("docs/tools.md", "details"),
   coverage: read("docs/coverage.md"),
   verify: read("docs/verify.md"),
+  inspect: read("docs/inspect.md"),
 };
 
 test("the reference has every argument of every tool, and no other", async () => {

@@ -57,14 +57,16 @@ test.runIf(isAtLeast(inject("versions").python, "3.10"))(
 test.for([
   ["in a hook", "assay_pytest/reporter.py", "def pytest_runtest_logstart(self, nodeid: str) -> None:"],
   ["inside a test", "assay_pytest/recording.py", "def pytest_runtest_teardown(self, item: pytest.Item) -> None:"],
-  ["as it loads", "assay_shared/channel.py", "def __init__(self, path: str) -> None:"],
+  ["as it loads", "assay_shared/channel.py", "def __init__(self, path: str, in_forks: bool = False) -> None:"],
 ] as const)("a fault in the plugin %s is Assay's error, not a failure", async ([, file, line]) => {
   const project = new Project({ "test_a.py": "def test_a(): pass\n" });
   const dist = join(project.scratch, "dist");
   cpSync(dirname(executable), dist, { recursive: true, filter: (path) => !path.includes("__pycache__") });
   writeFileSync(join(dist, "package.json"), '{ "type": "module" }');
   const path = join(dist, "reporters/python", file);
-  writeFileSync(path, readFileSync(path, "utf8").replace(line, `${line}\n        raise KeyError("oops")`));
+  const sound = readFileSync(path, "utf8");
+  expect(sound).toContain(line);
+  writeFileSync(path, sound.replace(line, `${line}\n        raise KeyError("oops")`));
   const reply = await (await connect(project, { command: [process.execPath, join(dist, "assay.js")] })).call(
     "execute_tests",
   );
