@@ -1,11 +1,12 @@
 // blame names the hunks whose undoing was seen to mend a new failure.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { emptyEnvironment, lendPytest, sitePackagesOf } from "../support/environments.ts";
 import { connect, expectMentions, expectOmits, type Files, Project, runCli, source } from "../support/index.ts";
 import { projectFor, RUNNER_NAMES } from "../support/javascript-projects.ts";
 import { committed } from "../support/repository.ts";
+import { isAtLeast } from "../support/toolchains.ts";
 
 const PYTEST = { "pytest.ini": "[pytest]\npythonpath = .\n" };
 const SHOP = source`
@@ -242,7 +243,10 @@ test("of many failures, the reply counts only those that were tried", async () =
   });
 });
 
-test("the record spares the hunks that the test never reached their tries", async () => {
+// Before Python 3.12 the record knows only whole modules.
+const byFunction = isAtLeast(inject("versions").python, "3.12");
+
+test.runIf(byFunction)("the record spares the hunks that the test never reached their tries", async () => {
   const idle = (value: number) =>
     Array.from({ length: 30 }, (_, n) => `def idle${n}():\n    return ${value}\n`).join("");
   const project = new Project({ ...PYTEST, "shop.py": idle(1) + SHOP, "test_shop.py": TESTS });
