@@ -59,6 +59,10 @@ export class CompleteRuns {
     };
   }
 
+  forget(): void {
+    this.entry.delete();
+  }
+
   /** The verdict against `commit` on these very files, or else their tests if those passed. */
   async find(
     fingerprint: string,

@@ -24,16 +24,31 @@ export async function watchFailedRun(request: VerifyRequest, caller: Caller): Pr
   if (!top || (request.only?.length && !request.only.includes("tests"))) return undefined;
   const asked = [path, project.interpreter, Boolean(request.excusesFailures)];
   const runs = new CompleteRuns(project, top, limitsFor(request, caller), asked);
+  return request.blame ? reusing(runs, request, () => fingerprintOf(top, project.env)) : keeping(runs, request);
+}
+
+function keeping(runs: CompleteRuns, { base }: VerifyRequest): FailedRun {
   const keep = runs.watch();
-  const mayReuse = request.blame && !request.full;
-  const found = mayReuse ? await runs.find(await fingerprintOf(top, project.env).catch(() => ""), request.base) : {};
+  return {
+    keep({ tests }, id) {
+      const isWanted = id && tests?.status === "failed" && tests.failures.some(isNew);
+      return keep(tests, isWanted ? { id, kind: "verify", commit: base } : undefined);
+    },
+  };
+}
+
+async function reusing(
+  runs: CompleteRuns,
+  { base, full }: VerifyRequest,
+  fingerprint: () => Promise<string>,
+): Promise<FailedRun> {
+  const found = full ? {} : await runs.find(await fingerprint().catch(() => ""), base);
   const tests = found.verdict?.tests;
   return {
     earlier: tests?.status === "failed" ? { tests, testsStartedAt: found.startedAt, runId: found.runId } : undefined,
-    keep({ tests }, id) {
-      // A second call with `blame` runs the tests afresh.
-      const isWanted = id && !request.blame && tests?.status === "failed" && tests.failures.some(isNew);
-      return keep(tests, isWanted ? { id, kind: "verify", commit: request.base } : undefined);
+    // A second call with `blame` runs the tests afresh.
+    async keep(verdict) {
+      if (verdict.tests) runs.forget();
     },
   };
 }
