@@ -31,8 +31,8 @@ export class Followed {
     this.returns ??= this.returnLocations.map((each) => {
       const condition = `${BRIDGE}.leave(${this.key})`;
       // An arrow returns just past its last character, which V8 may take for a place in the function around it.
-      const inside = { ...each, columnNumber: (each.columnNumber ?? 1) - 1 };
-      return this.debug.breakAt(each, condition) ?? this.debug.breakAt(inside, condition);
+      const justBefore = { ...each, columnNumber: (each.columnNumber ?? 1) - 1 };
+      return this.debug.breakAt(each, condition) ?? this.debug.breakAt(justBefore, condition);
     });
   }
 

@@ -96,7 +96,8 @@ class Calls:
             self._is_following = False
             return self._send({"kind": "unfollowed"})
         parent, line = self._origin_of(frame)
-        if not self._allows(parent.outermost, function) if parent else self._is_for_the_report(frame):
+        is_wanted = self._allows(parent.outermost, function) if parent else not self._is_for_the_report(frame)
+        if not is_wanted:
             return
         started = self._now()
         key = f"{self._process()}.{next(self._keys)}"
