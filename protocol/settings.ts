@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { InspectSettings } from "./inspect.ts";
+import type { MutatingSettings } from "./mutants.ts";
 
 /** What Assay asks of a reporter. All paths are real ones. */
 export interface Settings<Extra = unknown> {
@@ -28,6 +29,8 @@ export interface Settings<Extra = unknown> {
   record?: FileRecordSettings & Partial<PythonRecordSettings>;
   /** Present in a run for `inspect`. */
   inspect?: InspectSettings;
+  /** Present in a run for `mutate`. */
+  mutating?: MutatingSettings;
   /** What only this runner's reporter needs. */
   extra: Extra;
 }

@@ -50,7 +50,7 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
     const adjusted = {
       ...globalConfig,
       ...(settings.listing && FOR_LISTING),
-      ...(settings.inspect && { collectCoverage: false }),
+      ...((settings.inspect || settings.mutating) && { collectCoverage: false }),
       ...(settings.extra.coverage && withCoverage(globalConfig, settings.extra.coverage)),
       passWithNoTests: true,
       reporters: [ours, ...theirs],

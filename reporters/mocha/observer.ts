@@ -80,7 +80,7 @@ export class Observer {
     this.runner
       .on("test", (test) => {
         // Mocha's usual limit leaves too little room for the time that looking takes.
-        if (test.timeout()) test.timeout(test.timeout() + MOST_MS_LOOKING);
+        if (test.timeout() && this.settings.inspect) test.timeout(test.timeout() + MOST_MS_LOOKING);
         inspector.begin(this.refOf(test));
       })
       .on("test end", (test) => inspector.end(this.refOf(test)));

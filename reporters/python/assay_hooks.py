@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Generator
+from typing import Any
 
 import assay_loader
 import pytest
@@ -45,6 +46,15 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         _measurement.prepare(early_config.known_args_namespace)
     if _taken and _taken["inspect"]:
         _inspect(early_config, _taken)
+    if _taken and _taken["mutating"]:
+        _mutate(early_config, _taken["mutating"])
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, None, None]:
+    if _taken and (_taken["mutating"] or {}).get("isSerial") and hasattr(config.option, "numprocesses"):
+        vars(config.option).update(numprocesses=0, dist="no", tx=[])
     yield
 
 
@@ -74,6 +84,8 @@ def pytest_configure(config: pytest.Config) -> None:
         _keep_record(config, wanted)
         if wanted["inspect"]:
             _inspect(config, wanted)
+        if wanted["mutating"]:
+            _mutate(config, wanted["mutating"])
         return
     if _imports:
         config.pluginmanager.register(_imports, "assay-imports")
@@ -91,11 +103,24 @@ def _inspect(config: pytest.Config, wanted: settings.Settings) -> None:
     from assay_inspect.inspector import inspector_for
     from assay_pytest.inspecting import Inspecting
 
-    # Before Python 3.12 there is room for one tracer. pytest-cov would also write its reports.
+    _go_without_coverage(config)  # before Python 3.12 there is room for one tracer
+    config.pluginmanager.register(Inspecting(inspector_for(wanted)), "assay-inspecting")
+
+
+def _mutate(config: pytest.Config, wanted: dict[str, Any]) -> None:
+    from assay_pytest.mutating import Forking, Probing
+
+    _go_without_coverage(config)
+    config.pluginmanager.register(Probing(wanted["log"]), "assay-probing")
+    if wanted.get("forks"):
+        config.pluginmanager.register(Forking(wanted["forks"]), "assay-forking")
+
+
+def _go_without_coverage(config: pytest.Config) -> None:
+    """pytest-cov would slow the run, and write its reports."""
     config.known_args_namespace.cov_source = []
     if config.pluginmanager.has_plugin("_cov"):  # a worker loads it before it gets Assay's settings
         config.pluginmanager.unregister(name="_cov")
-    config.pluginmanager.register(Inspecting(inspector_for(wanted)), "assay-inspecting")
 
 
 def _keep_record(config: pytest.Config, wanted: settings.Settings) -> None:

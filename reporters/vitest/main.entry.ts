@@ -39,7 +39,7 @@ async function main(): Promise<void> {
 
   const { coverage, provider } = settings.extra;
   const coverageFlags = options.coverage;
-  if (coverage || settings.inspect) options.coverage = { enabled: !settings.inspect };
+  if (coverage || settings.inspect || settings.mutating) options.coverage = { enabled: Boolean(coverage) };
 
   const addReporter = {
     name: "assay",

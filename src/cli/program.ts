@@ -14,6 +14,7 @@ import { executeTests } from "../tools/execute-tests.ts";
 import { inspect } from "../tools/inspect.ts";
 import { LongCalls } from "../tools/long-calls.ts";
 import { merge } from "../tools/merge.ts";
+import { mutateCommand } from "../tools/mutate.ts";
 import { errorReply } from "../tools/tool.ts";
 import { verifyCommand } from "../tools/verify.ts";
 import { addInitCommand } from "./init/command.ts";
@@ -41,6 +42,7 @@ const COMMANDS: ToolCommand[] = [
   { name: "types", tool: checkCommand("types", "Run the project's type checkers."), positional: "paths" },
   { name: "verify", tool: verifyCommand, positional: "path", annotates: true },
   { name: "inspect", tool: inspect, positional: "node_ids", shortFlags: { expressions: "-e" } },
+  { name: "mutate", tool: mutateCommand, positional: "path" },
   { name: "details", tool: details, positional: "id" },
   { name: "doctor", tool: doctor, positional: "path" },
 ];

@@ -31,6 +31,7 @@ export function withSettings({ command, extra }: Launch, job: Job, record: Parti
     allowsMissing: Boolean(job.allowsMissing),
     showsOutput: Boolean(job.showsOutput),
     inspect: job.options.inspect && { ...job.options.inspect, top: realPath(job.folder.top) },
+    mutating: job.options.mutating,
   };
   writeFileSync(path, JSON.stringify(settings));
   return { ...command, env: { ...command.env, [SETTINGS_VARIABLE]: path } };

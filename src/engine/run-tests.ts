@@ -54,9 +54,13 @@ export interface Caller {
 /** What a call says of its own time limit. */
 type Timing = Pick<TestRequest, "timeoutSeconds" | "path">;
 
-export function limitsFor({ timeoutSeconds, path = "." }: Timing, { project, ...caller }: Caller): Limits {
+export function limitsFor(
+  { timeoutSeconds, path = "." }: Timing,
+  { project, ...caller }: Caller,
+  usualSeconds = DEFAULT_TIMEOUT_SECONDS,
+): Limits {
   const set = settingsFor(project.folderOf(resolve(project.root, splitId(path).file))).find(({ timeout }) => timeout);
-  return limitsOf(timeoutSeconds ?? caller.timeoutSeconds ?? set?.timeout ?? DEFAULT_TIMEOUT_SECONDS, caller.signal);
+  return limitsOf(timeoutSeconds ?? caller.timeoutSeconds ?? set?.timeout ?? usualSeconds, caller.signal);
 }
 
 /** Runs, or lists, every suite that the request reaches in the work tree, one after another within one time limit. */

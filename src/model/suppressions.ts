@@ -34,7 +34,7 @@ const SYNTAXES: Syntax[] = [
       /# *(?:type|ty|pyright|pyrefly|ruff) *: *(?:file-)?(?:ignore|disable)\b(?:\[[^\]]*\])?/,
       /# *(?:pylint|pytype|mypy) *: *(?:disable|ignore|skip|allow)[\w=, -]*/,
       /# *pyright *: *(?:basic|report\w+ *= *(?:false|none))/,
-      /# *pragma *:? *no *(?:cover|branch)/,
+      /# *pragma *:? *no *(?:cover|branch|mutate)/,
       /# *(?:fmt|isort|yapf) *: *(?:off|skip|disable)/,
       /# *(?:nosec|nosemgrep|pyre-(?:ignore|fixme))\b/,
       /^\s*@(?:typing\.)?no_type_check\b/,
@@ -45,6 +45,7 @@ const SYNTAXES: Syntax[] = [
     files: /\.([cm]?[jt]sx?|vue|svelte|astro)$/,
     directive: anyOf(
       FOCUS,
+      /(?:\/\/|\/\*) *pragma *:? *no *mutate/,
       /(?:\/\/|\/\*|<!--|^\s*\*)\*? *(?:@(?:ts|vue)-(?:ignore|nocheck|expect-error)|(?:(?:es|ox|style)lint-disable|tslint:disable|(?:biome|prettier|oxfmt|svelte|deno-lint)-ignore|(?:istanbul|c8|v8) ignore|node:coverage (?:ignore|disable))\b(?:(?! --|: |\*\/).)*)/,
     ),
     stringOrComment: /\/\/.*|\/\*[\s\S]*?\*\/|`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g,

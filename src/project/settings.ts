@@ -20,6 +20,7 @@ const schema = z.object({
   checkers: z.array(word).optional(),
   commands: z.record(word, z.tuple([word], z.string().regex(/^[^\0]*$/), "must be a list of words")).optional(),
   rerun_all: z.array(word).optional(),
+  mutate_workers: z.int().min(1).max(64).optional(),
 });
 
 /** The `assay` table of one pyproject.toml or package.json. */

@@ -1,4 +1,5 @@
 import type { InspectSettings } from "../../protocol/inspect.ts";
+import type { MutatingSettings } from "../../protocol/mutants.ts";
 
 /** What a caller may ask of a runner, by the names that a refusal gives. */
 export interface RunOptions {
@@ -28,6 +29,7 @@ export interface RunOptions {
   forbidOnly?: boolean;
   coverage?: CoverageOptions;
   inspect?: Omit<InspectSettings, "top">;
+  mutating?: MutatingSettings;
   /** Shuffles as the run did whose failures are being rerun. */
   seedFlag?: string;
   /** A runner with no `tracing` runs everything. */

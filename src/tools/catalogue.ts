@@ -5,6 +5,7 @@ import { details } from "./details.ts";
 import { discoverTests } from "./discover-tests.ts";
 import { executeTests } from "./execute-tests.ts";
 import { inspect } from "./inspect.ts";
+import { mutate } from "./mutate.ts";
 import { pareCoverage } from "./pare/coverage.ts";
 import { parePlaywright } from "./pare/playwright.ts";
 import { pareRun } from "./pare/run.ts";
@@ -20,6 +21,7 @@ const DEFAULT_TOOLS: Tool[] = [
   tyCheck,
   verify,
   inspect,
+  mutate,
   details,
 ];
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Check } from "../model/findings.ts";
 import type { InspectedRun } from "../model/inspection.ts";
+import type { Mutation } from "../model/mutants/result.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { CoverageRun, TestRun } from "../model/results.ts";
 import { cut, joinLines } from "../model/text.ts";
@@ -10,6 +11,7 @@ import { checkDetails, renderCheck } from "../render/check-view.ts";
 import { coverageDetails, renderCoverage } from "../render/coverage-view.ts";
 import { inspectionDetails, renderInspection } from "../render/inspection-view.ts";
 import { renderListing } from "../render/listing-view.ts";
+import { mutationDetails, renderMutation } from "../render/mutation-view.ts";
 import { renderPage } from "../render/pages.ts";
 import { aboutId, overview, slowest, warnings } from "../render/run-details.ts";
 import { renderRun } from "../render/run-view.ts";
@@ -23,7 +25,7 @@ import { defineTool, ONLY_READS, type Reply } from "./tool.ts";
 
 const VIEWS = { slowest, warnings };
 
-type Result = CoverageRun | InspectedRun | Check | Verdict;
+type Result = CoverageRun | InspectedRun | Check | Verdict | Mutation;
 
 interface Question {
   id?: string;
@@ -91,11 +93,14 @@ const noted = ({ text, data }: Reply, note: string): Reply => ({
   data: { ...data, ...{ note } },
 });
 
-const testsIn = (result: Result): TestRun | undefined =>
-  "checks" in result ? result.tests : "findings" in result ? undefined : result;
+const testsIn = (result: Result): TestRun | undefined => {
+  if ("mutants" in result) return result.failing;
+  return "checks" in result ? result.tests : "findings" in result ? undefined : result;
+};
 
 /** A call that has ended answers `wait` as it would have answered itself. */
 function replyAgain(result: Result, { id: runId, kind }: StoredRun): Reply {
+  if ("mutants" in result) return renderMutation(result, runId);
   if ("checks" in result) return renderVerdict(result, runId);
   if ("findings" in result) return renderCheck(result, runId);
   if ("inspection" in result) return renderInspection(result, runId);
@@ -116,6 +121,8 @@ function chooseRuns(stored: StoredRun[], wanted: string | undefined): StoredRun[
 
 function answer(run: Result, kind: string, question: Question): string | undefined {
   const { id, view } = question;
+  if ("mutants" in run)
+    return run.failing ? answer(run.failing, kind, question) : view ? undefined : mutationDetails(run, id);
   if ("checks" in run) {
     const texts = [...(run.tests ? [run.tests] : []), ...run.checks].flatMap((part) => {
       const text = answer(part, kind, question);

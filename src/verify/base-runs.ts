@@ -3,6 +3,7 @@
 import { rmSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { type Batch, type Executed, executeSuites } from "../engine/execute.ts";
+import type { Suite } from "../engine/suite.ts";
 import { findSuites } from "../engine/suites.ts";
 import { projectFrames } from "../model/failures.ts";
 import { joinId, splitId } from "../model/ids.ts";
@@ -67,10 +68,10 @@ export async function runTargetsInCopy(
   targets: readonly Target[],
   scope: string,
   base: Base,
-  more: Partial<Batch>,
+  { accepts = () => true, ...more }: Partial<Batch> & { accepts?(suite: Suite): boolean },
 ): Promise<Executed> {
   const { limits } = base;
-  const suites = await findSuites(targets, { tree, limits, scope });
+  const suites = (await findSuites(targets, { tree, limits, scope })).filter(accepts);
   // In a copy, each file answers for itself.
   const batch = { tree, limits, options: {}, allowsMissing: true, keepsGoing: true, ...more };
   const executed = await executeSuites(suites, batch);

@@ -37,6 +37,8 @@ class Settings(TypedDict):
     record: RecordSettings | None
     # See protocol/inspect.ts.
     inspect: dict[str, Any] | None
+    # See protocol/mutants.ts.
+    mutating: dict[str, Any] | None
     # The folders, files and node ids to run, which may not all fit on a command line.
     targets: list[str]
     # Such as "2/8".
@@ -57,7 +59,8 @@ def read(path: str | None = None) -> Any:
         return None
     with open(path, encoding="utf-8") as file:
         given = json.load(file)
-    settings = {**dict.fromkeys(("shard", "imports", "record", "inspect", "mcpSuite")), **given, **given["extra"]}
+    optional = ("shard", "imports", "record", "inspect", "mutating", "mcpSuite")
+    settings = {**dict.fromkeys(optional), **given, **given["extra"]}
     if sys.getfilesystemencoding() != "utf-8":
         _respell_paths(settings)
     return settings

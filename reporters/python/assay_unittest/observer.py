@@ -36,7 +36,11 @@ _current: Observer | None = None
 
 
 def inspector_of(wanted: Any) -> Any:
-    """Starts it, if the run is for `inspect`."""
+    """Starts it, if the run is for `inspect`. For `mutate`, the probes stand in its place."""
+    if wanted["mutating"]:
+        from assay_mutate.probes import probes_for
+
+        return probes_for(wanted["mutating"]["log"])
     if not wanted["inspect"]:
         return None
     from assay_inspect.inspector import inspector_for

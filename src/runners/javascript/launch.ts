@@ -60,7 +60,7 @@ const usesTestingLibrary = (folder: Folder): boolean =>
 function wrapperOf({ wrapper }: PreparedScript, { folder, listing, interpreter, options }: Job): string[] {
   const [first, ...args] = wrapper;
   const name = commandName(first);
-  if (!first || ((listing || options.inspect) && isCoverageEngine(first))) return [];
+  if (!first || ((listing || options.inspect || options.mutating) && isCoverageEngine(first))) return [];
   // Started as a script where that is possible: on Windows, the command in .bin needs a shell.
   const found = findPackage(`${name}-cli`, folder) ?? findPackage(name, folder);
   const script = found?.bin(name);

@@ -24,7 +24,7 @@ const SIGNS: Signs = {
 export const jest: Runner<JestEvent, NodeLaunch> = {
   name: "jest",
   language: JAVASCRIPT,
-  options: [...COMMON_OPTIONS, "filter", "shard", "config", "updateSnapshots", "inspect"],
+  options: [...COMMON_OPTIONS, "filter", "shard", "config", "updateSnapshots", "inspect", "mutating"],
   configs: [
     ownConfig(/^jest[.-](.*\.)?(config|setup|preset|e2e)\b.*\.([cm]?[jt]sx?|json)$/),
     inManifest([], (key) => key === "jest"),

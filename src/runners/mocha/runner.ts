@@ -32,7 +32,7 @@ const mochaIn = ({ folder }: Place): InstalledPackage => installed("mocha", OLDE
 export const mocha: Runner<RunEvent, NodeLaunch> = {
   name: "mocha",
   language: JAVASCRIPT,
-  options: [...COMMON_OPTIONS, "filter", "shard", "config", "inspect"],
+  options: [...COMMON_OPTIONS, "filter", "shard", "config", "inspect", "mutating"],
   configs: [ownConfig(/^\.mocharc\./), inManifest([], (key) => key === "mocha")],
   detect: (folder) => detectBy(SIGNS, folder),
   command,

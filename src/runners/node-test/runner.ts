@@ -25,7 +25,7 @@ const REPORTING = /^--(test-reporter.*|experimental-test-coverage|test-coverage-
 export const nodeTest: Runner<NodeTestEvent, NodeLaunch> = {
   name: "node:test",
   language: JAVASCRIPT,
-  options: [...COMMON_OPTIONS, "shard", "inspect"],
+  options: [...COMMON_OPTIONS, "shard", "inspect", "mutating"],
   detect,
   command,
   decoder: (job) => nodeDecoder(job, new FileEndings(job)),

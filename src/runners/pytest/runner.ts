@@ -26,7 +26,7 @@ const MOST_TARGET_CHARACTERS = 20_000;
 export const pytest: Runner = {
   name: "pytest",
   language: PYTHON,
-  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "inspect"],
+  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "inspect", "mutating"],
   configs: [
     ownConfig(/^(\.?pytest\.(ini|toml)|conftest\.py)$/),
     inPyproject("pytest"),
@@ -47,6 +47,7 @@ export const pytest: Runner = {
     descriptor: 0,
     args: command.args.slice(2),
   }),
+  forks: true,
   coverage: readCoverage,
 };
 

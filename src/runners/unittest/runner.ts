@@ -20,7 +20,14 @@ import { testTaskOf, usualScript } from "./entry.ts";
 export const unittest: Runner = {
   name: "unittest",
   language: PYTHON,
-  options: [...COMMON_OPTIONS.filter((name) => name !== "testTimeout"), "markers", "filter", "shard", "inspect"],
+  options: [
+    ...COMMON_OPTIONS.filter((name) => name !== "testTimeout"),
+    "markers",
+    "filter",
+    "shard",
+    "inspect",
+    "mutating",
+  ],
   configs: [
     ownConfig(/^(run_?tests?|test_?runner)\.py$/),
     sharedConfig(

@@ -36,7 +36,7 @@ const vitestIn = ({ folder }: Place): InstalledPackage => installed("vitest", OL
 export const vitest: Runner<ProvisionalEvent, NodeLaunch> = {
   name: "vitest",
   language: JAVASCRIPT,
-  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "updateSnapshots", "inspect"],
+  options: [...COMMON_OPTIONS, "markers", "filter", "shard", "config", "updateSnapshots", "inspect", "mutating"],
   configs: [
     ownConfig(/^vitest[.-](.*\.)?(config|workspace|projects|setup|shared)\b.*\.([cm]?[jt]sx?|json)$/),
     blockConfig(/^vite\.config\.[cm]?[jt]s$/, "test"),

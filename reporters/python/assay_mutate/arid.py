@@ -1,0 +1,81 @@
+"""Code whose mutants would waste a reader's time: logging, messages, types and tuning. Such code is called arid."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+_LOGGER = r"(^|[._])(log|logs|logger|logging|LOG|LOGGER|getLogger\(\)|get_logger\(\))"
+_LEVEL = r"(trace|debug|info|warn|warning|error|exception|critical|fatal|log)"
+_ARID_CALL = re.compile(
+    rf"{_LOGGER}\.{_LEVEL}$|(^|\.)_?(p?print|print_exc|log|debug|warn|warn_explicit|getLogger|sleep|deprecated)$"
+    r"|(^|\.)(TypeVar|TypeVarTuple|ParamSpec|NewType|assert_never|lru_cache|_|n?gettext(_lazy)?)$"
+)
+_ERROR = re.compile(r"(Error|Exception|Warning)$")
+_MESSAGE_NAME = re.compile(r"(^|_)(msg|message|messages|help|description|doc|hint|reason|usage|epilog)$", re.I)
+_TUNING_NAME = re.compile(r"(^|_)(stacklevel|timeout|maxsize|(buffer|chunk|cache)_?size|delay|interval)$", re.I)
+_MODULE_FACT = re.compile(r"__(all|version|author|slots|license|copyright|tracebackhide)__$")
+_NEVER_IN_TESTS = re.compile(r"\bTYPE_CHECKING$|^__name__ == '__main__'$")
+_OF_THE_MACHINE = re.compile(r"\b(sys\.(version_info|platform|implementation)|os\.name|platform\.\w+\()")
+_NO_CODE = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert)
+
+
+def name_of(node: ast.AST | None) -> str:
+    """Such as `self.log.info`, or `getLogger().info`."""
+    if isinstance(node, ast.Attribute):
+        return f"{name_of(node.value)}.{node.attr}"
+    if isinstance(node, ast.Call):
+        return f"{name_of(node.func)}()"
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def is_arid_call(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and bool(_ARID_CALL.search(name_of(node.func)))
+
+
+def makes_error(node: ast.Call) -> bool:
+    return bool(_ERROR.search(name_of(node.func)))
+
+
+def is_arid_name(name: str) -> bool:
+    last = name.rpartition(".")[2]
+    return any(pattern.search(last) for pattern in (_MESSAGE_NAME, _TUNING_NAME, _MODULE_FACT))
+
+
+def is_text(node: ast.AST) -> bool:
+    """A string, or one being put together."""
+    if isinstance(node, ast.BinOp):
+        return is_text(node.left) or is_text(node.right)
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "format":
+        return is_text(node.func.value)
+    return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, (str, bytes)))
+
+
+def is_never_run(node: ast.If) -> bool:
+    return bool(_NEVER_IN_TESTS.search(ast.unparse(node.test)))
+
+
+def depends_on_machine(node: ast.If) -> bool:
+    """One run takes only one of its branches, whatever the tests are."""
+    return bool(_OF_THE_MACHINE.search(ast.unparse(node.test)))
+
+
+def is_arid(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Expr):
+        value = node.value.value if isinstance(node.value, ast.Await) else node.value
+        return isinstance(value, ast.Constant) or is_arid_call(value)
+    if isinstance(node, ast.Raise):
+        return name_of(node.exc).startswith(("NotImplementedError", "AssertionError"))
+    if isinstance(node, ast.AnnAssign) and (not node.value or "TypeAlias" in ast.unparse(node.annotation)):
+        return True
+    if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
+        name = name_of(node.targets[0] if isinstance(node, ast.Assign) else node.target)
+        value = node.value
+        is_literal = value is not None and (is_text(value) or isinstance(value, (ast.Constant, ast.Dict)))
+        return bool(_MODULE_FACT.search(name)) or (is_literal and is_arid_name(name)) or is_arid_call(value or node)
+    if isinstance(node, (ast.If, ast.For)):
+        body = [*node.body, *node.orelse]
+        return all(map(is_arid, body)) and not any(isinstance(each, ast.Pass) for each in body)
+    if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+        return node.name == "__repr__" or any(name_of(each).endswith("overload") for each in node.decorator_list)
+    return isinstance(node, _NO_CODE) or type(node).__name__ == "TypeAlias"

@@ -1,0 +1,132 @@
+// Splits a change into the code to mutate, the test files, and the rest.
+
+import { readFileSync } from "node:fs";
+import { basename, dirname, relative } from "node:path";
+import type { MutableSource, TestOutline } from "../../../protocol/mutants.ts";
+import type { EditedFile } from "../../model/edited-files.ts";
+import type { Outlines } from "../../model/mutants/outlines.ts";
+import { messageOf, Refusal } from "../../model/refusal.ts";
+import { isSourcePath } from "../../project/ignore.ts";
+import { LANGUAGES } from "../../runners/registry.ts";
+import { stampOf } from "../../system/cache.ts";
+import { isInside, realPath } from "../../system/files.ts";
+import type { Base } from "../base.ts";
+import { configsOf, definesTests, isAmongTests, isNamedAsTest } from "../test-files.ts";
+import { outlineJavaScript } from "./javascript/outline.ts";
+import { readJavaScript } from "./javascript/statements.ts";
+import { type Parsed, type ParseRequest, parseWithPython } from "./python.ts";
+
+const GENERATED_NAME = /(_pb2(_grpc)?\.py|[._-](generated|gen|pb)\.\w+)$|(^|[\\/])(__generated__|generated)[\\/]/;
+const GENERATED_NOTE =
+  /^\s*(#|\/\/|\/?\*|""").*(@generated|do not edit|(auto-?|automatically |code |file (is|was) )generated|\W\sgenerated (by|from|with))/im;
+const HEADER_LINES = 8;
+
+export interface SourceFile extends MutableSource {
+  path: string;
+  /** From the root. */
+  file: string;
+  /** Its probes begin with this. */
+  name: string;
+  language: string;
+  /** It stands beside the product, as a script or an example does, and counts only if a test loads it. */
+  isAside: boolean;
+}
+
+export interface Change {
+  sources: SourceFile[];
+  /** The changed files that hold tests, by their paths from the root. */
+  tests: { stamps: Record<string, string>; today: Outlines; atBase: Outlines };
+  /** The other changed files. */
+  others: string[];
+  /** Those of them that are not there for the tests alone. */
+  code: string[];
+}
+
+const languageOf = (path: string): string | undefined => LANGUAGES.find(({ reads }) => reads(path))?.name;
+
+/** Only the code in `scope` is mutated. */
+export async function readChange(base: Base, scope: string): Promise<Change> {
+  const { project, top, written } = base;
+  const holdsTests = (path: string): boolean =>
+    Boolean(languageOf(path)) &&
+    definesTests(path, base.sourceOf(path)) &&
+    !base.sourceOf(path).includes("pytest_plugins");
+  const testPaths = written.filter(holdsTests);
+  const others = written.filter((path) => !testPaths.includes(path));
+  const isForTests = (path: string): boolean =>
+    isAmongTests(path, project, top) || isNamedAsTest(path) || basename(path) === "conftest.py";
+  const code = others.filter((path) => !isForTests(path));
+  const mutable = code.filter((path) => isInside(path, scope) && isMutable(path, base));
+
+  const ofSources = (await base.edited(mutable))
+    .map((each, at) => ({ path: each.file, lines: addedLines(each), name: String(at) }))
+    .filter(({ lines }) => lines.length > 0);
+  const ofTests = (ofSources.length > 0 ? await base.edited(testPaths) : []).map(({ file, before, after }) => ({
+    file: project.relative(file),
+    today: { path: file, text: after ?? "" },
+    atBase: before === undefined ? undefined : { path: file, text: before },
+  }));
+  const parsed = await parse(
+    [...ofSources, ...ofTests.flatMap(({ today, atBase }) => [today, atBase ?? []].flat())],
+    base,
+  );
+  const outlines = (side: "today" | "atBase"): Outlines =>
+    Object.fromEntries(ofTests.map((each) => [each.file, outlineIn(parsed, each[side])]));
+
+  const sources = ofSources.map((request): SourceFile => {
+    const { path, name } = request;
+    const { value, problem } = parsed.get(request) as Parsed<MutableSource>;
+    const file = project.relative(path);
+    if (!value) throw new Refusal(`${file} does not parse: ${problem}`);
+    return { ...value, path, file, name, language: languageOf(path) ?? "", isAside: isAside(path, base) };
+  });
+  const stamps = Object.fromEntries(testPaths.map((path) => [project.relative(path), stampOf(path)]));
+  return { sources, tests: { stamps, today: outlines("today"), atBase: outlines("atBase") }, others, code };
+}
+
+/** A test file that does not parse fails when it runs, and its runner says why. */
+const outlineIn = (parsed: Map<ParseRequest, Parsed>, request?: ParseRequest): TestOutline =>
+  ((request && parsed.get(request)?.value) ?? {}) as TestOutline;
+
+function isMutable(path: string, base: Base): boolean {
+  const [text, name] = [base.sourceOf(path), relative(base.top, path)];
+  return (
+    Boolean(languageOf(path) && text) &&
+    // To write to a link would change the file behind it.
+    realPath(path) === path &&
+    configsOf(path).length === 0 &&
+    isSourcePath(name, { anywhere: ["installed", "vendored", "support", "generated"], atTop: [] }) &&
+    !GENERATED_NAME.test(name) &&
+    !GENERATED_NOTE.test(text.split("\n", HEADER_LINES).join("\n"))
+  );
+}
+
+function isAside(path: string, { project, top }: Base): boolean {
+  const owner = project
+    .folder(dirname(path))
+    .upwards(top)
+    .find((each) => each.isNodePackage || each.has("pyproject.toml"));
+  return [owner?.path ?? top, top].some((folder) => !isSourcePath(relative(folder, path)));
+}
+
+const addedLines = ({ hunks }: EditedFile): number[] =>
+  hunks.flatMap(({ first, added }) => Array.from({ length: added }, (_, at) => first + at));
+
+async function parse(requests: ParseRequest[], base: Base): Promise<Map<ParseRequest, Parsed>> {
+  const isPython = ({ path }: ParseRequest): boolean => languageOf(path) === "python";
+  const parsed = await parseWithPython(requests.filter(isPython), base);
+  for (const request of requests.filter((each) => !isPython(each))) {
+    const { path, text, lines = [], name = "" } = request;
+    try {
+      const value =
+        text === undefined
+          ? readJavaScript(path, readFileSync(path, "utf8"), lines, name)
+          : outlineJavaScript(path, text);
+      parsed.set(request, { value });
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      parsed.set(request, { problem: messageOf(error) });
+    }
+  }
+  return parsed;
+}
