@@ -108,8 +108,10 @@ def _inspect(config: pytest.Config, wanted: settings.Settings) -> None:
 
 
 def _mutate(config: pytest.Config, wanted: dict[str, Any]) -> None:
+    from assay_pytest.borrowed_bytecode import correct_file_names
     from assay_pytest.mutating import Forking, Probing
 
+    correct_file_names()
     _go_without_coverage(config)
     config.pluginmanager.register(Probing(wanted["log"]), "assay-probing")
     if wanted.get("forks"):

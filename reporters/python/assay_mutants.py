@@ -20,7 +20,7 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         if "text" in request:
             return {"value": outline_of(request["text"])}
         with open(request["path"], "rb") as file:
-            source = Source(decode_source(file.read()), request["lines"], request["name"])
+            source = Source(decode_source(file.read()), request.get("before"), request["lines"], request["name"])
         Statements(source).block(source.tree.body, is_shared=True)
         return {"value": source.result()}
     except (SyntaxError, UnicodeError, RecursionError) as error:

@@ -33,6 +33,10 @@ def is_arid_call(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and bool(_ARID_CALL.search(name_of(node.func)))
 
 
+def is_cast(node: ast.Call) -> bool:
+    return name_of(node.func).rpartition(".")[2] == "cast" and len(node.args) == 2
+
+
 def makes_error(node: ast.Call) -> bool:
     return bool(_ERROR.search(name_of(node.func)))
 
@@ -49,6 +53,12 @@ def is_text(node: ast.AST) -> bool:
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "format":
         return is_text(node.func.value)
     return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, (str, bytes)))
+
+
+def is_placeholder(node: ast.stmt) -> bool:
+    """In a constructor, it only declares an attribute."""
+    value = node.value if isinstance(node, (ast.Assign, ast.AnnAssign)) else None
+    return value is not None and ast.unparse(value) in ("None", "{}", "[]", "()", "set()")
 
 
 def is_never_run(node: ast.If) -> bool:

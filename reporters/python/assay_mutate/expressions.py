@@ -205,7 +205,7 @@ class Expressions:
         name, function = arid.name_of(node.func), node.func
         if arid.makes_error(node):
             return
-        if name.rpartition(".")[2] == "cast" and len(node.args) == 2:
+        if arid.is_cast(node):
             return self.visit(node.args[1], region)
         if name in _SWAPPED:
             self._replace("call", function, ast.Name(_SWAPPED[name]), region)

@@ -9,6 +9,8 @@ import re
 import tokenize
 from typing import Any, NamedTuple
 
+from assay_mutate.unchanged import unchanged_nodes
+
 _EXCUSE = re.compile(r"# *pragma *:? *no *(mutate|cover)", re.I)
 _CODING = re.compile(r"\A((?:[ \t\f]*(?:#.*)?\n)?[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
 _CLAUSE = re.compile(r"\s*(else *:|finally *:|elif\b)")
@@ -33,10 +35,11 @@ def short(text: str) -> str:
 
 
 class Source:
-    def __init__(self, text: str, changed: list[int], name: str) -> None:
+    def __init__(self, text: str, before: str | None, changed: list[int], name: str) -> None:
         # Assay writes it as UTF-8.
         self.text = _CODING.sub(r"\1utf-8", text)
         self.tree = ast.parse(self.text)
+        self._unchanged = unchanged_nodes(self.tree, before)
         self._lines = self.text.split("\n")
         self._starts = [0, *itertools.accumulate(_units(line) + 1 for line in self._lines)]
         self._tokens = list(tokenize.generate_tokens(io.StringIO(self.text).readline))
@@ -72,7 +75,8 @@ class Source:
         return line in self._changed
 
     def touches(self, node: Any) -> bool:
-        return any(line in self._changed for line in range(node.lineno, node.end_lineno + 1))
+        lines = range(node.lineno, node.end_lineno + 1)
+        return node not in self._unchanged and not self._changed.isdisjoint(lines)
 
     def excuses(self, node: Any, first: int) -> bool:
         """Whether a comment on `first` excuses all of a statement or clause."""

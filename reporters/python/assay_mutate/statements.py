@@ -8,6 +8,7 @@ from typing import Any
 from assay_mutate import arid
 from assay_mutate.expressions import Expressions, picks_either
 from assay_mutate.source import Region, Source
+from assay_mutate.unchanged import defaults_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
@@ -94,14 +95,13 @@ class Statements:
     def _function(self, node: Any) -> None:
         # What a cached function works out in one test serves the later ones.
         is_cached = any("cache" in arid.name_of(each) for each in node.decorator_list)
-        named = [*node.args.posonlyargs, *node.args.args]
-        positional = zip(reversed(named), reversed(node.args.defaults))
-        for parameter, default in (*positional, *zip(node.args.kwonlyargs, node.args.kw_defaults)):
+        for name, default in defaults_of(node):
             is_wanted = isinstance(default, ast.Constant) and not _is_none(default) and self._source.touches(default)
-            entry = is_wanted and not arid.is_arid_name(parameter.arg) and self._entry_of(node)
+            entry = is_wanted and not arid.is_arid_name(name) and self._entry_of(node)
             if entry:
                 self._expressions.visit(default, self._region_of(entry, is_cached))
-        self.block(node.body, is_cached, ast.Return)
+        body = [each for each in node.body if not (node.name == "__init__" and arid.is_placeholder(each))]
+        self.block(body, is_cached, ast.Return if body[-1:] == node.body[-1:] else None)
 
     def _entry_of(self, function: Any) -> ast.stmt | None:
         """The statement whose probe shows that the function was called. A stub has none."""

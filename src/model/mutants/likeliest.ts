@@ -19,6 +19,8 @@ export type Selection = readonly string[];
 
 /** What a run of the next stage may take, as a multiple of the runner's start. */
 const STAGES = [0.5, 4];
+/** What it takes to load a test file, in the same unit. */
+const PER_FILE = 0.2;
 /** Seconds. The runner's own work for a test is not in the test's time. */
 const PER_TEST = 0.001;
 /** An isolated file whose tests take less runs whole, exactly as it did without a mutant. */
@@ -84,20 +86,23 @@ export class Likeliest {
   stages(tests: readonly ProbedTest[], startSeconds: number): Selection[] {
     const stages: Map<string, number>[] = [];
     const placed = new Set<string>();
+    const files = new Set<string>();
     let spent = 0;
     for (const test of tests) {
       const { file } = splitId(test.id);
       const isIsolated = this.reach.files[file]?.isIsolated;
       const id = isIsolated && this.secondsOf([file]) < QUICK_FILE ? file : test.id;
       if (placed.has(id)) continue;
-      const cost =
-        (id === file ? this.secondsOf([file]) : test.seconds + PER_TEST) + (id === file ? startSeconds / 3 : 0);
+      const isLoaded = files.has(file);
+      const cost = this.secondsOf([id]) + (isLoaded ? 0 : startSeconds * PER_FILE);
       if (stages.length === 0 || spent + cost > startSeconds * (STAGES[stages.length - 1] ?? Infinity)) {
         stages.push(new Map());
+        files.clear();
         spent = 0;
       }
       spent += cost;
       placed.add(id);
+      files.add(file);
       stages.at(-1)?.set(id, this.turns.get(test.id) ?? 0);
     }
     return stages.map((stage) => [...stage].sort((a, b) => a[1] - b[1]).map(([id]) => id));

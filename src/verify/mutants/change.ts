@@ -59,7 +59,7 @@ export async function readChange(base: Base, scope: string): Promise<Change> {
   const mutable = code.filter((path) => isInside(path, scope) && isMutable(path, base));
 
   const ofSources = (await base.edited(mutable))
-    .map((each, at) => ({ path: each.file, lines: addedLines(each), name: String(at) }))
+    .map((each, at) => ({ path: each.file, before: each.before, lines: addedLines(each), name: String(at) }))
     .filter(({ lines }) => lines.length > 0);
   const ofTests = (ofSources.length > 0 ? await base.edited(testPaths) : []).map(({ file, before, after }) => ({
     file: project.relative(file),
@@ -116,11 +116,11 @@ async function parse(requests: ParseRequest[], base: Base): Promise<Map<ParseReq
   const isPython = ({ path }: ParseRequest): boolean => languageOf(path) === "python";
   const parsed = await parseWithPython(requests.filter(isPython), base);
   for (const request of requests.filter((each) => !isPython(each))) {
-    const { path, text, lines = [], name = "" } = request;
+    const { path, text, before, lines = [], name = "" } = request;
     try {
       const value =
         text === undefined
-          ? readJavaScript(path, readFileSync(path, "utf8"), lines, name)
+          ? readJavaScript({ path, text: readFileSync(path, "utf8"), before, lines, name })
           : outlineJavaScript(path, text);
       parsed.set(request, { value });
     } catch (error) {

@@ -15,6 +15,8 @@ import type { Base } from "../base.ts";
 export interface ParseRequest {
   path: string;
   text?: string;
+  /** The file at the base. */
+  before?: string;
   lines?: number[];
   name?: string;
 }

@@ -16,6 +16,7 @@ import type { Target } from "../../runners/job.ts";
 import { Cache } from "../../system/cache.ts";
 import { attempt, isInside, readText, realPathSoFar } from "../../system/files.ts";
 import { Standbys } from "../../system/standbys.ts";
+import { borrowBytecode } from "../../trees/bytecode.ts";
 import type { Copy } from "../../trees/copy.ts";
 import type { Base } from "../base.ts";
 import { runTargetsInCopy } from "../base-runs.ts";
@@ -76,6 +77,7 @@ export class Workspace {
         for (const path of change.code) atBase.set(path, contentOf(inCopy(path)));
       },
     });
+    borrowBytecode(copy.tree, await base.ignored(), change.code);
     return new Workspace(copy, setting, atBase);
   }
 

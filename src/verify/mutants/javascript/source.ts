@@ -4,6 +4,7 @@ import { type Edit, EXCUSE, type MutableSource, type Mutant, type Wrap } from ".
 import type { Node } from "../../../../protocol/syntax.ts";
 import { parseSource } from "../../../impact/javascript/parse.ts";
 import { cut } from "../../../model/text.ts";
+import { unchangedNodes } from "./unchanged.ts";
 
 /** The function through which probed code reaches the probes. */
 export const PROBES = "__assay";
@@ -24,10 +25,23 @@ export interface Place {
   line?: number;
 }
 
+export interface ChangedFile {
+  path: string;
+  text: string;
+  /** Its text at the base. */
+  before?: string;
+  lines: readonly number[];
+  /** It sets this file's probes apart from another's. */
+  name: string;
+}
+
 type Facts = Pick<Mutant, "differs" | "same" | "isPure">;
 
 export class Source {
   readonly program: Node;
+  private readonly text: string;
+  private readonly name: string;
+  private readonly unchanged: Set<Node>;
   private readonly starts: number[];
   private readonly comments: Node[];
   private readonly changed: Set<number>;
@@ -42,16 +56,13 @@ export class Source {
   };
   private probes = 0;
 
-  constructor(
-    path: string,
-    readonly text: string,
-    lines: readonly number[],
-    private readonly name: string,
-  ) {
+  constructor({ path, text, before, lines, name }: ChangedFile) {
+    [this.text, this.name] = [text, name];
     const file = parseSource(path, text);
     [this.program, this.comments] = [file.program, file.comments ?? []];
     this.starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
     this.changed = new Set(lines);
+    this.unchanged = unchangedNodes(this.program, path, before);
     for (const { value, start, end } of this.comments) {
       if (EXCUSE.test(value)) this.marked.add(this.lineAt(start));
       if (IGNORES_NEXT.test(value)) this.marked.add(this.lineAt(end + text.slice(end).search(/\S/)));
@@ -94,7 +105,9 @@ export class Source {
     return this.changed.has(line);
   }
 
-  touches({ start, end }: Place): boolean {
+  touches(node: Place): boolean {
+    const { start, end } = node;
+    if (this.unchanged.has(node)) return false;
     for (let line = this.lineAt(start), last = this.lineAt(end); line <= last; line++)
       if (this.changed.has(line)) return true;
     return false;

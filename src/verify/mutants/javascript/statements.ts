@@ -5,15 +5,15 @@ import { isFunction, isOnlyAType, type Node } from "../../../../protocol/syntax.
 import { nameOf, uncast } from "../../../impact/javascript/syntax.ts";
 import { dependsOnMachine, isArid, isAridCall, isAridValue, isCall, isText } from "./arid.ts";
 import { Expressions } from "./expressions.ts";
-import { PROBES, type Region, Source } from "./source.ts";
+import { type ChangedFile, PROBES, type Region, Source } from "./source.ts";
 
 const LOOP = /^(For(In|Of)?|While|DoWhile)Statement$/;
 const JUMP = /^(Throw|Break|Continue|Return)Statement$/;
 const CONSTANT = /^(Boolean|Numeric|Null)Literal$/;
 
-/** It throws if the text does not parse. `name` sets this file's probes apart from another's. */
-export function readJavaScript(path: string, text: string, lines: readonly number[], name: string): MutableSource {
-  const source = new Source(path, text, lines, name);
+/** It throws if the text does not parse. */
+export function readJavaScript(file: ChangedFile): MutableSource {
+  const source = new Source(file);
   new Statements(source).block(source.program.body, true);
   return source.result();
 }
