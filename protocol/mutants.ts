@@ -34,6 +34,8 @@ export const MUTANT_KINDS = [
 export interface Mutant extends Edit {
   kind: (typeof MUTANT_KINDS)[number];
   line: number;
+  /** For an entry of a table: the line on which the table begins. One survivor stands for all of it. */
+  table?: number;
   /** As a reply says it. */
   change: string;
   /** It fires when the mutated code would run. */

@@ -13,7 +13,10 @@ import { isFiltered } from "../runners/options.ts";
 import type { Launch, Tracing } from "../runners/runner.ts";
 import { digest } from "../system/cache.ts";
 import { realPath } from "../system/files.ts";
-import type { AnyRunner, Execution } from "./suite.ts";
+import type { AnyRunner, Execution, Suite } from "./suite.ts";
+
+export const suiteNameOf = ({ runner, folder, except, step }: Omit<Suite, "targets">): string =>
+  JSON.stringify([runner.name, folder.path, except, step?.index]);
 
 /** Follows what a run uses: to keep the record for `changed_only`, and to notice a stale build. */
 export class RunTracing {
@@ -80,6 +83,7 @@ export class RunTracing {
       folder,
       key,
       wholeKey,
+      suite: isPart || config || pattern || args.length > 0 ? undefined : suiteNameOf({ ...job, runner }),
       interpreter: interpreter.version ?? realPath(interpreter.path),
     });
     if (!baseline.now) this.unrecorded = baseline.reason;

@@ -17,6 +17,8 @@ export interface RecordPlace {
   key: string;
   /** For a run of part of a suite: the key of the whole suite's record, which it may start from. */
   wholeKey?: string;
+  /** As in `Head`. */
+  suite?: string;
   /** Its version, or else its real path. */
   interpreter?: string;
 }
@@ -26,7 +28,7 @@ export class Baseline {
   readonly top: string;
   readonly began = Date.now();
   /** Absent if there are too many files. */
-  readonly now?: Pick<Head, "interpreter" | "variables" | "snapshot">;
+  readonly now?: Pick<Head, "suite" | "interpreter" | "variables" | "snapshot">;
   readonly record?: SuiteRecord;
   /** Why there is none. */
   readonly reason?: string;
@@ -38,7 +40,7 @@ export class Baseline {
   private readonly rerunAll: Glob[];
 
   constructor(private readonly place: RecordPlace) {
-    const { folder, key, wholeKey, interpreter } = place;
+    const { folder, key, wholeKey, suite, interpreter } = place;
     const pathOf = (name: string): string => join(folder.project.cache.folder("records"), name);
     const writtenAt = (name: string): number => statOf(pathOf(name))?.mtimeMs ?? 0;
     this.path = pathOf(key);
@@ -48,7 +50,7 @@ export class Baseline {
     this.isOwn = !wholeKey || writtenAt(key) >= writtenAt(wholeKey);
     const stored = readRecord(this.isOwn ? this.path : pathOf(wholeKey ?? key));
     const snapshot = this.snapshot(typeof stored === "string" ? undefined : stored.head.snapshot);
-    this.now = snapshot && { interpreter, snapshot, variables: variablesOf(folder.project.env) };
+    this.now = snapshot && { suite, interpreter, snapshot, variables: variablesOf(folder.project.env) };
     if (!this.now) this.reason = `Assay keeps no record for more than ${MOST_FILES} files that git does not ignore`;
     else if (stored === "missing") this.reason = "no run like this one is on record";
     else if (stored === "damaged") this.reason = "the record was damaged";

@@ -1,13 +1,15 @@
-// What the record says of which tests reached some lines. It serves only to put guesses in order.
+// What the record says of which tests reached some lines.
 
 import { join } from "node:path";
 import type { FunctionOutline } from "../../protocol/uses.ts";
-import { splitId } from "../model/ids.ts";
+import { joinId, splitId } from "../model/ids.ts";
+import type { Folder } from "../project/folder.ts";
 import type { Project } from "../project/project.ts";
-import { newestFirst, readText, realPath } from "../system/files.ts";
+import { newestFirst, readText, realPath, statOf } from "../system/files.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { readRecord } from "./record.ts";
-import { ANY_FILE, type Uses, unit } from "./units.ts";
+import { readRecord, type SuiteRecord } from "./record.ts";
+import { changesBetween, takeSnapshot } from "./snapshot.ts";
+import { ANY_FILE, partsOf, type Uses, unit } from "./units.ts";
 
 /** Lines of a file as it is today. */
 export interface Lines {
@@ -25,6 +27,15 @@ export interface Reach {
 
 /** Files are stamped by a clock that lags the system's. */
 const CLOCK_LAG_MS = 50;
+
+/** The newest first. */
+function recordsSince(time: number, project: Project): SuiteRecord[] {
+  const folder = project.cache.folder("records");
+  return newestFirst(folder).flatMap(({ name, written }) => {
+    const record = written >= time - CLOCK_LAG_MS ? readRecord(join(folder, name)) : "missing";
+    return typeof record === "string" ? [] : record;
+  });
+}
 
 export class RecordedReach {
   private readonly starts = new Map<string, number[]>();
@@ -50,10 +61,36 @@ export class RecordedReach {
 
   /** The records that were written since `time`, and so are of the files as they are. */
   static since(time: number, project: Project): RecordedReach[] {
-    const folder = project.cache.folder("records");
-    return newestFirst(folder).flatMap(({ name, written }) => {
-      const record = written >= time - CLOCK_LAG_MS ? readRecord(join(folder, name)) : "missing";
-      return typeof record === "string" ? [] : new RecordedReach(record.knowledge(), project);
+    return recordsSince(time, project).map((record) => new RecordedReach(record.knowledge(), project));
+  }
+
+  /** That of a whole suite, if it was green on the files as they are. `changed` are some that were written lately. */
+  static ofSuite(name: string, folder: Folder, changed: readonly string[]): RecordedReach | undefined {
+    const since = changed.reduce((latest, path) => Math.max(latest, statOf(path)?.ctimeMs ?? 0), 0);
+    const record = recordsSince(since, folder.project).find(({ head }) => head.suite === name);
+    if (!record?.head.whole) return undefined;
+    const { snapshot } = record.head;
+    const now = takeSnapshot(realPath(folder.top), snapshot, (path) => folder.gitIgnore.isBulky(path));
+    const isCurrent = now && changesBetween(snapshot, now).every(({ path }) => folder.gitIgnore.ignores(path));
+    return isCurrent ? new RecordedReach(record.knowledge(), folder.project) : undefined;
+  }
+
+  /** Their ids, and at least one. Nothing if any test may depend on the lines, or if one of their files was not loaded. */
+  testsReaching(all: readonly Lines[]): string[] | undefined {
+    const { known, project } = this;
+    const units = new Set([ANY_FILE]);
+    for (const lines of all) {
+      const path = realPath(lines.path);
+      const { functions, isInside } = this.functionsAt({ ...lines, path });
+      if (!isInside || known.grain === "module") return undefined;
+      for (const { key } of functions) units.add(unit.function(path, key));
+    }
+    // In JavaScript, what a test file does as it loads is among its own uses.
+    if ([...units].some((each) => this.byOthers.has(each))) return undefined;
+    const reaching = [...known.tests].filter(([, { uses }]) => uses.some((each) => units.has(each)));
+    return (reaching.length > 0 ? reaching : [...known.tests].slice(0, 1)).map(([test]) => {
+      const [, file = "", name] = partsOf(test);
+      return joinId(project.relative(file), name);
     });
   }
 

@@ -14,6 +14,8 @@ import type { Variables } from "./variables.ts";
 const VERSION = 6;
 
 export interface Head {
+  /** Names the suite, if the runs were of all of it and with no arguments. */
+  suite?: string;
   /** Its version. */
   interpreter?: string;
   variables: Variables;

@@ -35,6 +35,8 @@ export interface Runner<Event = RunEvent, Start extends Launch = Launch> {
   tracing?(job: Job, launch: Start): Tracing;
   /** For a runner whose process can start before its job is known. */
   standby?(job: Job, launch: Start): Standby | undefined;
+  /** Unless a project says otherwise, each test file gets modules and globals of its own. */
+  isolatesFiles?: boolean;
   /** Its reporter answers a `ForkRequest`. */
   forks?: boolean;
   /** What the coverage engine measured, once the run is over. */

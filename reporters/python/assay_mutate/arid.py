@@ -14,7 +14,7 @@ _ARID_CALL = re.compile(
 _ERROR = re.compile(r"(Error|Exception|Warning)$")
 _MESSAGE_NAME = re.compile(r"(^|_)(msg|message|messages|help|description|doc|hint|reason|usage|epilog)$", re.I)
 _TUNING_NAME = re.compile(r"(^|_)(stacklevel|timeout|maxsize|(buffer|chunk|cache)_?size|delay|interval)$", re.I)
-_MODULE_FACT = re.compile(r"__(all|version|author|slots|license|copyright|tracebackhide)__$")
+_MODULE_FACT = re.compile(r"^__\w+__$")
 _NEVER_IN_TESTS = re.compile(r"\bTYPE_CHECKING$|^__name__ == '__main__'$")
 _OF_THE_MACHINE = re.compile(r"\b(sys\.(version_info|platform|implementation)|os\.name|platform\.\w+\()")
 _NO_CODE = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert)
@@ -82,7 +82,11 @@ def is_arid(node: ast.stmt) -> bool:
         name = name_of(node.targets[0] if isinstance(node, ast.Assign) else node.target)
         value = node.value
         is_literal = value is not None and (is_text(value) or isinstance(value, (ast.Constant, ast.Dict)))
-        return bool(_MODULE_FACT.search(name)) or (is_literal and is_arid_name(name)) or is_arid_call(value or node)
+        return (
+            bool(_MODULE_FACT.search(name) and not isinstance(value, ast.Call))
+            or (is_literal and is_arid_name(name))
+            or is_arid_call(value or node)
+        )
     if isinstance(node, (ast.If, ast.For)):
         body = [*node.body, *node.orelse]
         return all(map(is_arid, body)) and not any(isinstance(each, ast.Pass) for each in body)

@@ -120,10 +120,8 @@ class Expressions:
             self.visit(node.body, self.probed(node.body, is_shared=False))
         elif isinstance(node, _COMPREHENSIONS):
             self._comprehension(node, region)
-        elif isinstance(node, ast.Dict):
-            for key, value in zip(node.keys, node.values):
-                if not (isinstance(key, ast.Constant) and arid.is_arid_name(str(key.value))):
-                    self.visit(value, region)
+        elif isinstance(node, (ast.Dict, ast.List, ast.Tuple, ast.Set)):
+            self._table(node, region)
         elif not isinstance(node, ast.JoinedStr):  # before Python 3.12, the places inside one are not exact
             if isinstance(node, ast.BinOp) and not arid.is_text(node):
                 self.arithmetic(node.left, node.op, node.right, region)
@@ -133,14 +131,21 @@ class Expressions:
                 if isinstance(child, ast.expr):
                     self.visit(child, region)
 
+    def _table(self, node: Any, region: Region) -> None:
+        entries = zip(node.keys, node.values) if isinstance(node, ast.Dict) else ((None, each) for each in node.elts)
+        with self._source.in_table(node):
+            for key, value in entries:
+                if not (isinstance(key, ast.Constant) and arid.is_arid_name(str(key.value))):
+                    self.visit(value, region)
+
     def _replace(self, kind: str, node: ast.expr, by: ast.AST, region: Region, change: str = "") -> None:
         self._source.add(kind, node, _code(by), change or f"{_shown(node)} → {_shown(by)}", region)
 
     def _swap(self, kind: str, left: ast.expr, signs: tuple[str, str], region: Region, **more: object) -> None:
         """The operand is named too if the line has the operator twice."""
         place = self._source.operator_after(left)
-        lead = f"{_shown(left)} " if self._source.line(place[0]).count(signs[0]) > 1 else ""
-        self._source.add(kind, place, signs[1], f"{lead}{signs[0]} → {lead}{signs[1]}", region, **more)
+        where = f" after {_shown(left)}" if self._source.line(place[0]).count(signs[0]) > 1 else ""
+        self._source.add(kind, place, signs[1], f"{signs[0]} → {signs[1]}{where}", region, **more)
 
     def _constant(self, node: ast.Constant, region: Region) -> None:
         value = node.value

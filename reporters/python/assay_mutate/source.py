@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import io
 import itertools
 import re
 import tokenize
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from assay_mutate.unchanged import unchanged_nodes
@@ -118,6 +120,16 @@ class Source:
             self._found["mutants"].append(
                 {**edit, "kind": kind, "line": line, "change": change, "probe": region.probe, **more}
             )
+
+    @contextlib.contextmanager
+    def in_table(self, node: ast.expr) -> Iterator[None]:
+        """Marks the constants that are found inside as entries of one table."""
+        mutants = self._found["mutants"]
+        before = len(mutants)
+        yield
+        for mutant in mutants[before:]:
+            if mutant["kind"] in ("constant", "value"):
+                mutant["table"] = node.lineno
 
     def _opening(self) -> dict[str, Any]:
         """On a line that is there already, if it can be, so that the others keep their numbers."""

@@ -31,7 +31,8 @@ export interface Hits {
   byTest: Map<string, Set<string>>;
   /** By test file. */
   shared: Map<string, Set<string>>;
-  isIsolated(file: string): boolean;
+  /** The test files that shared a scope with another. */
+  mixed: Set<string>;
 }
 
 /** `isShared` is for the probes whose code serves later tests too, even if it ran in one. */
@@ -56,7 +57,7 @@ export function hitsIn(
     }
   }
   const mixed = new Set([...filesIn.values()].flatMap((files) => (files.size > 1 ? [...files] : [])));
-  return { byTest, shared, isIsolated: (file) => allFiles.size > 1 && !mixed.has(file) };
+  return { byTest, shared, mixed };
 }
 
 const sets = (): Map<string, Set<string>> => new Map();
@@ -68,7 +69,7 @@ function setIn(map: Map<string, Set<string>>, key: string): Set<string> {
 }
 
 /** A test with several outcomes, as with subtests, is there once. */
-export function probedFiles(passed: readonly TestRecord[], hits: Hits): Probed {
+export function probedFiles(passed: readonly TestRecord[], hits: Hits, isolatesFiles: boolean): Probed {
   const tests = [...groupBy(passed, ({ id }) => id)].map(([id, outcomes]) => ({
     id,
     seconds: outcomes.reduce((sum, { seconds }) => sum + seconds, 0),
@@ -77,7 +78,7 @@ export function probedFiles(passed: readonly TestRecord[], hits: Hits): Probed {
   return Object.fromEntries(
     [...groupBy(tests, ({ id }) => splitId(id).file)].map(([file, inFile]) => [
       file,
-      { tests: inFile, shared: [...(hits.shared.get(file) ?? [])], isIsolated: hits.isIsolated(file) },
+      { tests: inFile, shared: [...(hits.shared.get(file) ?? [])], isIsolated: isolatesFiles && !hits.mixed.has(file) },
     ]),
   );
 }

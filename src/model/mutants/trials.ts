@@ -55,7 +55,7 @@ const SLOWER = 3;
 const SPARE_SECONDS = 1;
 const WIDEST = 2;
 
-const lineOf = ({ file, line }: PlacedMutant): string => `${line} ${file}`;
+const lineOf = ({ file, line, table }: PlacedMutant): string => `${table ?? line} ${file}`;
 const fileOf = (id: string): string => splitId(id).file;
 
 export class Trials {

@@ -35,6 +35,7 @@ export const jest: Runner<JestEvent, NodeLaunch> = {
   versions: async (place) =>
     versionsOf("jest", place, { ...jestOf(scriptFor(place, findRunner), place.folder), newestTested: "30.5" }),
   tracing: nodeTracing,
+  isolatesFiles: true,
   coverage: readIstanbul,
 };
 

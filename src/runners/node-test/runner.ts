@@ -31,6 +31,7 @@ export const nodeTest: Runner<NodeTestEvent, NodeLaunch> = {
   decoder: (job) => nodeDecoder(job, new FileEndings(job)),
   versions: async (place) => versionsOf("node:test", place),
   tracing: nodeTracing,
+  isolatesFiles: true,
   coverage: (job) => readProcessCoverage(job, findRunner),
 };
 

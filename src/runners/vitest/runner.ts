@@ -46,6 +46,7 @@ export const vitest: Runner<ProvisionalEvent, NodeLaunch> = {
   decoder: (job) => nodeDecoder(job, provisionalResults()),
   versions: async (place) => versionsOf("vitest", place, { ...vitestIn(place), newestTested: "5.1" }),
   tracing: nodeTracing,
+  isolatesFiles: true,
   standby: (job, launch) =>
     nodeStandby(launch, { cold: MAIN, standby: MAIN, library: vitestIn(job).resolve("vitest/node") }),
   coverage: readIstanbul,

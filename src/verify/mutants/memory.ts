@@ -70,11 +70,8 @@ export class Memory {
     const { earlier, changed } = this;
     if (!earlier) return { ...probing, known: {}, atBase: {} };
     const isKept = (id: string): boolean => !isOfAll && !changed.includes(splitId(id).file);
-    // In a run of one file, nothing shows whether it would share a process.
-    const isIsolated = Object.values(earlier.files).every((each) => each.isIsolated);
-    const anew = Object.entries(probing.files).map(([file, each]) => [file, isOfAll ? each : { ...each, isIsolated }]);
     const kept = Object.entries(earlier.files).filter(([file]) => isKept(file));
-    const files: Probing["files"] = Object.fromEntries([...kept, ...anew]);
+    const files = { ...Object.fromEntries(kept), ...probing.files };
     const passing = new Set(Object.values(files).flatMap(({ tests }) => tests.map(({ id }) => id)));
     const known = Object.entries(earlier.known).filter(([, { noticedBy }]) => !noticedBy || passing.has(noticedBy));
     return {

@@ -22,6 +22,7 @@ import { CopyLane } from "./lane.ts";
 import { refuseOtherCode } from "./loading.ts";
 import { type Findings, Memory } from "./memory.ts";
 import { probe, TestsFail } from "./probing.ts";
+import { recordedTestsFor } from "./recorded.ts";
 import { mutantsOf, reportOn } from "./report.ts";
 import { canMutate, type Setting, Workspace } from "./workspace.ts";
 
@@ -73,7 +74,12 @@ class Mutating {
       if (error instanceof TestsFail) return { stopped: "error", failing: error.run };
       if (!(error instanceof OutOfTime)) throw error;
       const { seconds } = this.setting.base.limits;
-      return { stopped: "timeout", notes: [`The tests take more than ${seconds} s without a mutant. Raise timeout.`] };
+      return {
+        stopped: "timeout",
+        notes: [
+          `The tests take more than ${seconds} s without a mutant. Raise timeout, or run verify first, so that Assay knows which tests to run.`,
+        ],
+      };
     } finally {
       await Promise.allSettled(this.workspaces.map(async (each) => (await each).close(this.anyTest)));
     }
@@ -88,23 +94,30 @@ class Mutating {
   private async findings(memory: Memory): Promise<Findings> {
     if (memory.earlier && memory.changed.length === 0) return memory.earlier;
     const isOfAll = !memory.earlier || !memory.mayNameChanged;
-    const ids = isOfAll ? await this.suiteFolders() : memory.changed;
-    const workspace = await this.workspace();
+    // The copy is made while the record is read.
+    const [workspace, { ids, isNarrowed }] = await Promise.all([
+      this.workspace(),
+      isOfAll ? this.firstTests() : { ids: memory.changed, isNarrowed: false },
+    ]);
     this.anyTest = ids[0];
     const findings = memory.with(await probe(workspace, ids), isOfAll);
+    // The record has seen them load, if only in other tests.
+    if (isNarrowed) findings.loaded = this.setting.change.sources.map(({ file }) => file);
     await refuseOtherCode(workspace, findings.loaded);
     return findings;
   }
 
   /** Code is tested by the whole suite of its package, and by any other in the call's path. */
-  private async suiteFolders(): Promise<string[]> {
+  private async firstTests(): Promise<{ ids: string[]; isNarrowed: boolean }> {
     const { base, change, scope } = this.setting;
     const suites = await findSuites([{ path: scope }], { tree: new Tree(base.project), limits: base.limits, scope });
     const able = suites.filter(({ runner }) => canMutate(runner, change));
     if (able.length === 0)
       throw new Refusal(`No runner that mutate can use was found for ${some(change.sources.map(({ file }) => file))}.`);
+    const recorded = able.map((suite) => recordedTestsFor(suite, this.setting));
+    if (recorded.every((each) => each !== undefined)) return { ids: recorded.flat(), isNarrowed: true };
     const folders = able.map(({ folder }) => (isInside(folder.path, scope) ? scope : folder.path));
-    return [...new Set(folders)].map((path) => base.project.relative(path));
+    return { ids: [...new Set(folders)].map((path) => base.project.relative(path)), isNarrowed: false };
   }
 
   private async judge(findings: Findings, keep: () => void): Promise<Partial<Mutation>> {

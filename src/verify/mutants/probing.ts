@@ -6,6 +6,7 @@ import { splitId } from "../../model/ids.ts";
 import { ANY_PROBE, type Hits, hitsIn, type Probed, probedFiles } from "../../model/mutants/reach.ts";
 import type { TestRun } from "../../model/results.ts";
 import { hasResults } from "../../model/status.ts";
+import { RUNNERS } from "../../runners/registry.ts";
 import { isFile } from "../../system/files.ts";
 import { failingAtBase } from "./at-base.ts";
 import { UNMUTATED } from "./lane.ts";
@@ -71,8 +72,9 @@ export async function probe(workspace: Workspace, ids: readonly string[]): Promi
   const fired = new Set(log.map((line) => line[2]));
   const loaded = sources.filter((source) => [PROBED, UNMUTATED].some((each) => fired.has(markerOf(source, each))));
   const frameworks = run.suites.map(({ framework }) => framework);
+  const isolatesFiles = RUNNERS.every((runner) => runner.isolatesFiles || !frameworks.includes(runner.name));
   return {
-    files: probedFiles(passed, hits),
+    files: probedFiles(passed, hits, isolatesFiles),
     setAside,
     loaded: loaded.map(({ file }) => file),
     startSeconds,

@@ -18,6 +18,7 @@ const DROPPED_METHOD =
 const DROPPED_FUNCTION = /^(Math\.(abs|round|trunc)|structuredClone|(en|de)codeURI(Component)?)$/;
 const PURE_FUNCTION = /^(Array\.isArray|Number\.is\w+|isNaN|Object\.(is|hasOwn))$/;
 const EFFECT = /^(Await|Yield|Assignment|Update|TaggedTemplate)Expression$/;
+const TABLE = /^(Array|Object)Expression$/;
 const ATOM = /^(Identifier|(Member|Call|Array|This)Expression|\w+Literal)$/;
 const NO_VALUE = /^(TS(?!\w+Expression|TypeAssertion)|TypeAnnotation|TypeParameter|Decorator|JSX(Text|Closing))/;
 
@@ -118,7 +119,12 @@ export class Expressions {
       if (node.operator === "!") this.replace("operator", node, node.argument, region);
       if (node.type === "UpdateExpression") this.update(node, region);
       if (node.type === "AssignmentExpression") this.arithmetic(node, region, "=");
-      for (const child of childrenOf(node)) this.visit(child, region);
+      const visitParts = (): void => {
+        for (const child of childrenOf(node)) this.visit(child, region);
+      };
+      // An object with methods is no table.
+      if (TABLE.test(node.type) && !holds(node, isFunction)) source.inTable(node, visitParts);
+      else visitParts();
     }
   }
 
@@ -145,8 +151,8 @@ export class Expressions {
     const { source } = this;
     const place = source.operatorOf(node);
     const isTwice = source.line(source.lineAt(place.start)).split(node.operator).length > 2;
-    const lead = isTwice ? `${source.shown(node.left)} ` : "";
-    source.add(kind, place, `${by} `, `${lead}${node.operator} → ${lead}${by}`, region, facts);
+    const where = isTwice ? ` after ${source.shown(node.left)}` : "";
+    source.add(kind, place, `${by} `, `${node.operator} → ${by}${where}`, region, facts);
   }
 
   private constant(node: Node, region: Region): void {

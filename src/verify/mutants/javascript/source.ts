@@ -149,6 +149,14 @@ export class Source {
     if (this.changed.has(line)) this.found.mutants.push({ kind, start, end, text, line, change, probe, ...facts });
   }
 
+  /** Marks the constants that `visit` finds as entries of one table. */
+  inTable({ start }: Place, visit: () => void): void {
+    const before = this.found.mutants.length;
+    visit();
+    for (const mutant of this.found.mutants.slice(before))
+      if (mutant.kind === "constant" || mutant.kind === "value") mutant.table = this.lineAt(start);
+  }
+
   result(): MutableSource {
     const at: number = this.program.body[0]?.start ?? this.text.length;
     const opening = { start: at, end: at, before: ";", after: ";" };
