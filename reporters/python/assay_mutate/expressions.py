@@ -142,10 +142,7 @@ class Expressions:
         self._source.add(kind, node, _code(by), change or f"{_shown(node)} → {_shown(by)}", region)
 
     def _swap(self, kind: str, left: ast.expr, signs: tuple[str, str], region: Region, **more: object) -> None:
-        """The operand is named too if the line has the operator twice."""
-        place = self._source.operator_after(left)
-        where = f" after {_shown(left)}" if self._source.line(place[0]).count(signs[0]) > 1 else ""
-        self._source.add(kind, place, signs[1], f"{signs[0]} → {signs[1]}{where}", region, **more)
+        self._source.add(kind, self._source.operator_after(left), signs[1], " → ".join(signs), region, **more)
 
     def _constant(self, node: ast.Constant, region: Region) -> None:
         value = node.value

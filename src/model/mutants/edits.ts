@@ -1,4 +1,4 @@
-import type { Edit, Wrap } from "../../../protocol/mutants.ts";
+import type { Edit, Mutant, Wrap } from "../../../protocol/mutants.ts";
 
 /** The edits do not overlap, and the wraps nest. Of those that begin at one place, the earlier in its list is the outer. */
 export function edited(text: string, edits: readonly Edit[], wraps: readonly Wrap[] = []): string {
@@ -13,4 +13,16 @@ export function edited(text: string, edits: readonly Edit[], wraps: readonly Wra
     done = piece.end;
   }
   return result + text.slice(done);
+}
+
+const LONGEST_LEAD = 24;
+
+/** A mutant's change, and where on its line that is if the line has the same code twice. */
+export function changeOf({ change, start, end }: Mutant, text: string): string {
+  const [first, last] = [text.lastIndexOf("\n", start) + 1, text.indexOf("\n", start)];
+  const code = text.slice(start, end);
+  const tokens = text.slice(first, last < 0 ? undefined : last).match(/[\w.]+|[-+*/%<>=!&|]+|"[^"]*"|'[^']*'/g) ?? [];
+  if (tokens.filter((each) => each === code).length < 2) return change;
+  const lead = text.slice(first, start).trim();
+  return `${change}, after ${lead.length > LONGEST_LEAD ? `…${lead.slice(-LONGEST_LEAD).replace(/^\S*\s/, "")}` : lead}`;
 }

@@ -58,8 +58,11 @@ export class Likeliest {
     return byKeys(lines.flat(), ({ round }) => [-round]).map(({ mutant }) => mutant);
   }
 
-  /** Those that could notice it. If none could, one that runs its line, to show that it compiles and loads. */
-  testsFor({ probe, differs, same, isPure, lineProbe, file }: PlacedMutant): ProbedTest[] {
+  /** Those that could notice it, less those that it has `passed`. If none could, one that runs its line, to show that it compiles and loads. */
+  testsFor(
+    { probe, differs, same, isPure, lineProbe, file }: PlacedMutant,
+    passed: readonly string[] = [],
+  ): ProbedTest[] {
     const { reach } = this;
     const [reaching, differing] = [reach.of(probe), reach.of(differs)];
     // A test with neither outcome threw on the way.
@@ -79,7 +82,8 @@ export class Likeliest {
         -test.seconds,
       ],
     );
-    return able.length > 0 ? ranked : ranked.slice(0, 1);
+    const done = new Set(passed);
+    return able.length > 0 ? ranked.filter(({ id }) => !done.has(id)) : ranked.slice(0, done.size > 0 ? 0 : 1);
   }
 
   /** The likeliest tests run on their own, since the runner keeps its usual order within a run. */

@@ -118,8 +118,7 @@ export class Trials {
 
   /** The tests that could notice it, and that it has not passed. */
   untried(mutant: PlacedMutant): string[] {
-    const passed = new Set(this.known[mutant.key]?.passed);
-    return this.likeliest.testsFor(mutant).flatMap(({ id }) => (passed.has(id) ? [] : id));
+    return this.likeliest.testsFor(mutant, this.known[mutant.key]?.passed).map(({ id }) => id);
   }
 
   private async tryOne(attempt: Attempt, lane: Lane): Promise<Claim | undefined> {

@@ -1,6 +1,7 @@
 // Lists the mutants of the lines that tests run, and says in the end what became of each.
 
 import { linesOf } from "../../model/edited-files.ts";
+import { changeOf } from "../../model/mutants/edits.ts";
 import type { Likeliest, PlacedMutant } from "../../model/mutants/likeliest.ts";
 import type { Reach } from "../../model/mutants/reach.ts";
 import { type MutantResult, type Mutation, rangesOf, type UncoveredLines } from "../../model/mutants/result.ts";
@@ -13,10 +14,16 @@ import type { Findings } from "./memory.ts";
 const LONGEST_LINE = 300;
 
 export const mutantsOf = (sources: readonly SourceFile[], reach: Reach): PlacedMutant[] =>
-  sources.flatMap(({ file, name, mutants, lines }) => {
+  sources.flatMap(({ file, name, text, mutants, lines }) => {
     const probes = new Map(lines);
     return mutants
-      .map((each, at) => ({ ...each, file, key: `${name}.${at}`, lineProbe: probes.get(each.line) ?? each.probe }))
+      .map((each, at) => ({
+        ...each,
+        change: changeOf(each, text),
+        file,
+        key: `${name}.${at}`,
+        lineProbe: probes.get(each.line) ?? each.probe,
+      }))
       .filter(({ lineProbe }) => reach.of(lineProbe).size > 0);
   });
 

@@ -146,13 +146,8 @@ export class Expressions {
     source.add(kind, place, this.code(by), change ?? `${source.shown(node)} → ${source.shown(by)}`, region);
   }
 
-  /** The operand is named too if the line has the operator twice. */
   private swap(kind: Mutant["kind"], node: Node, by: string, region: Region, facts?: object): void {
-    const { source } = this;
-    const place = source.operatorOf(node);
-    const isTwice = source.line(source.lineAt(place.start)).split(node.operator).length > 2;
-    const where = isTwice ? ` after ${source.shown(node.left)}` : "";
-    source.add(kind, place, `${by} `, `${node.operator} → ${by}${where}`, region, facts);
+    this.source.add(kind, this.source.operatorOf(node), by, `${node.operator} → ${by}`, region, facts);
   }
 
   private constant(node: Node, region: Region): void {

@@ -81,10 +81,6 @@ export class Source {
     return low + 1;
   }
 
-  line(number: number): string {
-    return this.text.slice(this.starts[number - 1], this.starts[number]);
-  }
-
   codeOf({ start, end }: Place): string {
     return this.text.slice(start, end);
   }
