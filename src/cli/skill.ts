@@ -23,6 +23,7 @@ description: Check a code change with Assay's tools. Use after editing code, to 
 | Tests broke, and you made several edits | \`verify\` with \`blame\`: the edit whose undoing mends them | \`assay verify --blame\` |
 | To find a test's id | \`discover_tests\` | \`assay discover\` |
 | To see what your change leaves untested | \`coverage\` with \`changed_only\` | \`assay coverage --changed-only\` |
+| The tests pass. Do they really check your change? | \`mutate\`: small faults in the changed lines that no test notices. Add a test for each | \`assay mutate\` |
 | For one kind of check | \`ruff_check\`, \`ruff_format\` or \`ty_check\` | \`assay lint\`, \`format\`, \`types\` |
 | A failure may be flaky | \`execute_tests\` with \`last_failed\` and \`retries\` | \`assay test --last-failed --retries 2\` |
 | The status is \`running\` | \`details\` with \`wait\` | |

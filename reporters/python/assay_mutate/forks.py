@@ -27,14 +27,27 @@ RunTests = Callable[[dict[str, Any], Callable[[Test], None]], str]
 
 
 def serve(folder: str, run_tests: RunTests) -> None:
-    # A fork would lack the other threads.
-    can_fork = sys.platform != "win32" and threading.active_count() == 1
+    can_fork = sys.platform != "win32" and not any(map(_may_be_needed, threading.enumerate()))
     _answer(folder, 0, {"ended": "passed" if can_fork else "refused"})
     patcher = Patcher()
     number = 1
     while can_fork and (request := _await(os.path.join(folder, f"ask-{number}")))["tests"]:
         _answer(folder, number, _in_fork(request, patcher, run_tests))
         number += 1
+
+
+def _may_be_needed(thread: threading.Thread) -> bool:
+    """A fork lacks the other threads. That of pytest-rerunfailures only serves xdist workers."""
+    module = getattr(getattr(thread, "_target", None), "__module__", None) or ""
+    return thread is not threading.main_thread() and module != "pytest_rerunfailures"
+
+
+def tests_named(request: dict[str, Any], known: list[tuple[str, Any, Any]]) -> list[Any]:
+    """Of the `known` files, names and tests, in their order. None at all if one that the request names is not there."""
+    wanted, ignored = ({(each["file"], each.get("name")) for each in request[key]} for key in ("tests", "ignored"))
+    chosen = [(file, name, test) for file, name, test in known if (file, name) in wanted or (file, None) in wanted]
+    found = {(file, each) for file, name, _ in chosen for each in (name, None)}
+    return [test for file, name, test in chosen if (file, name) not in ignored] if wanted <= found else []
 
 
 def _await(path: str) -> dict[str, Any]:
@@ -69,9 +82,7 @@ def _in_fork(request: dict[str, Any], patcher: Patcher, run_tests: RunTests) -> 
             answer["ended"] = "hung"
             os.kill(child, signal.SIGINT)
             _follow(pipe, {}, _TEARDOWN_SECONDS)
-    for end in (os.killpg, os.kill):
-        with contextlib.suppress(OSError):
-            end(child, signal.SIGKILL)
+    os.kill(child, signal.SIGKILL)
     os.waitpid(child, 0)
     # A fork that dies says nothing of what a new process would do.
     return {"ended": "refused", **answer}
@@ -86,7 +97,6 @@ def _be_child(request: dict[str, Any], patch: list[Any], run_tests: RunTests, pi
             write(pipe, (encode(news) + "\n").encode())
 
     try:
-        os.setpgid(0, 0)
         for function, code in patch:
             function.__code__ = code
         say({"ended": run_tests(request, lambda test: say({"test": test}))})

@@ -44,23 +44,14 @@ class Forking:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        from assay_mutate.forks import serve
+        from assay_mutate.forks import serve, tests_named
 
-        items: dict[tuple[str, str | None], list[pytest.Item]] = {}
         real = {path: os.path.realpath(path) for path in {item.path for item in session.items}}
-        for item in session.items:
-            for name in (None, name_in_file(item.nodeid)):
-                items.setdefault((real[item.path], name), []).append(item)
+        known = [(real[item.path], name_in_file(item.nodeid), item) for item in session.items]
 
         def run_tests(request: dict[str, Any], on_start: Callable[[dict[str, Any]], None]) -> str:
-            wanted, ignored = (
-                [items.get((each["file"], each.get("name"))) for each in request[key]] for key in ("tests", "ignored")
-            )
-            if not all(wanted):
-                return "refused"
-            left_out = {item for group in ignored for item in group or ()}
-            chosen = [item for group in wanted for item in group or () if item not in left_out]
-            return self._run(session, chosen, on_start)
+            chosen = tests_named(request, known)
+            return self._run(session, chosen, on_start) if chosen else "refused"
 
         serve(self._folder, run_tests)
         return True

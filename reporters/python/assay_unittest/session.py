@@ -58,6 +58,13 @@ class Session:
             self._send({"type": "loading", "file": file})
         self._send({"type": "loaded"})
         self._send({"type": "selected", "count": sum(not stands_for_a_module(test) for test in tests)})
+        forks = (self._wanted["mutating"] or {}).get("forks")
+        if forks:
+            from assay_unittest.forking import serve_forks
+
+            self.is_running = True
+            serve_forks(forks, tests)
+            return result
         observer = Observer(result, tests, self._wanted, self._send, self._printed)
         del tests  # the suite frees each test once it has run
         for name in ("addError", "addFailure", "addUnexpectedSuccess", "addSubTest"):

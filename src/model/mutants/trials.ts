@@ -7,8 +7,8 @@ import { asWords } from "../text.ts";
 import type { Likeliest, PlacedMutant, Selection } from "./likeliest.ts";
 
 export interface Trial {
-  /** `missing`: some of the tests are not there under these names. */
-  ended: "passed" | "failed" | "hung" | "invalid" | "missing";
+  /** `missing`: some of the tests are not there under these names. `refused`: a shortcut cannot tell. */
+  ended: "passed" | "failed" | "hung" | "invalid" | "missing" | "refused";
   /** The one that failed, or that was running. */
   test?: string;
   message?: string;
@@ -21,10 +21,10 @@ export interface Trial {
 export interface Lane {
   /** It throws `OutOfTime` at the call's deadline. */
   run(mutant: PlacedMutant | undefined, tests: Selection, seconds: number): Promise<Trial>;
-  /** What a run of this mutant, or of none, takes apart from its tests. */
-  startSeconds(mutant?: PlacedMutant): number;
-  /** Gives up any shortcut that may itself make tests fail. False if there was none. */
-  goSlowly(): Promise<boolean>;
+  /** What a run takes apart from its tests. */
+  readonly startSeconds: number;
+  /** It cannot change code that runs outside the tests. What it cannot settle is left for another lane. */
+  readonly isShortcut: boolean;
 }
 
 /** What is known of a mutant. With neither of the first two it survives, if `passed` has every test that could notice. */
@@ -41,6 +41,9 @@ interface Attempt {
   width: number;
   /** How long its tests were seen to take without it. */
   plainSeconds: number;
+  allowsShortcut: boolean;
+  /** Its place in the order. */
+  turn: number;
 }
 
 interface Claim extends Attempt {
@@ -62,7 +65,7 @@ export class Trials {
   private readonly survivors = new Map<string, PlacedMutant>();
   private readonly waiting: Attempt[];
   /** For each test, the selections in which it has passed. */
-  private readonly passes = new Map<string, Selection[]>();
+  private readonly passes = new Map<string, { tests: Selection; isShortcut: boolean }[]>();
 
   constructor(
     mutants: readonly PlacedMutant[],
@@ -78,11 +81,21 @@ export class Trials {
       if (known[mutant.key]?.passed && this.untried(mutant).length === 0) this.survive(mutant);
     this.waiting = mutants
       .filter((mutant) => isOpen(mutant) && !this.survivors.has(lineOf(mutant)))
-      .map((mutant) => ({ mutant, width: 0, plainSeconds: 0 }));
+      .map((mutant, turn) => ({
+        turn,
+        mutant,
+        width: 0,
+        plainSeconds: 0,
+        allowsShortcut: !likeliest.reach.isShared(mutant.probe),
+      }));
   }
 
-  get remaining(): PlacedMutant[] {
-    return this.waiting.map(({ mutant }) => mutant);
+  get remaining(): number {
+    return this.waiting.length;
+  }
+
+  get remainingForShortcut(): PlacedMutant[] {
+    return this.waiting.flatMap(({ mutant, allowsShortcut }) => (allowsShortcut ? mutant : []));
   }
 
   /** A line's other mutants are not tried once it has a survivor. */
@@ -103,13 +116,14 @@ export class Trials {
   /** It stops while there is still time to confirm what it found, so that the next call can go on from there. */
   private async tryAll(lane: Lane): Promise<Claim[]> {
     const claims: Claim[] = [];
-    for (let attempt = this.waiting[0]; attempt; attempt = this.waiting[0]) {
+    const next = (): Attempt | undefined => this.waiting.find((each) => each.allowsShortcut || !lane.isShortcut);
+    for (let attempt = next(); attempt; attempt = next()) {
       const killers = [...new Set(claims.map(({ killer }) => killer))];
-      const runs = new Set(claims.filter((each) => !this.hasControl(each)).map(({ killer }) => killer)).size + 3;
-      const needed = runs * lane.startSeconds() * 1.5 + 2 * this.likeliest.secondsOf(killers);
+      const runs = new Set(claims.filter((each) => !this.hasControl(each, lane)).map(({ killer }) => killer)).size + 3;
+      const needed = runs * lane.startSeconds * 1.5 + 2 * this.likeliest.secondsOf(killers);
       if (claims.length > 0 && this.secondsLeft() < needed + this.likeliest.secondsOf(this.untried(attempt.mutant)))
         break;
-      this.waiting.shift();
+      this.waiting.splice(this.waiting.indexOf(attempt), 1);
       const claim = this.survivorOn(attempt.mutant) ? undefined : await this.tryOne(attempt, lane);
       if (claim) claims.push(claim);
     }
@@ -127,12 +141,13 @@ export class Trials {
     const ids = this.untried(mutant);
     const files = width === WIDEST ? Object.keys(likeliest.reach.files) : ids.map(fileOf);
     const stages =
-      width === 0 ? likeliest.stages(likeliest.testsIn(ids), lane.startSeconds(mutant)) : [likeliest.inTurn(files)];
+      width === 0 ? likeliest.stages(likeliest.testsIn(ids), lane.startSeconds) : [likeliest.inTurn(files)];
     let isLoaded = false;
     for (const tests of stages) {
-      const expected = Math.max(plainSeconds, lane.startSeconds(mutant) + likeliest.secondsOf(tests));
+      const expected = Math.max(plainSeconds, lane.startSeconds + likeliest.secondsOf(tests));
       const limit = SLOWER * expected + SPARE_SECONDS;
       const trial = await lane.run(mutant, tests, limit);
+      if (trial.ended === "refused") return void this.putBack({ ...attempt, width: 0, allowsShortcut: false });
       if (trial.ended === "missing" && width === 0) return this.tryOne({ ...attempt, width: 1 }, lane);
       if (trial.ended !== "passed" && trial.ended !== "missing") {
         const [named] = likeliest.testsIn(trial.test ? [trial.test] : []);
@@ -141,7 +156,7 @@ export class Trials {
         return { ...attempt, trial, tests, killer, limit };
       }
       isLoaded ||= trial.isLoaded;
-      this.notePass(tests);
+      this.notePass(tests, lane);
     }
     if (!isLoaded) throw new Refusal(`The tests passed without loading the mutant of ${mutant.file}:${mutant.line}.`);
     this.known[mutant.key] = { passed: [...(this.known[mutant.key]?.passed ?? []), ...ids] };
@@ -149,23 +164,29 @@ export class Trials {
     return undefined;
   }
 
+  private putBack(attempt: Attempt): void {
+    this.waiting.splice(this.waiting.findLastIndex(({ turn }) => turn < attempt.turn) + 1, 0, attempt);
+  }
+
   private survive(mutant: PlacedMutant): void {
     if (!this.survivorOn(mutant)) this.survivors.set(lineOf(mutant), mutant);
   }
 
-  private notePass(tests: Selection): void {
-    for (const { id } of this.likeliest.testsIn(tests)) this.passes.set(id, [...(this.passes.get(id) ?? []), tests]);
+  /** A pass in a shortcut says nothing of a new process, which loads fewer files. */
+  private notePass(tests: Selection, lane?: Lane): void {
+    for (const { id } of this.likeliest.testsIn(tests))
+      this.passes.set(id, [...(this.passes.get(id) ?? []), { tests, isShortcut: Boolean(lane?.isShortcut) }]);
   }
 
   /** A test that passes among all the tests, and among fewer than these, does not fail for lack of the others. */
-  private hasControl({ trial, tests, killer }: Claim): boolean {
+  private hasControl({ trial, tests, killer }: Claim, { isShortcut }: Lane): boolean {
     if (trial.ended === "invalid") return true;
     if (trial.ended !== "failed" || trial.test !== killer) return false;
     const given = new Set(tests);
     const isIsolated = this.likeliest.reach.files[fileOf(killer)]?.isIsolated;
     const isGiven = (id: string): boolean =>
       given.has(id) || given.has(fileOf(id)) || Boolean(isIsolated && fileOf(id) !== fileOf(killer));
-    return (this.passes.get(killer) ?? []).some((selection) => selection.every(isGiven));
+    return (this.passes.get(killer) ?? []).some((each) => each.isShortcut === isShortcut && each.tests.every(isGiven));
   }
 
   private async confirm(claims: readonly Claim[], lane: Lane): Promise<void> {
@@ -173,27 +194,27 @@ export class Trials {
     const control = async (tests: Selection): Promise<Trial> => {
       const trial = controls.get(`${tests}`) ?? (await lane.run(undefined, tests, Infinity));
       controls.set(`${tests}`, trial);
-      if (trial.ended === "passed") this.notePass(tests);
+      if (trial.ended === "passed") this.notePass(tests, lane);
       return trial;
     };
     // A mutant may have left something behind that makes every later run fail.
     const isSound = (await control(this.likeliest.inTurn(claims.map(({ killer }) => killer)))).ended === "passed";
     for (const claim of claims) {
       const { mutant, trial, tests, killer, limit } = claim;
-      if (isSound && trial.test === killer && trial.ended === "failed" && !this.hasControl(claim))
+      if (isSound && trial.test === killer && trial.ended === "failed" && !this.hasControl(claim, lane))
         await control([killer]);
-      const plain = isSound && this.hasControl(claim) ? undefined : await control(tests);
-      if (plain && plain.ended !== "passed") await this.widen(claim, plain, lane);
+      const plain = isSound && this.hasControl(claim, lane) ? undefined : await control(tests);
+      if (plain && plain.ended !== "passed") this.widen(claim, plain, lane);
       else if (plain && trial.ended === "hung" && plain.seconds * 2 + SPARE_SECONDS / 2 > limit)
-        this.waiting.unshift({ mutant, width: claim.width, plainSeconds: plain.seconds });
+        this.putBack({ ...claim, plainSeconds: plain.seconds });
       else if (trial.ended === "invalid") this.known[mutant.key] = { isInvalid: true };
       else this.known[mutant.key] = { noticedBy: killer, hasHung: trial.ended === "hung" || undefined };
     }
   }
 
-  private async widen({ mutant, width, plainSeconds }: Claim, plain: Trial, lane: Lane): Promise<void> {
-    if (width < WIDEST) this.waiting.unshift({ mutant, width: width + 1, plainSeconds });
-    else if (await lane.goSlowly()) this.waiting.unshift({ mutant, width: 0, plainSeconds });
+  private widen(claim: Claim, plain: Trial, lane: Lane): void {
+    if (lane.isShortcut && claim.width > 0) this.putBack({ ...claim, width: 0, allowsShortcut: false });
+    else if (claim.width < WIDEST) this.putBack({ ...claim, width: claim.width + 1 });
     else
       throw new Refusal(
         asWords([

@@ -40,6 +40,7 @@ export const unittest: Runner = {
   decoder,
   versions: (place) => pythonVersions("unittest", place),
   tracing: ({ interpreter }, { command }) => ({ key: [interpreter.path, command.args], byFile: false }),
+  forks: true,
   coverage: readCoverage,
 };
 
@@ -65,7 +66,7 @@ async function command(job: Job): Promise<Launch> {
     tagsPattern: options.markers && tagsPattern(options.markers),
     // Workers are not measured, and each costs a copy of the database.
     workers:
-      options.coverage || job.listing
+      options.coverage || options.mutating || job.listing
         ? 1
         : (options.workers ?? (job.targets.some(({ names }) => names) ? 1 : undefined)),
   };

@@ -18,7 +18,8 @@ import { Base } from "../base.ts";
 import { changedWorkTrees } from "../work-trees.ts";
 import { passingAtBase } from "./at-base.ts";
 import { readChange } from "./change.ts";
-import { CopyLane } from "./lane.ts";
+import { ForkLane } from "./fork-lane.ts";
+import { FreshLane } from "./fresh-lane.ts";
 import { refuseOtherCode } from "./loading.ts";
 import { type Findings, Memory } from "./memory.ts";
 import { probe, TestsFail } from "./probing.ts";
@@ -143,19 +144,20 @@ class Mutating {
 
   private async tryAll(trials: Trials, likeliest: Likeliest, findings: Findings): Promise<void> {
     const { base, change } = this.setting;
-    const { remaining } = trials;
     const workers = change.sources.map(({ path }) => {
       const set = settingsFor(base.project.folder(dirname(path))).find(({ mutate_workers }) => mutate_workers);
       return set?.mutate_workers ?? 1;
     });
     const [framework, ...others] = findings.frameworks;
     const canFork = others.length === 0 && RUNNERS.find(({ name }) => name === framework)?.forks;
-    const inFunctions = remaining.filter((each) => canFork && !likeliest.reach.isShared(each.probe));
-    const files = inFunctions.flatMap((each) => trials.untried(each).map((id) => splitId(id).file));
-    const facts = { ...findings, reach: likeliest.reach, setAside: new Set(findings.setAside) };
-    const lanes = Array.from({ length: Math.min(...workers, remaining.length) }, async (_, at) => {
-      const lane = new CopyLane(await this.workspace(at), { ...facts, forkedFiles: likeliest.inTurn(files) });
-      await trials.work(lane).finally(() => lane.goSlowly());
+    const forked = canFork ? trials.remainingForShortcut : [];
+    const files = likeliest.inTurn(forked.flatMap((each) => trials.untried(each).map((id) => splitId(id).file)));
+    const lanes = Array.from({ length: Math.min(...workers, trials.remaining) }, async (_, at) => {
+      const workspace = await this.workspace(at);
+      // One after the other: the runner that forks may hold a port or a database that a new one needs.
+      const forks = files.length > 0 ? new ForkLane(workspace, files, findings.setAside) : undefined;
+      if (forks) await trials.work(forks).finally(() => forks.close());
+      await trials.work(new FreshLane(workspace, findings.startSeconds, findings.setAside));
     });
     const failed = (await Promise.allSettled(lanes)).find((each) => each.status === "rejected");
     if (failed) throw failed.reason;

@@ -9,8 +9,7 @@ import { hasResults } from "../../model/status.ts";
 import { RUNNERS } from "../../runners/registry.ts";
 import { isFile } from "../../system/files.ts";
 import { failingAtBase } from "./at-base.ts";
-import { UNMUTATED } from "./lane.ts";
-import { markedText, markerOf, probedText } from "./versions.ts";
+import { markerOf, probedText, UNMUTATED } from "./versions.ts";
 import type { Workspace } from "./workspace.ts";
 
 const PROBED = "probed";
@@ -108,7 +107,7 @@ async function withoutProbes(
   const known = new Set(passedIn(probed).map(({ id }) => id));
   const fragile = passedIn(run).filter(({ id }) => !known.has(id));
   if (fragile.length === 0) return { passed: [], setAside: failing };
-  workspace.rewrite((source) => markedText(source, UNMUTATED, workspace.log));
+  workspace.put();
   const { run: marked } = await workspace.run(again);
   const passed = passedIn(marked);
   const passing = new Set(passed.map(({ id }) => id));

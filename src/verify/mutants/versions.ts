@@ -8,6 +8,9 @@ import { PROBES } from "./javascript/source.ts";
 
 const { stringify } = JSON;
 
+/** The version of a file that has neither probes nor a mutant. */
+export const UNMUTATED = "unmutated";
+
 export const markerOf = ({ name }: SourceFile, version: string): string => `${name}@${version}`;
 
 /** Code that gives the probes. It is valid TypeScript under any settings, and needs nothing in scope. */

@@ -10,6 +10,7 @@ import { OutOfTime } from "../../model/blame.ts";
 import { combineRuns, revised } from "../../model/combine.ts";
 import { groupBy } from "../../model/group-by.ts";
 import { joinId, splitId } from "../../model/ids.ts";
+import type { PlacedMutant } from "../../model/mutants/likeliest.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { TestRun } from "../../model/results.ts";
 import type { Target } from "../../runners/job.ts";
@@ -18,9 +19,13 @@ import { attempt, isInside, readText, realPathSoFar } from "../../system/files.t
 import { Standbys } from "../../system/standbys.ts";
 import { borrowBytecode } from "../../trees/bytecode.ts";
 import type { Copy } from "../../trees/copy.ts";
+import { entriesUnder, removeLeftovers } from "../../trees/leftovers.ts";
 import type { Base } from "../base.ts";
 import { runTargetsInCopy } from "../base-runs.ts";
 import type { Change, SourceFile } from "./change.ts";
+import { markedText, markerOf, UNMUTATED } from "./versions.ts";
+
+const LAST_BUILD_SECONDS = 60;
 
 export interface Setting {
   base: Base;
@@ -53,6 +58,9 @@ export class Workspace {
   private readonly standbys?: Standbys;
   private readonly today = new Map<string, Content>();
   private readonly written = new Map<string, Content>();
+  /** Those of the copy before a mutant ran. */
+  private entries?: Set<string>;
+  private hadMutant = false;
 
   private constructor(
     readonly copy: Copy,
@@ -88,6 +96,22 @@ export class Workspace {
       return text === undefined ? [] : [[each.path, text] as const];
     });
     this.layOver(new Map(texts));
+  }
+
+  /** Puts a mutant in place, or none, and empties the log. Its `marker` will show that it was loaded. */
+  put(mutant?: PlacedMutant): { source?: SourceFile; marker: string } {
+    const source = this.setting.change.sources.find(({ file }) => file === mutant?.file);
+    this.rewrite((each) =>
+      mutant && each === source
+        ? markedText(each, mutant.key, this.log, mutant)
+        : markedText(each, UNMUTATED, this.log),
+    );
+    this.takeLog();
+    const top = this.copy.tree.fromWorkTree(this.setting.base.top);
+    if (this.hadMutant && this.entries) removeLeftovers(top, this.entries);
+    else if (mutant) this.entries = entriesUnder(top);
+    this.hadMutant = Boolean(mutant);
+    return { source, marker: mutant && source ? markerOf(source, mutant.key) : "" };
   }
 
   /** Files that an earlier call changed, and this one does not, are put back. */
@@ -188,8 +212,6 @@ export class Workspace {
     }
   }
 }
-
-const LAST_BUILD_SECONDS = 60;
 
 export const canMutate = ({ options, language }: AnyRunner, { sources }: Change): boolean =>
   options.includes("mutating") && sources.some((each) => each.language === language.name);

@@ -1,0 +1,103 @@
+// mutate under each JavaScript runner.
+import { expect, test } from "vitest";
+import { Project, source } from "../support/index.ts";
+import { projectFor, RUNNER_NAMES, testFile } from "../support/javascript-projects.ts";
+import { changed, mutate } from "../support/mutation.ts";
+import { committed } from "../support/repository.ts";
+
+const FEE = "exports.fee = (age) => {\n  if (age < 18) return 0;\n  return 5;\n};\n";
+const IMPORTS = 'const { fee } = require("../shop.js"); const assert = require("node:assert");\n';
+const WEAK = `${IMPORTS}it("has a fee", () => assert.deepEqual([fee(5), fee(40)], [0, 5]));\n`;
+const EDGE = 'it("is due at 18", () => assert.equal(fee(18), 5));\n';
+const BOUNDARY = ["2 < → <="];
+
+test.each(RUNNER_NAMES)("%s: a survivor and an unrun line, then the tests that they lacked", async (runner) => {
+  const project = changed(
+    { "shop.js": `${FEE}exports.tip = () => {\n  return 2;\n};\n` },
+    {},
+    projectFor(runner, WEAK),
+  );
+  expect(await mutate(project)).toMatchObject({ survived: BOUNDARY, uncovered: [{ file: "shop.js", lines: "6" }] });
+  const tip = 'it("tips", () => assert.equal(require("../shop.js").tip(), 2));\nit("idles", () => {});\n';
+  project.write(testFile(runner, WEAK + EDGE + tip));
+  expect(await mutate(project)).toMatchObject({ status: "passed", noticed: 6 });
+  project.write(testFile(runner, WEAK + EDGE.replace(", 5)", ", fee(18))") + tip));
+  expect((await mutate(project)).survived).toEqual(BOUNDARY);
+});
+
+test.each(RUNNER_NAMES)("%s: a mutant that hangs, and one in a child process", async (runner) => {
+  const code = "exports.count = (n) => {\n  while (n) n--;\n  return n;\n};\nexports.one = () => 1;\n";
+  const tests = source`
+    const assert = require("node:assert");
+    it("counts", () => assert.strictEqual(require("../shop.js").count(3), 0));
+    it("is one", () => {
+      const printed = require("node:child_process").execFileSync(process.execPath, ["-p", "require('./shop.js').one()"]);
+      assert.equal(parseInt(printed), 1);
+    });
+  `;
+  const { status, fates } = await mutate(changed({ "shop.js": code }, {}, projectFor(runner, tests)));
+  expect([status, ...fates.filter((each: string) => /^[25]/.test(each))]).toEqual([
+    "passed",
+    "2 condition → false: noticed",
+    "2 -- → ++: hung",
+    "5 1 → 2: noticed",
+  ]);
+});
+
+test("Mocha: a test that needs another file has noticed nothing", async () => {
+  const tests = `${IMPORTS}it("pays", () => { fee(globalThis.ages[0]); assert.equal(fee(5), 0); });\n`;
+  const ages = 'globalThis.ages = [18];\nit("has ages", () => {});\n';
+  const project = changed({ "shop.js": FEE }, { "test/0.test.js": ages }, projectFor("mocha", tests));
+  expect((await mutate(project)).survived).toEqual(["2 condition → true", "3 5 → 6"]);
+});
+
+test("ts-jest: a mutant that does not compile is not counted, and the probes do compile", async () => {
+  const code = source`
+    export function size(text: string | undefined): number {
+      if (text === undefined) return 0;
+      return text.length;
+    }
+  `;
+  const files = {
+    "package.json": JSON.stringify({ scripts: { test: "jest" }, jest: { preset: "ts-jest" } }),
+    "tsconfig.json": JSON.stringify({ compilerOptions: { strict: true, types: [], lib: ["es5"] } }),
+    "size.test.ts": source`
+      import { size } from "./size";
+      declare const it: any, expect: any;
+      it("has a size", () => expect([size(undefined), size("ab")]).toEqual([0, 2]));
+    `,
+  };
+  const result = await mutate(changed({ "size.ts": code }, {}, new Project(files, ["node"])), "--timeout", "110");
+  expect(result).toMatchObject({ status: "passed", tried: 1 });
+  expect(result.fates).toContain("2 condition → false: invalid");
+});
+
+test("a build in the test script is mutated through, and a build that nothing renews is an error", async () => {
+  const tests = WEAK.replace("../shop.js", "../dist/shop.js");
+  const build = "node -e \"fs.cpSync('src', 'dist', { recursive: true })\"";
+  const project = projectFor("mocha", tests, { "src/shop.js": "" }, { scripts: { pretest: build, test: "mocha" } });
+  committed(project, "dist").write({ "src/shop.js": FEE, "dist/shop.js": FEE });
+  expect((await mutate(project)).survived).toEqual(BOUNDARY);
+  project.write({ "package.json": JSON.stringify({ scripts: { test: "mocha" } }) });
+  expect(await mutate(project)).toMatchObject({ status: "error", message: expect.stringContaining("dist/shop.js") });
+});
+
+test("Vitest: TSX in a DOM-less ES module, with a byte order mark, and an excuse", async () => {
+  const code = source`
+    \uFEFF/** @jsx h */
+    const h = (tag: string, _props: unknown, ...children: unknown[]) => [tag, ...children]; // pragma: no mutate
+    export const Badge = ({ count = 0 }: { count?: number }) => <b>{count > 9 ? "many" : count}</b>;
+  `.replace("\\uFEFF", "\uFEFF");
+  const tests = source`
+    import { expect, it } from "vitest";
+    import { Badge } from "./badge.tsx";
+    it.each([[undefined, 0], [20, "many"]])("shows %s", (count, text) => expect(Badge({ count })).toEqual(["b", text]));
+  `;
+  const files = {
+    "package.json": JSON.stringify({ type: "module", scripts: { test: "vitest run" } }),
+    "tsconfig.json": JSON.stringify({ compilerOptions: { jsx: "react" } }),
+    "badge.test.ts": tests,
+  };
+  const result = await mutate(changed({ "badge.tsx": code }, {}, new Project(files, ["node"])));
+  expect(result).toMatchObject({ survived: [expect.stringMatching(/^3 > → >=, after .*count$/)], excused: 1 });
+});
