@@ -24,6 +24,7 @@ const REFERENCE: Record<string, string> = {
   coverage: read("docs/coverage.md"),
   verify: read("docs/verify.md"),
   inspect: read("docs/inspect.md"),
+  mutate: read("docs/mutate.md"),
 };
 
 test("the reference has every argument of every tool, and no other", async () => {
@@ -71,6 +72,20 @@ test("the README's hook example is what the agent is told", async () => {
   const hook = startCli(project, "hook", "stop");
   hook.stdin.end(JSON.stringify({ session_id: "s1", cwd: project.root }));
   expect(read("README.md")).toContain(`\n${JSON.parse(await text(hook.stdout)).reason}\n`);
+});
+
+test("the example of mutate is what the command prints", async () => {
+  const project = new Project();
+  cpSync(join(repository, "examples/cafe"), project.root, { recursive: true });
+  project.write({ "tests/test_till.py": "" });
+  committed(project).write({
+    "src/cafe/discount.py": "def discount(drinks):\n    if drinks >= 5:\n        return 10 * drinks\n    return 0\n",
+    "tests/test_discount.py":
+      "from cafe.discount import discount\ndef test_few(): assert discount(2) == 0\ndef test_many(): assert discount(9) == 90\n",
+  });
+  const steady = (text: string) => text.replace(/[\d.]+s\b/, "…");
+  const shown = read("docs/mutate.md").split("$ assay mutate\n")[1]?.split("```")[0] ?? "missing";
+  expect(steady((await runCli(project, "mutate")).stdout)).toBe(steady(shown));
 });
 
 test("the README's figures are the benchmark's", () => {

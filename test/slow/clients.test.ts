@@ -11,7 +11,7 @@ test("the MCP Inspector's command line lists the tools and calls one", () => {
   const project = new Project(BASKET);
   const ask = (...args: string[]) =>
     JSON.parse(project.run(inspector, "--cli", process.execPath, executable, "--method", ...args));
-  expect(ask("tools/list").tools).toHaveLength(9);
+  expect(ask("tools/list").tools).toHaveLength(10);
   const reply = ask(
     "tools/call",
     "--tool-name",
@@ -55,6 +55,7 @@ test("the official Python client accepts every tool's reply and refusal", () => 
     ty_check: "passed",
     verify: "failed",
     inspect: "error",
+    mutate: "error",
     details: "ok",
   };
   expect(JSON.parse(project.run(python, "../client.py", process.execPath, executable))).toEqual(

@@ -33,7 +33,7 @@ test.for([
   ["return a === b;", ["returns undefined", "=== → !=="]],
   ["if (a > b) a = b;", ["condition → true", "condition → false", "removed", "value → undefined"]],
   ['throw new Error("It is " + a.trim());', ["removed"]],
-  ["a *= 1; for (;;) continue; return;", []],
+  ["a *= 1; for (;;) continue; return;", ["1 → 2"]],
   ['if (a > 1) console.log(a + 1); this.logger.warn("a", 1); const message = `a`; type A = 1 | 2;', []],
   ['if (process.env.NODE_ENV !== "production") f(1);', []],
   ["if (a) { // pragma: no mutate\n f(1);\n }\n /* v8 ignore next */\n g(1);", []],

@@ -18,11 +18,11 @@ export function edited(text: string, edits: readonly Edit[], wraps: readonly Wra
 const LONGEST_LEAD = 24;
 
 /** A mutant's change, and where on its line that is if the line has the same code twice. */
-export function changeOf({ kind, change, start, end }: Mutant, text: string): string {
+export function changeOf({ change, start, end }: Mutant, text: string): string {
   const [first, last] = [text.lastIndexOf("\n", start) + 1, text.indexOf("\n", start)];
   const code = text.slice(start, end);
   const tokens = text.slice(first, last < 0 ? undefined : last).match(/[\w.]+|[-+*/%<>=!&|]+|"[^"]*"|'[^']*'/g) ?? [];
-  if (kind === "condition" || tokens.filter((each) => each === code).length < 2) return change;
+  if (!change.startsWith(code) || tokens.filter((each) => each === code).length < 2) return change;
   const lead = text.slice(first, start).trim();
   return `${change}, after ${lead.length > LONGEST_LEAD ? `…${lead.slice(-LONGEST_LEAD).replace(/^\S*\s/, "")}` : lead}`;
 }
