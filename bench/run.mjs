@@ -16,6 +16,7 @@ import { hooks } from "./sections/hooks.mjs";
 import { inspect } from "./sections/inspect.mjs";
 import { javascript } from "./sections/javascript.mjs";
 import { javascriptScale } from "./sections/javascript-scale.mjs";
+import { mutate } from "./sections/mutate.mjs";
 import { pytest } from "./sections/pytest.mjs";
 import { pytestScale } from "./sections/pytest-scale.mjs";
 import { recording } from "./sections/recording.mjs";
@@ -44,6 +45,7 @@ const sections = {
   silenced,
   blame,
   inspect,
+  mutate,
   hooks,
   start,
   "changes-javascript": changesJavascript,

@@ -10,9 +10,9 @@ export function commit(root) {
   writeFileSync(join(root, ".gitignore"), ".venv\nnode_modules\n__pycache__\n.*_cache\n");
   const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"];
   for (const args of [
-    ["init", "--initial-branch=main"],
+    ["init", "--quiet"],
     ["add", "--all"],
-    [...identity, "commit", "--message=Base"],
+    [...identity, "commit", "--allow-empty", "--message=Base"],
   ])
     execFileSync("git", args, { cwd: root });
 }
