@@ -75,14 +75,14 @@ export class RecordedReach {
     return isCurrent ? new RecordedReach(record.knowledge(), folder.project) : undefined;
   }
 
-  /** Their ids, and at least one. Nothing if any test may depend on the lines, or if one of their files was not loaded. */
+  /** For lines in functions: their tests' ids, and at least one. Nothing if any test may depend on them, or none loaded them. */
   testsReaching(all: readonly Lines[]): string[] | undefined {
     const { known, project } = this;
     const units = new Set([ANY_FILE]);
     for (const lines of all) {
       const path = realPath(lines.path);
-      const { functions, isInside } = this.functionsAt({ ...lines, path });
-      if (!isInside || known.grain === "module") return undefined;
+      const { functions } = this.functionsAt({ ...lines, path });
+      if (functions.length === 0 || known.grain === "module") return undefined;
       for (const { key } of functions) units.add(unit.function(path, key));
     }
     // In JavaScript, what a test file does as it loads is among its own uses.

@@ -43,6 +43,8 @@ interface MutationView {
   status: RunStatus;
   tried: number;
   noticed: number;
+  /** Of those noticed. */
+  hung?: number;
   untried?: number;
   excused?: number;
   survivors?: ShownMutant[];
@@ -89,7 +91,13 @@ function view(mutation: Mutation, room: Room, run: string | undefined): Mutation
   const isAllInvalid = mutation.mutants.length > 0 && mutation.mutants.every(({ fate }) => fate === "invalid");
   return compact({
     status: statusOfMutation(mutation),
-    ...{ tried: noticed + survivors.length, noticed, untried: untried || undefined, excused: excused || undefined },
+    ...{
+      tried: noticed + survivors.length,
+      noticed,
+      hung: withFate(mutation, "hung").length || undefined,
+      untried: untried || undefined,
+      excused: excused || undefined,
+    },
     survivors: spread(survivors, room.survivors).map(({ file, line, source, change }) => ({
       ...{ file, line, source: cut(source, room.source), change },
     })),
@@ -135,6 +143,7 @@ function textOf(data: MutationView, mutation: Mutation): string {
   const unrun = mutation.uncovered.reduce((sum, { count }) => sum + count, 0);
   const counts = [
     tried > 0 ? `tests noticed ${noticed} of ${plural(tried, "mutant")}` : "no mutant tried",
+    data.hung && `${data.hung} of them by a hang`,
     untried && `${untried} untried`,
     unrun && `${plural(unrun, "changed line")} not run`,
     excused && `${plural(excused, "line")} excused`,

@@ -4,10 +4,10 @@ import { isNamedAs } from "../project/ignore.ts";
 import { attempt, entriesOf } from "../system/files.ts";
 
 /** The files and folders of a copy, without those of tools. It follows no link. */
-export function entriesUnder(folder: string, found = new Set<string>()): Set<string> {
+export function entriesUnder(folder: string, found: string[] = []): string[] {
   for (const entry of entriesOf(folder)) {
     if (isNamedAs(entry.name, "state", "cache", "installed")) continue;
-    found.add(join(folder, entry.name));
+    found.push(join(folder, entry.name));
     if (entry.isDirectory()) entriesUnder(join(folder, entry.name), found);
   }
   return found;

@@ -44,6 +44,13 @@ test.each(RUNNER_NAMES)("%s: a mutant that hangs, and one in a child process", a
   ]);
 });
 
+test.each(["vitest", "jest"] as const)("%s: a snapshot that has yet to be written notices nothing", async (runner) => {
+  const tests = `${runner === "vitest" ? 'import { expect } from "vitest";' : ""}${WEAK}it("snaps", () => expect(fee(18)).toMatchSnapshot());\n`;
+  const project = changed({ "shop.js": FEE }, {}, projectFor(runner, tests));
+  project.env.CI = "";
+  expect((await mutate(project)).survived).toEqual(BOUNDARY);
+});
+
 test("Mocha: a test that needs another file has noticed nothing", async () => {
   const tests = `${IMPORTS}it("pays", () => { fee(globalThis.ages[0]); assert.equal(fee(5), 0); });\n`;
   const ages = 'globalThis.ages = [18];\nit("has ages", () => {});\n';

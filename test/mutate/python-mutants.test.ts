@@ -30,7 +30,9 @@ const CASES: [string, string[]][] = [
   ['raise ValueError(f"It is {a + 1}")', ["removed"]],
   ['a *= 1; assert a > 1; x: int; msg = "a"; return', ["1 → 2"]],
   ['if a > 1: logging.getLogger("a").info(a + 1); warnings.warn("a", stacklevel=2)', []],
-  ["if sys.version_info < (3, 10): g(1)", []],
+  ["if sys.version_info < (3, 10) and self.platform.has(a): g()", ["self.platform.has(a) → True", "removed"]],
+  ["if not a.take(): print(a)", ["condition → True", "condition → False"]],
+  ["a = math.log(b * c)", ["value → None", "* → /"]],
   ["if a:  # pragma: no cover\n        g(1)", []],
 ];
 

@@ -35,7 +35,18 @@ test.for([
   ['throw new Error("It is " + a.trim());', ["removed"]],
   ["a *= 1; for (;;) continue; return;", ["1 → 2"]],
   ['if (a > 1) console.log(a + 1); this.logger.warn("a", 1); const message = `a`; type A = 1 | 2;', []],
-  ['if (process.env.NODE_ENV !== "production") f(1);', []],
+  ['if (process.env.NODE_ENV !== "production" && a) f();', ["a → true", "removed"]],
+  [
+    "if (!a.take()) console.log(a); this.log.push(a); b = Math.log(+a + b);",
+    [
+      "condition → true",
+      "condition → false",
+      "removed",
+      "removed",
+      "value → undefined",
+      "+ → -, after …b = Math.log(+a",
+    ],
+  ],
   ["if (a) { // pragma: no mutate\n f(1);\n }\n /* v8 ignore next */\n g(1);", []],
 ] as const)("%s", ([code, expected]) => {
   expect(changes(`function f() {\n${code}\n}`)).toEqual(expected);
@@ -46,6 +57,19 @@ test("a function with new types, comments or layout has not changed", () => {
   const after =
     "export function a(x: number): number {\n  return (x as number) + 1; // One.\n}\nclass B { b(): 2 { return 2; } c() { return 4; } }";
   expect(changes(after, before)).toEqual(["4 → 5"]);
+});
+
+test("a case, a parameter and the inside of an error each belong to a probe", () => {
+  const text = "function f(\nb, a) {\nswitch (a) {\ncase 2:\nreturn;\n}\nthrow new Error(a, {\ncause: b });\n}";
+  const owned = (line: number) =>
+    readJavaScript({ path: "a.js", text, lines: [line], name: "0" }).lines.map(([at]) => at);
+  expect([2, 4, 8].map(owned).map((lines, at) => lines.includes([2, 4, 8][at] ?? 0))).toEqual([true, true, true]);
+});
+
+test("a mutant does not continue a line that has no semicolon", () => {
+  const text = "function f(a) {\n  a.push(1)\n  a.ok && (a.seen = true)\n}";
+  const mutant = read(text).mutants.filter(({ change }) => change === "without a.ok");
+  expect(new Function(`${edited(text, mutant)}; const a = []; f(a); return a.seen`)()).toBe(true);
 });
 
 test("probes keep the order of evaluation, the names of functions and `this`", () => {

@@ -8,15 +8,18 @@ import re
 _LOGGER = r"(^|[._])(log|logs|logger|logging|LOG|LOGGER|getLogger\(\)|get_logger\(\))"
 _LEVEL = r"(trace|debug|info|warn|warning|error|exception|critical|fatal|log)"
 _ARID_CALL = re.compile(
-    rf"{_LOGGER}\.{_LEVEL}$|(^|\.)_?(p?print|print_exc|log|debug|warn|warn_explicit|getLogger|sleep|deprecated)$"
-    r"|(^|\.)(TypeVar|TypeVarTuple|ParamSpec|NewType|assert_never|lru_cache|_|n?gettext(_lazy)?)$"
+    rf"{_LOGGER}\.{_LEVEL}$|(^|\.)(getLogger|TypeVar|TypeVarTuple|ParamSpec|NewType|assert_never|_|n?gettext(_lazy)?)$"
 )
+# Only where the result is not used: `math.log` has one of these names.
+_ARID_STATEMENT = re.compile(r"(^|\.)_?(p?print|print_exc|log|debug|warn|warn_explicit|sleep|deprecated)$")
+_PURE_FUNCTION = re.compile(r"len|isinstance|issubclass|type|callable|hasattr|.*\.(isEnabledFor|items)")
+_EFFECTS = (ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
 _ERROR = re.compile(r"(Error|Exception|Warning)$")
 _MESSAGE_NAME = re.compile(r"(^|_)(msg|message|messages|help|description|doc|hint|reason|usage|epilog)$", re.I)
 _TUNING_NAME = re.compile(r"(^|_)(stacklevel|timeout|maxsize|(buffer|chunk|cache)_?size|delay|interval)$", re.I)
 _MODULE_FACT = re.compile(r"^__\w+__$")
 _NEVER_IN_TESTS = re.compile(r"\bTYPE_CHECKING$|^__name__ == '__main__'$")
-_OF_THE_MACHINE = re.compile(r"\b(sys\.(version_info|platform|implementation)|os\.name|platform\.\w+\()")
+_OF_THE_MACHINE = re.compile(r"(?<![\w.])(sys\.(version_info|platform|implementation)|os\.name|platform\.\w+\()")
 _NO_CODE = (ast.Pass, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Assert)
 
 
@@ -31,6 +34,14 @@ def name_of(node: ast.AST | None) -> str:
 
 def is_arid_call(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and bool(_ARID_CALL.search(name_of(node.func)))
+
+
+def is_pure(node: ast.AST) -> bool:
+    """Whether it only works a value out."""
+    return not any(
+        isinstance(each, _EFFECTS) or (isinstance(each, ast.Call) and not _PURE_FUNCTION.fullmatch(name_of(each.func)))
+        for each in ast.walk(node)
+    )
 
 
 def is_cast(node: ast.Call) -> bool:
@@ -65,15 +76,16 @@ def is_never_run(node: ast.If) -> bool:
     return bool(_NEVER_IN_TESTS.search(ast.unparse(node.test)))
 
 
-def depends_on_machine(node: ast.If) -> bool:
-    """One run takes only one of its branches, whatever the tests are."""
-    return bool(_OF_THE_MACHINE.search(ast.unparse(node.test)))
+def depends_on_machine(condition: ast.expr) -> bool:
+    """No test can make it go the other way."""
+    return bool(_OF_THE_MACHINE.search(ast.unparse(condition)))
 
 
 def is_arid(node: ast.stmt) -> bool:
     if isinstance(node, ast.Expr):
         value = node.value.value if isinstance(node.value, ast.Await) else node.value
-        return isinstance(value, ast.Constant) or is_arid_call(value)
+        reports = isinstance(value, ast.Call) and _ARID_STATEMENT.search(name_of(value.func))
+        return bool(reports) or isinstance(value, ast.Constant) or is_arid_call(value)
     if isinstance(node, ast.Raise):
         return name_of(node.exc).startswith(("NotImplementedError", "AssertionError"))
     if isinstance(node, ast.AnnAssign) and (not node.value or "TypeAlias" in ast.unparse(node.annotation)):
@@ -89,7 +101,8 @@ def is_arid(node: ast.stmt) -> bool:
         )
     if isinstance(node, (ast.If, ast.For)):
         body = [*node.body, *node.orelse]
-        return all(map(is_arid, body)) and not any(isinstance(each, ast.Pass) for each in body)
+        only_reports = all(map(is_arid, body)) and not any(isinstance(each, ast.Pass) for each in body)
+        return only_reports and is_pure(node.test if isinstance(node, ast.If) else node.iter)
     if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
         return node.name == "__repr__" or any(name_of(each).endswith("overload") for each in node.decorator_list)
     return isinstance(node, _NO_CODE) or type(node).__name__ == "TypeAlias"

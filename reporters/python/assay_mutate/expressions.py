@@ -27,8 +27,6 @@ _SWAPPED = {"min": "max", "max": "min", "any": "all", "all": "any"}
 # Each gives back a value of the kind that it got, so the code goes on without it.
 _DROPPED_METHOD = re.compile(r"[lr]?strip|lower|upper|casefold|replace|copy|remove(pre|suf)fix|expanduser|resolve")
 _DROPPED_FUNCTION = re.compile(r"abs|sorted|reversed|round|(copy\.)?(deep)?copy")
-_PURE_FUNCTIONS = {"len", "isinstance", "issubclass", "type", "callable", "hasattr"}
-_EFFECTS = (ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
 _ATOMS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.List, ast.Dict)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -39,13 +37,6 @@ def _code(node: ast.AST) -> str:
 
 def _shown(node: ast.AST) -> str:
     return short(ast.unparse(node))
-
-
-def _is_pure(node: ast.AST) -> bool:
-    return not any(
-        isinstance(each, _EFFECTS) or (isinstance(each, ast.Call) and arid.name_of(each.func) not in _PURE_FUNCTIONS)
-        for each in ast.walk(node)
-    )
 
 
 def _is_number(node: ast.AST, *values: int) -> bool:
@@ -79,16 +70,19 @@ class Expressions:
         if not source.touches(node) or isinstance(node, ast.Constant):
             return
         source.own(node.lineno, region)
+        if not isinstance(node, ast.BoolOp) and arid.depends_on_machine(node):
+            return
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not) and isinstance(node.operand, ast.BoolOp):
             return self.condition(node.operand, region, tuple(not each for each in forced))
         is_and = isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And)
         # A test that notices one clause of an `and` being true notices the whole being true.
         values = [each for each in forced if not isinstance(node, ast.BoolOp) or each != is_and]
+        values = [] if arid.depends_on_machine(node) else values
         if values and source.is_changed(node.lineno) and not any(isinstance(n, ast.NamedExpr) for n in ast.walk(node)):
             probe = source.region(region.is_shared).probe
             source.wrap(node, f'_assay_probes.test("{probe}", (', "))")
             for value in values:
-                facts = {"differs": probe + "+-"[value], "same": probe + "-+"[value], "isPure": _is_pure(node)}
+                facts = {"differs": probe + "+-"[value], "same": probe + "-+"[value], "isPure": arid.is_pure(node)}
                 source.add("condition", node, f" {value} ", f"{name or _shown(node)} → {value}", region, **facts)
         if isinstance(node, ast.BoolOp):
             for at, clause in enumerate(node.values):

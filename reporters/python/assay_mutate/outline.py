@@ -12,7 +12,15 @@ _HOOK = re.compile(r"(async)?(set_?up|tear_?down)|pytest|load_tests|__", re.I)
 
 def outline_of(text: str) -> dict[str, str]:
     parts: dict[str, list[str]] = {}
-    _add(ast.parse(text).body, "", [], parts)
+    tree = ast.parse(text)
+    _add(tree.body, "", [], parts)
+    # A test that is called, as through `super()`, is a helper too.
+    used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in ast.walk(tree)}
+    parts |= {
+        f"name {key}": each
+        for key, each in parts.items()
+        if key.startswith("test ") and re.split("[ :]", key)[-1] in used
+    }
     return {key: hashlib.sha256("\n".join(each).encode()).hexdigest()[:16] for key, each in parts.items()}
 
 

@@ -105,6 +105,13 @@ class Source:
         if line in self._changed:
             self._owners.setdefault(line, region.probe)
 
+    def own_all(self, node: Any, region: Region) -> None:
+        for line in range(node.lineno, node.end_lineno + 1):
+            self.own(line, region)
+
+    def owns_any(self, body: list[Any]) -> bool:
+        return any(line in self._owners for line in range(body[0].lineno, body[-1].end_lineno + 1))
+
     def wrap(self, node: ast.AST, before: str, after: str) -> None:
         start, end = self.span(node)
         self._found["wraps"].append({"start": start, "end": end, "before": before, "after": after})

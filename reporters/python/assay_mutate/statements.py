@@ -8,7 +8,7 @@ from typing import Any
 from assay_mutate import arid
 from assay_mutate.expressions import Expressions, picks_either
 from assay_mutate.source import Region, Source
-from assay_mutate.unchanged import defaults_of
+from assay_mutate.unchanged import defaults_of, parameters_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
@@ -21,6 +21,14 @@ def _header_of(node: Any) -> ast.expr | None:
     items = getattr(node, "items", None)
     named = (getattr(node, name, None) for name in ("test", "iter", "subject"))
     return items[0].context_expr if items else next(filter(None, named), None)
+
+
+def _first_in(body: list[ast.stmt]) -> ast.stmt | None:
+    """The statement whose probe shows that a block was entered."""
+    first = next((each for each in body if not isinstance(each, (*_FUNCTIONS, ast.ClassDef))), None)
+    while isinstance(first, ast.Try):
+        first = first.body[0]
+    return None if hasattr(first, "body") and not _header_of(first) else first
 
 
 def _is_none(node: ast.AST | None) -> bool:
@@ -60,8 +68,6 @@ class Statements:
             return self._function(node)
         if isinstance(node, ast.If) and arid.is_never_run(node):
             return self.block(node.orelse, is_shared)
-        if isinstance(node, ast.If) and arid.depends_on_machine(node):
-            return None
         if not hasattr(node, "body") and not hasattr(node, "cases"):
             return self._simple(node, self._region_of(node, is_shared), leads_to)
         self._header(node, is_shared)
@@ -74,6 +80,7 @@ class Statements:
                 if guard and self._source.touches(guard):
                     self._expressions.condition(guard, self._expressions.probed(guard, is_shared), (True, False))
                 self.block(clause.body, is_shared)
+                self._lend(getattr(clause, "pattern", None) or clause.type, clause.body, is_shared)
         for name in ("orelse", "finalbody"):
             body = getattr(node, name, None)
             if body and not self._source.excuses(body[-1], self._source.clause_line(body[0])):
@@ -95,23 +102,23 @@ class Statements:
     def _function(self, node: Any) -> None:
         # What a cached function works out in one test serves the later ones.
         is_cached = any("cache" in arid.name_of(each) for each in node.decorator_list)
+        code = node.body[ast.get_docstring(node) is not None :]
+        is_stub = all(map(arid.is_arid, code))
         for name, default in defaults_of(node):
             is_wanted = isinstance(default, ast.Constant) and not _is_none(default) and self._source.touches(default)
-            entry = is_wanted and not arid.is_arid_name(name) and self._entry_of(node)
+            entry = is_wanted and not arid.is_arid_name(name) and not is_stub and _first_in(code)
             if entry:
                 self._expressions.visit(default, self._region_of(entry, is_cached))
         body = [each for each in node.body if not (node.name == "__init__" and arid.is_placeholder(each))]
         self.block(body, is_cached, ast.Return if body[-1:] == node.body[-1:] else None)
+        for parameter in () if is_stub else parameters_of(node):
+            self._lend(parameter, code, is_cached)
 
-    def _entry_of(self, function: Any) -> ast.stmt | None:
-        """The statement whose probe shows that the function was called. A stub has none."""
-        if all(map(arid.is_arid, function.body)):
-            return None
-        body = function.body[ast.get_docstring(function) is not None :]
-        first = next((each for each in body if not isinstance(each, (*_FUNCTIONS, ast.ClassDef))), None)
-        while isinstance(first, ast.Try):
-            first = first.body[0]
-        return None if hasattr(first, "body") and not _header_of(first) else first
+    def _lend(self, header: Any, body: list[ast.stmt], is_shared: bool) -> None:
+        """A clause or a parameter counts as run when the block under it is, unless that block has changed too."""
+        first = header and self._source.touches(header) and _first_in(body)
+        if first and not self._source.owns_any(body):
+            self._source.own_all(header, self._region_of(first, is_shared))
 
     def _simple(self, node: Any, region: Region, leads_to: type | None) -> None:
         source = self._source
@@ -137,3 +144,4 @@ class Statements:
         if not isinstance(node, ast.Raise):
             for part in (value, *(each.slice for each in targets if isinstance(each, ast.Subscript))):
                 self._expressions.visit(part, region)
+        source.own_all(node, region)

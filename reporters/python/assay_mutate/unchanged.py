@@ -36,6 +36,11 @@ def defaults_of(function: Any) -> list[tuple[str, ast.expr]]:
     return [(parameter.arg, default) for parameter, default in pairs if default]
 
 
+def parameters_of(function: Any) -> list[ast.AST]:
+    """With their defaults."""
+    return [each for each in ast.iter_child_nodes(function.args) if each]
+
+
 def _parts(body: list[ast.stmt], path: str) -> Iterator[tuple[str, list[Any]]]:
     """Each statement of a module or a class, each function's body and each default, with what it does."""
     for node in body:
@@ -43,6 +48,7 @@ def _parts(body: list[ast.stmt], path: str) -> Iterator[tuple[str, list[Any]]]:
             yield from _parts(node.body, f"{path}.{node.name}")
         elif isinstance(node, _FUNCTIONS):
             yield f"{path}.{node.name} {_bare(node.body)}", node.body
+            yield f"{path}.{node.name}() {_bare(node.args)}", parameters_of(node)
             for name, default in defaults_of(node):
                 yield f"{path}.{node.name}({name}) {_bare(default)}", [default]
         else:

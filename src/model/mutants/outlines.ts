@@ -15,15 +15,15 @@ const keyOf = (id: string, outline: TestOutline): string | undefined =>
  */
 export function unchangedTests(before: Outlines, after: Outlines): ((id: string) => boolean) | undefined {
   const lost = Object.entries(before).flatMap(([file, outline]) =>
-    Object.keys(outline).filter((key) => outline[key] !== after[file]?.[key]),
+    Object.keys(outline).flatMap((key) => (outline[key] === after[file]?.[key] ? [] : { file, key })),
   );
-  if (lost.some((key) => !key.startsWith(TEST_KEY))) return undefined;
+  if (lost.some(({ key }) => !key.startsWith(TEST_KEY))) return undefined;
   return (id) => {
     const { file } = splitId(id);
     const [was = {}, is = {}] = [before[file], after[file]];
     const key = keyOf(id, is);
-    // A test that is inherited, or whose name is worked out, may be any of them.
-    return key ? was[key] === is[key] : lost.length === 0;
+    // A test may call one of another file. One that is inherited, or whose name is worked out, may be any.
+    return key ? was[key] === is[key] && lost.every((each) => each.file === file) : lost.length === 0;
   };
 }
 

@@ -104,6 +104,11 @@ export class Reach {
     return this.sharedProbes.has(probe);
   }
 
+  /** Whether it was seen to fire. */
+  hasFired(probe: string): boolean {
+    return this.own.has(probe) || this.isShared(probe);
+  }
+
   /** The tests that may depend on its code. */
   of(probe = ""): ReadonlySet<string> {
     const known = this.all.get(probe);

@@ -55,10 +55,12 @@ interface Claim extends Attempt {
 
 /** A run may take this many times as long as it should, and some seconds more. */
 const SLOWER = 3;
-const SPARE_SECONDS = 1;
+const SPARE_SECONDS = 2;
 const WIDEST = 2;
 
 const lineOf = ({ file, line, table }: PlacedMutant): string => `${table ?? line} ${file}`;
+/** One test failed in the usual way, and not a hook, a file or the runner. */
+const isPlainFailure = ({ trial, killer }: Claim): boolean => trial.ended === "failed" && trial.test === killer;
 const fileOf = (id: string): string => splitId(id).file;
 
 export class Trials {
@@ -179,9 +181,10 @@ export class Trials {
   }
 
   /** A test that passes among all the tests, and among fewer than these, does not fail for lack of the others. */
-  private hasControl({ trial, tests, killer }: Claim, { isShortcut }: Lane): boolean {
+  private hasControl(claim: Claim, { isShortcut }: Lane): boolean {
+    const { trial, tests, killer } = claim;
     if (trial.ended === "invalid") return true;
-    if (trial.ended !== "failed" || trial.test !== killer) return false;
+    if (!isPlainFailure(claim)) return false;
     const given = new Set(tests);
     const isIsolated = this.likeliest.reach.files[fileOf(killer)]?.isIsolated;
     const isGiven = (id: string): boolean =>
@@ -201,12 +204,13 @@ export class Trials {
     const isSound = (await control(this.likeliest.inTurn(claims.map(({ killer }) => killer)))).ended === "passed";
     for (const claim of claims) {
       const { mutant, trial, tests, killer, limit } = claim;
-      if (isSound && trial.test === killer && trial.ended === "failed" && !this.hasControl(claim, lane))
-        await control([killer]);
+      // The test on its own is the control that serves the most claims.
+      if (isSound && isPlainFailure(claim) && !this.hasControl(claim, lane)) await control([killer]);
       const plain = isSound && this.hasControl(claim, lane) ? undefined : await control(tests);
-      if (plain && plain.ended !== "passed") this.widen(claim, plain, lane);
-      else if (plain && trial.ended === "hung" && plain.seconds * 2 + SPARE_SECONDS / 2 > limit)
-        this.putBack({ ...claim, plainSeconds: plain.seconds });
+      const failsAnyway = plain && plain.ended !== "passed";
+      const wasOnlySlow = plain && trial.ended === "hung" && (plain.seconds + SPARE_SECONDS / 2) * 2 > limit;
+      if (failsAnyway) this.widen(claim, plain, lane);
+      else if (wasOnlySlow) this.putBack({ ...claim, plainSeconds: plain.seconds });
       else if (trial.ended === "invalid") this.known[mutant.key] = { isInvalid: true };
       else this.known[mutant.key] = { noticedBy: killer, hasHung: trial.ended === "hung" || undefined };
     }

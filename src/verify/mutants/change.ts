@@ -6,10 +6,11 @@ import type { MutableSource, TestOutline } from "../../../protocol/mutants.ts";
 import type { EditedFile } from "../../model/edited-files.ts";
 import type { Outlines } from "../../model/mutants/outlines.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
-import { isSourcePath } from "../../project/ignore.ts";
+import { isCode } from "../../model/suppressions.ts";
+import { isSourcePath, type Kind } from "../../project/ignore.ts";
 import { LANGUAGES } from "../../runners/registry.ts";
 import { stampOf } from "../../system/cache.ts";
-import { isInside, realPath } from "../../system/files.ts";
+import { isFile, isInside, realPath, statOf } from "../../system/files.ts";
 import type { Base } from "../base.ts";
 import { configsOf, definesTests, isAmongTests, isNamedAsTest } from "../test-files.ts";
 import { outlineJavaScript } from "./javascript/outline.ts";
@@ -18,7 +19,7 @@ import { type Parsed, type ParseRequest, parseWithPython } from "./python.ts";
 
 const GENERATED_NAME = /(_pb2(_grpc)?\.py|[._-](generated|gen|pb)\.\w+)$|(^|[\\/])(__generated__|generated)[\\/]/;
 const GENERATED_NOTE =
-  /^\s*(#|\/\/|\/?\*|""").*(@generated|do not edit|(auto-?|automatically |code |file (is|was) )generated|\W\sgenerated (by|from|with))/im;
+  /^\s*(#|\/\/|\/?\*|""").*(@generated|do not (edit|modify)|generated (by|from|with)\b|file (is|was) (auto\w*[- ]?)?generated)/im;
 const HEADER_LINES = 8;
 
 export interface SourceFile extends MutableSource {
@@ -40,6 +41,8 @@ export interface Change {
   others: string[];
   /** Those of them that are not there for the tests alone. */
   code: string[];
+  /** The source files that are not mutated, each with the reason. */
+  leftOut: string[];
 }
 
 const languageOf = (path: string): string | undefined => LANGUAGES.find(({ reads }) => reads(path))?.name;
@@ -47,16 +50,17 @@ const languageOf = (path: string): string | undefined => LANGUAGES.find(({ reads
 /** Only the code in `scope` is mutated. */
 export async function readChange(base: Base, scope: string): Promise<Change> {
   const { project, top, written } = base;
-  const holdsTests = (path: string): boolean =>
-    Boolean(languageOf(path)) &&
-    definesTests(path, base.sourceOf(path)) &&
-    !base.sourceOf(path).includes("pytest_plugins");
-  const testPaths = written.filter(holdsTests);
-  const others = written.filter((path) => !testPaths.includes(path));
   const isForTests = (path: string): boolean =>
     isAmongTests(path, project, top) || isNamedAsTest(path) || basename(path) === "conftest.py";
+  const holdsTests = (path: string, text = base.sourceOf(path)): boolean =>
+    Boolean(languageOf(path)) && isForTests(path) && definesTests(path, text) && !text.includes("pytest_plugins");
+  const testPaths = written.filter((path) => holdsTests(path));
+  const others = written.filter((path) => !testPaths.includes(path));
   const code = others.filter((path) => !isForTests(path));
-  const mutable = code.filter((path) => isInside(path, scope) && isMutable(path, base));
+  const wanted = code.filter((path) => isInside(path, scope) && isCode(path) && isFile(path));
+  const reasons = new Map(wanted.map((path) => [path, whyLeftOut(path, base)]));
+  const mutable = wanted.filter((path) => !reasons.get(path));
+  const leftOut = [...reasons].flatMap(([path, why]) => (why ? `${project.relative(path)} (${why})` : []));
 
   const ofSources = (await base.edited(mutable))
     .map((each, at) => ({ path: each.file, before: each.before, lines: addedLines(each), name: String(at) }))
@@ -81,24 +85,24 @@ export async function readChange(base: Base, scope: string): Promise<Change> {
     return { ...value, path, file, name, language: languageOf(path) ?? "", isAside: isAside(path, base) };
   });
   const stamps = Object.fromEntries(testPaths.map((path) => [project.relative(path), stampOf(path)]));
-  return { sources, tests: { stamps, today: outlines("today"), atBase: outlines("atBase") }, others, code };
+  return { sources, tests: { stamps, today: outlines("today"), atBase: outlines("atBase") }, others, code, leftOut };
 }
 
 /** A test file that does not parse fails when it runs, and its runner says why. */
 const outlineIn = (parsed: Map<ParseRequest, Parsed>, request?: ParseRequest): TestOutline =>
   ((request && parsed.get(request)?.value) ?? {}) as TestOutline;
 
-function isMutable(path: string, base: Base): boolean {
+function whyLeftOut(path: string, base: Base): string | undefined {
   const [text, name] = [base.sourceOf(path), relative(base.top, path)];
-  return (
-    Boolean(languageOf(path) && text) &&
-    // To write to a link would change the file behind it.
-    realPath(path) === path &&
-    configsOf(path).length === 0 &&
-    isSourcePath(name, { anywhere: ["installed", "vendored", "support", "generated"], atTop: [] }) &&
-    !GENERATED_NAME.test(name) &&
-    !GENERATED_NOTE.test(text.split("\n", HEADER_LINES).join("\n"))
-  );
+  const isIn = (...anywhere: Kind[]): boolean => !isSourcePath(name, { anywhere, atTop: [] });
+  if (!languageOf(path)) return "not a kind of file that Assay mutates";
+  // To write to a link would change the file behind it.
+  if (realPath(path) !== path) return "a link";
+  if (!text && statOf(path)?.size) return "too large";
+  if (configsOf(path).length > 0 || isIn("support")) return "config or declarations";
+  if (isIn("installed", "vendored")) return "vendored";
+  const header = text.split("\n", HEADER_LINES).join("\n");
+  return isIn("generated") || GENERATED_NAME.test(name) || GENERATED_NOTE.test(header) ? "generated" : undefined;
 }
 
 function isAside(path: string, { project, top }: Base): boolean {

@@ -29,7 +29,8 @@ import { canMutate, type Setting, Workspace } from "./workspace.ts";
 
 const DEFAULT_SECONDS = 60;
 const NO_CHANGE = "Nothing differs from HEAD. If you have committed your change, pass base.";
-const NO_CODE = "The change has no line of Python, JavaScript or TypeScript to mutate.";
+const NO_CODE =
+  "Nothing to mutate: the change adds no Python or JavaScript code, other than tests, types, comments and logging.";
 
 export interface MutateRequest {
   path?: string;
@@ -57,7 +58,11 @@ export async function mutateChange(request: MutateRequest, caller: Caller): Prom
     if (elsewhere) throw new Refusal(elsewhere);
     found = { notes: [base.changed.length === 0 && !request.base ? NO_CHANGE : NO_CODE] };
   }
-  return { ...NO_MUTATION, ...found, excused, seconds: (performance.now() - started) / 1000 };
+  const notes = [
+    ...(found.notes ?? []),
+    ...(change.leftOut.length > 0 ? [`Not mutated: ${some(change.leftOut, 2)}.`] : []),
+  ];
+  return { ...NO_MUTATION, ...found, excused, notes, seconds: (performance.now() - started) / 1000 };
 }
 
 class Mutating {

@@ -9,7 +9,7 @@ import { hasResults } from "../../model/status.ts";
 import { RUNNERS } from "../../runners/registry.ts";
 import { isFile } from "../../system/files.ts";
 import { failingAtBase } from "./at-base.ts";
-import { markerOf, probedText, UNMUTATED } from "./versions.ts";
+import { isMarker, markerOf, probedText, UNMUTATED, withoutOutcome } from "./versions.ts";
 import type { Workspace } from "./workspace.ts";
 
 const PROBED = "probed";
@@ -47,7 +47,7 @@ export async function probe(workspace: Workspace, ids: readonly string[]): Promi
     hitsIn(
       log,
       (test) => workspace.idOf(test),
-      (each) => shared.has(each.replace(/\D$/, "")),
+      (each) => shared.has(withoutOutcome(each)),
     );
   workspace.rewrite((source) => probedText(source, PROBED, workspace.log));
   const started = performance.now();
@@ -59,13 +59,13 @@ export async function probe(workspace: Workspace, ids: readonly string[]): Promi
   const passed = passedIn(run);
   const setAside: string[] = [];
   if (!isFine(run)) {
-    const again = await withoutProbes(workspace, ids, run, hits);
-    const known = new Set(passed.map(({ id }) => id));
-    for (const test of again.passed.filter(({ id }) => !known.has(id))) {
-      hits.byTest.set(test.id, new Set([ANY_PROBE]));
+    const unprobed = await withoutProbes(workspace, ids, run, hits);
+    const passedWithProbes = new Set(passed.map(({ id }) => id));
+    for (const test of unprobed.passed.filter(({ id }) => !passedWithProbes.has(id))) {
+      hits.byTest.set(test.id, new Set([ANY_PROBE, ...(hits.byTest.get(test.id) ?? [])]));
       passed.push(test);
     }
-    setAside.push(...again.setAside);
+    setAside.push(...unprobed.setAside);
     log.push(...workspace.takeLog());
   }
   const fired = new Set(log.map((line) => line[2]));
@@ -91,24 +91,25 @@ async function withoutProbes(
   const { base, change } = workspace.setting;
   const files = [...new Set(probed.failures.map(({ file }) => file))];
   const isComplete = probed.suites.every(({ attempts }) => attempts?.[0]?.complete) && hasResults(probed.status);
-  const areKnown = isComplete && files.length > 0 && files.every((file) => isFile(resolve(base.project.root, file)));
-  const again = areKnown ? files : ids;
+  const areInTestFiles =
+    isComplete && files.length > 0 && files.every((file) => isFile(resolve(base.project.root, file)));
+  const toRerun = areInTestFiles ? files : ids;
   workspace.rewrite(() => undefined);
-  const { run } = await workspace.run(again);
+  const { run } = await workspace.run(toRerun);
   const failing = [...new Set(run.failures.map(({ id }) => id))];
   const mayConcernChange = (id: string): boolean =>
-    [...(hits.byTest.get(id) ?? [])].some((each) => !each.includes("@")) ||
+    [...(hits.byTest.get(id) ?? [])].some((each) => !isMarker(each)) ||
     (!splitId(id).name && splitId(id).file in change.tests.stamps);
   if (!isFine(run)) {
-    const mayBeOld = areKnown && run.status === "failed" && failing.length > 0 && !failing.some(mayConcernChange);
+    const mayBeOld = areInTestFiles && run.status === "failed" && failing.length > 0 && !failing.some(mayConcernChange);
     const old = mayBeOld ? await failingAtBase(workspace, failing) : undefined;
     if (!old || failing.some((id) => !old.has(id))) throw new TestsFail(run);
   }
-  const known = new Set(passedIn(probed).map(({ id }) => id));
-  const fragile = passedIn(run).filter(({ id }) => !known.has(id));
+  const passedWithProbes = new Set(passedIn(probed).map(({ id }) => id));
+  const fragile = passedIn(run).filter(({ id }) => !passedWithProbes.has(id));
   if (fragile.length === 0) return { passed: [], setAside: failing };
   workspace.put();
-  const { run: marked } = await workspace.run(again);
+  const { run: marked } = await workspace.run(toRerun);
   const passed = passedIn(marked);
   const passing = new Set(passed.map(({ id }) => id));
   return { passed, setAside: [...failing, ...fragile.flatMap(({ id }) => (passing.has(id) ? [] : id))] };

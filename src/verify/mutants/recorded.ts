@@ -10,6 +10,7 @@ import type { Setting } from "./workspace.ts";
 /** Ids of the suite's tests and files to run. Nothing unless its record is of the files as they are, and can tell. */
 export function recordedTestsFor(suite: Suite, { base, change }: Setting): string[] | undefined {
   const sources = change.sources.filter(({ language }) => language === suite.runner.language.name);
+  if (sources.some(({ lines, shared }) => lines.some(([, probe]) => shared.includes(probe)))) return undefined;
   const lines = sources.flatMap(({ path, lines }) => lines.map(([line]) => ({ path, first: line, last: line })));
   const reaching = RecordedReach.ofSuite(suiteNameOf(suite), suite.folder, base.changed)?.testsReaching(lines);
   if (!reaching) return undefined;

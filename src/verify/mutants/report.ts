@@ -36,7 +36,7 @@ interface Done {
 }
 
 export function reportOn(done: Done): Pick<Mutation, "mutants" | "uncovered" | "notes"> {
-  const { sources, mutants, likeliest, findings } = done;
+  const { sources, mutants, findings } = done;
   const { loaded, setAside } = findings;
   const counted = sources.filter(({ file, isAside }) => !isAside || loaded.includes(file));
   const unloaded = counted.flatMap(({ file }) => (loaded.includes(file) ? [] : file));
@@ -51,7 +51,7 @@ export function reportOn(done: Done): Pick<Mutation, "mutants" | "uncovered" | "
       const own = mutants.filter(({ file }) => file === source.file).sort((a, b) => a.line - b.line);
       return own.map((each) => resultOf(each, lines[each.line - 1] ?? "", done));
     }),
-    uncovered: counted.map((each) => uncoveredIn(each, likeliest.reach)).filter(({ count }) => count > 0),
+    uncovered: counted.map((each) => uncoveredIn(each, done)).filter(({ count }) => count > 0),
     notes: notes.flatMap((each) => each || []),
   };
 }
@@ -68,8 +68,12 @@ function resultOf(mutant: PlacedMutant, whole: string, { trials, likeliest, find
   return { ...shown, fate: trials.survivorOn(mutant) ? "skipped" : "untried" };
 }
 
-function uncoveredIn({ file, lines }: SourceFile, reach: Reach): UncoveredLines {
-  const unrun = new Set(lines.flatMap(([line, probe]) => (reach.of(probe).size === 0 ? line : [])));
+/** Where a test cannot run with probes, a line's mutants show whether it is tested. */
+function uncoveredIn({ file, lines }: SourceFile, { likeliest, mutants }: Done): UncoveredLines {
+  const mutated = new Set(mutants.flatMap((each) => (each.file === file ? each.line : [])));
+  const unrun = new Set(
+    lines.flatMap(([line, probe]) => (likeliest.reach.hasFired(probe) || mutated.has(line) ? [] : line)),
+  );
   const ranges = rangesOf(
     lines.map(([line]) => line),
     (line) => unrun.has(line),

@@ -13,6 +13,11 @@ export const UNMUTATED = "unmutated";
 
 export const markerOf = ({ name }: SourceFile, version: string): string => `${name}@${version}`;
 
+export const isMarker = (probe: string): boolean => probe.includes("@");
+
+/** The probe of a condition or a comparison fires with one more character, which says how it went. */
+export const withoutOutcome = (probe: string): string => probe.replace(/[-+=!]$/, "");
+
 /** Code that gives the probes. It is valid TypeScript under any settings, and needs nothing in scope. */
 function probesIn({ language }: SourceFile, log: string): string {
   if (language === "python") {

@@ -1,6 +1,6 @@
 // One copy of the work tree, whose source files are rewritten between runs of its tests.
 
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { TestRef } from "../../../protocol/events.ts";
@@ -13,6 +13,7 @@ import { joinId, splitId } from "../../model/ids.ts";
 import type { PlacedMutant } from "../../model/mutants/likeliest.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { TestRun } from "../../model/results.ts";
+import { isSnapshotFile } from "../../model/snapshots.ts";
 import type { Target } from "../../runners/job.ts";
 import { Cache } from "../../system/cache.ts";
 import { attempt, isInside, readText, realPathSoFar } from "../../system/files.ts";
@@ -59,7 +60,7 @@ export class Workspace {
   private readonly today = new Map<string, Content>();
   private readonly written = new Map<string, Content>();
   /** Those of the copy before a mutant ran. */
-  private entries?: Set<string>;
+  private entries = new Set<string>();
   private hadMutant = false;
 
   private constructor(
@@ -107,11 +108,20 @@ export class Workspace {
         : markedText(each, UNMUTATED, this.log),
     );
     this.takeLog();
-    const top = this.copy.tree.fromWorkTree(this.setting.base.top);
-    if (this.hadMutant && this.entries) removeLeftovers(top, this.entries);
-    else if (mutant) this.entries = entriesUnder(top);
+    if (mutant || this.hadMutant) this.tidy();
     this.hadMutant = Boolean(mutant);
     return { source, marker: mutant && source ? markerOf(source, mutant.key) : "" };
+  }
+
+  /** Removes what a mutant's run has left. A snapshot that the work tree lacks goes too, since it is no test yet. */
+  private tidy(): void {
+    const { tree } = this.copy;
+    const folders = [tree.fromWorkTree(this.setting.base.top), this.temporary];
+    const isNewSnapshot = (path: string): boolean =>
+      isSnapshotFile(tree.project.relative(path)) && !existsSync(tree.toWorkTree(path));
+    if (!this.hadMutant)
+      this.entries = new Set(folders.flatMap((each) => entriesUnder(each)).filter((path) => !isNewSnapshot(path)));
+    for (const folder of folders) removeLeftovers(folder, this.entries);
   }
 
   /** Files that an earlier call changed, and this one does not, are put back. */

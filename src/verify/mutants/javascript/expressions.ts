@@ -3,7 +3,17 @@
 import type { Mutant } from "../../../../protocol/mutants.ts";
 import { childrenOf, isFunction, type Node } from "../../../../protocol/syntax.ts";
 import { nameOf, uncast } from "../../../impact/javascript/syntax.ts";
-import { dependsOnMachine, isAridCall, isAridValue, isCall, isText, makesError, pathOf } from "./arid.ts";
+import {
+  dependsOnMachine,
+  holds,
+  isAridCall,
+  isAridValue,
+  isCall,
+  isPure,
+  isText,
+  makesError,
+  pathOf,
+} from "./arid.ts";
 import { PROBES, type Region, type Source } from "./source.ts";
 
 const table = (pairs: string): Map<string, string> =>
@@ -16,22 +26,10 @@ const SWAPPED = table("min max, max min, floor ceil, ceil floor, some every, eve
 const DROPPED_METHOD =
   /^(trim\w*|to(Locale)?(Lower|Upper)Case|replace(All)?|slice|substring|filter|sort|reverse|to(Sorted|Reversed))$/;
 const DROPPED_FUNCTION = /^(Math\.(abs|round|trunc)|structuredClone|(en|de)codeURI(Component)?)$/;
-const PURE_FUNCTION = /^(Array\.isArray|Number\.is\w+|isNaN|Object\.(is|hasOwn))$/;
-const EFFECT = /^(Await|Yield|Assignment|Update|TaggedTemplate)Expression$/;
 const TABLE = /^(Array|Object)Expression$/;
 const ATOM = /^(Identifier|(Member|Call|Array|This)Expression|\w+Literal)$/;
 const NO_VALUE = /^(TS(?!\w+Expression|TypeAssertion)|TypeAnnotation|TypeParameter|Decorator|JSX(Text|Closing))/;
 
-const holds = (node: Node, test: (each: Node) => boolean): boolean =>
-  test(node) || childrenOf(node).some((each) => holds(each, test));
-const isPure = (node: Node): boolean =>
-  !holds(
-    node,
-    (each) =>
-      EFFECT.test(each.type) ||
-      each.operator === "delete" ||
-      (isCall(each) && !PURE_FUNCTION.test(pathOf(each.callee))),
-  );
 const isLiteral = (node: Node): boolean =>
   /Literal$/.test((node.operator === "-" && node.argument ? node.argument : node).type);
 const isJunction = (node: Node): boolean => node.type === "LogicalExpression" && node.operator !== "??";
@@ -75,6 +73,8 @@ export class Expressions {
     const { source } = this;
     if (!source.touches(node) || isLiteral(node)) return;
     source.own(node, region);
+    const isOfMachine = dependsOnMachine(source.codeOf(node));
+    if (isOfMachine && !isJunction(node)) return;
     if (node.operator === "!" && isJunction(node.argument)) {
       const opposite = forced.map((each) => !each);
       this.condition(node.argument, region, opposite);
@@ -82,7 +82,7 @@ export class Expressions {
     }
     const isAnd = node.operator === "&&";
     // A test that notices one clause of an `&&` being true notices the whole being true.
-    const values = forced.filter((each) => !isJunction(node) || each !== isAnd);
+    const values = forced.filter((each) => !isOfMachine && (!isJunction(node) || each !== isAnd));
     if (values.length > 0 && source.isChanged(node) && !holds(node, ({ type }) => type === "AssignmentExpression")) {
       const { probe } = source.region(region.isShared);
       source.wrap(node, `${PROBES}().test("${probe}", (`, "))");
@@ -190,11 +190,11 @@ export class Expressions {
   private operands(node: Node, region: Region): void {
     const { source } = this;
     const operands = operandsOf(node);
-    if (dependsOnMachine(source.codeOf(operands[0]))) return;
     for (const [at, operand] of operands.entries()) {
       const rest = operands.filter((each) => each !== operand).map((each) => this.code(each));
       const place = { start: node.start, end: node.end, line: source.lineAt(operand.start) };
-      source.add("operand", place, rest.join(` ${node.operator} `), `without ${source.shown(operand)}`, region);
+      if (!dependsOnMachine(source.codeOf(operand)))
+        source.add("operand", place, rest.join(` ${node.operator} `), `without ${source.shown(operand)}`, region);
       const inner = at > 0 ? this.apart(operand, region) : region;
       if (operand.type !== "BinaryExpression") this.visit(operand, inner);
       else {
@@ -205,7 +205,6 @@ export class Expressions {
   }
 
   private choice({ test, consequent, alternate }: Node, region: Region): void {
-    if (dependsOnMachine(this.source.codeOf(test))) return;
     const hasBoundary = !this.picksEither(test, consequent, alternate);
     this.condition(test, region, [true, false], { name: "condition", hasBoundary });
     for (const arm of [consequent, alternate]) this.visit(arm, this.apart(arm, region));
@@ -218,7 +217,10 @@ export class Expressions {
 
   private call(node: Node, region: Region): void {
     const { source } = this;
-    if (makesError(node)) return;
+    if (makesError(node)) {
+      source.ownAll(node, region);
+      return;
+    }
     const { callee, arguments: given } = node;
     const path = pathOf(callee);
     const method = /MemberExpression$/.test(callee.type) && !callee.computed ? nameOf(callee.property) : "";

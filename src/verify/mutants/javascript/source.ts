@@ -132,6 +132,22 @@ export class Source {
     if (this.changed.has(line) && !this.owners.has(line)) this.owners.set(line, probe);
   }
 
+  ownAll({ start, end }: Place, region: Region): void {
+    for (let line = this.lineAt(start); line <= this.lineAt(end); line++)
+      this.own({ start: this.starts[line - 1] ?? 0, end }, region);
+  }
+
+  ownsAny({ start, end }: Place): boolean {
+    const [first, last] = [this.lineAt(start), this.lineAt(end)];
+    return [...this.owners.keys()].some((line) => first <= line && line <= last);
+  }
+
+  /** Where the line above has no semicolon, a mutant that begins this statement with a bracket would continue it. */
+  guard({ start }: Place): void {
+    for (const mutant of this.found.mutants)
+      if (mutant.start === start && /^[([`]/.test(mutant.text)) mutant.text = `;${mutant.text}`;
+  }
+
   wrap({ start, end }: Place, before: string, after: string): void {
     this.found.wraps.push({ start, end, before, after });
   }

@@ -3,7 +3,7 @@
 import type { MutableSource } from "../../../../protocol/mutants.ts";
 import { isFunction, isOnlyAType, type Node } from "../../../../protocol/syntax.ts";
 import { nameOf, uncast } from "../../../impact/javascript/syntax.ts";
-import { dependsOnMachine, isArid, isAridCall, isAridValue, isCall, isText } from "./arid.ts";
+import { isArid, isAridCall, isAridValue, isCall, isNeverRun, isText } from "./arid.ts";
 import { Expressions } from "./expressions.ts";
 import { type ChangedFile, PROBES, type Region, Source } from "./source.ts";
 
@@ -53,6 +53,7 @@ class Statements {
     else if (inner.type === "SwitchStatement") this.cases(inner, probed());
     else if (LOOP.test(inner.type)) this.loop(inner, probed());
     else this.simple(inner, probed(), leadsTo);
+    if (isInBlock) source.guard(node);
   }
 
   private definition(node: Node, isShared: boolean): void {
@@ -67,8 +68,10 @@ class Statements {
         ? [pattern, ...defaultsIn(pattern.left)]
         : [pattern?.parameter, pattern?.properties, pattern?.value].flat().filter(Boolean).flatMap(defaultsIn);
     for (const { left, right } of node.params.flatMap(defaultsIn)) expressions.initial(left.name ?? "", right, false);
-    if (node.body.type === "BlockStatement") this.block(node.body.body, false, "ReturnStatement");
-    else if (isDefinition(node.body)) this.definition(node.body, false);
+    if (node.body.type === "BlockStatement") {
+      this.block(node.body.body, false, "ReturnStatement");
+      this.lend(node.params, node.body.body, false);
+    } else if (isDefinition(node.body)) this.definition(node.body, false);
     else if (source.touches(node.body) && !isAridCall(node.body)) {
       const region = expressions.probed(node.body, false);
       if (!CONSTANT.test(node.body.type) && !isUndefined(node.body) && !node.body.extra?.parenthesized)
@@ -85,7 +88,7 @@ class Statements {
   }
 
   private branch({ test, consequent, alternate }: Node, probed: () => Region, leadsTo?: string): void {
-    if (dependsOnMachine(this.source.codeOf(test))) return;
+    if (isNeverRun(this.source.codeOf(test))) return;
     const region = probed();
     // As in `if (size > most) size = most`.
     const [only, ...more] = [consequent.body ?? consequent].flat().map(({ expression }: Node) => expression);
@@ -99,6 +102,20 @@ class Statements {
     for (const each of cases)
       if (!this.source.excuses(each))
         this.block(each.consequent, region.isShared, each === cases.at(-1) ? "BreakStatement" : undefined);
+    for (const [at, { test }] of cases.entries()) {
+      const taken = cases.slice(at).find(({ consequent }: Node) => consequent.length > 0);
+      if (test && taken) this.lend([test], taken.consequent, region.isShared);
+    }
+  }
+
+  /** A case or a parameter counts as run when the block under it is, unless that block has changed too. */
+  private lend(header: Node[], body: Node[], isShared: boolean): void {
+    const { source } = this;
+    const changed = header.filter((each) => source.touches(each));
+    if (changed.length === 0 || !body[0] || source.ownsAny({ start: body[0].start, end: body.at(-1).end })) return;
+    const region = source.region(isShared);
+    source.wrap(body[0], `${PROBES}().hit("${region.probe}");`, "");
+    for (const each of changed) source.own(each, region);
   }
 
   /** A loop's update is left alone: with any change to it, the loop only hangs. */
@@ -128,6 +145,7 @@ class Statements {
       expressions.visit(node.argument, region);
     } else if (JUMP.test(node.type)) {
       if (node.type !== leadsTo || node.label) remove();
+      source.ownAll(node, region);
     } else if (node.type === "VariableDeclaration") {
       for (const { id, init } of node.declarations) {
         if (!init || isAridValue(id.name ?? "", init)) continue;
