@@ -67,9 +67,10 @@ export interface MutableSource {
 export type TestOutline = Record<string, string>;
 export const TEST_KEY = "test ";
 
-/** A comment with this excuses its line, or the block that its line begins. */
+/** A comment with this excuses its line, or the function or class that its line begins. */
 export const EXCUSE = /^ *pragma *:? *no *mutate/i;
 
+export const TYPES_SKIPPED = "@types skipped";
 export const PROBES_GLOBAL = "__assayProbes";
 
 /** A line of the probes' log. A scope is a process, or a test file where each has modules of its own. */
@@ -80,25 +81,27 @@ export interface MutatingSettings {
   log: string;
   /** The run is of a few tests, for which workers would only add their start. */
   isSerial?: boolean;
-  /** A folder. The runner loads the tests, and then answers each `ForkRequest` that it finds there. */
-  forks?: string;
+  /** A compiler that checks types as well is only to transpile. The reporter then logs `TYPES_SKIPPED`. */
+  skipsTypes?: boolean;
+  /** A folder. The runner stays up, and answers each `TrialRequest` that it finds there. */
+  requests?: string;
 }
 
-/** In the file `ask-N`, from 1. The tests run in a fork of the runner. With none, the runner ends. */
-export interface ForkRequest {
+/** In the file `ask-N`, from 1. With no tests, the runner ends. */
+export interface TrialRequest {
   /** A whole file has no name. */
   tests: { file: string; name?: string }[];
   /** The tests whose failure does not count. */
   ignored: { file: string; name?: string }[];
   /** The files that may differ from one request to the next. */
   sources: string[];
-  /** The file has been written already. `probe` is to fire if the function that holds `line` runs. */
+  /** The file has been written already. In a fork, `probe` is to fire if the function that holds `line` runs. */
   mutant?: { file: string; line: number; probe: string };
   seconds: number;
 }
 
-/** In the file `answer-N`. `answer-0` says whether the runner can fork. */
-export interface ForkAnswer {
+/** In the file `answer-N`. `answer-0` says whether the runner can stay up. */
+export interface TrialAnswer {
   ended: "passed" | "failed" | "hung" | "refused";
   /** The one that failed, or that was running. */
   test?: TestRef;

@@ -29,13 +29,10 @@ const STARTS = ["Cold", "Warm, another function", "Warm, a new test"];
 const STORIES = {
   tomlkit: {
     functions: [
-      ["tomlkit/_utils.py", "escape_string"],
-      ["tomlkit/_utils.py", "parse_rfc3339"],
+      ["tomlkit/api.py", "key"],
+      ["tomlkit/api.py", "value"],
     ],
-    test: [
-      "tests/test_utils.py",
-      '\n\ndef test_no_date():\n    with pytest.raises(ValueError):\n        parse_rfc3339("x")\n',
-    ],
+    test: ["tests/test_api.py", '\n\ndef test_one():\n    assert tomlkit.value("1") == 1\n'],
   },
   jinja2: {
     functions: [

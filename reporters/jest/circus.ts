@@ -69,6 +69,7 @@ function joinRun(settingsPath: string) {
   const settings = readSettings<JestExtra>(settingsPath);
   const { maxfail } = settings.extra;
   return {
+    settingsPath,
     send: openChannel<JestEvent | RecordEvent>(settings.events),
     records: Boolean(settings.record),
     scratch: settings.scratch,
@@ -86,12 +87,12 @@ export function observed(framework: TestFramework, uses: Uses): TestFramework {
     const [{ assaySettings, collectCoverage, coverageProvider }, config, environment, , file] = args;
     if (!assaySettings) return framework(...args);
     unit = unitOf(file, config);
-    if (!run) {
-      run = joinRun(assaySettings);
+    if (!run)
       process.on("uncaughtExceptionMonitor", (error) =>
         run?.send({ type: "uncaught", unit, problem: problemIn([error]) }),
       );
-    }
+    // A process that stays up for `mutate` has new settings for each run.
+    if (run?.settingsPath !== assaySettings) run = joinRun(assaySettings);
     const observer = new FileObserver(run, file, config, environment);
     const theirs = environment.handleTestEvent?.bind(environment);
     environment.handleTestEvent = async (event, state) => {

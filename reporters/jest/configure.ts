@@ -6,17 +6,22 @@ import type { Settings } from "../../protocol/settings.ts";
 import { COVERAGE_FLOOR, type RecordEvent } from "../../protocol/uses.ts";
 import { exitIfHeldOpen } from "../shared/open-handles.ts";
 import { type JestCoverage, withCoverage } from "./coverage.ts";
+import { type Transforming, transpilingOnly } from "./transpile-only.ts";
+import { type JestOutcome, serveJest } from "./trials.ts";
 import type { GlobalConfig } from "./types.ts";
 
 type JestSettings = Settings<JestExtra> & { path: string };
 type Argv = { _: unknown[] } & Record<string, unknown>;
 
 interface JestConfig {
-  readConfigs(argv: Argv, projects: unknown): Promise<{ globalConfig: GlobalConfig & JestCoverage }>;
+  readConfigs(
+    argv: Argv,
+    projects: unknown,
+  ): Promise<{ globalConfig: GlobalConfig & JestCoverage; configs: Transforming[] }>;
 }
 
 interface JestCore {
-  runCLI(...args: unknown[]): Promise<{ results?: { success: boolean } }>;
+  runCLI(...args: unknown[]): Promise<JestOutcome>;
   SearchSource: { prototype: { getTestPaths(...args: unknown[]): Promise<{ tests: { path: string }[] }> } };
 }
 
@@ -36,9 +41,10 @@ const FOR_LISTING = {
 export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): void {
   const { readConfigs } = jestConfig;
   jestConfig.readConfigs = async (argv, projects) => {
-    jestConfig.readConfigs = readConfigs;
+    if (!settings.mutating?.requests) jestConfig.readConfigs = readConfigs;
     const testNamePattern = allOf(argv.testNamePattern, settings.extra.options.testNamePattern);
     Object.assign(argv, settings.extra.options, { watch: false, watchAll: false });
+    if (settings.mutating?.requests) Object.assign(argv, { runInBand: true, maxWorkers: undefined, bail: undefined });
     if (testNamePattern) argv.testNamePattern = testNamePattern;
     if ((settings.paths.length > 0 && !settings.keepsOwnFiles) || settings.extra.filter)
       dropScriptPatterns(argv, settings.extra);
@@ -56,7 +62,9 @@ export function adjustConfigs(jestConfig: JestConfig, settings: JestSettings): v
       reporters: [ours, ...theirs],
       assaySettings: settings.listing ? undefined : settings.path,
     };
-    return { ...rest, globalConfig: Object.freeze(adjusted) };
+    const { mutating } = settings;
+    const configs = rest.configs.map((each) => (mutating?.skipsTypes ? transpilingOnly(each, mutating) : each));
+    return { ...rest, configs, globalConfig: Object.freeze(adjusted) };
   };
 }
 
@@ -94,6 +102,7 @@ export function narrowFiles({ SearchSource: { prototype } }: JestCore, settings:
 /** `runCLI` returns after the global teardown. The module's own property cannot be replaced. */
 export function endingAfterFailure(core: JestCore, settings: JestSettings): JestCore {
   const runCLI: JestCore["runCLI"] = async (...args) => {
+    if (settings.mutating?.requests) return serveJest(settings, () => core.runCLI(...args));
     const send = openChannel(settings.events);
     const outcome = await core.runCLI(...args).catch((error) => {
       send({ type: "threw" });

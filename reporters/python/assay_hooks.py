@@ -114,8 +114,8 @@ def _mutate(config: pytest.Config, wanted: dict[str, Any]) -> None:
     correct_file_names()
     _go_without_coverage(config)
     config.pluginmanager.register(Probing(wanted["log"]), "assay-probing")
-    if wanted.get("forks"):
-        config.pluginmanager.register(Forking(wanted["forks"]), "assay-forking")
+    if wanted.get("requests"):
+        config.pluginmanager.register(Forking(wanted["requests"]), "assay-forking")
 
 
 def _go_without_coverage(config: pytest.Config) -> None:

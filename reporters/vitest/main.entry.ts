@@ -8,6 +8,7 @@ import type { VitestExtra } from "../../protocol/vitest.ts";
 import { standBy } from "../shared/standby.ts";
 import { type VitestCoverage, withCoverage } from "./coverage.ts";
 import { Reporter } from "./reporter.ts";
+import { serveVitest } from "./trials.ts";
 import { traceMain } from "./uses.ts";
 
 const RUN_ONCE = { run: true, watch: false, ui: false };
@@ -27,7 +28,7 @@ async function main(): Promise<void> {
   if (!settings) throw new Error("This script is started by Assay.");
   if (settings.record) send = openChannel(settings.events);
   if (send && !isStandby) traceMain(() => send);
-  const { parseCLI, startVitest } = await import(pathToFileURL(api).href);
+  const { createVitest, parseCLI, startVitest } = await import(pathToFileURL(api).href);
   const { filter, options: parsed } = parseCLI(["vitest", ...args]);
   const { reporter: fromCommandLine, ...options } = { ...parsed, ...settings.extra.options, ...RUN_ONCE };
   if (parsed.testNamePattern)
@@ -40,6 +41,8 @@ async function main(): Promise<void> {
   const { coverage, provider } = settings.extra;
   const coverageFlags = options.coverage;
   if (coverage || settings.inspect || settings.mutating) options.coverage = { enabled: Boolean(coverage) };
+
+  if (settings.mutating?.requests) await serveVitest(settings, (more) => createVitest("test", { ...options, ...more }));
 
   const addReporter = {
     name: "assay",

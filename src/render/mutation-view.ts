@@ -21,6 +21,8 @@ import { renderRun } from "./run-view.ts";
 const AIM = 385;
 /** Characters. */
 const ROOM_FOR_FAILURES = 1500;
+const NOTHING_TO_MUTATE = "Tests run the changed lines, which have nothing to mutate.";
+const EXCUSING = "Add tests. Where none could tell, comment the line: pragma: no mutate.";
 const TESTS_FAIL = "The tests do not pass without a mutant, so no mutant was tried. Mend them first.";
 
 /** How much of each list a reply shows, and of each survivor's line. */
@@ -88,7 +90,8 @@ function view(mutation: Mutation, room: Room, run: string | undefined): Mutation
     ...beyond(uncovered.length, room.files, "uncovered file"),
     ...beyond(atBase.length, room.tests, "test"),
   ];
-  const isAllInvalid = mutation.mutants.length > 0 && mutation.mutants.every(({ fate }) => fate === "invalid");
+  const invalid = withFate(mutation, "invalid").length;
+  const isBare = statusOfMutation(mutation) === "passed" && mutation.mutants.length === 0 && notes.length === 0;
   return compact({
     status: statusOfMutation(mutation),
     ...{
@@ -107,9 +110,16 @@ function view(mutation: Mutation, room: Room, run: string | undefined): Mutation
       .map((each) => ({ file: each.file, lines: linesText(each, room.ranges) })),
     passes_at_base: atBase.slice(0, room.tests).map(abbreviateId),
     failures: tests?.failures,
-    message: joinLines(failing && TESTS_FAIL, tests?.message, isAllInvalid && "No mutant compiles.", ...notes),
+    message: joinLines(
+      failing?.failures.length && TESTS_FAIL,
+      tests?.message,
+      invalid && `Not counted: ${plural(invalid, "mutant")} that did not compile.`,
+      isBare && NOTHING_TO_MUTATE,
+      ...notes,
+    ),
     run,
     next: asWords([
+      survivors.length > 0 && EXCUSING,
       untried > 0 && "Time ran out: call again to go on.",
       more.length > 0 && `Not shown: ${more.join(", ")}. See details.`,
     ]),

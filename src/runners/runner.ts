@@ -37,8 +37,8 @@ export interface Runner<Event = RunEvent, Start extends Launch = Launch> {
   standby?(job: Job, launch: Start): Standby | undefined;
   /** Unless a project says otherwise, each test file gets modules and globals of its own. */
   isolatesFiles?: boolean;
-  /** Its reporter answers a `ForkRequest`. */
-  forks?: boolean;
+  /** Its reporter answers a `TrialRequest`: in a fork of the loaded tests, or by loading them anew. */
+  staysUp?: "forks" | "reloads";
   /** What the coverage engine measured, once the run is over. */
   coverage?(job: Job, launch: Start): Promise<Measured | undefined>;
 }

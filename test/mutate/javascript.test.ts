@@ -1,9 +1,10 @@
 // mutate under each JavaScript runner.
-import { expect, test } from "vitest";
+import { expect, inject, test } from "vitest";
 import { Project, source } from "../support/index.ts";
 import { projectFor, RUNNER_NAMES, testFile } from "../support/javascript-projects.ts";
-import { changed, mutate } from "../support/mutation.ts";
+import { changed, journal, mutate } from "../support/mutation.ts";
 import { committed } from "../support/repository.ts";
+import { isAtLeast } from "../support/toolchains.ts";
 
 const FEE = "exports.fee = (age) => {\n  if (age < 18) return 0;\n  return 5;\n};\n";
 const IMPORTS = 'const { fee } = require("../shop.js"); const assert = require("node:assert");\n';
@@ -51,6 +52,22 @@ test.each(["vitest", "jest"] as const)("%s: a snapshot that has yet to be writte
   expect((await mutate(project)).survived).toEqual(BOUNDARY);
 });
 
+test.each(["vitest", "jest"] as const)(
+  "%s starts once for the probes, and once for all the mutants",
+  async (runner) => {
+    const notes = 'require("node:fs").appendFileSync(process.env.JOURNAL, process.pid + "\\n"); module.exports = {};\n';
+    const project = changed(
+      { "shop.js": FEE },
+      {},
+      projectFor(runner, WEAK + EDGE, { [`${runner}.config.cjs`]: notes }),
+    );
+    const read = journal(project);
+    expect(await mutate(project)).toMatchObject({ status: "passed", noticed: 5 });
+    const staysUp = runner === "jest" || isAtLeast(inject("versions").vitest, "3");
+    expect(new Set(read()).size === 2).toBe(staysUp);
+  },
+);
+
 test("Mocha: a test that needs another file has noticed nothing", async () => {
   const tests = `${IMPORTS}it("pays", () => { fee(globalThis.ages[0]); assert.equal(fee(5), 0); });\n`;
   const ages = 'globalThis.ages = [18];\nit("has ages", () => {});\n';
@@ -58,7 +75,7 @@ test("Mocha: a test that needs another file has noticed nothing", async () => {
   expect((await mutate(project)).survived).toEqual(["2 condition → true", "3 5 → 6"]);
 });
 
-test("ts-jest: a mutant that does not compile is not counted, and the probes do compile", async () => {
+test("ts-jest: types keep no mutant from being tried, and the change's own type error stops it", async () => {
   const code = source`
     export function size(text: string | undefined): number {
       if (text === undefined) return 0;
@@ -74,9 +91,27 @@ test("ts-jest: a mutant that does not compile is not counted, and the probes do 
       it("has a size", () => expect([size(undefined), size("ab")]).toEqual([0, 2]));
     `,
   };
-  const result = await mutate(changed({ "size.ts": code }, {}, new Project(files, ["node"])), "--timeout", "110");
-  expect(result).toMatchObject({ status: "passed", tried: 1 });
-  expect(result.fates).toContain("2 condition → false: invalid");
+  const project = changed({ "size.ts": code }, {}, new Project(files, ["node"]));
+  expect(await mutate(project)).toMatchObject({ status: "passed", tried: 4 });
+  project.write({ "size.ts": code.replace("return text", "const unused: string = 1;\n  return text") });
+  expect(await mutate(project)).toMatchObject({
+    status: "error",
+    failures: [{ message: expect.stringContaining("TS2322") }],
+  });
+
+  // Only a compiler that reads every file can emit this.
+  project.write({
+    "none.d.ts": "declare const enum Size { None = 0 }\n",
+    "size.ts": `/// <reference path="none.d.ts" />\n${code.replace("return 0", "return Size.None")}`,
+  });
+  expect(await mutate(project, "--timeout", "100")).toMatchObject({ status: "passed", tried: 4 });
+});
+
+test("a mutant that the build refuses is not counted", async () => {
+  const build = "node -e \"process.exit(Number(fs.readFileSync('shop.js', 'utf8').includes('return 6')))\"";
+  const project = projectFor("mocha", WEAK + EDGE, {}, { scripts: { pretest: build, test: "mocha" } });
+  const result = await mutate(changed({ "shop.js": FEE }, {}, project));
+  expect(result).toMatchObject({ tried: 4, noticed: 4, message: "Not counted: 1 mutant that did not compile." });
 });
 
 test("a build in the test script is mutated through, and a build that nothing renews is an error", async () => {

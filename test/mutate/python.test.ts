@@ -164,6 +164,16 @@ test("a constant, a default, a decorator's closure, a cached function, a wide fi
     expect(result.fates).toContain(`${change}: noticed`);
 });
 
+test("pytest starts once for the probes, and once for all the mutants", async () => {
+  const project = changed(
+    { "shop.py": FEE },
+    { "test_shop.py": WEAK_TEST + EDGE_TEST, "conftest.py": `${NOTE}note("start")\n` },
+  );
+  const read = journal(project);
+  expect(await mutate(project)).toMatchObject({ status: "passed", noticed: 5 });
+  expect(read()).toEqual(["start", "start"]);
+});
+
 test("a project that starts a thread as it loads gets a new process for each mutant", async () => {
   const worker = source`
     import queue, threading

@@ -47,7 +47,7 @@ test.for([
       "+ → -, after …b = Math.log(+a",
     ],
   ],
-  ["if (a) { // pragma: no mutate\n f(1);\n }\n /* v8 ignore next */\n g(1);", []],
+  ["if (a) { // pragma: no mutate\n f(1);\n }\n /* v8 ignore next */\n if (b) {\n g(2);\n }", ["removed", "1 → 2"]],
 ] as const)("%s", ([code, expected]) => {
   expect(changes(`function f() {\n${code}\n}`)).toEqual(expected);
 });

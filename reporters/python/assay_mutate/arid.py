@@ -66,6 +66,11 @@ def is_text(node: ast.AST) -> bool:
     return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, (str, bytes)))
 
 
+def _spells(value: ast.AST | None, name: str) -> bool:
+    """As an enum's member does, which stands for one of several kinds."""
+    return name.isupper() and isinstance(value, ast.Constant) and str(value.value).upper().replace("-", "_") == name
+
+
 def is_placeholder(node: ast.stmt) -> bool:
     """In a constructor, it only declares an attribute."""
     value = node.value if isinstance(node, (ast.Assign, ast.AnnAssign)) else None
@@ -97,6 +102,7 @@ def is_arid(node: ast.stmt) -> bool:
         return (
             bool(_MODULE_FACT.search(name) and not isinstance(value, ast.Call))
             or (is_literal and is_arid_name(name))
+            or _spells(value, name)
             or is_arid_call(value or node)
         )
     if isinstance(node, (ast.If, ast.For)):

@@ -1,4 +1,4 @@
-"""Runs tests in a fork of a runner that has loaded them, for each request: see `ForkRequest` in protocol/mutants.ts."""
+"""Runs tests in a fork of a runner that has loaded them: see `TrialRequest` in protocol/mutants.ts."""
 
 from __future__ import annotations
 

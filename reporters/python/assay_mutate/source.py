@@ -45,9 +45,12 @@ class Source:
         self._lines = self.text.split("\n")
         self._starts = [0, *itertools.accumulate(_units(line) + 1 for line in self._lines)]
         self._tokens = list(tokenize.generate_tokens(io.StringIO(self.text).readline))
-        self._marked = {t.start[0] for t in self._tokens if t.type == tokenize.COMMENT and _EXCUSE.search(t.string)}
-        self._changed = set(changed) - self._marked
-        self._excused = set(changed) & self._marked
+        excuses = (
+            (each.start[0], _EXCUSE.search(each.string)) for each in self._tokens if each.type == tokenize.COMMENT
+        )
+        self._marked = {line: found[1] for line, found in excuses if found}
+        self._changed = set(changed) - self._marked.keys()
+        self._excused = set(changed) & self._marked.keys()
         self._probes = (f"{name}:{number}" for number in itertools.count())
         self._owners: dict[int, str] = {}
         self._found: dict[str, list[Any]] = {"mutants": [], "wraps": [], "edits": [], "shared": []}
@@ -81,8 +84,11 @@ class Source:
         return node not in self._unchanged and not self._changed.isdisjoint(lines)
 
     def excuses(self, node: Any, first: int) -> bool:
-        """Whether a comment on `first` excuses all of a statement or clause."""
-        if first not in self._marked:
+        """Whether a comment on `first` excuses all of a statement. Of a branch or a loop, only `no cover` does."""
+        is_definition = isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))
+        if first not in self._marked or not (
+            is_definition or "cover" in self._marked[first].lower() or not hasattr(node, "body")
+        ):
             return False
         inside = self._changed & set(range(first, node.end_lineno + 1))
         self._excused |= inside

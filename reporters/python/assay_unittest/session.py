@@ -58,7 +58,7 @@ class Session:
             self._send({"type": "loading", "file": file})
         self._send({"type": "loaded"})
         self._send({"type": "selected", "count": sum(not stands_for_a_module(test) for test in tests)})
-        forks = (self._wanted["mutating"] or {}).get("forks")
+        forks = (self._wanted["mutating"] or {}).get("requests")
         if forks:
             from assay_unittest.forking import serve_forks
 

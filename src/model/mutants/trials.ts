@@ -21,9 +21,10 @@ export interface Trial {
 export interface Lane {
   /** It throws `OutOfTime` at the call's deadline. */
   run(mutant: PlacedMutant | undefined, tests: Selection, seconds: number): Promise<Trial>;
+  secondsLeft(): number;
   /** What a run takes apart from its tests. */
   readonly startSeconds: number;
-  /** It cannot change code that runs outside the tests. What it cannot settle is left for another lane. */
+  /** It keeps a runner up. What it cannot settle is left for another lane. */
   readonly isShortcut: boolean;
 }
 
@@ -56,6 +57,7 @@ interface Claim extends Attempt {
 /** A run may take this many times as long as it should, and some seconds more. */
 const SLOWER = 3;
 const SPARE_SECONDS = 2;
+const PATIENCE = 10;
 const WIDEST = 2;
 
 const lineOf = ({ file, line, table }: PlacedMutant): string => `${table ?? line} ${file}`;
@@ -67,14 +69,13 @@ export class Trials {
   private readonly survivors = new Map<string, PlacedMutant>();
   private readonly waiting: Attempt[];
   /** For each test, the selections in which it has passed. */
-  private readonly passes = new Map<string, { tests: Selection; isShortcut: boolean }[]>();
+  private readonly passes = new Map<string, { tests: Selection; isShortcut?: boolean }[]>();
 
   constructor(
     mutants: readonly PlacedMutant[],
     private readonly likeliest: Likeliest,
     /** By key. It is kept up to date. */
     private readonly known: Record<string, Known>,
-    private readonly secondsLeft: () => number,
   ) {
     const isOpen = ({ key }: PlacedMutant): boolean => !known[key]?.noticedBy && !known[key]?.isInvalid;
     for (const { noticedBy } of Object.values(known)) if (noticedBy) likeliest.killers.add(noticedBy);
@@ -88,7 +89,7 @@ export class Trials {
         mutant,
         width: 0,
         plainSeconds: 0,
-        allowsShortcut: !likeliest.reach.isShared(mutant.probe),
+        allowsShortcut: false,
       }));
   }
 
@@ -96,7 +97,9 @@ export class Trials {
     return this.waiting.length;
   }
 
-  get remainingForShortcut(): PlacedMutant[] {
+  /** Gives the remaining mutants that `suits` lets a shortcut try. */
+  allowShortcut(suits: (mutant: PlacedMutant) => boolean): PlacedMutant[] {
+    for (const attempt of this.waiting) attempt.allowsShortcut = suits(attempt.mutant);
     return this.waiting.flatMap(({ mutant, allowsShortcut }) => (allowsShortcut ? mutant : []));
   }
 
@@ -123,7 +126,7 @@ export class Trials {
       const killers = [...new Set(claims.map(({ killer }) => killer))];
       const runs = new Set(claims.filter((each) => !this.hasControl(each, lane)).map(({ killer }) => killer)).size + 3;
       const needed = runs * lane.startSeconds * 1.5 + 2 * this.likeliest.secondsOf(killers);
-      if (claims.length > 0 && this.secondsLeft() < needed + this.likeliest.secondsOf(this.untried(attempt.mutant)))
+      if (claims.length > 0 && lane.secondsLeft() < needed + this.likeliest.secondsOf(this.untried(attempt.mutant)))
         break;
       this.waiting.splice(this.waiting.indexOf(attempt), 1);
       const claim = this.survivorOn(attempt.mutant) ? undefined : await this.tryOne(attempt, lane);
@@ -177,7 +180,7 @@ export class Trials {
   /** A pass in a shortcut says nothing of a new process, which loads fewer files. */
   private notePass(tests: Selection, lane?: Lane): void {
     for (const { id } of this.likeliest.testsIn(tests))
-      this.passes.set(id, [...(this.passes.get(id) ?? []), { tests, isShortcut: Boolean(lane?.isShortcut) }]);
+      this.passes.set(id, [...(this.passes.get(id) ?? []), { tests, isShortcut: lane?.isShortcut }]);
   }
 
   /** A test that passes among all the tests, and among fewer than these, does not fail for lack of the others. */
@@ -189,13 +192,17 @@ export class Trials {
     const isIsolated = this.likeliest.reach.files[fileOf(killer)]?.isIsolated;
     const isGiven = (id: string): boolean =>
       given.has(id) || given.has(fileOf(id)) || Boolean(isIsolated && fileOf(id) !== fileOf(killer));
-    return (this.passes.get(killer) ?? []).some((each) => each.isShortcut === isShortcut && each.tests.every(isGiven));
+    return (this.passes.get(killer) ?? []).some(
+      (each) => (each.isShortcut ?? isShortcut) === isShortcut && each.tests.every(isGiven),
+    );
   }
 
   private async confirm(claims: readonly Claim[], lane: Lane): Promise<void> {
     const controls = new Map<string, Trial>();
     const control = async (tests: Selection): Promise<Trial> => {
-      const trial = controls.get(`${tests}`) ?? (await lane.run(undefined, tests, Infinity));
+      // A shortcut may itself make a test hang.
+      const limit = lane.isShortcut ? PATIENCE * (lane.startSeconds + this.likeliest.secondsOf(tests) + 1) : Infinity;
+      const trial = controls.get(`${tests}`) ?? (await lane.run(undefined, tests, limit));
       controls.set(`${tests}`, trial);
       if (trial.ended === "passed") this.notePass(tests, lane);
       return trial;

@@ -36,6 +36,7 @@ export const jest: Runner<JestEvent, NodeLaunch> = {
     versionsOf("jest", place, { ...jestOf(scriptFor(place, findRunner), place.folder), newestTested: "30.5" }),
   tracing: nodeTracing,
   isolatesFiles: true,
+  staysUp: "reloads",
   coverage: readIstanbul,
 };
 

@@ -47,7 +47,7 @@ export const pytest: Runner = {
     descriptor: 0,
     args: command.args.slice(2),
   }),
-  forks: true,
+  staysUp: "forks",
   coverage: readCoverage,
 };
 

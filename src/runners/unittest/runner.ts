@@ -40,7 +40,7 @@ export const unittest: Runner = {
   decoder,
   versions: (place) => pythonVersions("unittest", place),
   tracing: ({ interpreter }, { command }) => ({ key: [interpreter.path, command.args], byFile: false }),
-  forks: true,
+  staysUp: "forks",
   coverage: readCoverage,
 };
 

@@ -47,6 +47,7 @@ export const vitest: Runner<ProvisionalEvent, NodeLaunch> = {
   versions: async (place) => versionsOf("vitest", place, { ...vitestIn(place), newestTested: "5.1" }),
   tracing: nodeTracing,
   isolatesFiles: true,
+  staysUp: "reloads",
   standby: (job, launch) =>
     nodeStandby(launch, { cold: MAIN, standby: MAIN, library: vitestIn(job).resolve("vitest/node") }),
   coverage: readIstanbul,

@@ -23,6 +23,10 @@ export class FreshLane implements Lane {
     private readonly setAside: readonly string[],
   ) {}
 
+  secondsLeft(): number {
+    return this.workspace.secondsLeft();
+  }
+
   async run(mutant: PlacedMutant | undefined, tests: Selection, limit: number): Promise<Trial> {
     const { workspace, setAside } = this;
     const { source, marker } = workspace.put(mutant);

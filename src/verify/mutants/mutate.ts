@@ -18,8 +18,8 @@ import { Base } from "../base.ts";
 import { changedWorkTrees } from "../work-trees.ts";
 import { passingAtBase } from "./at-base.ts";
 import { readChange } from "./change.ts";
-import { ForkLane } from "./fork-lane.ts";
 import { FreshLane } from "./fresh-lane.ts";
+import { KeptLane } from "./kept-lane.ts";
 import { refuseOtherCode } from "./loading.ts";
 import { type Findings, Memory } from "./memory.ts";
 import { probe, TestsFail } from "./probing.ts";
@@ -31,6 +31,10 @@ const DEFAULT_SECONDS = 60;
 const NO_CHANGE = "Nothing differs from HEAD. If you have committed your change, pass base.";
 const NO_CODE =
   "Nothing to mutate: the change adds no Python or JavaScript code, other than tests, types, comments and logging.";
+const TOO_SLOW = "Time ran out before the tests had passed without a mutant. Raise timeout.";
+const RECORD_FIRST = "Or run verify first, so that Assay knows which tests to run.";
+const SKIP_BUILD =
+  'The test script builds before every run. If the tests load the source itself, set "pretest": false under "assay" in package.json.';
 
 export interface MutateRequest {
   path?: string;
@@ -75,20 +79,21 @@ class Mutating {
     try {
       const memory = await Memory.of(this.setting);
       const findings = await this.findings(memory);
-      return await this.judge(findings, () => memory.keep(findings));
+      const found = await this.judge(findings, () => memory.keep(findings));
+      const isCutShort = found.mutants?.some(({ fate }) => fate === "untried");
+      return { ...found, notes: [...(found.notes ?? []), ...(isCutShort ? await this.buildAdvice() : [])] };
     } catch (error) {
       if (error instanceof TestsFail) return { stopped: "error", failing: error.run };
       if (!(error instanceof OutOfTime)) throw error;
-      const { seconds } = this.setting.base.limits;
-      return {
-        stopped: "timeout",
-        notes: [
-          `The tests take more than ${seconds} s without a mutant. Raise timeout, or run verify first, so that Assay knows which tests to run.`,
-        ],
-      };
+      const advice = await this.buildAdvice();
+      return { stopped: "timeout", notes: advice.length > 0 ? [TOO_SLOW, ...advice] : [`${TOO_SLOW} ${RECORD_FIRST}`] };
     } finally {
       await Promise.allSettled(this.workspaces.map(async (each) => (await each).close(this.anyTest)));
     }
+  }
+
+  private async buildAdvice(): Promise<string[]> {
+    return (await this.workspaces[0])?.copy.tree.hasBuilt ? [SKIP_BUILD] : [];
   }
 
   /** A copy is made when it is first needed. */
@@ -106,6 +111,7 @@ class Mutating {
       isOfAll ? this.firstTests() : { ids: memory.changed, isNarrowed: false },
     ]);
     this.anyTest = ids[0];
+    workspace.skipsTypes = memory.earlier?.skipsTypes ?? true;
     const findings = memory.with(await probe(workspace, ids), isOfAll);
     // The record has seen them load, if only in other tests.
     if (isNarrowed) findings.loaded = this.setting.change.sources.map(({ file }) => file);
@@ -136,8 +142,7 @@ class Mutating {
     const isNew = (id: string): boolean => isNewTest(id, atBase, today);
     const likeliest = new Likeliest(reach, (id) => (splitId(id).file in today ? 1 + Number(isNew(id)) : 0));
     const mutants = likeliest.inOrder(mutantsOf(change.sources, reach));
-    const secondsLeft = (): number => (base.limits.deadline - performance.now()) / 1000;
-    const trials = new Trials(mutants, likeliest, findings.known, secondsLeft);
+    const trials = new Trials(mutants, likeliest, findings.known);
     await this.tryAll(trials, likeliest, findings);
 
     const unasked = reach.tests.flatMap(({ id }) => (isNew(id) && !(id in findings.atBase) ? id : []));
@@ -154,14 +159,24 @@ class Mutating {
       return set?.mutate_workers ?? 1;
     });
     const [framework, ...others] = findings.frameworks;
-    const canFork = others.length === 0 && RUNNERS.find(({ name }) => name === framework)?.forks;
-    const forked = canFork ? trials.remainingForShortcut : [];
-    const files = likeliest.inTurn(forked.flatMap((each) => trials.untried(each).map((id) => splitId(id).file)));
+    const staysUp = others.length === 0 ? RUNNERS.find(({ name }) => name === framework)?.staysUp : undefined;
+    const { reach } = likeliest;
+    const isIsolated = Object.values(reach.files).every((each) => each.isIsolated);
+    // A fork cannot change code that has run before it, and a build has to run for each mutant.
+    const kept = trials.allowShortcut(({ probe }) =>
+      staysUp === "forks" ? !reach.isShared(probe) : staysUp === "reloads" && isIsolated && !findings.hasBuilt,
+    );
+    const facts = {
+      files: likeliest.inTurn(kept.flatMap((each) => trials.untried(each).map((id) => splitId(id).file))),
+      setAside: findings.setAside,
+      startSeconds: staysUp === "reloads" ? findings.startSeconds : undefined,
+    };
     const lanes = Array.from({ length: Math.min(...workers, trials.remaining) }, async (_, at) => {
       const workspace = await this.workspace(at);
-      // One after the other: the runner that forks may hold a port or a database that a new one needs.
-      const forks = files.length > 0 ? new ForkLane(workspace, files, findings.setAside) : undefined;
-      if (forks) await trials.work(forks).finally(() => forks.close());
+      workspace.skipsTypes = findings.skipsTypes;
+      // One after the other: the runner that stays up may hold a port or a database that a new one needs.
+      const lane = new KeptLane(workspace, facts);
+      await trials.work(lane).finally(() => lane.close());
       await trials.work(new FreshLane(workspace, findings.startSeconds, findings.setAside));
     });
     const failed = (await Promise.allSettled(lanes)).find((each) => each.status === "rejected");
@@ -171,7 +186,9 @@ class Mutating {
   /** The answer on the mutants stands without it. */
   private async askBase(ids: string[], expected: number, findings: Findings): Promise<void> {
     try {
-      const passing = new Set(await passingAtBase(await this.workspace(), ids, expected));
+      const workspace = await this.workspace();
+      workspace.skipsTypes = findings.skipsTypes;
+      const passing = new Set(await passingAtBase(workspace, ids, expected));
       for (const id of ids) findings.atBase[id] = passing.has(id);
     } catch (error) {
       if (!(error instanceof OutOfTime)) throw error;

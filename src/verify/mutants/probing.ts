@@ -1,15 +1,15 @@
 // Runs the tests once with probes on the changed lines, to see that they pass and which of them reach what.
 
 import { resolve } from "node:path";
-import type { ProbeLine } from "../../../protocol/mutants.ts";
+import { type ProbeLine, TYPES_SKIPPED } from "../../../protocol/mutants.ts";
 import { splitId } from "../../model/ids.ts";
-import { ANY_PROBE, type Hits, hitsIn, type Probed, probedFiles } from "../../model/mutants/reach.ts";
+import { ANY_PROBE, type Hits, hitsIn, type Probed, probedFiles, Reach } from "../../model/mutants/reach.ts";
 import type { TestRun } from "../../model/results.ts";
 import { hasResults } from "../../model/status.ts";
 import { RUNNERS } from "../../runners/registry.ts";
 import { isFile } from "../../system/files.ts";
 import { failingAtBase } from "./at-base.ts";
-import { isMarker, markerOf, probedText, UNMUTATED, withoutOutcome } from "./versions.ts";
+import { isMarker, isTypeScript, markerOf, probedText, UNMUTATED, withoutOutcome } from "./versions.ts";
 import type { Workspace } from "./workspace.ts";
 
 const PROBED = "probed";
@@ -23,6 +23,10 @@ export interface Probing {
   /** What the run took apart from its tests. */
   startSeconds: number;
   frameworks: string[];
+  /** The tests pass without their compiler checking types. */
+  skipsTypes: boolean;
+  /** The test script ran commands before the runner. */
+  hasBuilt: boolean;
 }
 
 /** The tests do not pass without a mutant. */
@@ -55,6 +59,12 @@ export async function probe(workspace: Workspace, ids: readonly string[]): Promi
   const inTests = run.tests.reduce((sum, each) => sum + each.seconds, 0);
   const startSeconds = Math.max(0.2, (performance.now() - started) / 1000 - inTests);
   const log = workspace.takeLog();
+  const hasSkippedTypes = log.some((line) => line[2] === TYPES_SKIPPED);
+  // Without the types of other files, a compiler cannot emit a `const enum` or a decorator's metadata.
+  if (hasSkippedTypes && !isFine(run)) {
+    workspace.skipsTypes = false;
+    return probe(workspace, ids);
+  }
   const hits = hitsOf(log);
   const passed = passedIn(run);
   const setAside: string[] = [];
@@ -72,13 +82,32 @@ export async function probe(workspace: Workspace, ids: readonly string[]): Promi
   const loaded = sources.filter((source) => [PROBED, UNMUTATED].some((each) => fired.has(markerOf(source, each))));
   const frameworks = run.suites.map(({ framework }) => framework);
   const isolatesFiles = RUNNERS.every((runner) => runner.isolatesFiles || !frameworks.includes(runner.name));
+  const files = probedFiles(passed, hits, isolatesFiles);
+  const isChecked = hasSkippedTypes || !workspace.skipsTypes || workspace.copy.tree.hasBuilt;
+  if (isChecked && isFine(run) && sources.some(isTypeScript)) await requireTypes(workspace, files);
   return {
-    files: probedFiles(passed, hits, isolatesFiles),
+    files,
+    skipsTypes: workspace.skipsTypes,
+    hasBuilt: workspace.copy.tree.hasBuilt,
     setAside,
     loaded: loaded.map(({ file }) => file),
     startSeconds,
     frameworks,
   };
+}
+
+/** With probes or a mutant, types are not checked. The change's own type errors fail the tests all the same. */
+async function requireTypes(workspace: Workspace, files: Probed): Promise<void> {
+  const { sources, tests } = workspace.setting.change;
+  const reach = new Reach(files);
+  const loading = sources.flatMap((source) => [...reach.of(markerOf(source, PROBED))].slice(0, 1));
+  const changed = Object.keys(tests.stamps).filter((file) => file in files);
+  const wanted = [...new Set([...changed, ...loading.map((id) => splitId(id).file)])];
+  if (wanted.length === 0) return;
+  workspace.rewrite(() => undefined);
+  const { run } = await workspace.run(wanted, { skipsTypes: false });
+  if (!isFine(run) && (run.counts.total === 0 || run.failures.some(({ phase }) => phase === "load")))
+    throw new TestsFail(run);
 }
 
 /** Tells the tests that fail anyway from those that the probes made fail. */

@@ -34,14 +34,21 @@ function marker(source: SourceFile, version: string, log: string): Edit {
   return { start, end, text: `${before}${probesIn(source, log)}.hit(${stringify(markerOf(source, version))})${after}` };
 }
 
+/** Probes keep TypeScript from narrowing types, and a mutant that leaves a name unused is still worth trying. */
+const unchecked = (text: string): string => text.replace(/^\uFEFF?(#!.*\n)?/, "$1// @ts-nocheck\n");
+
 /** With a mutant's edit, or with none. */
-export const markedText = (source: SourceFile, version: string, log: string, ...edit: Edit[]): string =>
-  edited(source.text, [marker(source, version, log), ...edit]);
+export function markedText(source: SourceFile, version: string, log: string, ...edit: Edit[]): string {
+  const text = edited(source.text, [marker(source, version, log), ...edit]);
+  return isTypeScript(source) ? unchecked(text) : text;
+}
+
+export const isTypeScript = ({ path }: SourceFile): boolean => /\.[cm]?tsx?$/.test(path);
 
 export function probedText(source: SourceFile, version: string, log: string): string {
   const text = edited(source.text, [marker(source, version, log), ...source.edits], source.wraps);
   if (source.language === "python") return text;
-  // Probes keep TypeScript from narrowing types. The function is hoisted, so a circular import finds it too.
+  // The function is hoisted, so a circular import finds it too.
   const accessor = `function ${PROBES}(){return ${PROBES}.p||(${PROBES}.p=${probesIn(source, log)})}`;
-  return `${text.replace(/^\uFEFF?(#!.*\n)?/, "$1// @ts-nocheck\n")}\n${accessor}\n`;
+  return `${unchecked(text)}\n${accessor}\n`;
 }

@@ -52,6 +52,8 @@ export interface CopyRun {
 type Content = string | Uint8Array | null;
 
 export class Workspace {
+  /** As in `MutatingSettings`, for the runs that do not say. */
+  skipsTypes = true;
   /** A folder beside the copy. */
   readonly scratch: string;
   readonly log: string;
@@ -62,6 +64,7 @@ export class Workspace {
   /** Those of the copy before a mutant ran. */
   private entries = new Set<string>();
   private hadMutant = false;
+  private quickestRunMs = 0;
 
   private constructor(
     readonly copy: Copy,
@@ -158,23 +161,30 @@ export class Workspace {
     return { file: this.copy.tree.fromWorkTree(resolve(this.setting.base.project.root, file)), name };
   }
 
+  /** After a build, it leaves time for the last one. */
+  private get deadline(): number {
+    return this.setting.base.limits.deadline - (this.copy.tree.hasBuilt ? this.quickestRunMs : 0);
+  }
+
   secondsLeft(): number {
-    const { deadline, signal } = this.setting.base.limits;
-    return signal.aborted ? 0 : (deadline - performance.now()) / 1000;
+    return this.setting.base.limits.signal.aborted ? 0 : (this.deadline - performance.now()) / 1000;
   }
 
   /** `ids` are of tests, files or folders. It throws `OutOfTime` at the call's deadline. */
   async run(ids: readonly string[], request: RunRequest = {}): Promise<CopyRun> {
     if (this.secondsLeft() <= 0) throw new OutOfTime();
+    const started = performance.now();
     const result = await this.execute(ids, request);
     if (this.secondsLeft() <= 0 && /timeout|error/.test(result.run.status)) throw new OutOfTime();
+    if (result.run.counts.total > 0)
+      this.quickestRunMs = Math.min(this.quickestRunMs || Infinity, performance.now() - started);
     return result;
   }
 
-  private async execute(ids: readonly string[], request: RunRequest, latest?: number): Promise<CopyRun> {
+  private async execute(ids: readonly string[], request: RunRequest, latest = this.deadline): Promise<CopyRun> {
     const { base, scope } = this.setting;
     const { seconds = Infinity, maxfail, signal = base.limits.signal, ...mutating } = request;
-    const deadline = Math.min(latest ?? base.limits.deadline, performance.now() + seconds * 1000);
+    const deadline = Math.min(latest, performance.now() + seconds * 1000);
     const limits = { signal, deadline, seconds: Math.round(Math.min(seconds, base.limits.seconds)) };
     const { temporary, standbys, log } = this;
     const targets = [
@@ -191,7 +201,11 @@ export class Workspace {
     // What the runners keep for this copy goes when it does. With no cache, nothing of the user's is written.
     const env = { ...this.copy.tree.project.env, TMPDIR: temporary, TMP: temporary, TEMP: temporary };
     const tree = this.copy.tree.reopened({ env, cache: new Cache({ XDG_CACHE_HOME: devNull }) });
-    const options = { maxfail, interpreter: base.project.interpreter, mutating: { ...mutating, log } };
+    const options = {
+      maxfail,
+      interpreter: base.project.interpreter,
+      mutating: { skipsTypes: this.skipsTypes, ...mutating, log },
+    };
     try {
       const more = { limits, standbys, options, excusesFailures: true, accepts: this.accepts };
       const { results, scripts, unrun } = await runTargetsInCopy(tree, targets, tree.fromWorkTree(scope), base, more);

@@ -42,9 +42,13 @@ export const isText = (node: Node): boolean =>
   /^(String|Template)Literal$/.test(node.type) ||
   (node.type === "BinaryExpression" && node.operator === "+" && [node.left, node.right].some(isText));
 
+/** As a constant does that stands for one of several kinds. */
+const spells = ({ type, value }: Node, name: string): boolean =>
+  type === "StringLiteral" && /^[A-Z]/.test(name) && value.toLowerCase().replaceAll("-", "_") === name.toLowerCase();
+
 /** Whether `value` only words or tunes what it is given to. */
 export const isAridValue = (name: string, value: Node): boolean =>
-  isAridCall(value) || (isAridName(name) && (isText(value) || value.type === "NumericLiteral"));
+  isAridCall(value) || spells(value, name) || (isAridName(name) && (isText(value) || value.type === "NumericLiteral"));
 
 export const holds = (node: Node, test: (each: Node) => boolean): boolean =>
   test(node) || childrenOf(node).some((each) => holds(each, test));

@@ -9,6 +9,7 @@ import { unchangedNodes } from "./unchanged.ts";
 /** The function through which probed code reaches the probes. */
 export const PROBES = "__assay";
 const LONGEST_SHOWN = 40;
+const HAS_BLOCK = /^(If|For\w*|While|Switch|Try|Block)Statement$/;
 const IGNORES_NEXT = /^\s*(istanbul|c8|v8) ignore next\b/;
 
 /** Code that runs as a whole. */
@@ -45,7 +46,8 @@ export class Source {
   private readonly starts: number[];
   private readonly comments: Node[];
   private readonly changed: Set<number>;
-  private readonly marked = new Set<number>();
+  /** The lines with an excuse, and whether it covers the block of a branch or a loop. */
+  private readonly marked = new Map<number, boolean>();
   private readonly excused: number[] = [];
   private readonly owners = new Map<number, string>();
   private readonly found = {
@@ -64,10 +66,10 @@ export class Source {
     this.changed = new Set(lines);
     this.unchanged = unchangedNodes(this.program, path, before);
     for (const { value, start, end } of this.comments) {
-      if (EXCUSE.test(value)) this.marked.add(this.lineAt(start));
-      if (IGNORES_NEXT.test(value)) this.marked.add(this.lineAt(end + text.slice(end).search(/\S/)));
+      if (EXCUSE.test(value)) this.marked.set(this.lineAt(start), false);
+      if (IGNORES_NEXT.test(value)) this.marked.set(this.lineAt(end + text.slice(end).search(/\S/)), true);
     }
-    for (const line of this.marked) this.excuse(line, line);
+    for (const line of this.marked.keys()) this.excuse(line, line);
   }
 
   /** As git counts them. The parser also ends a line at other characters. */
@@ -110,10 +112,11 @@ export class Source {
   }
 
   /** Whether a comment on its first line excuses all of a statement. */
-  excuses({ start, end }: Place): boolean {
+  excuses({ start, end, type }: Node): boolean {
     const first = this.lineAt(start);
-    if (this.marked.has(first)) this.excuse(first, this.lineAt(end));
-    return this.marked.has(first);
+    const isExcused = this.marked.get(first) || (this.marked.has(first) && !HAS_BLOCK.test(type));
+    if (isExcused) this.excuse(first, this.lineAt(end));
+    return isExcused;
   }
 
   private excuse(first: number, last: number): void {
