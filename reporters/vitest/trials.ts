@@ -1,6 +1,7 @@
 // For `mutate`: reruns test files as watch mode does. Each still gets a worker of its own.
 
 import { copyFileSync } from "node:fs";
+import { openChannel } from "../../protocol/channel.ts";
 import type { TrialRequest } from "../../protocol/mutants.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { serveTrials, type TrialResults } from "../shared/trial-requests.ts";
@@ -26,6 +27,8 @@ export async function serveVitest(
   settings: Settings & { path: string },
   create: (options: object) => Promise<Vitest>,
 ): Promise<never> {
+  // A standby that ends without an event is taken to have given up, and its run starts again.
+  openChannel(settings.events)({ type: "end", reachedAll: false });
   const { env } = process;
   const { TMPDIR, TMP, TEMP } = env;
   // As `startVitest` does. Vitest's own files go where Assay does not clear up after each run.

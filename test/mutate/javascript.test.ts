@@ -64,7 +64,9 @@ test.each(["vitest", "jest"] as const)(
     const read = journal(project);
     expect(await mutate(project)).toMatchObject({ status: "passed", noticed: 5 });
     const staysUp = runner === "jest" || isAtLeast(inject("versions").vitest, "3");
-    expect(new Set(read()).size === 2).toBe(staysUp);
+    const starts = new Set(read()).size;
+    if (staysUp) expect(starts).toBe(2);
+    else expect(starts).toBeGreaterThan(5);
   },
 );
 

@@ -19,6 +19,12 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
 def _with_probe(source: bytes, line: int, probe: str) -> tuple[ast.Module, set[tuple[str, int]]]:
     """The file with a probe at the start of the function that holds `line`, and the functions around that line."""
     tree = ast.parse(source)
+    # To compile the rest would take as long as a quick test does.
+    tree.body = [
+        node
+        for node in tree.body
+        if node.lineno <= line <= (node.end_lineno or 0) or getattr(node, "module", None) == "__future__"
+    ]
     around = [
         node
         for node in ast.walk(tree)
