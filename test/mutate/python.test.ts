@@ -145,12 +145,20 @@ test("a constant, a default, a decorator's closure, a cached function, a wide fi
         return 5
     def six():
         return 6
+    def seven():
+        return 7
+    known = {}
+    def remembered(key):
+        if key not in known:
+            known[key] = seven()
+        return known[key]
   `;
   const tests = source`
     import subprocess, sys, pytest, shop
     @pytest.fixture(scope="session")
     def five(): return shop.five()
-    def test_first(five): shop.four()
+    def test_first(five): shop.four(), shop.remembered(1)
+    def test_seven(): assert shop.remembered(1) == 7
     def test_limit(): assert shop.LIMIT == 10
     def test_rate(): assert shop.rate() == 2
     def test_three(): assert shop.three() == 6
@@ -159,8 +167,8 @@ test("a constant, a default, a decorator's closure, a cached function, a wide fi
     def test_six(): subprocess.run([sys.executable, "-c", "import shop; assert shop.six() == 6"], check=True)
   `;
   const result = await mutate(changed({ "shop.py": code }, { "test_shop.py": tests }));
-  expect(result).toMatchObject({ status: "passed", survived: [] });
-  for (const change of ["2 10 → 11", "3 2 → 3", "7 * → /", "11 3 → 4", "14 4 → 5", "16 5 → 6", "18 6 → 7"])
+  expect(result.survived).toEqual(["23 condition → True"]);
+  for (const change of ["2 10 → 11", "3 2 → 3", "7 * → /", "11 3 → 4", "14 4 → 5", "16 5 → 6", "18 6 → 7", "20 7 → 8"])
     expect(result.fates).toContain(`${change}: noticed`);
 });
 

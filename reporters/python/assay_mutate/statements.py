@@ -6,6 +6,7 @@ import ast
 from typing import Any
 
 from assay_mutate import arid
+from assay_mutate.caches import cached_statements
 from assay_mutate.expressions import Expressions, picks_either
 from assay_mutate.source import Region, Source
 from assay_mutate.unchanged import defaults_of, parameters_of
@@ -45,13 +46,14 @@ class Statements:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._expressions = Expressions(source)
+        self._cached = cached_statements(source.tree)
         self._regions: dict[ast.stmt, Region] = {}
 
     def block(self, body: list[ast.stmt], is_shared: bool, leads_to: type | None = None) -> None:
         """`leads_to` is the jump that the end of the block makes by itself."""
         for node in body:
             if not self._source.excuses(node, node.lineno) and self._source.touches(node) and not arid.is_arid(node):
-                self._statement(node, is_shared, leads_to if node is body[-1] else None)
+                self._statement(node, is_shared or node in self._cached, leads_to if node is body[-1] else None)
 
     def _region_of(self, node: ast.stmt, is_shared: bool) -> Region:
         if node not in self._regions:
@@ -100,8 +102,7 @@ class Statements:
                 self._expressions.visit(part, region)
 
     def _function(self, node: Any) -> None:
-        # What a cached function works out in one test serves the later ones.
-        is_cached = any("cache" in arid.name_of(each) for each in node.decorator_list)
+        is_cached = node.body[0] in self._cached
         code = node.body[ast.get_docstring(node) is not None :]
         is_stub = all(map(arid.is_arid, code))
         for name, default in defaults_of(node):
