@@ -247,6 +247,11 @@ test("a Latin-1 file with CRLF, a project with xdist and a coverage floor, and c
   expect(new Set(read()).size).toBe(2);
 });
 
+test("a file whose lines end in a carriage return alone", async () => {
+  const project = changed({ "shop.py": FEE.replaceAll("\n", "\r") }, { "test_shop.py": WEAK_TEST });
+  expect((await mutate(project)).survived).toEqual(BOUNDARY);
+});
+
 test.for(["unittest", "django"] as const)("%s", async (kind) => {
   const isDjango = kind === "django";
   const tests = source`
