@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { type Caller, limitsFor } from "../../engine/run-tests.ts";
 import { findSuites } from "../../engine/suites.ts";
 import { OutOfTime } from "../../model/blame.ts";
@@ -10,16 +9,13 @@ import { type Mutation, NO_MUTATION } from "../../model/mutants/result.ts";
 import { Trials } from "../../model/mutants/trials.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { some } from "../../model/text.ts";
-import { settingsFor } from "../../project/settings.ts";
-import { RUNNERS } from "../../runners/registry.ts";
 import { isInside } from "../../system/files.ts";
 import { Tree } from "../../trees/tree.ts";
 import { Base } from "../base.ts";
 import { changedWorkTrees } from "../work-trees.ts";
 import { passingAtBase } from "./at-base.ts";
 import { readChange } from "./change.ts";
-import { FreshLane } from "./fresh-lane.ts";
-import { KeptLane } from "./kept-lane.ts";
+import { tryInLanes } from "./lanes.ts";
 import { refuseOtherCode } from "./loading.ts";
 import { type Findings, Memory } from "./memory.ts";
 import { probe, TestsFail } from "./probing.ts";
@@ -143,44 +139,13 @@ class Mutating {
     const likeliest = new Likeliest(reach, (id) => (splitId(id).file in today ? 1 + Number(isNew(id)) : 0));
     const mutants = likeliest.inOrder(mutantsOf(change.sources, reach));
     const trials = new Trials(mutants, likeliest, findings.known);
-    await this.tryAll(trials, likeliest, findings);
+    await tryInLanes({ trials, likeliest, findings, setting: this.setting }, (at) => this.workspace(at));
 
     const unasked = reach.tests.flatMap(({ id }) => (isNew(id) && !(id in findings.atBase) ? id : []));
     if (unasked.length > 0) await this.askBase(unasked, findings.startSeconds + likeliest.secondsOf(unasked), findings);
     if (!base.limits.signal.aborted) keep();
     const passesAtBase = reach.tests.flatMap(({ id }) => (findings.atBase[id] ? id : []));
     return { ...reportOn({ sources: change.sources, mutants, trials, likeliest, findings }), passesAtBase };
-  }
-
-  private async tryAll(trials: Trials, likeliest: Likeliest, findings: Findings): Promise<void> {
-    const { base, change } = this.setting;
-    const workers = change.sources.map(({ path }) => {
-      const set = settingsFor(base.project.folder(dirname(path))).find(({ mutate_workers }) => mutate_workers);
-      return set?.mutate_workers ?? 1;
-    });
-    const [framework, ...others] = findings.frameworks;
-    const staysUp = others.length === 0 ? RUNNERS.find(({ name }) => name === framework)?.staysUp : undefined;
-    const { reach } = likeliest;
-    const isIsolated = Object.values(reach.files).every((each) => each.isIsolated);
-    // A fork cannot change code that has run before it, and a build has to run for each mutant.
-    const kept = trials.allowShortcut(({ probe }) =>
-      staysUp === "forks" ? !reach.isShared(probe) : staysUp === "reloads" && isIsolated && !findings.hasBuilt,
-    );
-    const facts = {
-      files: likeliest.inTurn(kept.flatMap((each) => trials.untried(each).map((id) => splitId(id).file))),
-      setAside: findings.setAside,
-      startSeconds: staysUp === "reloads" ? findings.startSeconds : undefined,
-    };
-    const lanes = Array.from({ length: Math.min(...workers, trials.remaining) }, async (_, at) => {
-      const workspace = await this.workspace(at);
-      workspace.skipsTypes = findings.skipsTypes;
-      // One after the other: the runner that stays up may hold a port or a database that a new one needs.
-      const lane = new KeptLane(workspace, facts);
-      await trials.work(lane).finally(() => lane.close());
-      await trials.work(new FreshLane(workspace, findings.startSeconds, findings.setAside));
-    });
-    const failed = (await Promise.allSettled(lanes)).find((each) => each.status === "rejected");
-    if (failed) throw failed.reason;
   }
 
   /** The answer on the mutants stands without it. */
