@@ -209,19 +209,19 @@ const barrelTests = (head: string) => ({
   "tip.test.ts": `${head}import { tip } from "./src/index";\nit("tip", async () => {\n  if ((await tip(1)) !== 2) throw new Error();\n});\n`,
 });
 
-test.for([
-  { script: "vitest --globals", files: barrelTests("") },
-  { script: "vitest --globals --pool=threads", files: barrelTests("") },
-  { script: "node --import tsx --test *.test.ts", files: barrelTests('import { it } from "node:test";\n') },
+const COMPILERS = [
+  { script: "vitest --globals", head: "" },
+  { script: "vitest --globals --pool=threads", head: "" },
+  { script: "node --import tsx --test *.test.ts", head: 'import { it } from "node:test";\n' },
   {
     script: "jest --runInBand --preset=ts-jest",
-    files: {
-      ...barrelTests("declare function it(name: string, run: () => unknown): void;\n"),
-      "tsconfig.json": '{ "compilerOptions": { "target": "es2022", "module": "commonjs", "types": [] } }',
-    },
+    head: "declare function it(name: string, run: () => unknown): void;\n",
+    files: { "tsconfig.json": '{ "compilerOptions": { "target": "es2022", "module": "commonjs", "types": [] } }' },
   },
-])("a barrel file does not tie the tests of $script together", async ({ script, files }) => {
-  const { project, changed } = await start(script, { ...BARREL, ...files });
+];
+
+test.for(COMPILERS)("a barrel file does not tie the tests of $script together", async ({ script, head, files }) => {
+  const { project, changed } = await start(script, { ...BARREL, ...barrelTests(head), ...files });
   const replace = (file: string, from: string, to: string) => changed({ [file]: project.read(file).replace(from, to) });
   const expectReply = (reply: Awaited<ReturnType<typeof changed>>, fields: object) =>
     expect(reply.data, reply.text).toMatchObject(fields);
@@ -237,6 +237,25 @@ test.for([
     script.includes("jest") ? "void { missing(); }" : "void { /(/.test(''); }",
   );
   expect(broken.data.failures, broken.text).toHaveLength(2);
+});
+
+test.for(COMPILERS)("$script ties a curried function only to its callers", async ({ script, head, files }) => {
+  const using = (body: string) => `${head}import { fee } from "./fee";\nit("fee", () => {\n  ${body};\n});\n`;
+  const { project, changed } = await start(script, {
+    ...files,
+    "fee.ts": "export const fee = (rate = 2): (() => () => number) => () => (): number => {\n  return rate * 10;\n};\n",
+    "none.test.ts": using("void fee"),
+    "outer.test.ts": using("fee()"),
+    "all.test.ts": using("if (fee()()() !== 20) throw new Error()"),
+  });
+  const replace = async (from: string, to: string) =>
+    (await changed({ "fee.ts": project.read("fee.ts").replace(from, to) })).data;
+  expect((await changed()).data).toMatchObject({ passed: 3 });
+  // The files that read what tsx cached during the first run are due once more.
+  await changed();
+  expect(await replace("* 10", "* 11")).toMatchObject({ failed: 1, total: 2, unaffected: 1 });
+  expect(await replace("* 11", "* 10")).toMatchObject({ passed: 2, total: 2, unaffected: 1 });
+  expect(await replace("rate = 2", "rate = JSON.parse('')")).toMatchObject({ failed: 2 });
 });
 
 test("Mocha only loads its files after an edit that no test reaches", async () => {

@@ -71,8 +71,8 @@ export class CompiledModule {
     const [idle, entered] = [new Set<FunctionOutline | undefined>(), new Set<FunctionOutline | undefined>()];
     for (let index = 0; index < ranges.idle.length; index += 2) {
       const [first, last] = endsOf(ranges.idle, index);
-      // TypeScript maps the start of an exported function to its `export`.
-      if (last && (first === last || first === this.outer.get(last))) idle.add(last);
+      const whole = last && this.spannedBy(first, last);
+      if (whole) idle.add(whole);
     }
     for (let index = 0; index < ranges.entered.length; index += 2)
       for (let each of endsOf(ranges.entered, index))
@@ -81,6 +81,15 @@ export class CompiledModule {
     for (const each of this.functions)
       if (idle.has(this.outer.get(each)) && !entered.has(this.outer.get(each))) idle.add(each);
     return this.functions.filter((each) => entered.has(each) || !idle.has(each)).map(({ key }) => key);
+  }
+
+  /** The function that a range stands for, given the innermost ones at its two ends. */
+  private spannedBy(first: FunctionOutline | undefined, last: FunctionOutline): FunctionOutline | undefined {
+    const outer = this.outer.get(last);
+    // Compilers may map the start of a function to what comes before it, such as its `export`.
+    if (first === last || first === outer) return last;
+    // The steps of `a => b => c` all end in one place.
+    return outer?.span[1] === last.span[1] ? this.spannedBy(first, outer) : undefined;
   }
 
   /** The innermost function at an offset of the compiled code. */
